@@ -1,0 +1,42 @@
+"""The `battlesim` command. Each command is the function `run` in the module of its name."""
+
+import importlib
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import battlesim
+from battlesim.errors import BattlesimError
+
+COMMANDS: list[str] = []
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"battlesim {battlesim.__version__} ({'compiled' if battlesim.COMPILED else 'interpreted'})")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and the build.")
+    ] = False,
+) -> None:
+    """Resolve, inspect and balance ATB fights, and estimate matchmaking waits."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_options)
+    for name in COMMANDS:
+        app.command(name)(importlib.import_module(f"battlesim.cli.{name}").run)
+    try:
+        app(arguments, prog_name="battlesim")
+    except BattlesimError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,19 @@
+"""What the commands print, and the options that they share."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+ContentPath = Annotated[
+    Path | None, typer.Option("--content", help="The game's folder or file. Left out, the starter pack.")
+]
+ExtensionPaths = Annotated[
+    list[str] | None, typer.Option("--extension", metavar="MODULE:NAME", help="A Python extension. May be repeated.")
+]
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))

@@ -1,0 +1,38 @@
+"""The errors that bad input raises."""
+
+from collections.abc import Sequence
+
+
+class BattlesimError(Exception):
+    """Base of every error that bad input raises. `problems` holds one line for each fault found."""
+
+    def __init__(self, problems: str | Sequence[str]) -> None:
+        self.problems = [problems] if isinstance(problems, str) else list(problems)
+        super().__init__("\n".join(self.problems))
+
+    def __reduce__(self) -> tuple[type["BattlesimError"], tuple[list[str]]]:
+        return type(self), (self.problems,)
+
+
+class ContentError(BattlesimError):
+    """A game's content cannot be used."""
+
+
+class RequestError(BattlesimError):
+    """A request, a record, a saved battle, a queue or an argument cannot be used."""
+
+
+class ReplayError(BattlesimError):
+    """The bytes are not a whole replay of a format that this version reads."""
+
+
+class ExtensionError(ContentError):
+    """A game's own Python function raised, or returned something unusable."""
+
+
+class MissingExtraError(BattlesimError):
+    """A feature needs an optional dependency that is not installed."""
+
+
+def missing_extra(feature: str, extra: str) -> MissingExtraError:
+    return MissingExtraError(f'{feature} needs the [{extra}] extra. In battlesim\'s folder: pip install ".[{extra}]"')

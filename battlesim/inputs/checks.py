@@ -1,0 +1,204 @@
+"""Strict readers for plain values. Nothing is coerced: 12.9 is not a whole number, and null is not text."""
+
+from collections.abc import Callable, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+from battlesim import limits
+from battlesim.inputs.problems import Invalid, Problem, shown, unknown
+
+
+class Check:
+    """Reads one value or raises `Invalid`. Put one in an `Annotated` type to say how a field is read."""
+
+    def read(self, value: object, _type: object = None) -> Any:
+        raise NotImplementedError
+
+    def json_schema(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+
+class Whole(Check):
+    def __init__(self, low: int = -limits.NUMBER, high: int = limits.NUMBER) -> None:
+        self.low = low
+        self.high = high
+
+    def read(self, value: object, _type: object = None) -> Any:
+        if type(value) is not int and (isinstance(value, bool) or not isinstance(value, Integral)):
+            raise Invalid(f"expected a whole number, not {shown(value)}")
+        given: Any = value
+        number = int(given)
+        if not self.low <= number <= self.high:
+            raise Invalid(f"must be from {self.low:,} to {self.high:,}, not {shown(value)}")
+        return number
+
+    def json_schema(self) -> dict[str, Any]:
+        return {"type": "integer", "minimum": self.low, "maximum": self.high}
+
+
+class Number(Check):
+    def __init__(self, low: float = -float(limits.NUMBER), high: float = float(limits.NUMBER)) -> None:
+        self.low = float(low)
+        self.high = float(high)
+
+    def read(self, value: object, _type: object = None) -> Any:
+        plain = type(value) is int or type(value) is float
+        if not plain and (isinstance(value, bool) or not isinstance(value, Real)):
+            raise Invalid(f"expected a number, not {shown(value)}")
+        given: Any = value
+        if not self.low <= given <= self.high:
+            raise Invalid(f"must be a finite number from {self.low:,.16g} to {self.high:,.16g}, not {shown(value)}")
+        return float(given) + 0.0  # the sum turns -0.0 into 0.0
+
+    def json_schema(self) -> dict[str, Any]:
+        return {"type": "number", "minimum": self.low, "maximum": self.high}
+
+
+class Flag(Check):
+    def read(self, value: object, _type: object = None) -> Any:
+        if not isinstance(value, bool):
+            raise Invalid(f"expected true or false, not {shown(value)}")
+        return value
+
+    def json_schema(self) -> dict[str, Any]:
+        return {"type": "boolean"}
+
+
+class Text(Check):
+    def __init__(self, longest: int = limits.TEXT_CHARS) -> None:
+        self.longest = longest
+
+    def read(self, value: object, _type: object = None) -> Any:
+        if not isinstance(value, str):
+            raise Invalid(f"expected text, not {shown(value)}")
+        if len(value) > self.longest:
+            raise Invalid(f"is {len(value):,} characters long; the limit is {self.longest:,}")
+        try:
+            return value.encode().decode()  # a plain str, also from a subclass such as an enum's
+        except UnicodeEncodeError:
+            raise Invalid("holds half of a surrogate pair, which is not text") from None
+
+    def json_schema(self) -> dict[str, Any]:
+        return {"type": "string", "maxLength": self.longest}
+
+
+class Identifier(Text):
+    """Text or a whole number, kept as text."""
+
+    def __init__(self) -> None:
+        super().__init__(limits.ID_CHARS)
+
+    def read(self, value: object, _type: object = None) -> Any:
+        if isinstance(value, str) and value:
+            return super().read(value)
+        if isinstance(value, Integral) and not isinstance(value, bool) and int(value).bit_length() <= 512:
+            return str(int(value))
+        raise Invalid(f"expected a name or a whole number, not {shown(value)}")
+
+    def json_schema(self) -> dict[str, Any]:
+        return {"type": ["string", "integer"], "minLength": 1}
+
+
+class Choice(Check):
+    def __init__(self, options: tuple[str, ...]) -> None:
+        self.options = options
+
+    def read(self, value: object, _type: object = None) -> Any:
+        if not isinstance(value, str):
+            raise Invalid(f"expected one of {', '.join(self.options)}, not {shown(value)}")
+        if value not in self.options:
+            raise Invalid(unknown("choice", value, self.options))
+        return value
+
+    def json_schema(self) -> dict[str, Any]:
+        return {"enum": list(self.options)}
+
+
+class Custom(Check):
+    """A field with a reader of its own."""
+
+    def __init__(self, reader: Callable[[Any], Any], schema: dict[str, Any]) -> None:
+        self.reader = reader
+        self.schema = schema
+
+    def read(self, value: object, _type: object = None) -> Any:
+        reader = self.reader
+        return reader(value)
+
+    def json_schema(self) -> dict[str, Any]:
+        return self.schema
+
+
+class Hole:
+    """Stands in for a list item that could not be read, so that the items after it keep their places."""
+
+
+class Items(Check):
+    """A list, read into a tuple."""
+
+    def __init__(self, item: Check, fewest: int, most: int) -> None:
+        self.item = item
+        self.fewest = fewest
+        self.most = most
+
+    def read(self, value: object, _type: object = None) -> Any:
+        if not isinstance(value, list) and not isinstance(value, tuple):
+            raise Invalid(f"expected a list, not {shown(value)}")
+        if not self.fewest <= len(value) <= self.most:
+            if self.fewest == self.most:
+                raise Invalid(f"needs exactly {self.most} items, not {len(value):,}")
+            if len(value) > self.most:
+                raise Invalid(f"has {len(value):,} items; the limit is {self.most:,}")
+            raise Invalid(f"needs at least {self.fewest}" if value else "must not be empty")
+        items: list[object] = []
+        problems: list[Problem] = []
+        index = 0
+        for item in value:
+            try:
+                items.append(item if item is Hole else self.item.read(item))
+            except Invalid as error:
+                problems += error.under(index)
+            index += 1  # noqa: SIM113 (enumerate over a union is a generic call when compiled)
+        if problems:
+            raise Invalid(problems)
+        return tuple(items)
+
+
+class Entries(Check):
+    """A mapping from ids to values."""
+
+    def __init__(self, item: Check) -> None:
+        self.key = Identifier()
+        self.item = item
+
+    def read(self, value: object, _type: object = None) -> Any:
+        entries: dict[str, object] = {}
+        problems: list[Problem] = []
+        for key, item in as_dict(value).items():
+            name = ""
+            try:
+                name = self.key.read(key)
+                if name in entries:
+                    raise Invalid("is given twice")
+                entries[name] = self.item.read(item)
+            except Invalid as error:
+                problems += error.under(name or (key if isinstance(key, str) else shown(key)))
+        if problems:
+            raise Invalid(problems)
+        return entries
+
+
+class Nullable(Check):
+    def __init__(self, item: Check) -> None:
+        self.item = item
+
+    def read(self, value: object, _type: object = None) -> Any:
+        return None if value is None else self.item.read(value)
+
+
+def as_dict(value: object) -> dict[Any, Any]:
+    if isinstance(value, dict):
+        return value
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise Invalid(f"expected a mapping, not {shown(value)}")

@@ -1,0 +1,59 @@
+"""Reading and writing whole files."""
+
+import os
+import secrets
+from pathlib import Path
+
+import webencodings
+
+from battlesim import limits
+from battlesim.errors import BattlesimError
+from battlesim.inputs.problems import printable, shown
+
+FilePath = str | os.PathLike[str]
+
+
+def read_bytes(path: FilePath, error: type[BattlesimError], most: int = limits.FILE_BYTES) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            data = file.read(most + 1)
+    except (OSError, ValueError) as failure:
+        raise error(printable(f"{path}: cannot read it: {getattr(failure, 'strerror', failure)}")) from None
+    if len(data) > most:
+        raise error(printable(f"{path}: the file is larger than the limit of {most // 2**20} MiB"))
+    return data
+
+
+def read_text(
+    path: FilePath, error: type[BattlesimError], encoding: str = "utf-8", advice: str = "Save it as UTF-8."
+) -> str:
+    """A file's text. A byte-order mark overrides `encoding`; nothing is guessed."""
+    data = read_bytes(path, error)
+    try:
+        text: str = webencodings.decode(data, encoding, errors="strict")[0]
+    except LookupError:
+        raise error(printable(f"{path}: no encoding named {shown(encoding)}")) from None
+    except UnicodeDecodeError as failure:
+        line = data.count(b"\n", 0, failure.start) + 1
+        raise error(printable(f"{path}:{line}: this is not {encoding} text. {advice}")) from None
+    return text
+
+
+def write_atomically(path: FilePath, data: bytes) -> None:
+    """Write a file so that it holds either what it held or all of `data`."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        if target.exists() and not target.is_file():
+            target.write_bytes(data)  # a pipe or a device must not be replaced
+            return
+        try:
+            with open(draft, "xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as failure:
+        raise BattlesimError(printable(f"{path}: cannot write it: {failure.strerror}")) from None

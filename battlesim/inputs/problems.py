@@ -1,0 +1,82 @@
+"""Faults in input, and how they are worded."""
+
+import difflib
+import reprlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from battlesim import limits
+
+Path = tuple[str | int, ...]
+Locate = Callable[[Path], str]  # a field's "file:line", or "" where there is no file
+
+
+class Problem(NamedTuple):
+    path: Path
+    message: str
+
+
+class Invalid(Exception):
+    """Raised while reading a value. The paths start at that value; each enclosing reader adds its own key."""
+
+    def __init__(self, problems: str | Sequence[Problem], *path: str | int) -> None:
+        super().__init__()
+        self.problems = [Problem(path, problems)] if isinstance(problems, str) else list(problems)
+
+    def under(self, *keys: str | int) -> list[Problem]:
+        return [Problem((*keys, *path), message) for path, message in self.problems]
+
+
+def nowhere(path: Path) -> str:
+    return ""
+
+
+def describe(problems: Sequence[Problem], locate: Locate = nowhere) -> list[str]:
+    """One line for each problem: where, which field, and what is wrong."""
+    distinct = list(dict.fromkeys(problems))
+    lines = [
+        printable(": ".join(part for part in (locate(path), spell_path(path), message) if part))
+        for path, message in distinct[: limits.PROBLEMS_SHOWN]
+    ]
+    if len(distinct) > len(lines):
+        lines.append(f"... and {len(distinct) - len(lines)} more")
+    return lines
+
+
+def spell_path(path: Path) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key[:80]}" for key in path).removeprefix(".")
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that it cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    # The zero-width joiner holds emoji together, and the other two are ordinary spaces in French and Chinese.
+    return "".join(c if c.isprintable() or c in "\u200d\u00a0\u3000" else ascii(c)[1:-1] for c in text)
+
+
+def shown(value: object) -> str:
+    """A value as the user wrote it, cut short."""
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    if isinstance(value, str):
+        return f'"{value[:60]}{"..." if len(value) > 60 else ""}"'
+    if isinstance(value, Mapping):
+        return "a mapping"
+    if isinstance(value, list | tuple):
+        return "a list"
+    if isinstance(value, int) and value.bit_length() > 200:
+        return "a number of more than 60 digits"
+    return reprlib.repr(value)
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """Says that there is no such name, and suggests the nearest."""
+    names = sorted(islice(known, 5_000))
+    by_folded = {candidate.casefold(): candidate for candidate in names}
+    close = difflib.get_close_matches(name[:80].casefold(), by_folded, n=1)
+    message = f"no {kind} named {shown(name)}."
+    if close:
+        return f'{message} Did you mean "{by_folded[close[0]]}"?'
+    return f"{message} Choose from: {', '.join(names)}." if 0 < len(names) <= 16 else message

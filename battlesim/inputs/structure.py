@@ -1,0 +1,180 @@
+"""Plain data to frozen attrs objects and back.
+
+A field's type says how it is read: `int`, `float`, `bool`, `str`, `Literal[...]`, `tuple[X, ...]`, `dict[str, X]`,
+`X | None`, an attrs class, or `Annotated` with a `Check` or a `Count`. A trailing underscore is dropped from a field's
+name (`if_` reads `if`), and a field with `init=False` or `eq=False` is not data. A class may define:
+
+- `expand(value)`, a static method that turns a short form into the full mapping;
+- `variant(mapping)`, a static method on a base class that picks the subclass;
+- `__attrs_post_init__`, raising `Invalid` for a fault that spans fields.
+"""
+
+import functools
+import types
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, cast, get_args, get_origin
+
+import attrs
+import cattrs
+from cattrs.gen import make_dict_structure_fn, override
+
+from battlesim import limits
+from battlesim.errors import BattlesimError
+from battlesim.inputs import checks
+from battlesim.inputs.checks import Check
+from battlesim.inputs.problems import Invalid, Locate, Problem, describe, nowhere, shown, unknown
+
+T = TypeVar("T")
+
+Id = Annotated[str, checks.Identifier()]
+
+
+class Count(NamedTuple):
+    """How many items a list may have."""
+
+    fewest: int = 0
+    most: int = limits.LIST_ITEMS
+
+
+def structure(data: object, cls: type[T], error: type[BattlesimError], locate: Locate = nowhere) -> T:
+    """Read `data` as a `cls`, or raise `error` with every fault in it."""
+    try:
+        return cast(T, check_for(cls).read(data))
+    except Invalid as invalid:
+        raise error(describe(invalid.problems, locate)) from None
+
+
+def salvage(data: dict[str, Any], cls: type[T]) -> tuple[T, list[Problem]]:
+    """Read as much as can be read, so that later checks can add their faults to the same report.
+
+    Faulty fields are deleted from `data`, and faulty list items become `Hole`. Every field of `cls` needs a default.
+    """
+    first: list[Problem] = []
+    while True:
+        try:
+            return check_for(cls).read(data), first
+        except Invalid as invalid:
+            first = first or invalid.problems
+            for parent, key in [_deepest(data, problem.path) for problem in invalid.problems]:
+                if isinstance(parent, list):
+                    parent[key] = checks.Hole
+                else:
+                    parent.pop(key, None)
+
+
+def unstructure(value: Any) -> Any:
+    """The plain data that reads back as `value`, without the fields that are at their default."""
+    if hasattr(value, "to_data"):
+        return value.to_data()
+    cls: Any = type(value)
+    if hasattr(cls, "__attrs_attrs__"):
+        given = ((key, getattr(value, field.name), default) for key, field, default in data_fields(cls))
+        return {key: unstructure(item) for key, item, default in given if item != default}
+    if isinstance(value, dict):
+        return {key: unstructure(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return [unstructure(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+@functools.cache
+def data_fields(cls: Any) -> list[tuple[str, "attrs.Attribute[Any]", Any]]:
+    """Each field's key in a file, the field, and its default (`attrs.NOTHING` if it is required)."""
+    return [
+        (field.name.removesuffix("_"), field, field.default.factory() if _made(field.default) else field.default)
+        for field in attrs.fields(attrs.resolve_types(cls))
+        if field.init and field.eq
+    ]
+
+
+def check_for(kind: Any) -> Check:
+    """The reader for a type."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    count = Count()
+    if origin is Annotated:
+        for note in reversed(arguments[1:]):
+            if isinstance(note, Check):
+                return note
+            count = note if isinstance(note, Count) else count
+        kind = arguments[0]
+        origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return checks.Choice(arguments)
+    if origin is tuple:
+        return checks.Items(check_for(arguments[0]), count.fewest, count.most)
+    if origin is dict:
+        return checks.Entries(check_for(arguments[1]))
+    if origin in (Union, types.UnionType):
+        (only,) = (argument for argument in arguments if argument is not type(None))
+        return checks.Nullable(check_for(only))
+    return _class_check(kind)
+
+
+@functools.cache
+def _class_check(cls: Any) -> Check:
+    plain = {int: checks.Whole, float: checks.Number, bool: checks.Flag, str: checks.Text}
+    if cls in plain:
+        return cast(Check, plain[cls]())
+    if "variant" in vars(cls):
+        return checks.Custom(lambda value: _class_check(cls.variant(checks.as_dict(value))).read(value), {})
+    return checks.Custom(_class_reader(cls), {})
+
+
+def _class_reader(cls: Any) -> Callable[[object], Any]:
+    fields = data_fields(cls)
+    keys = {key for key, _, _ in fields}
+    overrides: dict[str, Any] = {field.name: override(omit=True) for field in attrs.fields(cls)}
+    for key, field, _ in fields:
+        overrides[field.name] = override(rename=key, struct_hook=check_for(field.type).read)
+    build = make_dict_structure_fn(cls, cattrs.Converter(), _cattrs_detailed_validation=True, **overrides)
+    expand = getattr(cls, "expand", None)
+
+    def read(value: object) -> Any:
+        mapping = checks.as_dict(expand(value) if expand else value)
+        problems = [] if keys.issuperset(mapping) else [_stray(key, keys) for key in mapping if key not in keys]
+        try:
+            built = build(mapping, cls)
+        except cattrs.ClassValidationError as group:
+            raise Invalid(problems + _problems_in(group)) from None
+        if problems:
+            raise Invalid(problems)
+        return built
+
+    return read
+
+
+def _stray(key: object, keys: set[str]) -> Problem:
+    name = key if isinstance(key, str) else shown(key)
+    if name.count(")") > name.count("("):
+        return Problem((name,), "YAML split a formula at its comma. Put the whole formula in quotes.")
+    return Problem((name,), unknown("field", name, keys))
+
+
+def _problems_in(group: cattrs.ClassValidationError) -> list[Problem]:
+    in_fields, in_class = group.group_exceptions()
+    problems = []
+    for error, key in [(error, (note.name.removesuffix("_"),)) for error, note in in_fields] + [
+        (error, ()) for error in in_class
+    ]:
+        if isinstance(error, Invalid):
+            problems += error.under(*key)
+        elif isinstance(error, KeyError) and key:
+            problems.append(Problem((), f'needs the field "{key[0]}"'))
+        else:
+            raise error
+    return problems
+
+
+def _made(default: object) -> bool:
+    return hasattr(default, "factory")
+
+
+def _deepest(data: Any, path: tuple[str | int, ...]) -> tuple[Any, Any]:
+    """The last container on a path that is really in the data, and its key. Short forms make paths that are not."""
+    found = data, path[0]
+    for key in path:
+        if not (key in data if isinstance(data, dict) else isinstance(data, list) and isinstance(key, int)):
+            break
+        found = data, key
+        data = data[key]
+    return found

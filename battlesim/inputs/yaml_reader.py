@@ -1,0 +1,143 @@
+"""YAML 1.2 to plain data with line numbers.
+
+The data is built from the parser's events, because the library's composer accepts duplicate keys, expands aliases
+without bound and overflows the C stack on deep nesting.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ruamel.yaml import YAML, events, nodes
+from ruamel.yaml.error import YAMLError
+
+from battlesim import limits
+from battlesim.inputs.problems import shown
+
+Lines = dict[tuple[int, str | int], int]  # (id of a container, key in it) to the line
+
+_CONSTRUCTED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
+_QUOTE_ADVICE = ' If this is a formula or a name with ": " or "?" in it, or one that starts with "!", put it in quotes.'
+
+
+class Unreadable(Exception):
+    """Faults in a file's syntax, each with its line."""
+
+    def __init__(self, *faults: tuple[int, str]) -> None:
+        super().__init__()
+        self.faults = faults
+
+
+def read_yaml(text: str) -> tuple[Any, Lines, list[tuple[int, str]]]:
+    """The data, its lines, and the faults that did not stop the reading."""
+    reader = _Reader(text)
+    try:
+        return reader.document(), reader.lines, reader.faults
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        line = mark.line + 1 if mark else text.encode().count(b"\n", 0, getattr(error, "position", 0)) + 1
+        problem = getattr(error, "problem", None) or getattr(error, "reason", "cannot be read")
+        source = "".join(text.split("\n")[line - 1 : line])
+        advice = _QUOTE_ADVICE if "?" in source or "!" in source or "mapping values" in problem else ""
+        if "\t" in source:
+            advice = " Use spaces, not tabs."
+        raise Unreadable((line, f"not valid YAML: {problem}.{advice}")) from None
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self.yaml = YAML(typ="safe")
+        self.events: Iterator[Any] = self.yaml.parse(text)
+        self.lines: Lines = {}
+        self.faults: list[tuple[int, str]] = []
+        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.scalars: dict[str, Any] = {}
+        self.size = 0
+
+    def document(self) -> Any:
+        data = None
+        for event in self.events:
+            if isinstance(event, events.DocumentStartEvent):
+                found = self.value(next(self.events), 0)
+                if found is not None and data is not None:
+                    raise Unreadable((_line(event), 'a file holds one document. Remove this "---" or split the file.'))
+                data = data if found is None else found
+        return data
+
+    def value(self, event: Any, depth: int) -> Any:
+        if depth > limits.NESTING:
+            raise Unreadable((_line(event), f"nested more than {limits.NESTING} deep"))
+        if isinstance(event, events.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise Unreadable((_line(event), f"no finished anchor named {shown(event.anchor)} comes before this"))
+            value, size = self.anchors[event.anchor]
+            self.grow(size, event)
+            return value
+        if event.tag is not None and event.tag != "tag:yaml.org,2002:str":
+            raise Unreadable((_line(event), f"YAML reads {shown(event.tag)} as a tag. Put the value in quotes."))
+        before = self.size
+        self.grow(1, event)
+        if isinstance(event, events.ScalarEvent):
+            value = self.scalar(event)
+        elif isinstance(event, events.SequenceStartEvent):
+            value = self.sequence(depth)
+        else:
+            value = self.mapping(depth)
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.size - before
+        return value
+
+    def grow(self, size: int, event: Any) -> None:
+        self.size += size
+        if self.size > limits.VALUES:
+            raise Unreadable((_line(event), f"more than {limits.VALUES:,} values, counting what aliases repeat"))
+
+    def scalar(self, event: Any) -> Any:
+        text = event.value
+        if not event.implicit[0] or len(text) > limits.ID_CHARS:
+            return text
+        if text not in self.scalars:
+            tag = str(self.yaml.resolver.resolve(nodes.ScalarNode, text, (True, False)))
+            self.scalars[text] = text
+            if (
+                tag in _CONSTRUCTED
+                and text.strip("+-._") not in ("0x", "0o", "0b")
+                and (text.strip("+-._") or not text)
+            ):
+                constructor = self.yaml.constructor
+                self.scalars[text] = constructor.yaml_constructors[tag](constructor, nodes.ScalarNode(tag, text))
+        return self.scalars[text]
+
+    def sequence(self, depth: int) -> list[Any]:
+        items: list[Any] = []
+        while not isinstance(event := next(self.events), events.SequenceEndEvent):
+            self.lines[id(items), len(items)] = _line(event)
+            items.append(self.value(event, depth + 1))
+        return items
+
+    def mapping(self, depth: int) -> dict[str, Any]:
+        entries: dict[str, Any] = {}
+        merged: list[Any] = []
+        while not isinstance(event := next(self.events), events.MappingEndEvent):
+            if not isinstance(event, events.ScalarEvent):
+                raise Unreadable((_line(event), "a key must be a plain name"))
+            key, value = event.value, self.value(next(self.events), depth + 1)
+            if key == "<<":
+                merged += value if isinstance(value, list) else [value]
+                if not all(isinstance(base, dict) for base in merged):
+                    raise Unreadable((_line(event), '"<<" merges mappings only'))
+            elif key in entries:
+                first = self.lines[id(entries), key]
+                self.faults.append((_line(event), f"duplicate key {shown(key)}; it is also on line {first}"))
+            else:
+                entries[key] = value
+                self.lines[id(entries), key] = _line(event)
+        for base in merged:
+            for key in base:
+                if key not in entries:
+                    entries[key] = base[key]
+                    self.lines[id(entries), key] = self.lines[id(base), key]
+        return entries
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1

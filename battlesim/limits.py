@@ -1,0 +1,35 @@
+"""The limits on input and on a fight's work. docs/limits.md lists them for users."""
+
+from typing import Final
+
+# Files
+FILE_BYTES: Final = 8 * 1024 * 1024
+FOLDER_BYTES: Final = 32 * 1024 * 1024
+FOLDER_FILES: Final = 5_000
+NESTING: Final = 48
+VALUES: Final = 500_000  # in one file or mapping, with YAML aliases expanded
+ID_CHARS: Final = 200
+TEXT_CHARS: Final = 2_000
+PROBLEMS_SHOWN: Final = 100
+REPLAY_BYTES: Final = 128 * 1024 * 1024
+
+# Content and requests
+NUMBER: Final = 2**53 - 1  # the largest whole number that JavaScript holds exactly
+FORMULA_CHARS: Final = 2_000
+FORMULA_DEPTH: Final = 100
+STATS: Final = 1_000
+POOLS: Final = 100
+LIST_ITEMS: Final = 1_000
+TIME_MS: Final = 24 * 3_600_000
+PAUSE_MS: Final = 60_000
+UNITS_IN_WAVE: Final = 200
+UNITS_IN_REQUEST: Final = 1_000
+CASTS: Final = 10_000
+
+# A fight that passes one of these ends with reason `limit`.
+UNITS_IN_FIGHT: Final = 10_000  # with every summon
+STATUSES_ON_UNIT: Final = 1_000
+REPEATS: Final = 1_000
+DEPTH: Final = 64  # triggers and blocks of effects inside one another
+WORK_IN_INSTANT: Final = 300_000
+WORK_IN_FIGHT: Final = 5_000_000

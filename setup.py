@@ -1,0 +1,40 @@
+"""Compiles the hot modules with mypyc. Everything else about the package is in pyproject.toml."""
+
+import os
+import sys
+from glob import glob
+
+from setuptools import Extension, setup
+
+HOT_MODULES = [
+    "battlesim/kernel/simulation.py",
+    "battlesim/kernel/streams.py",
+    "battlesim/inputs/checks.py",
+    "battlesim/replay/writer.py",
+    "battlesim/combat/*.py",
+    "battlesim/combat/effects/*.py",
+]
+# These hold attrs classes or run once for a game, so compiling them gains nothing.
+COLD_MODULES = ["__init__.py", "result.py", "explanation.py", "extension_api.py"]
+
+
+def extensions() -> list[Extension]:
+    # A compiled module left in the tree would shadow the edited source, so an editable install never compiles.
+    builds = {"bdist_wheel", "build_ext"} & set(sys.argv)
+    if not builds or os.environ.get("BATTLESIM_COMPILE") == "0":
+        return []
+    from mypyc.build import mypycify
+
+    paths = [path for pattern in HOT_MODULES for path in sorted(glob(pattern))]
+    paths = [path for path in paths if os.path.basename(path) not in COLD_MODULES]
+    flags = ["--follow-imports=silent", "--ignore-missing-imports", "--no-warn-unused-configs"]
+    compiled = mypycify([*flags, *paths], opt_level="2", debug_level="0", group_name="battlesim._core")
+    for extension in compiled:
+        extension.optional = True  # without a C compiler the same files run interpreted
+        if sys.platform != "win32":
+            # A fused multiply-add rounds once where Python rounds twice.
+            extension.extra_compile_args = [*extension.extra_compile_args, "-ffp-contract=off"]
+    return compiled
+
+
+setup(ext_modules=extensions())
