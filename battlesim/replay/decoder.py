@@ -1,0 +1,127 @@
+"""Turns the arrays that msgpack returns into records and events, checking every field."""
+
+import types
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar, get_args, get_origin
+
+import attrs
+
+from battlesim import limits
+from battlesim.replay import events, tags
+from battlesim.replay.records import Definition, UnitState
+
+T = TypeVar("T")
+
+Field = tuple[Callable[[Any], Any], Any]  # how to read it, and what stands for it when it is left off the end
+
+
+class Malformed(Exception):
+    pass
+
+
+class Decoder:
+    """Remembers the definitions and units met so far, since later records name them by number."""
+
+    def __init__(self) -> None:
+        self.definitions: dict[int, str] = {}
+        self.units: dict[int, str] = {}
+        self._layouts: dict[type, list[Field]] = {}
+        self._actors: dict[int, str | None] = {}
+
+    def record(self, cls: type[T], values: Any, *known: Any) -> T:
+        """Read `values` as the fields of `cls` that follow the `known` ones. Fields past the last are skipped."""
+        if cls not in self._layouts:
+            self._layouts[cls] = [self._field(field.type) for field in attrs.fields(cls)[len(known) :]]  # type: ignore[arg-type]
+        given = len(expect(list, values))
+        record = cls(
+            *known, *[read(values[i] if i < given else blank) for i, (read, blank) in enumerate(self._layouts[cls])]
+        )
+        if isinstance(record, Definition):
+            self.definitions[record.code] = record.id
+        return record
+
+    def meet(self, units: Any) -> None:
+        """Learn the ids in a list of unit records, which may name one another."""
+        for unit in expect(list, units):
+            number, name = (*expect(list, unit), None, None)[:2]
+            self.units[expect(int, number)] = expect(str, name)
+
+    def events(self, items: Any, t: int) -> list[events.Event]:
+        decoded = []
+        cause = hit = 0
+        for item in expect(list, items):
+            tag, values = tagged(item)
+            if tag == tags.WAIT:
+                wait_ms = whole((*values, 0)[0])
+                if wait_ms < 0:
+                    raise Malformed("time runs backwards")
+                t, cause, hit = t + wait_ms, 0, 0
+            elif tag == tags.FOCUS:
+                cause, hit = map(whole, (*values, 0, 0)[:2])
+            elif tag in events.BY_TAG:
+                if tag == tags.ENTER:
+                    self.meet(values[:1])
+                kind, cls = events.BY_TAG[tag]
+                if tag in (tags.TURN, tags.CAST):
+                    cause = hit = 0
+                event = self.record(cls, values, kind, t, cause, hit, self._actors.get(cause))
+                if isinstance(event, events.Cause):
+                    cause, hit = event.id, 0
+                    self._actors[cause] = getattr(event, "actor", None)
+                decoded.append(event)
+        return decoded
+
+    def _field(self, kind: Any) -> Field:
+        origin, arguments = get_origin(kind), get_args(kind)
+        if origin is Annotated:
+            return self._meaning(arguments[1]), 0
+        if origin is tuple:
+            item = self._field(arguments[0])[0]
+            return lambda values: tuple(map(item, expect(list, values))), []
+        if origin is dict:
+            return _presentation, {}
+        if origin is types.UnionType:
+            return lambda values: self.record(arguments[0], values) if expect(list, values) else None, []
+        if kind is str:
+            return lambda value: expect(str, value), ""
+        if kind is bool:
+            return lambda value: whole(value) != 0, 0
+        if kind is int:
+            return whole, 0
+        return lambda values: self.record(kind, values), None if kind is UnitState else []
+
+    def _meaning(self, meaning: str | tuple[str, ...]) -> Callable[[Any], Any]:
+        if isinstance(meaning, tuple):
+            return lambda value: meaning[value] if 0 <= whole(value) < len(meaning) else "unknown"
+        if meaning == "winner":
+            return lambda value: value if whole(value) in (0, 1) else None
+        what = meaning.removesuffix(" or none")
+        known = self.units if what == "unit" else self.definitions
+
+        def look_up(value: Any) -> str | None:
+            if whole(value) not in known and what == meaning:
+                raise Malformed(f"there is no {what} number {value}")
+            return known.get(value)
+
+        return look_up
+
+
+def tagged(item: Any) -> tuple[int, list[Any]]:
+    tag, values = (*expect(list, item), None, None)[:2]
+    return expect(int, tag), expect(list, values)
+
+
+def expect(kind: type[T], value: Any) -> T:
+    if type(value) is not kind:
+        raise Malformed(f"expected {kind.__name__}, found {type(value).__name__}")
+    return value
+
+
+def whole(value: Any) -> int:
+    if type(value) is not int or not -limits.NUMBER <= value <= limits.NUMBER:
+        raise Malformed("expected a whole number below 2^53")
+    return value
+
+
+def _presentation(value: Any) -> dict[str, str | int]:
+    return {expect(str, key): item if type(item) is str else whole(item) for key, item in expect(dict, value).items()}

@@ -1,0 +1,264 @@
+"""The events of a replay, decoded. After the fields of `Event`, fields stand in wire order."""
+
+from typing import Annotated
+
+import attrs
+
+from battlesim.replay import tags
+from battlesim.replay.records import (
+    DefinitionId,
+    MaybeDefinitionId,
+    MaybeUnitId,
+    UnitId,
+    UnitState,
+    Winner,
+)
+
+
+@attrs.frozen
+class Event:
+    kind: str
+    t: int  # playback time
+    cause: int  # the id of the action, spell, tick or reaction that this belongs to; 0 for none
+    hit: int  # which of that cause's hits, from 0
+    by: str | None  # the unit acting in that cause
+
+
+@attrs.frozen
+class Turn(Event):
+    unit: UnitId
+    gauge: int
+    extra: bool
+
+
+@attrs.frozen
+class Cause(Event):
+    """An event that the following ones belong to."""
+
+    id: int
+
+
+@attrs.frozen
+class Action(Cause):
+    actor: UnitId
+    skill: DefinitionId
+    targets: tuple[UnitId, ...]
+    pause_ms: int
+    tags: tuple[str, ...]
+
+
+@attrs.frozen
+class Spell(Cause):
+    side: int
+    spell: DefinitionId
+    targets: tuple[UnitId, ...]
+    pause_ms: int
+    cast: int
+
+
+@attrs.frozen
+class StatusCause(Cause):
+    """A status on `unit` ticks or reacts."""
+
+    actor: MaybeUnitId
+    status: DefinitionId
+    unit: UnitId
+
+
+@attrs.frozen
+class Damage(Event):
+    target: UnitId
+    amount: int
+    hp: int
+    flags: int
+    absorbed: int
+
+    @property
+    def crit(self) -> bool:
+        return bool(self.flags & tags.CRIT)
+
+
+@attrs.frozen
+class Heal(Event):
+    target: UnitId
+    amount: int
+    hp: int
+
+
+@attrs.frozen
+class HpChange(Event):
+    target: UnitId
+    amount: int
+    hp: int
+    max_hp: int
+
+
+@attrs.frozen
+class UnitEvent(Event):
+    """A unit dies, or leaves the field."""
+
+    unit: UnitId
+
+
+@attrs.frozen
+class Revive(Event):
+    unit: UnitId
+    hp: int
+
+
+@attrs.frozen
+class Gauge(Event):
+    unit: UnitId
+    gauge: int
+    rate: int
+    amount: int
+
+
+@attrs.frozen
+class Pool(Event):
+    unit: MaybeUnitId
+    side: int
+    pool: DefinitionId
+    amount: int
+    value: int
+
+
+@attrs.frozen
+class Status(Event):
+    """A status is applied, or one already there changes."""
+
+    unit: UnitId
+    serial: int
+    status: DefinitionId
+    source: MaybeUnitId
+    stacks: int
+    expires_ms: int
+    turns: int
+    charges: int
+    shield: int
+
+
+@attrs.frozen
+class StatusEnd(Event):
+    unit: UnitId
+    serial: int
+    status: DefinitionId
+    reason: Annotated[str, tags.ENDINGS]
+
+
+@attrs.frozen
+class Avoid(Event):
+    """Something did not land: a miss, a resisted status, an immunity, or an event that a trigger cancelled."""
+
+    target: UnitId
+    status: MaybeDefinitionId
+
+
+@attrs.frozen
+class Redirect(Event):
+    unit: UnitId
+    target: UnitId
+
+
+@attrs.frozen
+class Skip(Event):
+    unit: UnitId
+    status: MaybeDefinitionId
+
+
+@attrs.frozen
+class Windup(Event):
+    unit: UnitId
+    skill: DefinitionId
+    end_ms: int
+    targets: tuple[UnitId, ...]
+
+
+@attrs.frozen
+class Interrupt(Event):
+    unit: UnitId
+    skill: DefinitionId
+
+
+@attrs.frozen
+class Fizzle(Event):
+    unit: MaybeUnitId
+    what: DefinitionId
+    reason: Annotated[str, tags.FIZZLES]
+
+
+@attrs.frozen
+class Enter(Event):
+    state: UnitState
+    summoned: bool
+
+    @property
+    def unit(self) -> str:
+        return self.state.id
+
+
+@attrs.frozen
+class Wave(Event):
+    side: int
+    wave: int
+    pause_ms: int
+
+
+@attrs.frozen
+class Cast(Event):
+    number: int
+    side: int
+    spell: DefinitionId
+    at_ms: int
+    lands_at_ms: int
+    ready_at_ms: int
+    charges: int
+    target: str
+    battle_clock: bool
+
+
+@attrs.frozen
+class Cue(Event):
+    unit: MaybeUnitId
+    cue: str
+
+
+@attrs.frozen
+class End(Event):
+    winner: Winner
+    reason: str
+    message: str
+
+
+BY_TAG: dict[int, tuple[str, type[Event]]] = {
+    tags.TURN: ("turn", Turn),
+    tags.ACTION: ("action", Action),
+    tags.SPELL: ("spell", Spell),
+    tags.TICK: ("tick", StatusCause),
+    tags.REACTION: ("reaction", StatusCause),
+    tags.DAMAGE: ("damage", Damage),
+    tags.HEAL: ("heal", Heal),
+    tags.HP: ("hp", HpChange),
+    tags.DEATH: ("death", UnitEvent),
+    tags.REVIVE: ("revive", Revive),
+    tags.GAUGE: ("gauge", Gauge),
+    tags.POOL: ("pool", Pool),
+    tags.STATUS: ("status", Status),
+    tags.STATUS_CHANGE: ("status_change", Status),
+    tags.STATUS_END: ("status_end", StatusEnd),
+    tags.MISS: ("miss", Avoid),
+    tags.RESIST: ("resist", Avoid),
+    tags.IMMUNE: ("immune", Avoid),
+    tags.CANCEL: ("cancel", Avoid),
+    tags.REDIRECT: ("redirect", Redirect),
+    tags.SKIP: ("skip", Skip),
+    tags.WINDUP: ("windup", Windup),
+    tags.INTERRUPT: ("interrupt", Interrupt),
+    tags.FIZZLE: ("fizzle", Fizzle),
+    tags.ENTER: ("enter", Enter),
+    tags.LEAVE: ("leave", UnitEvent),
+    tags.WAVE: ("wave", Wave),
+    tags.CAST: ("cast", Cast),
+    tags.CUE: ("cue", Cue),
+    tags.END: ("end", End),
+}

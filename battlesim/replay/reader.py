@@ -1,0 +1,154 @@
+"""Reads a stored replay, or the frames of a live battle."""
+
+import bisect
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import attrs
+import msgpack
+
+from battlesim import limits
+from battlesim.errors import ReplayError
+from battlesim.inputs.files import FilePath, read_bytes
+from battlesim.inputs.problems import printable, shown
+from battlesim.replay import tags
+from battlesim.replay.decoder import Decoder, Malformed, expect, tagged, whole
+from battlesim.replay.events import Cast, Event
+from battlesim.replay.records import Header, Keyframe, Outcome
+from battlesim.replay.state import Playback, State
+from battlesim.replay.writer import checksum_of
+
+
+@attrs.frozen
+class ReplaySegment:
+    start_ms: int
+    end_ms: int
+    keyframe: Keyframe
+    events: list[Event]
+
+
+@attrs.frozen(repr=False)
+class Replay:
+    """A fight as a client sees it. `outcome` is None for a live battle that has not ended."""
+
+    header: Header
+    segments: list[ReplaySegment]
+    events: list[Event]
+    announcements: list[Cast]  # casts that came in frames of their own
+    outcome: Outcome | None
+
+    def __repr__(self) -> str:
+        return f"<Replay of {len(self.events)} events, {self.duration_ms} ms>"
+
+    @property
+    def duration_ms(self) -> int:
+        """The time of the end or, while a live battle runs, of the last instant received."""
+        return self.outcome.duration_ms if self.outcome else self.segments[-1].end_ms - 1
+
+    @property
+    def winner(self) -> int | None:
+        return self.outcome.winner if self.outcome else None
+
+    @property
+    def reason(self) -> str | None:
+        return self.outcome.reason if self.outcome else None
+
+    def state_at(self, t: int) -> State:
+        """The state after every event up to and including playback time `t`."""
+        index = max(bisect.bisect_right(self.segments, t, key=lambda segment: segment.start_ms) - 1, 0)
+        segment = self.segments[index]
+        playback = Playback(segment.keyframe, segment.start_ms)
+        playback.play(cast for cast in self.announcements if cast.t <= min(t, self.duration_ms))
+        playback.play(segment.events[: bisect.bisect_right(segment.events, t, key=lambda event: event.t)])
+        return playback.state(max(min(t, self.duration_ms), segment.start_ms))
+
+
+def read_replay(source: bytes | bytearray | memoryview | FilePath) -> Replay:
+    """Read a stored replay from its bytes or its path. It needs no content."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        return _decode(stored_frames(bytes(source)))
+    if not isinstance(source, str | os.PathLike):
+        raise ReplayError(f"expected a replay's bytes or its path, not {shown(source)}")
+    data = read_bytes(source, ReplayError, limits.REPLAY_BYTES)
+    try:
+        return read_replay(data)
+    except ReplayError as error:
+        raise ReplayError(printable(f"{source}: {error}")) from None
+
+
+def read_frames(frames: Iterable[bytes]) -> Replay:
+    """Read the frames of a live battle: the header, then what has come since."""
+    return _decode([_unpack(frame) for frame in frames])
+
+
+def stored_frames(data: bytes) -> list[Any]:
+    """The frames of a stored replay as msgpack returns them, once its version and checksum are known to be good."""
+    if len(data) > limits.REPLAY_BYTES:
+        raise ReplayError(f"the replay is larger than the limit of {limits.REPLAY_BYTES // 2**20} MiB")
+    frames = _unpack(data)
+    try:
+        _check_version(expect(list, frames))
+        ends = [values for tag, values in map(tagged, frames) if tag == tags.END_FRAME]
+        if not ends:
+            raise Malformed("it has no end frame")
+        checksum = Decoder().record(Outcome, ends[-1]).checksum.encode()
+    except Malformed as error:
+        raise ReplayError(f"not a whole replay: {error}") from None
+    before, _, after = data.rpartition(checksum or b"none")
+    if checksum_of(before + after) != checksum:
+        raise ReplayError("the replay is damaged: its checksum does not match its bytes")
+    return expect(list, frames)
+
+
+def _unpack(data: bytes) -> Any:
+    try:
+        return msgpack.unpackb(data)
+    except (ValueError, TypeError, OverflowError):
+        raise ReplayError("not a replay, or one that is damaged or cut short: it is not valid msgpack") from None
+
+
+def _check_version(frames: list[Any]) -> None:
+    tag, values = tagged(frames[0]) if frames else (None, [])
+    if tag != tags.HEADER_FRAME or not values or whole(values[0]) < 1:
+        raise Malformed("it does not start with a header")
+    if values[0] > tags.MAJOR:
+        raise ReplayError(
+            f"the replay has format {values[0]} and this battlesim reads {tags.MAJOR}. Upgrade battlesim."
+        )
+
+
+def _decode(frames: list[Any]) -> Replay:
+    decoder = Decoder()
+    segments: list[ReplaySegment] = []
+    announcements: list[Cast] = []
+    outcome = None
+    try:
+        _check_version(frames)
+        header = decoder.record(Header, frames[0][1])
+        if header.bar < 1 or len(header.sides) != 2:
+            raise Malformed("its header needs a bar and two sides")
+        for tag, values in map(tagged, frames[1:]):
+            if tag == tags.SEGMENT_FRAME:
+                segments.append(_segment(decoder, values, segments[-1].end_ms if segments else None))
+            elif tag == tags.CAST_FRAME:
+                cast = decoder.record(Cast, values, "cast", 0, 0, 0, None)
+                announcements.append(attrs.evolve(cast, t=cast.at_ms))
+            elif tag == tags.END_FRAME:
+                outcome = decoder.record(Outcome, values)
+        if not segments:
+            raise Malformed("it has no segment")
+    except Malformed as error:
+        raise ReplayError(f"not a whole replay: {error}") from None
+    return Replay(header, segments, [event for part in segments for event in part.events], announcements, outcome)
+
+
+def _segment(decoder: Decoder, values: list[Any], expected_start_ms: int | None) -> ReplaySegment:
+    start_ms, end_ms, keyframe, items = (*values, None, None, None, None)[:4]
+    if whole(start_ms) >= whole(end_ms) or expected_start_ms not in (None, start_ms):
+        raise Malformed(f"the segment at {start_ms} ms does not follow the one before it")
+    decoder.meet((*expect(list, keyframe), [], [], [])[2])
+    segment = ReplaySegment(start_ms, end_ms, decoder.record(Keyframe, keyframe), decoder.events(items, start_ms))
+    if segment.events and segment.events[-1].t >= end_ms:
+        raise Malformed(f"the segment at {start_ms} ms holds an event after its end")
+    return segment

@@ -1,0 +1,144 @@
+"""The header and the parts of a keyframe, decoded. Fields stand in wire order.
+
+The annotations tell the decoder what a number on the wire stands for.
+"""
+
+from typing import Annotated
+
+import attrs
+
+from battlesim.replay import tags
+
+UnitId = Annotated[str, "unit"]
+MaybeUnitId = Annotated[str | None, "unit or none"]
+DefinitionId = Annotated[str, "definition"]
+MaybeDefinitionId = Annotated[str | None, "definition or none"]
+Winner = Annotated[int | None, "winner"]
+
+
+@attrs.frozen
+class Definition:
+    """A skill, status, spell, pool or unit template that may appear in the fight."""
+
+    code: int
+    kind: Annotated[str, tags.DEFINITION_KINDS]
+    id: str
+    name: str
+    tags: tuple[str, ...]
+    show: dict[str, str | int]
+
+
+@attrs.frozen
+class SpellButton:
+    spell: DefinitionId
+    cast_ms: int
+    cooldown_ms: int
+    charges: int  # -1 for unlimited
+    aim: Annotated[str, tags.AIMS]
+
+
+@attrs.frozen
+class SideInfo:
+    name: str
+    waves: int
+    spells: tuple[SpellButton, ...]
+
+
+@attrs.frozen
+class Header:
+    major: int
+    minor: int
+    bar: int
+    time_limit_ms: int
+    definitions: tuple[Definition, ...]
+    sides: tuple[SideInfo, ...]
+
+
+@attrs.frozen
+class StatusState:
+    serial: int
+    status: DefinitionId
+    source: MaybeUnitId
+    stacks: int
+    expires_ms: int  # battle time; this and the next three are 0 where they do not apply
+    turns: int
+    charges: int
+    shield: int
+
+
+@attrs.frozen
+class PoolState:
+    pool: DefinitionId
+    value: int
+    max: int
+
+
+@attrs.frozen
+class WindupState:
+    skill: DefinitionId
+    start_ms: int  # battle time
+    end_ms: int
+    targets: tuple[UnitId, ...]
+
+
+@attrs.frozen
+class UnitState:
+    number: int
+    id: str
+    name: str
+    template: DefinitionId
+    side: int
+    slot: int
+    row: int
+    hp: int
+    max_hp: int
+    gauge: int  # a bar is `Header.bar`
+    rate: int  # gained in a millisecond of battle time
+    life: Annotated[str, tags.LIVES]
+    statuses: tuple[StatusState, ...]
+    pools: tuple[PoolState, ...]
+    windup: WindupState | None
+
+    @property
+    def alive(self) -> bool:
+        return self.life == "alive"
+
+    @property
+    def shield(self) -> int:
+        return sum(status.shield for status in self.statuses)
+
+
+@attrs.frozen
+class SideState:
+    wave: int
+    pools: tuple[PoolState, ...]
+
+
+@attrs.frozen
+class CastState:
+    number: int
+    side: int
+    spell: DefinitionId
+    at_ms: int
+    lands_at_ms: int
+    ready_at_ms: int
+    charges: int  # left after this cast; -1 for unlimited
+    target: str
+    battle_clock: bool  # whether the three times are battle time, as a commander's are
+
+
+@attrs.frozen
+class Keyframe:
+    paused_ms: int
+    pause_end_ms: int
+    units: tuple[UnitState, ...]
+    sides: tuple[SideState, ...]
+    casts: tuple[CastState, ...]
+
+
+@attrs.frozen
+class Outcome:
+    winner: Winner
+    reason: str
+    duration_ms: int
+    checksum: str

@@ -1,0 +1,126 @@
+"""What a client draws, and how each event changes it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import attrs
+
+from battlesim import limits
+from battlesim.replay import events
+from battlesim.replay.records import CastState, Keyframe, PoolState, SideState, StatusState, UnitState, WindupState
+
+
+@attrs.frozen
+class State:
+    """The fight at playback time `t`. `casts` holds those in flight and the latest of each side's spells."""
+
+    t: int
+    battle_ms: int
+    units: dict[str, UnitState]
+    sides: tuple[SideState, ...]
+    casts: tuple[CastState, ...]
+    end: events.End | None
+
+
+class Playback:
+    """Plays events forward from a keyframe."""
+
+    def __init__(self, keyframe: Keyframe, start_ms: int) -> None:
+        self._paused_ms = keyframe.paused_ms
+        self._pause_end_ms = keyframe.pause_end_ms
+        self._units = {unit.id: unit for unit in keyframe.units}
+        self._gauge_read_ms = dict.fromkeys(self._units, self._battle_ms(start_ms))
+        self._sides = dict(enumerate(keyframe.sides))
+        self._casts = {cast.number: cast for cast in keyframe.casts}
+        self._end: events.End | None = None
+
+    def state(self, t: int) -> State:
+        """The state at `t`, which is no earlier than the last event played."""
+        now = self._battle_ms(t if self._end is None else self._end.t)
+        units = {
+            id: attrs.evolve(unit, gauge=min(unit.gauge + unit.rate * (now - self._gauge_read_ms[id]), limits.NUMBER))
+            for id, unit in self._units.items()
+        }
+        ordered = sorted(self._casts.values(), key=lambda cast: cast.number)
+        latest = {(cast.side, cast.spell): cast for cast in sorted(ordered, key=lambda c: (c.at_ms, abs(c.number)))}
+        casts = tuple(
+            cast
+            for cast in ordered
+            if cast is latest[cast.side, cast.spell] or cast.lands_at_ms >= (now if cast.battle_clock else t)
+        )
+        return State(t, now, units, tuple(self._sides.values()), casts, self._end)
+
+    def play(self, played: Iterable[events.Event]) -> None:
+        for event in played:
+            if pause_ms := getattr(event, "pause_ms", 0):
+                self._paused_ms += pause_ms
+                self._pause_end_ms = event.t + pause_ms
+            self._apply(event, self._battle_ms(event.t))
+
+    def _battle_ms(self, t: int) -> int:
+        return max(t, self._pause_end_ms) - self._paused_ms
+
+    def _apply(self, event: events.Event, now: int) -> None:
+        match event:
+            case events.Damage() | events.Heal():
+                self._change(event.target, hp=event.hp)
+            case events.HpChange():
+                self._change(event.target, hp=event.hp, max_hp=event.max_hp)
+            case events.Turn():
+                self._set_gauge(event.unit, now, gauge=event.gauge)
+            case events.Gauge():
+                self._set_gauge(event.unit, now, gauge=event.gauge, rate=event.rate)
+            case events.Action():
+                self._change(event.actor, windup=None)
+            case events.Interrupt():
+                self._change(event.unit, windup=None)
+            case events.Windup():
+                self._change(event.unit, windup=WindupState(event.skill, now, event.end_ms, event.targets))
+            case events.Status() | events.StatusEnd() if event.unit in self._units:
+                kept = [status for status in self._units[event.unit].statuses if status.serial != event.serial]
+                if isinstance(event, events.Status):
+                    kept.append(StatusState(*_fields(event, StatusState)))
+                self._change(event.unit, statuses=tuple(sorted(kept, key=lambda status: status.serial)))
+            case events.Pool(unit=None) if event.side in self._sides:
+                side = self._sides[event.side]
+                self._sides[event.side] = attrs.evolve(side, pools=_with_pool(side.pools, event))
+            case events.Pool(unit=str(id)) if id in self._units:
+                self._change(id, pools=_with_pool(self._units[id].pools, event))
+            case events.UnitEvent():
+                self._set_gauge(event.unit, now, gauge=0, rate=0, life="dead" if event.kind == "death" else "gone")
+            case events.Revive():
+                self._change(event.unit, hp=event.hp, life="alive")
+            case events.Enter():
+                self._enter(event, now)
+            case events.Wave() if event.side in self._sides:
+                self._sides[event.side] = attrs.evolve(self._sides[event.side], wave=event.wave)
+            case events.Cast():
+                self._casts[event.number] = CastState(*_fields(event, CastState))
+            case events.End():
+                self._end = event
+
+    def _enter(self, event: events.Enter, now: int) -> None:
+        new = event.state
+        if event.summoned:
+            # A dead summon makes way, and is forgotten: a long fight may have thousands.
+            for old in list(self._units.values()):
+                if (old.side, old.slot, old.life) == (new.side, new.slot, "dead"):
+                    del self._units[old.id]
+        self._units[new.id] = new
+        self._gauge_read_ms[new.id] = now
+
+    def _change(self, id: str, **changes: Any) -> None:
+        if id in self._units:
+            self._units[id] = attrs.evolve(self._units[id], **changes)
+
+    def _set_gauge(self, id: str, now: int, **changes: Any) -> None:
+        self._change(id, **changes)
+        self._gauge_read_ms[id] = now
+
+
+def _fields(event: events.Event, cls: Any) -> list[Any]:
+    return [getattr(event, field.name) for field in attrs.fields(cls)]
+
+
+def _with_pool(pools: tuple[PoolState, ...], event: events.Pool) -> tuple[PoolState, ...]:
+    return tuple(attrs.evolve(pool, value=event.value) if pool.pool == event.pool else pool for pool in pools)

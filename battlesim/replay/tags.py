@@ -1,0 +1,68 @@
+"""The numbers on the wire. They are append-only: a number never changes its meaning."""
+
+from typing import Final
+
+MAJOR: Final = 1
+MINOR: Final = 0
+
+HEADER_FRAME: Final = 0
+SEGMENT_FRAME: Final = 1
+END_FRAME: Final = 2
+CAST_FRAME: Final = 3
+
+WAIT: Final = 0
+FOCUS: Final = 1
+TURN: Final = 2
+ACTION: Final = 3
+SPELL: Final = 4
+TICK: Final = 5
+REACTION: Final = 6
+DAMAGE: Final = 7
+HEAL: Final = 8
+HP: Final = 9
+DEATH: Final = 10
+REVIVE: Final = 11
+GAUGE: Final = 12
+POOL: Final = 13
+STATUS: Final = 14
+STATUS_CHANGE: Final = 15
+STATUS_END: Final = 16
+MISS: Final = 17
+RESIST: Final = 18
+IMMUNE: Final = 19
+CANCEL: Final = 20
+REDIRECT: Final = 21
+SKIP: Final = 22
+WINDUP: Final = 23
+INTERRUPT: Final = 24
+FIZZLE: Final = 25
+ENTER: Final = 26
+LEAVE: Final = 27
+WAVE: Final = 28
+CAST: Final = 29
+CUE: Final = 30
+END: Final = 31
+
+# A damage event's flags.
+CRIT: Final = 1
+GLANCING: Final = 2
+STRONG: Final = 4
+WEAK: Final = 8
+
+# Each of these words travels as its place in its list.
+DEFINITION_KINDS: Final = ("skill", "status", "spell", "pool", "template")
+AIMS: Final = ("none", "enemy", "ally", "anyone")
+LIVES: Final = ("alive", "dead", "gone")
+ENDINGS: Final = ("expired", "removed", "spent", "replaced", "death", "wave", "moved")
+FIZZLES: Final = ("no_target", "no_room")
+
+EXPIRED: Final = 0
+REMOVED: Final = 1
+SPENT: Final = 2
+REPLACED: Final = 3
+BY_DEATH: Final = 4
+BY_WAVE: Final = 5
+MOVED: Final = 6
+
+NO_TARGET: Final = 0
+NO_ROOM: Final = 1

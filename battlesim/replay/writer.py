@@ -1,0 +1,141 @@
+"""Writes frames. Hot events go straight into a byte buffer; the bytes equal what the msgpack library writes."""
+
+import zlib
+from typing import Final
+
+import msgpack
+from librt.strings import BytesWriter
+from mypy_extensions import i64
+
+from battlesim import limits
+from battlesim.replay import tags
+
+_CHECKSUM_CHARS: Final = 8
+
+
+def pack(value: object) -> bytes:
+    packed: bytes = msgpack.packb(value)
+    return packed
+
+
+class Writer:
+    """A run of msgpack values. `count` is the number of events begun."""
+
+    def __init__(self) -> None:
+        self.buffer = BytesWriter()
+        self.count: i64 = 0
+
+    def begin(self, tag: i64, fields: i64) -> None:
+        """Open `[tag, [fields...]]`. The caller writes that many fields, at most 15."""
+        buffer = self.buffer
+        buffer.append(0x92)
+        buffer.append(tag)
+        buffer.append(0x90 | fields)
+        self.count += 1
+
+    def array(self, length: i64) -> None:
+        if length < 16:
+            self.buffer.append(0x90 | length)
+        elif length < 0x10000:
+            self._wide(0xDC, length, 2)
+        else:
+            self._wide(0xDD, length, 4)
+
+    def number(self, value: i64) -> None:
+        """A whole number within ±(2^53 - 1)."""
+        if value < 0:
+            self._negative(value)
+        elif value < 0x80:
+            self.buffer.append(value)
+        elif value < 0x100:
+            self._wide(0xCC, value, 1)
+        elif value < 0x10000:
+            self._wide(0xCD, value, 2)
+        elif value < 0x100000000:
+            self._wide(0xCE, value, 4)
+        else:
+            self._wide(0xCF, value, 8)
+
+    def large(self, value: int) -> None:
+        """A whole number that may need to be cut down to what JavaScript holds."""
+        self.number(limits.NUMBER if value > limits.NUMBER else -limits.NUMBER if value < -limits.NUMBER else value)
+
+    def text(self, value: str) -> None:
+        data = value.encode()
+        if len(data) < 32:
+            self.buffer.append(0xA0 | len(data))
+            self.buffer.write(data)
+        else:
+            self.buffer.write(pack(value))
+
+    def raw(self, packed: bytes) -> None:
+        self.buffer.write(packed)
+
+    def event(self, tag: i64, fields: list[object]) -> None:
+        """A whole event, through the library."""
+        self.buffer.write(pack([tag, fields]))
+        self.count += 1
+
+    def size(self) -> i64:
+        return len(self.buffer)
+
+    def take(self) -> bytes:
+        """Everything written so far. The writer is left empty."""
+        data = self.buffer.getvalue()
+        self.buffer.truncate(0)
+        self.count = 0
+        return data
+
+    def _negative(self, value: i64) -> None:
+        if value >= -32:
+            self.buffer.append(value & 0xFF)
+        elif value >= -0x80:
+            self._wide(0xD0, value, 1)
+        elif value >= -0x8000:
+            self._wide(0xD1, value, 2)
+        elif value >= -0x80000000:
+            self._wide(0xD2, value, 4)
+        else:
+            self._wide(0xD3, value, 8)
+
+    def _wide(self, marker: i64, value: i64, width: i64) -> None:
+        buffer = self.buffer
+        buffer.append(marker)
+        shift = 8 * width
+        while shift > 0:
+            shift -= 8
+            buffer.append((value >> shift) & 0xFF)
+
+
+def segment_frame(start_ms: int, end_ms: int, keyframe: bytes, events: Writer) -> bytes:
+    """Empties `events` into a frame."""
+    frame = Writer()
+    frame.begin(tags.SEGMENT_FRAME, 4)
+    frame.large(start_ms)
+    frame.large(end_ms)
+    frame.raw(keyframe)
+    frame.array(events.count)
+    return frame.take() + events.take()
+
+
+def end_frame(winner: int, reason: str, duration_ms: int, checksum: str = "") -> bytes:
+    frame = Writer()
+    frame.begin(tags.END_FRAME, 4)
+    frame.number(winner)
+    frame.text(reason)
+    frame.large(duration_ms)
+    frame.text(checksum)
+    return frame.take()
+
+
+def stored_replay(frames: list[bytes], winner: int, reason: str, duration_ms: int) -> bytes:
+    """The header and segments in one array, closed by an end frame that holds the checksum."""
+    opening = Writer()
+    opening.array(len(frames) + 1)
+    ending = end_frame(winner, reason, duration_ms, "0" * _CHECKSUM_CHARS)[:-_CHECKSUM_CHARS]
+    body = opening.take() + b"".join(frames) + ending
+    return body + checksum_of(body)
+
+
+def checksum_of(data: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(data)
