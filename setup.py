@@ -7,6 +7,7 @@ from glob import glob
 from setuptools import Extension, setup
 
 HOT_MODULES = [
+    "battlesim/kernel/distributions.py",
     "battlesim/kernel/simulation.py",
     "battlesim/kernel/streams.py",
     "battlesim/inputs/checks.py",
