@@ -1,12 +1,25 @@
 """The clock and the event queue."""
 
 from collections.abc import Callable
+from typing import Final, NoReturn
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
+
+from battlesim.kernel.observers import Observer, function_label
+from battlesim.kernel.reports import StallError, StormError, storm_headline
+
+STORM_LIMIT: Final = 1_000_000
+_STORM_SAMPLE: Final = 100
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Event:
-    """Something that happens at one time. An event can be scheduled again, whether or not it has fired."""
+    """Something that happens at one time. An event can be scheduled again, whether or not it has fired.
+
+    A subclass calls `Event.__init__` and overrides `fire`.
+    """
+
+    __slots__ = ("position", "priority", "sequence", "time")
 
     def __init__(self) -> None:
         self.time: int = 0
@@ -21,31 +34,60 @@ class Event:
     def fire(self) -> None:
         raise NotImplementedError
 
+    def trace_label(self) -> tuple[str, str]:
+        """The target and the kind that a trace shows."""
+        return "", type(self).__name__
+
 
 class Call(Event):
     """An event that calls a function."""
+
+    __slots__ = ("arguments", "function")
 
     def __init__(self, function: Callable[..., object], arguments: tuple[object, ...]) -> None:
         Event.__init__(self)
         self.function = function
         self.arguments = arguments
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a scheduled call cannot be copied or pickled")
+
     def fire(self) -> None:
         function = self.function
         function(*self.arguments)
 
+    def trace_label(self) -> tuple[str, str]:
+        return function_label(self.function)
+
 
 class Simulation:
     """Fires events in order of time, then priority (lowest first), then the order in which they were scheduled."""
+
+    # The slots, the type checks and the refusals below make the interpreted class as strict as the compiled one.
+    __slots__ = ("_describers", "_heap", "_observers", "_running", "_sequence", "_stopped", "now")
 
     def __init__(self) -> None:
         self.now: int = 0
         self._heap: list[Event] = []
         self._sequence: i64 = 0
         self._stopped = False
+        self._running = False
+        self._observers: list[Observer] | None = None
+        self._describers: dict[str, Callable[[], object]] | None = None
+
+    def __init_subclass__(cls) -> None:
+        raise TypeError("Simulation cannot be subclassed: let the model hold one")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Simulation cannot be copied or pickled: build it again from its seed")
 
     def __len__(self) -> int:
         return len(self._heap)
+
+    @property
+    def last_id(self) -> int:
+        """The id of the latest scheduling. Ids count from 1."""
+        return self._sequence
 
     def at(self, time: int, function: Callable[..., object], *arguments: object, priority: int = 0) -> Event:
         """Call `function(*arguments)` at `time`."""
@@ -61,8 +103,8 @@ class Simulation:
 
     def schedule(self, event: Event, time: int, priority: int = 0) -> None:
         """Put an event in the queue, or move it if it is there already."""
-        if not isinstance(time, int):
-            raise TypeError(f"time is a whole number, not {time!r}")
+        if not isinstance(time, int) or not isinstance(priority, int):
+            raise TypeError(f"time and priority are of type int, not {time!r} and {priority!r}")
         if time < self.now:
             raise ValueError(f"cannot schedule at {time}: the clock is at {self.now}")
         event.time = time
@@ -80,6 +122,8 @@ class Simulation:
         position = event.position
         if position < 0:
             return
+        if position >= len(self._heap) or self._heap[position] is not event:
+            raise ValueError("the event is in another simulation's queue")
         event.position = -1
         last = self._heap.pop()
         if last is not event:
@@ -92,20 +136,38 @@ class Simulation:
     def step(self) -> None:
         """Fire the next event."""
         event = self._heap[0]
+        observers = self._observers
+        if observers is not None:
+            self._pass(event.time)
         event.position = -1
         last = self._heap.pop()
         if last is not event:
             self._sink(last, 0)
         self.now = event.time
-        event.fire()
+        if observers is None:
+            event.fire()
+        else:
+            _fire_observed(event, observers)
 
-    def run(self, until: int | None = None) -> None:
-        """Fire every event before `until` and move the clock there. Call it again to go on."""
+    def run(
+        self, until: int | None = None, *, done: Callable[[], object] | None = None, storm_limit: int = STORM_LIMIT
+    ) -> None:
+        """Fire every event before `until` and move the clock there. Call it again to go on.
+
+        `done` is the model's end condition. The run returns as soon as it holds, and raises `StallError` if the queue
+        empties first. `StormError` is raised once an instant has scheduled more than `storm_limit` events for itself.
+        """
+        if not (until is None or isinstance(until, int)) or not isinstance(storm_limit, int):
+            raise TypeError(f"until and storm_limit are of type int, not {until!r} and {storm_limit!r}")
+        if self._running:
+            raise RuntimeError("run was called from inside a run: schedule an event instead")
+        self._running = True
         self._stopped = False
-        while self._heap and not self._stopped and (until is None or self._heap[0].time < until):
-            self.step()
-        if until is not None and until > self.now and not self._stopped:
-            self.now = until
+        try:
+            if self._fire_all(until, done, storm_limit):
+                self._come_to_rest(until, done is not None)
+        finally:
+            self._running = False
 
     def stop(self) -> None:
         """Make `run` return once the current event is done."""
@@ -116,6 +178,74 @@ class Simulation:
         for event in self._heap:
             event.position = -1
         self._heap = []
+
+    def note(self, text: object) -> None:
+        """Add a remark to the current event's line in the trace, if there is a trace."""
+        if self._observers is not None:
+            for observer in self._observers:
+                observer.noted(str(text))
+
+    def register(self, name: str, describe: Callable[[], object]) -> None:
+        """Name an agent or other part of the model. The report of a stall or a storm includes `describe()`."""
+        if not isinstance(name, str):
+            raise TypeError(f"a name is of type str, not {name!r}")
+        if self._describers is None:
+            self._describers = {}
+        if name in self._describers:
+            raise ValueError(f"this simulation already has something named {name!r}")
+        self._describers[name] = describe
+
+    def attach(self, observer: Observer) -> None:
+        # A new list, since an event may attach or detach while the old one is being walked.
+        self._observers = [*(self._observers or []), observer]
+
+    def detach(self, observer: Observer) -> None:
+        self._observers = [other for other in self._observers or [] if other is not observer] or None
+
+    def _fire_all(self, until: int | None, done: Callable[[], object] | None, storm_limit: int) -> bool:
+        """Whether the run ended for want of events, rather than by `stop` or `done`."""
+        # Any number of events may be waiting for one instant. Only those that it makes for itself can go on for ever.
+        known = self._sequence
+        made = 0
+        labels: list[tuple[str, str]] = []
+        while not self._stopped and (done is None or not done()):
+            if not self._heap:
+                return True
+            event = self._heap[0]
+            if until is not None and event.time >= until:
+                return True
+            if event.time != self.now:
+                known = self._sequence
+                made = 0
+            elif event.sequence > known:
+                made += 1
+                if made > storm_limit - _STORM_SAMPLE:
+                    labels.append(event.trace_label())
+                    del labels[: -min(made, _STORM_SAMPLE)]
+                    if made > storm_limit:
+                        raise StormError.of(storm_headline(self.now, storm_limit, labels), self.now, self._describers)
+            self.step()
+        return False
+
+    def _come_to_rest(self, until: int | None, awaited: bool) -> None:
+        if awaited and not self._heap:
+            self._pass(self.now + 1)
+            headline = f"the queue emptied at time {self.now}, before the model's end condition held"
+            raise StallError.of(headline, self.now, self._describers)
+        if until is None:
+            self._pass(self.now + 1)
+        elif until > self.now:
+            self._pass(until)
+            self.now = until
+
+    def _pass(self, time: int) -> None:
+        if self._observers is None or time <= self.now:
+            return
+        before = (self._sequence, len(self._heap), self._stopped)
+        for observer in self._observers:
+            observer.passed(time)
+        if before != (self._sequence, len(self._heap), self._stopped):
+            raise RuntimeError("a probe may only read: it scheduled or cancelled an event, or stopped the run")
 
     def _settle(self, event: Event, position: i64) -> None:
         if position > 0 and _before(event, self._heap[(position - 1) >> 1]):
@@ -155,6 +285,16 @@ class Simulation:
             below = 2 * position + 1
         heap[position] = event
         event.position = position
+
+
+def _fire_observed(event: Event, observers: list[Observer]) -> None:
+    for observer in observers:
+        observer.firing(event.sequence, event.time, event.priority, event.trace_label)
+    try:
+        event.fire()
+    finally:
+        for observer in observers:
+            observer.fired()
 
 
 def _before(first: Event, second: Event) -> bool:

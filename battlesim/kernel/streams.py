@@ -1,6 +1,7 @@
 """Named random streams, from Blackman and Vigna's xoshiro128++."""
 
 from hashlib import blake2s
+from struct import pack
 from typing import Final, TypeVar
 
 from mypy_extensions import i64
@@ -13,11 +14,20 @@ _WORD: Final = 0xFFFFFFFF
 class Stream:
     """A sequence of random numbers, from 16 bytes of state. Get one from `Seed.stream`."""
 
+    # The slots and the type checks make the interpreted classes as strict as the compiled ones.
+    __slots__ = ("_s0", "_s1", "_s2", "_s3")
+
     def __init__(self, state: bytes) -> None:
         self._s0: i64 = _word_at(state, 0)
         self._s1: i64 = _word_at(state, 4)
         self._s2: i64 = _word_at(state, 8)
         self._s3: i64 = _word_at(state, 12)
+
+    def __init_subclass__(cls) -> None:
+        raise TypeError("Stream cannot be subclassed")
+
+    def __reduce__(self) -> tuple[object, tuple[bytes]]:
+        return Stream, (pack("<4I", self._s0, self._s1, self._s2, self._s3),)
 
     def word(self) -> i64:
         """The next 32 bits."""
@@ -56,6 +66,8 @@ class Stream:
 
     def weighted(self, weights: list[float]) -> int:
         """An index, as likely as its weight; -1 if no weight is above 0."""
+        if not isinstance(weights, list):
+            raise TypeError(f"weights are a list, not {type(weights).__name__}")
         total = 0.0
         for weight in weights:
             if weight > 0.0:
@@ -72,6 +84,9 @@ class Stream:
         return chosen
 
     def shuffle(self, items: list[T]) -> None:
+        """Put a list in random order, each order as likely."""
+        if not isinstance(items, list):
+            raise TypeError(f"only a list can be shuffled, not {type(items).__name__}")
         for index in range(len(items) - 1, 0, -1):
             other = self.below(index + 1)
             items[index], items[other] = items[other], items[index]
@@ -80,10 +95,20 @@ class Stream:
 class Seed:
     """The root of a run's randomness. A stream's state is a hash of the seed and its name, so no two are related."""
 
+    __slots__ = ("_prefix",)
+
     def __init__(self, value: int | str) -> None:
+        if not isinstance(value, int) and not isinstance(value, str):
+            raise TypeError(f"a seed is of type int or str, not {value!r}")
         # The seed 7 and the seed "7" are one seed, since a command line cannot tell them apart.
         text = str(value)
         self._prefix = f"{len(text)}:{text}/"
+
+    def __init_subclass__(cls) -> None:
+        raise TypeError("Seed cannot be subclassed")
+
+    def __reduce__(self) -> tuple[object, tuple[str]]:
+        return Seed, (self._prefix.partition(":")[2][:-1],)
 
     def stream(self, name: str) -> Stream:
         """A new stream at its start: the same seed and name always give the same numbers."""
