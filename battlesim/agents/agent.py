@@ -139,10 +139,15 @@ class Agent:
             self._waking.cancel()
         elif not self._waking.pending or self._waking.time != min(wakes):
             self._waking.start(min(wakes) - now)
-        if choice != held or (held is not None and self._execution.step is None and self._execution.informed):
+        if choice != held or (held is not None and self._needs_a_plan()):
             self.simulation.note(f"chooses {choice or 'nothing'}")
             self._choice = choice
             self._committing.start(self._commit_delay())
+
+    def _needs_a_plan(self) -> bool:
+        # Planning before the outcome of the last plan has been perceived would do the same work twice.
+        execution = self._execution
+        return execution.step is None and execution.informed and self._perception.has_caught_up(execution.ended_at)
 
     def _commit(self) -> None:
         choice, held = self._choice, self.intention

@@ -36,6 +36,7 @@ class Execution:
         self.action: Action | None = None  # handed to the environment and not yet over
         # Whether the agent has had news since it last acted. Without any, a second plan would repeat the first.
         self.informed = False
+        self.ended_at = 0  # when the last plan ran out
 
     @property
     def step(self) -> Step | None:
@@ -73,6 +74,7 @@ class Execution:
         self.action = None
         self._index += 1
         if self.step is None:
+            self.ended_at = self._agent.simulation.now
             self._on_end()
         else:
             self.queue_step(0)

@@ -30,7 +30,8 @@ class Perception:
         self._facts = _copied(beliefs)
         self._sent = 0
         self._sources: dict[str, int] = {}  # for each fact, the number of the percept that it came from
-        self._on_the_way: dict[int, Stage] = {}
+        self._newest = 0  # the highest number perceived
+        self._on_the_way: dict[int, tuple[int, Stage]] = {}  # by number: when it was sent, and its event
         self.beliefs: Beliefs = MappingProxyType(self._facts)
 
     def send(self, percept: Beliefs) -> None:
@@ -39,16 +40,22 @@ class Perception:
         if arriving is not None:
             facts, late = arriving
             self._sent += 1
-            stage = self._on_the_way[self._sent] = self._stage("perceive", partial(self._perceive, self._sent, facts))
+            stage = self._stage("perceive", partial(self._perceive, self._sent, facts))
+            self._on_the_way[self._sent] = (self._simulation.now, stage)
             stage.start(delay + late)
 
+    def has_caught_up(self, time: int) -> bool:
+        """Whether the agent has perceived the last thing that was sent by `time`, or something newer."""
+        return not any(number > self._newest and sent <= time for number, (sent, _) in self._on_the_way.items())
+
     def cancel(self) -> None:
-        for stage in self._on_the_way.values():
+        for _, stage in self._on_the_way.values():
             stage.cancel()
         self._on_the_way.clear()
 
     def _perceive(self, number: int, facts: dict[str, Any]) -> None:
         del self._on_the_way[number]
+        self._newest = max(self._newest, number)
         self._simulation.note(", ".join(facts))
         for name, value in facts.items():
             # With drawn delays one percept can overtake another, and the old news must not undo the new.

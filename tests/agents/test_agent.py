@@ -171,6 +171,24 @@ def test_the_intention_outlives_its_plan_which_is_made_again_on_news():
     assert (world.agent.intention, world.agent.plan) == ("eat", ())
 
 
+def test_the_agent_perceives_the_outcome_of_a_plan_before_it_makes_another():
+    def swallow(action):
+        action.done()
+        action.agent.notify({"eat": 0})
+
+    world = World(lambda action: world.sim.after(20, swallow, action), ["bite"], delays=Delays(perceive=5))
+    assert world.tell(0, eat=1).tell(10, weather="fine").intentions() == [(5, "eat"), (30, None)]
+    assert world.acts == [(5, "eat", "bite")]
+
+
+def test_a_steady_flow_of_percepts_does_not_keep_the_agent_from_planning():
+    world = World(lambda action: action.done(20), ["bite"], delays=Delays(perceive=5))
+    for time in range(60):
+        world.tell(time, eat=1)
+    world.sim.run()
+    assert [time for time, *_ in world.acts] == [5, 30, 55, 75]
+
+
 def test_news_does_not_restart_a_plan_under_way():
     world = World(lambda action: action.done(10)).tell(0, eat=1).tell(5, eat=2)
     world.sim.run()
