@@ -248,17 +248,22 @@ class Simulation:
             raise RuntimeError("a probe may only read: it scheduled or cancelled an event, or stopped the run")
 
     def _settle(self, event: Event, position: i64) -> None:
-        if position > 0 and _before(event, self._heap[(position - 1) >> 1]):
-            self._rise(event, position)
-        else:
-            self._sink(event, position)
+        if position > 0:
+            parent = self._heap[(position - 1) >> 1]
+            if event.time < parent.time or (event.time == parent.time and _wins_tie(event, parent)):
+                self._rise(event, position)
+                return
+        self._sink(event, position)
 
+    # The two loops compare times in place, since a call for each comparison slows both builds.
     def _rise(self, event: Event, position: i64) -> None:
         heap = self._heap
+        time = event.time
         while position > 0:
             above = (position - 1) >> 1
             parent = heap[above]
-            if not _before(event, parent):
+            parent_time = parent.time
+            if parent_time < time or (parent_time == time and _wins_tie(parent, event)):
                 break
             heap[position] = parent
             parent.position = position
@@ -268,16 +273,20 @@ class Simulation:
 
     def _sink(self, event: Event, position: i64) -> None:
         heap = self._heap
+        time = event.time
         size: i64 = len(heap)
         below = 2 * position + 1
         while below < size:
             child = heap[below]
+            child_time = child.time
             if below + 1 < size:
                 sibling = heap[below + 1]
-                if _before(sibling, child):
+                sibling_time = sibling.time
+                if sibling_time < child_time or (sibling_time == child_time and _wins_tie(sibling, child)):
                     child = sibling
+                    child_time = sibling_time
                     below += 1
-            if not _before(child, event):
+            if time < child_time or (time == child_time and _wins_tie(event, child)):
                 break
             heap[position] = child
             child.position = position
@@ -297,9 +306,7 @@ def _fire_observed(event: Event, observers: list[Observer]) -> None:
             observer.fired()
 
 
-def _before(first: Event, second: Event) -> bool:
-    if first.time != second.time:
-        return first.time < second.time
+def _wins_tie(first: Event, second: Event) -> bool:
     if first.priority != second.priority:
         return first.priority < second.priority
     return first.sequence < second.sequence
