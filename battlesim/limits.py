@@ -23,6 +23,7 @@ LIST_ITEMS: Final = 1_000
 TIME_MS: Final = 24 * 3_600_000
 PAUSE_MS: Final = 60_000
 UNITS_IN_WAVE: Final = 200
+WAVES: Final = 100
 UNITS_IN_REQUEST: Final = 1_000
 CASTS: Final = 10_000
 
@@ -32,4 +33,4 @@ STATUSES_ON_UNIT: Final = 1_000
 REPEATS: Final = 1_000
 DEPTH: Final = 64  # triggers and blocks of effects inside one another
 WORK_IN_INSTANT: Final = 300_000
-WORK_IN_FIGHT: Final = 5_000_000
+WORK_IN_FIGHT: Final = 3_000_000

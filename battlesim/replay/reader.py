@@ -144,8 +144,9 @@ def _decode(frames: list[Any]) -> Replay:
 
 
 def _segment(decoder: Decoder, values: list[Any], expected_start_ms: int | None) -> ReplaySegment:
-    start_ms, end_ms, keyframe, items = (*values, None, None, None, None)[:4]
-    if whole(start_ms) >= whole(end_ms) or expected_start_ms not in (None, start_ms):
+    start, end, keyframe, items = (*values, [], [], [], [])[:4]
+    start_ms, end_ms = whole(start), whole(end)
+    if start_ms >= end_ms or expected_start_ms not in (None, start_ms):
         raise Malformed(f"the segment at {start_ms} ms does not follow the one before it")
     decoder.meet((*expect(list, keyframe), [], [], [])[2])
     segment = ReplaySegment(start_ms, end_ms, decoder.record(Keyframe, keyframe), decoder.events(items, start_ms))

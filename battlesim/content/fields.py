@@ -1,0 +1,111 @@
+"""The kinds of field that definitions share, each with its reader."""
+
+from typing import Annotated, Any, NamedTuple
+
+from battlesim import limits
+from battlesim.content.formula import Formula, read_formula
+from battlesim.inputs import checks
+from battlesim.inputs.problems import Invalid, shown
+
+
+class Ref(NamedTuple):
+    """Marks an id that must name something: a `status`, a `skill`, a `stat`, and so on."""
+
+    kind: str
+
+
+class KeysRef(NamedTuple):
+    """Marks a mapping whose keys must name something."""
+
+    kind: str
+
+
+class Declares(NamedTuple):
+    """Marks words that formulas and filters may then ask for."""
+
+    kind: str
+
+
+_ID = checks.Identifier()
+_IDS = checks.Items(_ID, 0, limits.LIST_ITEMS)
+_ID_SCHEMA = _ID.json_schema()
+_IDS_SCHEMA = {"anyOf": [_ID_SCHEMA, {"type": "array", "items": _ID_SCHEMA}]}
+_ROWS = {"front": 0, "back": 1}
+
+
+def _read_names(value: object) -> tuple[str, ...]:
+    """One name or a list of them, as a set in a fixed order."""
+    names = _IDS.read(value) if isinstance(value, list | tuple) else [_ID.read(value)]
+    return tuple(sorted({name for name in names if name is not checks.Hole}))
+
+
+def _read_block(value: object) -> tuple[str, ...]:
+    return (("all",) if value else ()) if isinstance(value, bool) else _read_names(value)
+
+
+def _read_levels(value: object) -> tuple[float, ...]:
+    if isinstance(value, list | tuple):
+        return tuple(checks.Items(checks.Number(), 1, limits.LIST_ITEMS).read(value))
+    return (checks.Number().read(value),)
+
+
+def _read_row(value: object) -> int:
+    if isinstance(value, str):
+        return _ROWS[checks.Choice(tuple(_ROWS)).read(value)]
+    return int(checks.Whole(0, 9).read(value))
+
+
+def _read_shown(value: object) -> str | int:
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise Invalid(f"a replay carries only text and whole numbers, not {shown(value)}. Put it in quotes.")
+    return str(checks.Text().read(value)) if isinstance(value, str) else int(checks.Whole().read(value))
+
+
+def _formula_or(number: checks.Check, *others: str) -> checks.Check:
+    """A formula. If it is a plain number, `number` checks it."""
+
+    def read(value: object) -> Formula:
+        formula = read_formula(value)
+        if formula.constant is not None:
+            number.read(
+                value if isinstance(value, float) or (isinstance(value, bool) and not others) else formula.to_data()
+            )
+        return formula
+
+    schema: dict[str, Any] = {"anyOf": [number.json_schema(), *({"type": kind} for kind in ("string", *others))]}
+    return checks.Custom(read, schema)
+
+
+def constant(value: float) -> Formula:
+    return read_formula(value)
+
+
+AnyFormula = Annotated[Formula, _formula_or(checks.Number())]
+Condition = Annotated[Formula, _formula_or(checks.Number(), "boolean")]
+Chance = Annotated[Formula, _formula_or(checks.Number(0, 1), "boolean")]
+Factor = Annotated[Formula, _formula_or(checks.Number(0))]
+Counted = Annotated[Formula, _formula_or(checks.Whole(0))]
+Lasting = Annotated[Formula, _formula_or(checks.Whole(1))]
+Signed = Annotated[Formula, _formula_or(checks.Whole())]
+Repeats = Annotated[Formula, _formula_or(checks.Whole(0, limits.REPEATS))]
+
+Milliseconds = Annotated[int, checks.Whole(0)]
+Positive = Annotated[int, checks.Whole(1)]
+TimeLimit = Annotated[int, checks.Whole(1, limits.TIME_MS)]
+Pause = Annotated[int, checks.Whole(0, limits.PAUSE_MS)]
+Row = Annotated[int, checks.Custom(_read_row, {"enum": [*_ROWS, *range(10)]})]
+
+Names = Annotated[tuple[str, ...], checks.Custom(_read_names, _IDS_SCHEMA)]
+Tags = Annotated[Names, Declares("tag")]
+Blocked = Annotated[
+    tuple[str, ...], checks.Custom(_read_block, {"anyOf": [{"type": "boolean"}, _IDS_SCHEMA]}), Ref("tag or all")
+]
+Element = Annotated[str, _ID, Declares("tag")]
+StatusId = Annotated[str, _ID, Ref("status")]
+SkillId = Annotated[str, _ID, Ref("skill")]
+TemplateId = Annotated[str, _ID, Ref("unit")]
+
+_LEVELS_SCHEMA = {"anyOf": [{"type": "number"}, {"type": "array", "items": {"type": "number"}, "minItems": 1}]}
+Params = dict[str, Annotated[tuple[float, ...], checks.Custom(_read_levels, _LEVELS_SCHEMA)]]
+Show = dict[str, Annotated[str | int, checks.Custom(_read_shown, {"type": ["string", "integer"]})]]
+StatFormulas = Annotated[dict[str, AnyFormula], KeysRef("stat")]

@@ -1,0 +1,59 @@
+"""`like`: a definition that starts as a copy of another."""
+
+import copy
+from typing import Any
+
+from battlesim import limits
+from battlesim.inputs.problems import Problem, unknown
+
+_SECTIONS = {"statuses": "status", "skills": "skill", "units": "unit", "spells": "spell"}
+_MERGED = ("stats", "params", "show")
+_DURATIONS = ("duration_ms", "turns", "charges")
+
+
+def inherit(data: dict[str, Any], templates: dict[str, Any]) -> list[Problem]:
+    """Replace every `like` in raw content with the fields that it stands for."""
+    problems = []
+    copied = 0
+    for section, kind in _SECTIONS.items():
+        own, built_in = data.get(section), templates.get(section, {})
+        if not isinstance(own, dict):
+            continue
+        written = dict(own)
+        for id in written:
+            line = [written[id]]
+            while isinstance(line[-1], dict) and "like" in line[-1]:
+                name = str(line[-1]["like"])
+                # `stun: {like: stun}` adjusts the template of that name.
+                adjusts = written.get(name) is line[-1] and name in built_in
+                base = built_in[name] if adjusts else written.get(name, built_in.get(name))
+                if base is None or len(line) > limits.NESTING:
+                    message = unknown(kind, name, {*written, *built_in}) if base is None else "goes round in a circle"
+                    problems.append(Problem((section, id, "like"), message))
+                    break
+                line.append(base)
+            if isinstance(line[0], dict) and "like" in line[0]:
+                merged = _merge([ancestor for ancestor in reversed(line) if isinstance(ancestor, dict)])
+                copied += _size(merged)
+                if copied > limits.VALUES:
+                    data.clear()
+                    return [Problem((section, id, "like"), f'"like" copies more than {limits.VALUES:,} values')]
+                own[id] = copy.deepcopy(merged)
+    return problems
+
+
+def _merge(line: list[dict[str, Any]]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for fields in line:
+        if any(key in fields for key in _DURATIONS):
+            merged = {key: value for key, value in merged.items() if key not in _DURATIONS}
+        for key, value in fields.items():
+            both = key in _MERGED and isinstance(value, dict) and isinstance(merged.get(key), dict)
+            merged[key] = {**merged[key], **value} if both else value
+    del merged["like"]
+    return merged
+
+
+def _size(value: object) -> int:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return 1 + sum(map(_size, items))

@@ -1,0 +1,81 @@
+"""Loads a game."""
+
+import copy
+import functools
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from battlesim.content.definitions import Game
+from battlesim.content.extensions import Extension, Extensions, gather
+from battlesim.content.inheritance import inherit
+from battlesim.content.references import missing_stats, problems_in
+from battlesim.content.sources import Sources
+from battlesim.content.vocabulary import Vocabulary, vocabulary_of, written_names
+from battlesim.errors import ContentError
+from battlesim.inputs.documents import Source, read_document
+from battlesim.inputs.problems import describe
+from battlesim.inputs.structure import salvage, structure, unstructure
+
+STARTER = Path(__file__).parent.parent / "packs" / "starter"
+
+
+@attrs.define(eq=False, repr=False)
+class Content:
+    """A checked game. Any number of versions can be in use at once, from any number of threads."""
+
+    fingerprint: str
+    game: Game  # with the built-in templates
+    own: Game  # without them
+    names: Vocabulary
+    extensions: Extensions
+    rulebook: Any = None  # the executable form, which the first fight builds
+
+    def __repr__(self) -> str:
+        return f"<Content {self.fingerprint}: {len(self.game.units)} units, {len(self.game.skills)} skills>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.to_data(), self.extensions.given)
+
+    def to_data(self) -> dict[str, Any]:
+        """The game as one JSON-safe mapping, which loads with the same fingerprint."""
+        return dict(unstructure(self.own))
+
+
+def load_content(source: Source | None = None, *, extensions: Iterable[Extension | str] = ()) -> Content:
+    """Load a game from a folder, a file or a mapping; with no argument, the starter pack.
+
+    `extensions` are the game's own Python effects and functions, as objects or as "module:name" import paths.
+    """
+    gathered = gather(extensions)
+    sources = Sources(STARTER if source is None else source)
+    template_data, templates = _templates()
+    data = sources.data
+    problems = inherit(data, template_data) + missing_stats(data)
+    written = written_names(data)
+    own, faulty = salvage(data, Game)
+    game = attrs.evolve(
+        own, targets={**templates.targets, **own.targets}, statuses={**templates.statuses, **own.statuses}
+    )
+    names = vocabulary_of(game, written, gathered)
+    problems += faulty
+    if not sources.unreadable:  # or every name in the file that could not be read would seem to be missing
+        problems += problems_in(own, game, names)
+    if problems or sources.faults:
+        raise ContentError(sources.faults + describe(problems, sources.locate))
+    meaning = json.dumps([unstructure(own), gathered.versions], sort_keys=True, separators=(",", ":"))
+    return Content(hashlib.sha256(meaning.encode()).hexdigest()[:32], game, own, names, gathered)
+
+
+def _unpickled(data: dict[str, Any], extensions: tuple[Extension | str, ...]) -> Content:
+    return load_content(data, extensions=extensions)
+
+
+@functools.cache
+def _templates() -> tuple[dict[str, Any], Game]:
+    data = read_document(Path(__file__).with_name("templates.yaml"), ContentError).data
+    return data, structure(copy.deepcopy(data), Game, ContentError)

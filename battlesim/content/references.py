@@ -1,0 +1,170 @@
+"""Checks that every name in a game's definitions means something where it stands."""
+
+from typing import Any, get_args
+
+import attrs
+
+from battlesim import limits
+from battlesim.content import definitions, effects, words
+from battlesim.content.definitions import Game
+from battlesim.content.fields import KeysRef, Ref
+from battlesim.content.formula import Formula
+from battlesim.content.selectors import Selector
+from battlesim.content.setting import Setting, faults_in
+from battlesim.content.vocabulary import Vocabulary, notes_on
+from battlesim.inputs.problems import Path, Problem, shown, unknown
+from battlesim.inputs.structure import data_fields
+
+ACTING = Setting(frozenset({"actor", "dice"}))
+_WATCHING = Setting(frozenset({"actor"}))
+_READ_AT_ANY_TIME = ("add", "scale", "modifiers")
+_RULES_WITHOUT_EVENT = ("start_gauge", "timeout_score")
+_RESERVED = {*words.UNITS, *words.VARIABLES, "p", "event", "true", "false", "random", "self"}
+_KIND_WORDS = {"group": "target", "single": "unit", "status filter": "status or tag", "tag or all": "id or tag"}
+
+
+class Checker:
+    """Walks definitions and gathers `problems`. `game` includes the templates."""
+
+    def __init__(self, game: Game, names: Vocabulary) -> None:
+        self.game = game
+        self.names = names
+        self.problems: list[Problem] = []
+
+    def check(self, value: Any, path: Path, setting: Setting = ACTING, kind: Any = None) -> None:
+        if len(self.problems) > 2 * limits.PROBLEMS_SHOWN:
+            return
+        kind, notes = notes_on(kind)
+        for note in notes if value is not None else ():
+            if isinstance(note, Ref):
+                for name in [value] if isinstance(value, str) else value:
+                    self._name(note.kind, name, path, setting)
+            elif isinstance(note, KeysRef):
+                for name in value:
+                    self._name(note.kind, name, (*path, name), setting)
+        if isinstance(value, Formula):
+            self.problems += [Problem(path, fault) for fault in faults_in(value.term, setting, self.names)]
+        elif isinstance(value, tuple):
+            for index, item in enumerate(value):
+                self.check(item, (*path, index), setting, (*get_args(kind), None)[0])
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                self.check(item, (*path, key), setting, (None, *get_args(kind))[-1])
+        elif attrs.has(type(value)):
+            self._object(value, path, setting)
+
+    def _object(self, value: Any, path: Path, outer: Setting) -> None:
+        cls: Any = type(value)
+        for key, field, default in data_fields(cls):
+            item = getattr(value, field.name)
+            unwritten = item is default or item is None or item == () or item == {}
+            if (unwritten and key != "by") or (key == "order" and isinstance(value, Selector) and value.shuffles):
+                continue
+            # An AI's rules are written as a bare list, so its path has no key for them.
+            self.check(
+                item, path if cls is definitions.Ai else (*path, key), _setting_of(value, key, outer), field.type
+            )
+        self._whole(value, path, outer)
+
+    def _name(self, kind: str, name: str, path: Path, setting: Setting) -> None:
+        if name not in self.names[kind]:
+            self._fault(path, unknown(_KIND_WORDS.get(kind, kind.partition(" or ")[0]), name, self.names[kind]))
+        elif (kind in ("group", "single") and name in (*words.SINGLES, *words.GROUPS)) or name == "this":
+            self.problems += [Problem(path, fault) for fault in setting.lacks(name)]
+        elif kind == "group" and path[0] == "targets":
+            self._fault(path, f"a named target is made from groups, not from the named target {shown(name)}.")
+        elif kind == "group" and "actor" not in setting.offers and name in self.game.targets:
+            inner = Checker(self.game, self.names)
+            inner.check(self.game.targets[name], ("targets", name), setting)
+            self.problems += [Problem(path, f"in the target {shown(name)}: {p.message}") for p in inner.problems]
+
+    def _whole(self, value: Any, path: Path, setting: Setting) -> None:
+        """The checks that span an object's fields."""
+        if isinstance(value, effects.Apply | definitions.Passive):
+            status = self.game.statuses.get(value.apply if isinstance(value, effects.Apply) else value.status)
+            for name in value.with_ if status else ():
+                if status and name not in status.params:
+                    self._fault((*path, "with", name), unknown("parameter", name, status.params))
+        if isinstance(value, effects.Alter):
+            allowed = words.ALTERABLE.get(setting.hook, ())
+            for key, field, default in data_fields(effects.Alteration):
+                if getattr(value.alter, field.name) != default and key not in allowed:
+                    hooks = ", ".join(hook for hook, keys in words.ALTERABLE.items() if key in keys)
+                    self._fault((*path, "alter", key), f"can be altered only in a trigger on {hooks}.")
+        if isinstance(value, effects.Let):
+            for name in value.let:
+                self._bind(name, False, (*path, "let", name), setting)
+        if isinstance(value, effects.Effect) and value.as_ is not None:
+            self._bind(value.as_, True, (*path, "as"), setting)
+
+    def _bind(self, name: str, is_result: bool, path: Path, setting: Setting) -> None:
+        if name in _RESERVED or not name.isidentifier():
+            self._fault(path, f"{shown(name)} is reserved or not a plain word. Choose another name.")
+        else:
+            setting.bound[name] = is_result
+
+    def _fault(self, path: Path, message: str) -> None:
+        self.problems.append(Problem(path, message))
+
+
+def _setting_of(owner: Any, key: str, outer: Setting) -> Setting:
+    """The setting in which one field of a definition is read. A new `Setting` starts with nothing bound."""
+    match owner:
+        case definitions.Status():
+            dice = () if key in _READ_AT_ANY_TIME else ("dice",)
+            return Setting(frozenset({"actor", "status", *dice}), frozenset(owner.params))
+        case definitions.Trigger():
+            return Setting(outer.offers | {"event"}, outer.params, owner.on)
+        case definitions.Skill():
+            return Setting(ACTING.offers, frozenset(owner.params))
+        case definitions.Spell():
+            return Setting(frozenset({"dice"}), frozenset(owner.params))
+        case definitions.Rules():
+            return ACTING if key in _RULES_WITHOUT_EVENT else ACTING.offering("event")
+        case definitions.Pool():
+            return _WATCHING
+        case effects.Repeat() if key in ("effects", "to"):
+            return outer.offering("loop")
+        case effects.Each() if key == "effects":
+            return outer.offering("loop", "each")
+    return outer
+
+
+def problems_in(own: Game, game: Game, names: Vocabulary) -> list[Problem]:
+    """`own` is what the designer wrote, and `game` is that with the templates."""
+    checker = Checker(game, names)
+    checker.check(own, ())
+    problems = checker.problems
+    stat_places: list[tuple[Path, dict[str, float]]] = [(("stats",), own.stats)]
+    stat_places += [(("units", id, "stats"), unit.stats) for id, unit in own.units.items()]
+    for path, stats in stat_places:
+        if "hp" in stats:
+            problems.append(Problem((*path, "hp"), 'hp is what a unit has left. The stat is "max_hp".'))
+        if stats.get("max_hp", 1) <= 0:
+            problems.append(Problem((*path, "max_hp"), "must be above 0"))
+    for id in own.pools:
+        if id in names["stat"] or id in ("hp", "gauge"):
+            problems.append(Problem(("pools", id), "a stat has this name. Give the pool another."))
+    for id in own.targets:
+        if id in (*words.SINGLES, *words.GROUPS):
+            problems.append(Problem(("targets", id), "this is the name of a built-in group. Choose another."))
+    for kind, most in (("stat", limits.STATS), ("pool", limits.POOLS)):
+        if len(names[kind]) > most:
+            problems.append(Problem((), f"the game has {len(names[kind]):,} {kind}s; the limit is {most:,}"))
+    return problems
+
+
+def missing_stats(data: dict[str, Any]) -> list[Problem]:
+    """Read from the raw content, where a stat with a faulty value is still there."""
+
+    def stats_of(holder: object) -> Any:
+        stats = holder.get("stats", {}) if isinstance(holder, dict) else None
+        return stats if isinstance(stats, dict) else ("max_hp", "speed")
+
+    units = data.get("units")
+    return [
+        Problem(("units", id, "stats"), f'needs the stat "{stat}"')
+        for id, unit in (units.items() if isinstance(units, dict) else ())
+        for stat in ("max_hp", "speed")
+        if stat not in stats_of(unit) and stat not in stats_of(data)
+    ]

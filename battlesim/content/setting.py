@@ -1,0 +1,119 @@
+"""What a formula may read where it stands, and the check that it reads nothing else."""
+
+from collections.abc import Iterator
+
+import attrs
+
+from battlesim.content import words
+from battlesim.content.formula import Term
+from battlesim.content.vocabulary import Vocabulary
+from battlesim.inputs.problems import shown, unknown
+
+_NEEDS = {
+    "a": ("actor", "a spell has no actor"),
+    "self": ("actor", "a spell has no actor"),
+    "summoner": ("actor", "a spell has no actor"),
+    "source": ("status", "it exists only in a status"),
+    "bearer": ("status", "it exists only in a status"),
+    "stacks": ("status", "it exists only in a status"),
+    "this": ("status", "it exists only in a status"),
+    "event": ("event", "it exists only in a trigger and in the rules' damage formulas"),
+    "each": ("each", 'it exists only inside "each"'),
+    "i": ("loop", 'it exists only inside "repeat" and "each"'),
+    "roll": ("dice", "this formula is read at any time, so it cannot be random"),
+}
+
+
+@attrs.frozen
+class Setting:
+    """`offers` holds the first words in `_NEEDS` that apply. `bound` grows as a list of effects binds names."""
+
+    offers: frozenset[str]
+    params: frozenset[str] = frozenset()
+    hook: str = ""
+    bound: dict[str, bool] = attrs.Factory(dict)  # each name, and whether it is a result rather than a number
+
+    def offering(self, *more: str) -> "Setting":
+        return attrs.evolve(self, offers=self.offers.union(more))
+
+    def lacks(self, word: str) -> Iterator[str]:
+        needed, reason = _NEEDS.get(word.partition(".")[0], ("", ""))
+        if needed and needed not in self.offers:
+            yield f"cannot use {shown(word)} here: {reason}."
+
+
+def faults_in(formula: Term, setting: Setting, names: Vocabulary) -> Iterator[str]:
+    for term in formula.walk():
+        yield from setting.lacks(term.who)
+        if term.kind == "variable":
+            yield from _variable(term.name, setting, names)
+        elif term.kind == "field":
+            yield from _field(term.name, names)
+        elif term.kind == "question":
+            yield from _question(term, names)
+        elif term.kind == "call":
+            yield from _call(term, setting, names)
+        stray = [argument for argument in term.arguments if argument.kind == "quoted" and term.kind != "question"]
+        if stray or formula.kind == "quoted":
+            yield f"{shown((stray or [formula])[0].name)} is text, and a formula works on numbers."
+
+
+def _variable(name: str, setting: Setting, names: Vocabulary) -> Iterator[str]:
+    head, _, tail = name.partition(".")
+    if head in setting.bound:
+        if setting.bound[head] and tail not in words.RESULT_FIELDS:
+            yield f"{shown(head)} is a result: read one of its fields, such as {head}.dealt. " + (
+                unknown("field", tail, words.RESULT_FIELDS) if tail else ""
+            )
+        elif tail and not setting.bound[head]:
+            yield f"{shown(head)} is a number and has no fields."
+    elif head == "p" and tail:
+        if tail not in setting.params:
+            yield unknown("parameter", tail, setting.params)
+    elif head == "event" and tail:
+        yield from setting.lacks(name)
+        if tail not in words.EVENT_FIELDS:
+            yield unknown("event field", tail, (*words.EVENT_FIELDS, "source", "target", "has"))
+    elif name in words.VARIABLES:
+        yield from setting.lacks(name)
+    elif name in names["stat"] or name in names["pool"] or name in words.UNIT_FIELDS:
+        yield f"whose {shown(name)}? Write a.{name} for the actor's or b.{name} for the target's."
+    elif head == "self":
+        yield 'a formula calls the actor "a", not "self".'
+    else:
+        yield unknown("value", head, (*words.VARIABLES, *words.UNITS, *setting.bound))
+
+
+def _field(name: str, names: Vocabulary) -> Iterator[str]:
+    layer, _, inner = name.partition(".")
+    if inner and layer in ("base", "max"):
+        kind = "stat" if layer == "base" else "pool"
+        if inner not in names[kind]:
+            yield unknown(kind, inner, names[kind])
+    elif name not in names["stat"] and name not in names["pool"] and name not in words.UNIT_FIELDS:
+        yield unknown("stat", name, (*names["stat"], *names["pool"], *words.UNIT_FIELDS))
+
+
+def _question(term: Term, names: Vocabulary) -> Iterator[str]:
+    kind = "skill" if term.name.startswith("cooldown") else "tag"
+    if term.name not in words.UNIT_QUESTIONS:
+        yield unknown("question", term.name, words.UNIT_QUESTIONS)
+    elif term.arguments[0].name not in names[kind]:
+        yield unknown("id or tag" if kind == "tag" else kind, term.arguments[0].name, names[kind])
+
+
+def _call(term: Term, setting: Setting, names: Vocabulary) -> Iterator[str]:
+    yield from setting.lacks(term.name) if term.name == "roll" else ()
+    count = len(term.arguments)
+    if term.name not in names["function"]:
+        yield unknown("function", term.name, names["function"])
+    elif term.name in words.AGGREGATES:
+        groups = (*words.GROUPS, "target")
+        if term.who not in groups:
+            yield unknown("group", term.who, groups)
+        elif count > 1 or (count == 0 and term.name != "count"):
+            yield f"{term.name} takes a group and one formula, as in {term.name}(allies, b.hp)."
+    elif term.name in words.FUNCTIONS:
+        fewest, most = words.FUNCTIONS[term.name]
+        if not fewest <= count <= most:
+            yield f"{term.name} takes {fewest if fewest == most else f'{fewest} to {most}'} values, not {count}."

@@ -1,0 +1,85 @@
+"""Gathers a game's files into one mapping that remembers where each definition came from."""
+
+import os
+from pathlib import Path as FsPath
+from typing import Any
+
+from battlesim import limits
+from battlesim.errors import ContentError
+from battlesim.inputs.documents import SUFFIXES, Document, Source, read_document
+from battlesim.inputs.problems import Path, printable, shown, spell_path
+
+# A file with one of these at its top is a request, a record, a queue, a saved battle or a JSON Schema.
+_OTHER_FILES = ("teams", "match", "players", "request", "$defs")
+
+
+class Sources:
+    """`faults` are finished lines about files that could not be read or that clash."""
+
+    def __init__(self, source: Source) -> None:
+        self.data: dict[str, Any] = {}
+        self.faults: list[str] = []
+        self.homes: dict[Path, Document] = {}
+        self.unreadable = False
+        if isinstance(source, str | os.PathLike) and os.path.isdir(source):
+            self._add_folder(FsPath(source))
+        else:
+            self._add(read_document(source, ContentError))
+
+    def locate(self, path: Path) -> str:
+        home = self.homes.get(path[:2]) or self.homes.get(path[:1])
+        return home.locate(path) if home else ""
+
+    def _add_folder(self, folder: FsPath) -> None:
+        for path in _files_in(folder):
+            try:
+                document = read_document(path, ContentError)
+            except ContentError as error:
+                self.faults += error.problems
+                self.unreadable = True
+                continue
+            if not isinstance(document.data, dict) or not any(key in document.data for key in _OTHER_FILES):
+                self._add(document)
+        if not self.data and not self.faults:
+            raise ContentError(
+                printable(f"{folder}: there is no content here. Content is in {', '.join(SUFFIXES)} files.")
+            )
+
+    def _add(self, document: Document) -> None:
+        self.faults += document.faults
+        if not isinstance(document.data, dict):
+            self._fault(document, (), f'expected a mapping of sections such as "units", not {shown(document.data)}')
+            return
+        for section, entries in document.data.items():
+            if section == "$schema" or entries is None:
+                continue
+            self.homes.setdefault((section,), document)
+            merged = self.data.setdefault(section, {})
+            if not isinstance(entries, dict):
+                self._fault(document, (section,), f"expected a mapping, not {shown(entries)}")
+                continue
+            for id, entry in entries.items():
+                if id in merged:
+                    self._fault(document, (section, id), f"is also defined at {self.locate((section, id))}")
+                else:
+                    merged[id] = entry
+                    self.homes[section, id] = document
+
+    def _fault(self, document: Document, path: Path, message: str) -> None:
+        self.faults.append(printable(": ".join(filter(None, (document.locate(path), spell_path(path), message)))))
+
+
+def _files_in(folder: FsPath) -> list[FsPath]:
+    found: list[FsPath] = []
+    size = 0
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__")))
+        for name in sorted(names):
+            path = FsPath(parent, name)
+            if name.lower().endswith(SUFFIXES) and not name.startswith(".") and path.is_file():
+                found.append(path)
+                size += path.stat().st_size
+        if len(found) > limits.FOLDER_FILES or size > limits.FOLDER_BYTES:
+            most = f"{limits.FOLDER_FILES:,} files or {limits.FOLDER_BYTES // 2**20} MiB"
+            raise ContentError(printable(f"{folder}: the folder holds more than the limit of {most} of content"))
+    return found

@@ -1,0 +1,69 @@
+"""The names that a game defines."""
+
+from collections.abc import Collection, Iterator
+from typing import Annotated, Any, get_args, get_origin
+
+import attrs
+
+from battlesim.content import words
+from battlesim.content.definitions import Game
+from battlesim.content.extensions import Extensions
+from battlesim.content.fields import Declares
+from battlesim.inputs.structure import data_fields
+
+Vocabulary = dict[str, Collection[str]]  # a kind of name, as in `Ref`, to the names of that kind
+
+_SECTIONS = {"status": "statuses", "skill": "skills", "unit": "units", "spell": "spells", "pool": "pools", "ai": "ais"}
+
+
+def written_names(data: dict[str, Any]) -> Vocabulary:
+    """The ids and stats in raw content. Those of a faulty definition count, so that one fault is reported once."""
+    names: Vocabulary = {kind: set(_mapping(data.get(section))) for kind, section in _SECTIONS.items()}
+    names["target"] = set(_mapping(data.get("targets")))
+    holders = [data, *map(_mapping, _mapping(data.get("units")).values())]
+    names["stat"] = {"max_hp", "speed", *(stat for holder in holders for stat in _mapping(holder.get("stats")))}
+    return names
+
+
+def vocabulary_of(game: Game, written: Vocabulary, extensions: Extensions) -> Vocabulary:
+    """`game` includes the templates."""
+    names = {kind: {*written[kind], *getattr(game, section)} for kind, section in _SECTIONS.items()}
+    tags = {*words.ENGINE_TAGS, *_declared(Game, game), *game.elements}
+    tags.update(*game.elements.values(), *(names[kind] for kind in _SECTIONS if kind != "ai"))
+    return {
+        **names,
+        "stat": written["stat"],
+        "tag": tags,
+        "tag or all": {*tags, "all"},
+        "status filter": {*tags, "all", "this"},
+        "skill or basic": {*names["skill"], "basic"},
+        "pool or hp": {*names["pool"], "hp"},
+        "single": words.SINGLES,
+        "group": {*words.SINGLES, *words.GROUPS, *written["target"], *game.targets},
+        "extension effect": extensions.effects,
+        "function": {*words.FUNCTIONS, *words.AGGREGATES, *extensions.functions},
+    }
+
+
+def notes_on(kind: Any) -> tuple[Any, tuple[Any, ...]]:
+    """A field's type without `| None` and `Annotated`, and the annotations."""
+    if type(None) in get_args(kind):
+        kind = get_args(kind)[0]
+    return (get_args(kind)[0], get_args(kind)[1:]) if get_origin(kind) is Annotated else (kind, ())
+
+
+def _declared(kind: Any, value: Any) -> Iterator[str]:
+    if not value:
+        return
+    if isinstance(value, str | tuple) and Declares("tag") in notes_on(kind)[1]:
+        yield from [value] if isinstance(value, str) else value
+    elif isinstance(value, tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _declared(None, item)
+    elif attrs.has(cls := type(value)) and not hasattr(value, "term"):
+        for _, field, _ in data_fields(cls):
+            yield from _declared(field.type, getattr(value, field.name))
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

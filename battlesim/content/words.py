@@ -1,0 +1,102 @@
+"""The words that the skill language reserves."""
+
+# Formulas name a unit in these ways. A selector says `self` for `a`.
+UNITS = ("a", "b", "target", "each", "source", "bearer", "summoner", "event.source", "event.target")
+SINGLES = ("self", *UNITS[2:])
+GROUPS = (
+    "allies",
+    "other_allies",
+    "dead_allies",
+    "enemies",
+    "dead_enemies",
+    "everyone",
+    "front_row",
+    "back_row",
+    "adjacent",
+    "same_row",
+    "event.targets",
+)
+
+# A game's stat or pool of the same name takes the place of any of these but hp.
+UNIT_FIELDS = (
+    "hp",
+    "gauge",
+    "shield",
+    "alive",
+    "side",
+    "slot",
+    "row",
+    "turns",
+    "winding_up",
+    "summoned",
+    "damage_dealt",
+    "damage_taken",
+    "kills",
+)
+UNIT_QUESTIONS = ("has", "stacks", "is", "cooldown_ms", "cooldown_turns")
+VARIABLES = ("time", "turn", "wave", "level", "stacks", "i")
+RESULT_FIELDS = ("amount", "dealt", "absorbed", "overflow", "delta", "count", "crit", "killed", "landed", "missed")
+EVENT_FIELDS = (*RESULT_FIELDS, "old", "new")
+AGGREGATES = ("count", "sum", "highest", "lowest")
+
+# Each with the fewest and the most arguments that it takes.
+FUNCTIONS = {
+    "min": (1, 100),
+    "max": (1, 100),
+    "abs": (1, 1),
+    "floor": (1, 1),
+    "ceil": (1, 1),
+    "round": (1, 1),
+    "sqrt": (1, 1),
+    "clamp": (3, 3),
+    "roll": (2, 2),
+}
+
+# The engine puts these tags on events.
+ENGINE_TAGS = (
+    *("skill", "spell", "tick", "reaction"),
+    *("basic", "special", "attack", "single", "area", "queued", "extra_turn"),
+    *("hp", "gauge"),
+    *("expired", "removed", "spent", "replaced", "moved"),
+)
+
+HOOKS = (
+    "battle_start",
+    "battle_end",
+    "wave_start",
+    "wave_end",
+    "turn_start",
+    "turn_end",
+    "before_action",
+    "after_action",
+    "before_targeted",
+    "after_targeted",
+    "before_damage",
+    "after_damage",
+    "after_miss",
+    "before_heal",
+    "after_heal",
+    "before_status",
+    "after_status",
+    "status_end",
+    "before_pool",
+    "after_pool",
+    "before_death",
+    "after_death",
+    "after_revive",
+    "after_summon",
+)
+HOOKS_OF_ALL = HOOKS[:4]  # no one unit's event
+HOOKS_OF_SOURCE = (*HOOKS[4:8], "after_summon")  # a trigger on one of these watches the source unless it says otherwise
+
+# What `alter` can change at each hook.
+ALTERABLE = {
+    "turn_start": ("cancel",),
+    "before_action": ("cancel", "tags"),
+    "before_targeted": ("cancel", "target", "tags"),
+    "before_damage": ("cancel", "target", "tags", "amount", "crit"),
+    "before_heal": ("cancel", "target", "tags", "amount"),
+    "before_status": ("cancel", "target", "tags", "amount"),
+    "before_pool": ("cancel", "tags", "amount"),
+    "before_death": ("cancel", "tags"),
+}
