@@ -144,7 +144,7 @@ def _decode(frames: list[Any]) -> Replay:
 
 
 def _segment(decoder: Decoder, values: list[Any], expected_start_ms: int | None) -> ReplaySegment:
-    start, end, keyframe, items = (*values, [], [], [], [])[:4]
+    start, end, keyframe, items = (values + [None] * 4)[:4]
     start_ms, end_ms = whole(start), whole(end)
     if start_ms >= end_ms or expected_start_ms not in (None, start_ms):
         raise Malformed(f"the segment at {start_ms} ms does not follow the one before it")

@@ -1,0 +1,1 @@
+"""One fight: gauges, turns, effects, statuses and the replay that they leave."""

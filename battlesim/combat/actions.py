@@ -1,0 +1,142 @@
+"""Using a skill or a spell on its targets."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from battlesim.combat import hooks, rulebook
+from battlesim.combat.effects.base import run_scope
+from battlesim.combat.rulebook import Ability
+from battlesim.combat.scope import ACTION, NOBODY, Happening, Scope
+from battlesim.combat.selectors import Selector
+from battlesim.combat.triggers import fire
+from battlesim.combat.unit import SkillSlot, Unit
+from battlesim.replay import tags
+
+if TYPE_CHECKING:
+    from battlesim.combat.fight import Fight
+
+NO_TAGS: Final[list[str]] = []
+
+
+class Queued:
+    """A counter, an assist or a follow-up, which waits for the running action to finish."""
+
+    def __init__(self, cause: Scope, actor: Unit, slot: SkillSlot, targets: list[Unit] | None) -> None:
+        self.cause = cause
+        self.actor = actor
+        self.slot = slot
+        self.targets = targets  # None to choose by the skill's own rule
+        self.tags = NO_TAGS
+        self.retarget = False
+
+    def run(self, fight: Fight) -> None:
+        actor = self.actor
+        skill = self.slot.rule
+        fight.spend(5 + 10 * len(self.tags), skill)
+        if not actor.alive or actor.windup is not None or not can_use(actor, skill):
+            return
+        scope = skill_scope(fight, actor, self.slot, self.cause)
+        scope.labels = scope.labels.union(["queued", *self.tags])
+        targets = NOBODY if self.targets is None else still_there(self.targets, skill.target)
+        if not targets and (self.targets is None or self.retarget):
+            targets = skill.target.select(scope)
+        if targets and confirm_targets(scope, targets):
+            announce(scope, skill, self.tags)
+            perform(scope, skill)
+
+
+def skill_scope(fight: Fight, unit: Unit, slot: SkillSlot, cause: Scope | None) -> Scope:
+    skill = slot.rule
+    scope = Scope(fight, ACTION, skill, unit, cause)
+    scope.labels = skill.labels
+    scope.level = slot.level
+    scope.params = skill.params_at(slot.level)
+    scope.element = skill.element or unit.template.element
+    scope.tally = slot
+    return scope
+
+
+def can_use(unit: Unit, skill: Ability) -> bool:
+    if not unit.blockers:
+        return True
+    return unit.blocker(rulebook.TURNS) is None and unit.blocker(rulebook.SKILLS, skill.labels) is None
+
+
+def still_there(targets: list[Unit], selector: Selector) -> list[Unit]:
+    return [unit for unit in targets if unit.alive or (selector.reaches_dead and unit.on_field)]
+
+
+def confirm_targets(scope: Scope, chosen: list[Unit]) -> bool:
+    """Aim the scope, after triggers such as a taunt have had their say. False if they leave no target."""
+    fight = scope.fight
+    scope.aim(chosen)
+    if fight.watches(hooks.BEFORE_TARGETED):
+        numbers = set()
+        for target in chosen:
+            event = _happening(scope, target)
+            fire(fight, hooks.BEFORE_TARGETED, event, scope)
+            if not event.cancelled:
+                numbers.add(event.target.number)
+            elif fight.recorder is not None:
+                fight.recorder.avoid(None, tags.CANCEL, target, None)
+            if event.labels:
+                scope.labels |= event.labels
+        if len(chosen) != 1 or chosen[0].number not in numbers:
+            scope.aim([unit for unit in fight.field if unit.number in numbers])
+    return bool(scope.aimed) and (scope.actor.alive or scope.kind != ACTION)
+
+
+def announce(scope: Scope, ability: Ability, shown_tags: list[str], cast: int = 0) -> None:
+    """Start an action or a spell. Its pause counts from now, but its effects carry the time at which it starts."""
+    fight = scope.fight
+    fight.actions += 1
+    if scope.tally is not None:
+        scope.tally.uses += 1
+    if fight.recorder is not None:
+        fight.recorder.action(scope, ability.pause_ms, shown_tags, cast)
+    fight.pause(ability.pause_ms)
+
+
+def perform(scope: Scope, ability: Ability) -> None:
+    """Run what was announced, with the triggers around it."""
+    fight = scope.fight
+    if not scope.aimed:
+        if fight.recorder is not None:
+            fight.recorder.fizzle(scope, ability, tags.NO_TARGET)
+    elif not fight.watching:
+        run_scope(ability.effects, scope)
+    else:
+        _perform_watched(scope, ability)
+    fight.catch_up()
+
+
+def _perform_watched(scope: Scope, ability: Ability) -> None:
+    fight = scope.fight
+    if fight.watches(hooks.BEFORE_ACTION):
+        event = _happening(scope, scope.aimed[0])
+        fire(fight, hooks.BEFORE_ACTION, event, scope)
+        if event.cancelled or (scope.kind == ACTION and not scope.actor.alive):
+            if fight.recorder is not None:
+                fight.recorder.avoid(scope, tags.CANCEL, event.target, None)
+            return
+        if event.labels:
+            scope.labels |= event.labels
+    totals = scope.result = _happening(scope, scope.aimed[0])
+    run_scope(ability.effects, scope)
+    scope.result = None
+    totals.count = len(scope.aimed)
+    if fight.watches(hooks.AFTER_TARGETED):
+        for target in scope.aimed:
+            totals.target = target
+            fire(fight, hooks.AFTER_TARGETED, totals, scope)
+    totals.target = scope.aimed[0]
+    fire(fight, hooks.AFTER_ACTION, totals, scope)
+
+
+def _happening(scope: Scope, target: Unit) -> Happening:
+    event = Happening(scope.actor, target, rulebook.NO_LABELS, scope.labels)
+    event.targets = scope.aimed
+    event.count = len(scope.aimed)
+    event.word = scope.element
+    return event

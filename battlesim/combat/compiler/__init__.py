@@ -1,0 +1,1 @@
+"""Turns checked content into the small objects that a fight executes."""

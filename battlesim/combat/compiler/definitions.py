@@ -1,0 +1,237 @@
+"""Compiles a whole game into a rulebook."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import attrs
+
+from battlesim.combat import rulebook
+from battlesim.combat.compiler.effects import EffectCompiler
+from battlesim.combat.rulebook import Ability, Entry, Rulebook
+from battlesim.content import definitions as spec
+from battlesim.content import effects, words
+from battlesim.content.formula import Formula
+from battlesim.content.load import Content
+from battlesim.replay import tags
+from battlesim.replay.writer import pack
+
+_WHOSE = ("anyone", "self", "allies", "other_allies", "enemies")
+_STACKINGS = ("refresh", "ignore", "extend", "add", "independent", "strongest")
+_NEUTRAL_RULES = {
+    "variance": 0,
+    "crit_chance": 0,
+    "crit_scale": None,
+    "hit_chance": 1,
+    "miss_scale": 0,
+    "resist_chance": 0,
+    "defence_scale": 1,
+    "element_scale": 1,
+    "start_gauge": 0,
+    "timeout_score": None,
+}
+
+
+def rulebook_of(content: Content) -> Rulebook:
+    book: Rulebook | None = content.rulebook
+    if book is None:
+        rules = content.game.rules
+        book = Rulebook(rules.turn_ms, rules.time_limit_ms)
+        Compiler(content, book).fill()
+        content.rulebook = book  # only once it is whole, since another thread may be looking
+    return book
+
+
+class Compiler(EffectCompiler):
+    def fill(self) -> None:
+        game, book = self.content.game, self.book
+        self._declare()
+        for id in sorted(game.targets):
+            book.targets[id] = self.selector(game.targets[id])
+        for name, neutral in _NEUTRAL_RULES.items():
+            setattr(book, name, self.optional(getattr(game.rules, name), neutral))
+        book.random_ties = game.rules.ties == "random"
+        book.slots = game.rules.slots
+        book.wave_pause_ms = game.rules.wave_pause_ms
+        book.passives = self.passives(game.rules.passives)
+        book.elements = game.elements
+        book.player.stats = [0.0] * len(book.stats)
+        book.ais = {id: self.ai(spec.Ai(rules=rules)) for id, rules in game.ais.items()}
+        for id, pool in game.pools.items():
+            book.pools[id].most = self.formula(pool.max)
+            book.pools[id].start = self.formula(pool.start)
+        for id, status in game.statuses.items():
+            self._status_rule(book.statuses[id], status)
+        for id, skill in game.skills.items():
+            self._skill(book.skills[id], skill)
+        for id, spell in game.spells.items():
+            self._spell(book.spells[id], spell)
+        for id, unit in game.units.items():
+            self._template(book.templates[id], unit)
+
+    def passives(self, written: Iterable[spec.Passive]) -> list[rulebook.PassiveRule]:
+        return [rulebook.PassiveRule(self.book.statuses[passive.status], passive.with_) for passive in written]
+
+    def ai(self, written: spec.Ai) -> list[rulebook.AiRule]:
+        if written.use is not None:
+            return self.book.ais[written.use]
+        return [
+            rulebook.AiRule(
+                self.book.skills[rule.skill],
+                None if rule.target is None else self.selector(rule.target),
+                self.optional(rule.if_),
+                self.optional(rule.chance),
+                self.optional(rule.weight),
+            )
+            for rule in written.rules
+        ]
+
+    def _declare(self) -> None:
+        """Make every entry empty, so that they can refer to one another. Codes follow the ids' order, not the files'."""
+        own, game, book = self.content.own, self.content.game, self.book
+        names = ["max_hp", "speed", *sorted(set(self.content.names["stat"]) - {"max_hp", "speed"})]
+        book.stats = {name: index for index, name in enumerate(names)}
+        codes = itertools.count(1)
+
+        def declare(cls: Any, kind: str, id: str, written: spec.Definition) -> Any:
+            code = next(codes)
+            shown_tags = [*written.tags, *filter(None, [getattr(written, "element", None)])]
+            record = [
+                code,
+                tags.DEFINITION_KINDS.index(kind),
+                id,
+                written.name,
+                shown_tags,
+                dict(sorted(written.show.items())),
+            ]
+            entry = cls(id, code, pack(record))
+            entry.labels = frozenset([id, *shown_tags])
+            entry.levels = _levels(getattr(written, "params", {}))
+            return entry
+
+        book.skills = {id: declare(rulebook.SkillRule, "skill", id, game.skills[id]) for id in sorted(game.skills)}
+        book.spells = {id: declare(rulebook.SpellRule, "spell", id, game.spells[id]) for id in sorted(game.spells)}
+        book.pools = {id: declare(rulebook.PoolRule, "pool", id, game.pools[id]) for id in sorted(game.pools)}
+        book.templates = {
+            id: declare(rulebook.TemplateRule, "template", id, game.units[id]) for id in sorted(game.units)
+        }
+        statuses = [*sorted(own.statuses), *(id for id in game.statuses if id not in own.statuses)]
+        book.statuses = {id: declare(rulebook.StatusRule, "status", id, game.statuses[id]) for id in statuses}
+        for index, pool in enumerate(book.pools.values()):
+            pool.index = index
+            pool.per_team = game.pools[pool.id].per == "team"
+
+    def _ability(self, rule: Ability, written: spec.Skill | spec.Spell, *labels: str) -> None:
+        rule.target = self.selector(written.target)
+        rule.effects = self.effects(written.effects, rule)
+        rule.element = written.element or ""
+        rule.pause_ms = written.pause_ms
+        rule.retarget = written.retarget
+        attack = ["attack"] if _deals_damage(written.effects) else []
+        rule.labels = rule.labels.union(labels, attack, ["single" if rule.target.single else "area"])
+
+    def _skill(self, rule: rulebook.SkillRule, written: spec.Skill) -> None:
+        rule.condition = self.optional(written.if_)
+        rule.chance = self.optional(written.chance)
+        rule.costs = [rulebook.Cost(self.book.pools.get(id), node) for id, node in self.named(written.cost).items()]
+        rule.cooldown_ms = self.optional(written.cooldown_ms, 0)
+        rule.cooldown_turns = self.optional(written.cooldown_turns, 0)
+        rule.start_cooldown_ms = written.start_cooldown_ms
+        rule.start_cooldown_turns = written.start_cooldown_turns
+        rule.windup_ms = self.optional(written.windup_ms, 0)
+        special = rule.costs or rule.cooldown_ms or rule.cooldown_turns or "special" in written.tags
+        self._ability(rule, written, "skill", "special" if special and "basic" not in written.tags else "basic")
+
+    def _spell(self, rule: rulebook.SpellRule, written: spec.Spell) -> None:
+        rule.cast_ms = written.cast_ms
+        rule.cooldown_ms = written.cooldown_ms
+        rule.charges = written.charges or -1
+        self._ability(rule, written, "spell")
+
+    def _template(self, rule: rulebook.TemplateRule, written: spec.Unit) -> None:
+        stats = {**self.content.game.stats, **written.stats}
+        rule.stats = [stats.get(name, 0.0) for name in self.book.stats]
+        rule.element = written.element or ""
+        rule.row = written.row
+        rule.skills = [self.book.skills[id] for id in written.skills]
+        rule.passives = self.passives(written.passives)
+        rule.ai = [] if written.ai is None else self.ai(written.ai)
+        rule.mentions = [*rule.skills, *(passive.status for passive in rule.passives), *(ai.skill for ai in rule.ai)]
+
+    def _status_rule(self, rule: rulebook.StatusRule, written: spec.Status) -> None:
+        skills = self.book.skills
+        for name in ("hidden", "per_source", "dispellable", "survives_death", "survives_wave"):
+            setattr(rule, name, getattr(written, name))
+        for name in ("every_ms", "every_turns", "max_stacks"):
+            setattr(rule, name, getattr(written, name) or 0)
+        for name in ("tick", "on_apply", "on_expire", "on_end"):
+            setattr(rule, name, self.effects(getattr(written, name), rule))
+        rule.group = written.group or ""
+        rule.labels = rule.labels.union(filter(None, [rule.group]))
+        rule.tick_labels = rule.labels | {"tick"}
+        rule.reaction_labels = rule.labels | {"reaction"}
+        rule.durations = self.durations(written.duration_ms, written.turns, written.charges)
+        rule.stacking = _STACKINGS.index(written.stacking)
+        rule.strength = self.optional(written.strength)
+        rule.absorb = self.optional(written.absorb)
+        modifiers = (spec.Modifier(add=written.add, scale=written.scale), *written.modifiers)
+        rule.modifiers = [made for modifier in modifiers for made in self._modifiers(modifier)]
+        if written.blocks != spec.Blocks():
+            rule.blocks = [
+                ["all"] if b is True else list(b or ()) for b in attrs.astuple(written.blocks, recurse=False)
+            ]
+        rule.skills = None if written.skills is None else [skills[id] for id in written.skills]
+        rule.swaps = {old: skills[new] for old, new in written.swap.items()}
+        rule.changes_skills = rule.skills is not None or bool(rule.swaps)
+        rule.mentions += [*(rule.skills or ()), *rule.swaps.values()]
+        rule.triggers = [self._trigger(trigger, rule) for trigger in written.triggers]
+
+    def _modifiers(self, written: spec.Modifier) -> Iterator[rulebook.ModifierRule]:
+        for scales, formulas in ((False, written.add), (True, written.scale)):
+            for stat, node in self.named(formulas).items():
+                condition = self.optional(written.if_)
+                rule = rulebook.ModifierRule(self.book.stats[stat], scales, node, condition, _WHOSE.index(written.to))
+                rule.varies = condition is not None or _reads_the_fight(formulas[stat])
+                rule.per_stack = all(term[:2] != ("variable", "stacks") for term in formulas[stat].term.walk())
+                yield rule
+
+    def _trigger(self, written: spec.Trigger, owner: Entry) -> rulebook.TriggerRule:
+        rule = rulebook.TriggerRule(words.HOOKS.index(written.on), self.effects(written.effects, owner))
+        source, target = written.source, written.target
+        if written.on not in words.HOOKS_OF_ALL:
+            if source is None and target is None:
+                source, target = ("self", None) if written.on in words.HOOKS_OF_SOURCE else (None, "self")
+            rule.other = rulebook.THE_TARGET if target is None or source == "self" else rulebook.THE_SOURCE
+        rule.source = _WHOSE.index(source or "anyone")
+        rule.target = _WHOSE.index(target or "anyone")
+        rule.condition = self.optional(written.if_)
+        rule.chance = self.optional(written.chance)
+        rule.priority = written.priority
+        rule.spends = written.spend
+        rule.cooldown_ms = written.limit.cooldown_ms
+        for name in ("per_action", "per_turn", "per_battle"):
+            setattr(rule, name, getattr(written.limit, name) or 0)
+        return rule
+
+
+def _levels(params: dict[str, tuple[float, ...]]) -> list[dict[str, float]]:
+    """The parameters at each level. A shorter list stays at its last value."""
+    count = max(map(len, params.values()), default=1)
+    return [{name: values[min(level, len(values) - 1)] for name, values in params.items()} for level in range(count)]
+
+
+def _deals_damage(written: Iterable[Any]) -> bool:
+    inner = ("effects", "then", "else_", "pick")
+    return any(
+        isinstance(effect, effects.Damage) or any(_deals_damage(getattr(effect, name, ())) for name in inner)
+        for effect in written
+    )
+
+
+def _reads_the_fight(formula: Formula) -> bool:
+    return not all(
+        term.kind in ("number", "operator")
+        or (term.kind == "call" and term.name in words.FUNCTIONS)
+        or (term.kind == "variable" and (term.name in ("stacks", "level") or term.name.startswith("p.")))
+        for term in formula.term.walk()
+    )

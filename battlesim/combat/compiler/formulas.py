@@ -1,0 +1,162 @@
+"""Compiles formulas and selectors."""
+
+from collections.abc import Callable
+
+from battlesim.combat import nodes, readings, rulebook, selectors
+from battlesim.combat.extension_api import function_caller
+from battlesim.combat.nodes import Node
+from battlesim.combat.rulebook import Rulebook
+from battlesim.content import words
+from battlesim.content.formula import Formula, Term
+from battlesim.content.load import Content
+from battlesim.content.selectors import Selector
+from battlesim.replay import tags
+
+_PAIRS: dict[str, Callable[[Node, Node], Node]] = {
+    "+": nodes.Add,
+    "-": nodes.Subtract,
+    "*": nodes.Multiply,
+    "/": nodes.Divide,
+    "%": nodes.Remainder,
+    "&&": nodes.Both,
+    "||": nodes.Either,
+    "min": nodes.Least,
+    "max": nodes.Greatest,
+    "roll": nodes.Roll,
+}
+_TERMS_A_STEP = 16
+_ENEMY_GROUPS = {"enemies", "dead_enemies", "front_row", "back_row"}
+_ALLY_GROUPS = {"allies", "other_allies", "dead_allies"}
+
+
+class FormulaCompiler:
+    def __init__(self, content: Content, book: Rulebook) -> None:
+        self.content = content
+        self.book = book
+
+    def formula(self, formula: Formula) -> Node:
+        node = self.term(formula.term)
+        if work := sum(1 for _ in formula.term.walk()) // _TERMS_A_STEP:
+            node = nodes.Costly(node, work)
+        node.formula = formula
+        return node
+
+    def optional(self, formula: Formula | None, neutral: float | None = None) -> Node | None:
+        """None for a formula that is absent, or is the number that changes nothing."""
+        return (
+            None if formula is None or (neutral is not None and formula.constant == neutral) else self.formula(formula)
+        )
+
+    def named(self, formulas: dict[str, Formula]) -> dict[str, Node]:
+        # Sorted, because the order of keys is not part of a game's meaning and these may roll dice.
+        return {name: self.formula(formulas[name]) for name in sorted(formulas)}
+
+    def term(self, term: Term) -> Node:
+        if term.kind == "number":
+            return nodes.Constant(float(term.name))
+        if term.kind == "variable":
+            return _variable(term.name)
+        if term.kind == "question":
+            return self._question(term)
+        if term.kind in ("unit", "field"):
+            return self._field(words.UNITS.index(term.who), term.name)
+        return self._operation(term, [self.term(argument) for argument in term.arguments])
+
+    def selector(self, spec: Selector) -> selectors.Selector:
+        groups = [self._group(name) for name in spec.from_]
+        only = groups[0] if len(groups) == 1 else None
+        if isinstance(only, selectors.Selector) and spec == Selector(from_=spec.from_):
+            return only
+        made = selectors.Selector(groups)
+        made.of = -1 if spec.of is None else who(spec.of)
+        made.where = self.optional(spec.where)
+        made.shuffles = spec.shuffles
+        made.order = None if spec.shuffles else self.optional(spec.order)
+        made.weight = self.optional(spec.weight)
+        made.take = self.optional(spec.take)
+        takes_one = spec.take is not None and spec.take.constant == 1
+        inherits = only.single if isinstance(only, selectors.Selector) else isinstance(only, selectors.Named)
+        made.single = takes_one or inherits
+        named = self.content.game.targets
+        roots = {root for name in spec.from_ for root in (named[name].from_ if name in named else (name,))}
+        made.reaches_dead = any(root.startswith("dead_") for root in roots)
+        if takes_one and spec.of is None:
+            aim = "enemy" if roots <= _ENEMY_GROUPS else "ally" if roots <= _ALLY_GROUPS else "anyone"
+            made.aim = tags.AIMS.index(aim)
+        return made
+
+    def _group(self, name: str) -> selectors.Group:
+        if name in words.GROUPS:
+            return selectors.Related(words.GROUPS.index(name))
+        return selectors.Named(who(name)) if name in words.SINGLES else self.book.targets[name]
+
+    def _operation(self, term: Term, operands: list[Node]) -> Node:
+        name = term.name
+        if name in _PAIRS:
+            return _paired(_PAIRS[name], operands)
+        if name in nodes.COMPARISONS:
+            return nodes.Compare(operands[0], operands[1], nodes.COMPARISONS.index(name))
+        if name in nodes.ROUNDINGS:
+            return nodes.Function(operands[0], nodes.ROUNDINGS.index(name))
+        if name in words.AGGREGATES:
+            inner = operands[0] if operands else nodes.Constant(1.0)
+            return readings.Aggregate(words.AGGREGATES.index(name), self._group(term.who), inner)
+        if name == "?":
+            return nodes.Choose(*operands)
+        if name == "!":
+            return nodes.Compare(operands[0], nodes.Constant(0.0), nodes.COMPARISONS.index("=="))
+        if name == "neg":
+            return nodes.Subtract(nodes.Constant(0.0), operands[0])
+        if name == "clamp":
+            return nodes.Least(nodes.Greatest(operands[0], operands[1]), operands[2])
+        return readings.Extended(function_caller(name, self.content.extensions.functions[name]), operands)
+
+    def _field(self, unit: int, name: str) -> Node:
+        book = self.book
+        layer, _, inner = name.partition(".")
+        if name in book.stats:
+            stat = book.stats[name]
+            if unit > 1 or stat == rulebook.MAX_HP:
+                return readings.Stat(unit, stat, False)
+            return readings.ActorStat(stat) if unit == 0 else readings.TargetStat(stat)
+        if name in book.pools:
+            return readings.PoolLevel(unit, book.pools[name], False)
+        if inner:
+            return (
+                readings.Stat(unit, book.stats[inner], True)
+                if layer == "base"
+                else readings.PoolLevel(unit, book.pools[inner], True)
+            )
+        return readings.UnitField(unit, words.UNIT_FIELDS.index(name)) if name else readings.OfUnit(unit)
+
+    def _question(self, term: Term) -> Node:
+        label = term.arguments[0].name
+        if term.who == "event":
+            return readings.InExtraTurn() if label == "extra_turn" else readings.EventHas(label)
+        unit = words.UNITS.index(term.who)
+        if term.name == "is":
+            return readings.Is(unit, label)
+        if term.name in ("has", "stacks"):
+            return readings.Stacks(unit, label, term.name == "stacks")
+        return readings.CooldownLeft(unit, self.book.skills[label], term.name == "cooldown_turns")
+
+
+def who(name: str) -> int:
+    return words.UNITS.index("a" if name == "self" else name)
+
+
+def _paired(pair: Callable[[Node, Node], Node], operands: list[Node]) -> Node:
+    """A balanced tree, so that `min` of many values is not a deep one."""
+    half = len(operands) // 2
+    return pair(_paired(pair, operands[:half]), _paired(pair, operands[half:])) if half else operands[0]
+
+
+def _variable(name: str) -> Node:
+    head, _, tail = name.partition(".")
+    if head == "p":
+        return readings.Param(tail)
+    if head == "event":
+        return readings.EventField(words.EVENT_FIELDS.index(tail))
+    if name in words.VARIABLES:
+        return readings.Variable(words.VARIABLES.index(name))
+    return readings.ResultField(head, words.EVENT_FIELDS.index(tail)) if tail else readings.Bound(name)

@@ -1,0 +1,206 @@
+"""The one path by which a unit takes damage."""
+
+from __future__ import annotations
+
+from battlesim.combat import hooks, rulebook
+from battlesim.combat.life import fall, hp_changed, mourn
+from battlesim.combat.nodes import Node
+from battlesim.combat.numbers import amount
+from battlesim.combat.scope import ACTION, Happening, Scope
+from battlesim.combat.triggers import fire
+from battlesim.combat.unit import Unit
+from battlesim.replay import tags
+
+
+class Blow:
+    """How one damage effect strikes."""
+
+    def __init__(self, power: Node, labels: frozenset[str]) -> None:
+        self.power = power
+        self.labels = labels
+        self.element = ""
+        self.hit_chance: Node | None = None
+        self.crit_chance: Node | None = None
+        self.pierces = False
+        self.bypasses_shields = False
+
+
+def strike(scope: Scope, blow: Blow, target: Unit) -> None:
+    fight = scope.fight
+    event = Happening(scope.actor, target, blow.labels, scope.labels)
+    event.word = blow.element or scope.element
+    if target.blockers and _immune(scope, event):
+        return
+    power = blow.power.value(scope)
+    event.amount = power if power > 0.0 else 0.0
+    if fight.tracer is not None:
+        fight.tracer.begin(event, scope, blow.power, power)
+    flags = _roll(scope, blow, event)
+    if event.missed:
+        _miss(scope, event)
+        if not flags & tags.GLANCING:
+            return
+    elif scope.missed is not None and target in scope.missed:
+        scope.missed.remove(target)
+    if fight.watches(hooks.BEFORE_DAMAGE):
+        fire(fight, hooks.BEFORE_DAMAGE, event, scope)
+        if event.cancelled:
+            if fight.recorder is not None:
+                fight.recorder.avoid(scope, tags.CANCEL, event.target, None)
+            return
+        if _immune(scope, event):
+            return
+    if event.target.alive:
+        _land(scope, blow, event, flags | tags.CRIT if event.crit else flags)
+
+
+def _roll(scope: Scope, blow: Blow, event: Happening) -> int:
+    """Apply the hit roll, variance, the crit and the game's scales to the amount. Returns the replay's flags."""
+    fight = scope.fight
+    book = fight.book
+    tracer = fight.tracer
+    by_skill = scope.kind == ACTION
+    # An effect's own chances see the trigger's event; the rules' formulas see this hit.
+    hit_chance = 1.0 if blow.hit_chance is None else blow.hit_chance.value(scope)
+    crit_chance = 0.0 if blow.crit_chance is None else blow.crit_chance.value(scope)
+    outer = scope.event
+    scope.event = event
+    flags = 0
+    if by_skill and blow.hit_chance is None and book.hit_chance is not None:
+        hit_chance = book.hit_chance.value(scope)
+    if hit_chance < 1.0:
+        event.missed = 0 if fight.dice(scope.actor).chance(hit_chance) else 1
+        if tracer is not None:
+            tracer.rolled(event, "hit", hit_chance, not event.missed)
+    if event.missed:
+        if book.miss_scale is None or _scale(scope, event, book.miss_scale, "glancing") <= 0.0:
+            scope.event = outer
+            return 0
+        flags = tags.GLANCING
+    if by_skill and book.variance is not None:
+        factor = 1.0 + book.variance.value(scope) * (2.0 * fight.dice(scope.actor).random() - 1.0)
+        event.amount *= factor
+        if tracer is not None:
+            tracer.scaled(event, scope, "variance", None, factor)
+    if by_skill and blow.crit_chance is None and book.crit_chance is not None:
+        crit_chance = book.crit_chance.value(scope)
+    if crit_chance > 0.0 and not event.missed:
+        event.crit = 1 if fight.dice(scope.actor).chance(crit_chance) else 0
+        if tracer is not None:
+            tracer.rolled(event, "crit", crit_chance, event.crit > 0)
+    if book.crit_scale is not None:
+        if event.crit:
+            event.crit_scale = _scale(scope, event, book.crit_scale, "crit")
+        elif fight.watches(hooks.BEFORE_DAMAGE):
+            event.crit_scale = book.crit_scale.value(scope)
+    if event.word or book.element_scale is not None:
+        flags |= _elements(scope, event)
+    if book.defence_scale is not None and not blow.pierces:
+        _scale(scope, event, book.defence_scale, "defence")
+    if not event.amount > 0.0:
+        event.amount = 0.0
+    scope.event = outer
+    return flags
+
+
+def _elements(scope: Scope, event: Happening) -> int:
+    book = scope.fight.book
+    against = book.elements.get(event.word)
+    factor = 1.0 if against is None else against.get(event.target.template.element, 1.0)
+    if factor != 1.0:
+        event.amount *= factor
+        if scope.fight.tracer is not None:
+            scope.fight.tracer.scaled(
+                event, scope, f"{event.word} against {event.target.template.element}", None, factor
+            )
+    if book.element_scale is not None:
+        factor *= _scale(scope, event, book.element_scale, "element")
+    return tags.STRONG if factor > 1.0 else tags.WEAK if factor < 1.0 else 0
+
+
+def _scale(scope: Scope, event: Happening, rule: Node, name: str) -> float:
+    factor = rule.value(scope)
+    event.amount = event.amount * factor if factor > 0.0 and event.amount > 0.0 else 0.0
+    if scope.fight.tracer is not None:
+        scope.fight.tracer.scaled(event, scope, name, rule, factor)
+    return factor
+
+
+def _miss(scope: Scope, event: Happening) -> None:
+    fight = scope.fight
+    if scope.missed is None:
+        scope.missed = []
+    if event.target not in scope.missed:
+        scope.missed.append(event.target)
+    if event.amount == 0.0:
+        if fight.recorder is not None:
+            fight.recorder.avoid(scope, tags.MISS, event.target, None)
+        scope.report(event)
+    fire(fight, hooks.AFTER_MISS, event, scope)
+
+
+def _immune(scope: Scope, event: Happening) -> bool:
+    if event.target.blocker(rulebook.DAMAGE, event.labels, event.context, event.word) is None:
+        return False
+    if scope.fight.recorder is not None:
+        scope.fight.recorder.avoid(scope, tags.IMMUNE, event.target, None)
+    return True
+
+
+def _land(scope: Scope, blow: Blow, event: Happening, flags: int) -> None:
+    fight = scope.fight
+    actor = scope.actor
+    target = event.target
+    damage = amount(event.amount)
+    event.amount = float(damage)
+    if target.shields and not blow.bypasses_shields:
+        event.absorbed = min(target.shield(), damage)
+        damage -= event.absorbed
+        target.absorbed += event.absorbed
+    dealt = damage if damage < target.hp else target.hp
+    event.old = float(target.hp)
+    target.hp -= dealt
+    event.new = float(target.hp)
+    event.delta = event.new - event.old
+    event.dealt = dealt
+    event.overflow = damage - dealt
+    event.landed = 1
+    event.count = 1
+    target.damage_taken += dealt
+    actor.damage_dealt += dealt
+    actor.overkill += event.overflow
+    if scope.tally is not None:
+        scope.tally.damage += dealt
+    if fight.recorder is not None:
+        fight.recorder.damage(scope, target, damage, flags, event.absorbed)
+    if fight.tracer is not None:
+        fight.tracer.landed(event, damage)
+    if event.absorbed:
+        _wear_shields(scope, event)
+    elif target.hp == 0 and fall(scope, event):
+        event.killed = 1
+    scope.report(event)
+    if fight.watching:
+        hp_changed(scope, event)
+        fire(fight, hooks.AFTER_DAMAGE, event, scope)
+    if event.killed:
+        mourn(scope, event)
+
+
+def _wear_shields(scope: Scope, event: Happening) -> None:
+    """Oldest first. A broken shield's own effects wait until it is known whether the hit killed."""
+    left = event.absorbed
+    broken = []
+    for status in event.target.statuses:
+        if left and status.shield and not status.muted:
+            taken = min(status.shield, left)
+            status.shield -= taken
+            left -= taken
+            status.changed(scope)
+            if status.shield == 0:
+                broken.append(status)
+    if event.target.hp == 0 and fall(scope, event):
+        event.killed = 1
+    for status in broken:
+        if status.shield == 0:
+            status.end(tags.SPENT, scope)

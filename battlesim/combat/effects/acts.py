@@ -1,0 +1,161 @@
+"""Effects on who acts, who is on the field, and the event that a trigger is watching."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from battlesim.combat.actions import Queued
+from battlesim.combat.effects.base import Effect, run_block
+from battlesim.combat.effects.control import Once
+from battlesim.combat.field import summon
+from battlesim.combat.nodes import Node, count_of
+from battlesim.combat.rulebook import NO_LABELS, SkillRule, TemplateRule
+from battlesim.combat.scope import Happening, Scope
+from battlesim.combat.selectors import AIMS_AT_ENEMY, Selector
+from battlesim.combat.unit import Unit
+
+
+class Act(Once):
+    def __init__(self, skill: SkillRule | None, by: Selector, tags: list[str], retarget: bool) -> None:
+        Once.__init__(self)
+        self.skill = skill  # None is the last in the actor's list
+        self.by = by
+        self.tags = tags
+        self.retarget = retarget
+
+    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+        count = 0
+        for actor in self.by.select(scope):
+            scope.fight.spend(2, scope.entry)
+            if not actor.alive or (self.skill is None and not actor.skills):
+                continue
+            slot = actor.skills[-1] if self.skill is None else actor.slot_for(self.skill)
+            queued = Queued(scope, actor, slot, targets if self.to is not None else _foe(actor, slot.rule, targets))
+            queued.tags = self.tags
+            queued.retarget = self.retarget
+            scope.fight.queued.append(queued)
+            count += 1
+        if count and scope.fight.recorder is not None:
+            scope.fight.recorder.notice(scope)
+        scope.report_count(count)
+
+
+def _foe(actor: Unit, skill: SkillRule, targets: list[Unit]) -> list[Unit] | None:
+    """A skill for one enemy goes at the enemy in hand. Any other chooses for itself."""
+    if skill.target.single and skill.target.aim == AIMS_AT_ENEMY and targets and targets[0].side != actor.side:
+        return targets[:1]
+    return None
+
+
+class ExtraTurn(Effect):
+    def __init__(self, count: Node) -> None:
+        Effect.__init__(self)
+        self.count = count
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        fight = scope.fight
+        count = count_of(self.count, scope)
+        for _ in range(count):
+            fight.spend(5, scope.entry)
+            fight.next_turn().extra.append(target)
+        if count and fight.recorder is not None:
+            fight.recorder.notice(scope)
+        fight.gauges_changed = True
+        scope.report_count(count)
+
+
+class Interrupt(Effect):
+    def __init__(self, wanted: Node) -> None:
+        Effect.__init__(self)
+        self.wanted = wanted
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        if target.windup is not None and self.wanted.value(scope) != 0.0:
+            target.windup.interrupt(scope)
+            scope.report_count(1)
+
+
+class Summon(Once):
+    def __init__(self, template: TemplateRule, stats: dict[int, Node], row: int, effects: list[Effect]) -> None:
+        Once.__init__(self)
+        self.template = template
+        self.stats = stats
+        self.row = row
+        self.effects = effects
+
+    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+        unit = summon(scope, self.template, {stat: node.value(scope) for stat, node in self.stats.items()}, self.row)
+        if unit is not None:
+            scope.report_count(1)
+            run_block(self.effects, scope, [unit])
+
+
+class Alter(Once):
+    def __init__(self, amount: Node | None, target: Selector | None, crit: Node | None, cancels: bool) -> None:
+        Once.__init__(self)
+        self.amount = amount
+        self.target = target
+        self.crit = crit
+        self.cancels = cancels
+        self.labels = NO_LABELS
+
+    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+        event = scope.event
+        assert event is not None
+        fight = scope.fight
+        before = event.amount
+        if self.amount is not None:
+            event.amount = self.amount.value(scope)
+        if self.crit is not None:
+            _set_crit(event, self.crit.value(scope) != 0.0)
+        if fight.tracer is not None and (self.amount is not None or self.crit is not None):
+            fight.tracer.altered(event, scope, self.amount, before)
+        if self.target is not None:
+            _redirect(scope, event, self.target.select(scope))
+        if self.labels:
+            event.labels |= self.labels
+        if self.cancels:
+            event.cancelled = True
+            if fight.recorder is not None:
+                fight.recorder.notice(scope)
+
+
+def _set_crit(event: Happening, crit: bool) -> None:
+    if crit != (event.crit > 0) and event.crit_scale > 0.0:
+        value = event.amount * event.crit_scale if crit else event.amount / event.crit_scale
+        event.amount = value if value == value else 0.0
+        event.crit = 1 if crit else 0
+
+
+def _redirect(scope: Scope, event: Happening, candidates: list[Unit]) -> None:
+    for unit in candidates:
+        if unit.alive:
+            if unit is not event.target and scope.fight.recorder is not None:
+                scope.fight.recorder.redirect(scope, event.target, unit)
+            event.target = unit
+            return
+
+
+class Cue(Once):
+    def __init__(self, cue: str) -> None:
+        Once.__init__(self)
+        self.cue = cue
+
+    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+        scope.fight.spend(len(self.cue), scope.entry)
+        if scope.fight.recorder is not None:
+            scope.fight.recorder.cue(scope, self.cue)
+
+
+class Call(Effect):
+    """A game's own Python effect."""
+
+    def __init__(self, call: Callable[[Scope, Unit, dict[str, float]], None], arguments: dict[str, Node]) -> None:
+        Effect.__init__(self)
+        self.call = call
+        self.arguments = arguments
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        scope.fight.spend(5, scope.entry)
+        call = self.call
+        call(scope, target, {name: node.value(scope) for name, node in self.arguments.items()})

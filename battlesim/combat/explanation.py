@@ -1,0 +1,148 @@
+"""Why a number is what it is: a fight resolved again with a tracer that only reads."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import attrs
+
+from battlesim.combat.compiler.formulas import FormulaCompiler
+from battlesim.combat.nodes import Node
+from battlesim.combat.numbers import NEVER
+from battlesim.combat.resolve import fight_out, prepare, read_request
+from battlesim.combat.result import BattleResult
+from battlesim.combat.scope import Happening, Scope
+from battlesim.combat.selectors import unit_named
+from battlesim.content import words
+from battlesim.content.formula import Formula, Term
+from battlesim.content.load import Content
+from battlesim.content.request import Request
+
+
+@attrs.frozen
+class Input:
+    """A value that a formula read. For a modified stat, `parts` gives the base and each modifier."""
+
+    name: str
+    value: float
+    parts: tuple[str, ...] = ()
+
+
+@attrs.frozen
+class Step:
+    """One thing that happened to an amount, which stood at `amount` afterwards."""
+
+    kind: str  # formula, roll, scale, trigger, round or shield
+    text: str
+    amount: float
+    formula: str = ""
+    inputs: tuple[Input, ...] = ()
+
+
+@attrs.frozen
+class Explanation:
+    """`amounts` has the steps of each damage and heal event of the replay, in the order of those events."""
+
+    result: BattleResult
+    amounts: list[list[Step]]
+
+
+def explain(content: Content, record: Request | Mapping[str, Any]) -> Explanation:
+    """Resolve a record again, and say how each amount of damage and healing came about."""
+    request = read_request(record)
+    muster = prepare(content, request, None)
+    tracer = muster.fight.tracer = Tracer(FormulaCompiler(content, muster.fight.book))
+    return Explanation(fight_out(content, request, muster, True), tracer.amounts)
+
+
+class Tracer:
+    def __init__(self, compiler: FormulaCompiler) -> None:
+        self.amounts: list[list[Step]] = []
+        self._compiler = compiler
+        self._nodes: dict[Term, Node] = {}
+        self._open: dict[Happening, list[Step]] = {}
+
+    def begin(self, event: Happening, scope: Scope, power: Node, value: float) -> None:
+        self._open[event] = []
+        self._step(event, "formula", f"{scope.entry.id} gives {_figure(value)}", scope, power)
+
+    def rolled(self, event: Happening, what: str, chance: float, success: bool) -> None:
+        self._step(
+            event, "roll", f"{what} roll at {_figure(min(max(chance, 0), 1) * 100)}%: {'yes' if success else 'no'}"
+        )
+
+    def scaled(self, event: Happening, scope: Scope, what: str, rule: Node | None, factor: float) -> None:
+        if factor != 1:
+            self._step(event, "scale", f"{what} × {_figure(factor)}", scope, rule)
+
+    def altered(self, event: Happening, scope: Scope, amount: Node | None, before: float) -> None:
+        after, event.amount = event.amount, before  # the formula read the amount as it was
+        formula, inputs = self._read(scope, amount)
+        event.amount = after
+        if event in self._open:
+            text = f"{scope.entry.id} on {scope.actor.id} changes {_figure(before)}"
+            self._open[event].append(Step("trigger", text, _finite(after), formula, inputs))
+
+    def landed(self, event: Happening, amount: int) -> None:
+        steps = self._open.pop(event)
+        if steps[-1].amount != event.amount:
+            steps.append(Step("round", "rounded", event.amount))
+        if event.absorbed:
+            steps.append(Step("shield", f"shields absorb {event.absorbed:,}", amount))
+        self.amounts.append(steps)
+
+    def _step(
+        self, event: Happening, kind: str, text: str, scope: Scope | None = None, node: Node | None = None
+    ) -> None:
+        self._open[event].append(Step(kind, text, _finite(event.amount), *(self._read(scope, node) if scope else ())))
+
+    def _read(self, scope: Scope, node: Node | None) -> tuple[str, tuple[Input, ...]]:
+        formula = None if node is None else node.formula
+        if not isinstance(formula, Formula) or formula.constant is not None:
+            return "", ()
+        fight = scope.fight
+        # Reading counts as work, which must not bring a traced fight nearer to a limit.
+        work, allowed, fight.work_allowed = fight.work, fight.work_allowed, NEVER
+        inputs = tuple(self._input(scope, term) for term in dict.fromkeys(_readings(formula.term)))
+        fight.work, fight.work_allowed = work, allowed
+        return formula.text, inputs
+
+    def _input(self, scope: Scope, term: Term) -> Input:
+        if term not in self._nodes:
+            self._nodes[term] = self._compiler.term(term)
+        return Input(term.spell(), _finite(self._nodes[term].value(scope)), tuple(self._parts(scope, term)))
+
+    def _parts(self, scope: Scope, term: Term) -> Iterator[str]:
+        stat = self._compiler.book.stats.get(term.name) if term.kind == "field" else None
+        unit = None if stat is None else unit_named(words.UNITS.index(term.who), scope)
+        if unit is None or stat is None or unit.number <= 0:
+            return
+        boosts = [boost for boost in (*unit.boosts, *scope.fight.auras) if boost.rule.stat == stat]
+        values = [(boost, boost.value_for(unit, True)) for boost in sorted(boosts, key=lambda boost: boost.rule.scales)]
+        parts = [
+            f"{'×' if boost.rule.scales else '+' if value > 0 else '-'} {_figure(value if boost.rule.scales else abs(value))} ({boost.status.rule.id})"
+            for boost, value in values
+            if value != (1 if boost.rule.scales else 0)
+        ]
+        if parts:
+            yield from (f"{_figure(unit.base[stat])} (base)", *parts)
+
+
+def _readings(term: Term) -> Iterator[Term]:
+    """The parts of a formula that read the fight. Reading them again rolls nothing and calls no extension."""
+    if term.kind in ("field", "variable", "question"):
+        yield term
+    elif term.kind == "call" and term.who:
+        calls = (inner.name for inner in term.walk() if inner.kind == "call")
+        if all(name != "roll" and (name in words.FUNCTIONS or name in words.AGGREGATES) for name in calls):
+            yield term
+    else:
+        for argument in term.arguments:
+            yield from _readings(argument)
+
+
+def _finite(value: float) -> float:
+    return max(-1e300, min(value, 1e300)) if value == value else 0.0
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.4f}".rstrip("0").rstrip(".") if abs(value) < 1e16 else f"{value:.4g}"

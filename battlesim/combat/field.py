@@ -1,0 +1,201 @@
+"""Units entering and leaving the field: the first line-up, later waves, and summons."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from battlesim import limits
+from battlesim.combat import applying, hooks, stats
+from battlesim.combat.nodes import count_of
+from battlesim.combat.numbers import amount
+from battlesim.combat.rulebook import NO_LABELS, Durations, PassiveRule, SkillRule, TemplateRule
+from battlesim.combat.scope import QUIET, Happening, Scope
+from battlesim.combat.status import Status
+from battlesim.combat.triggers import fire, react
+from battlesim.combat.unit import Side, SkillSlot, Unit
+from battlesim.replay import tags
+
+if TYPE_CHECKING:
+    from battlesim.combat.fight import Fight
+
+
+def learn(unit: Unit, skills: list[SkillRule]) -> None:
+    """Give a new unit its skills. Until it enters, a slot's `ready_ms` counts from that moment."""
+    for skill in skills:
+        slot = SkillSlot(skill, unit.level_of(skill.id))
+        for earlier in unit.own_skills:
+            if earlier.rule is skill:
+                break
+        else:
+            unit.own_skills.append(_cooling(slot))
+    for rule in unit.ai:
+        _cooling(unit.slot_for(rule.skill))
+
+
+def place(fight: Fight, units: list[Unit]) -> None:
+    """Put units on the field with their passives, pools and gauges. Nothing runs yet, and nothing is recorded of them."""
+    for unit in units:
+        side = fight.sides[unit.side]
+        unit.alive = unit.hp != 0
+        unit.max_hp = unit.base_max_hp()
+        if unit.slot < len(side.units):
+            side.units[unit.slot] = unit
+        else:
+            side.units.append(unit)
+    fight.count_field()
+    for unit in units:
+        for passive in unit.passives:
+            _give(fight, unit, passive)
+        for passive in fight.sides[unit.side].passives:
+            _give(fight, unit, passive)
+    for unit in units:
+        _ready(fight, unit)
+
+
+def greet(fight: Fight, units: list[Unit], cause: Scope | None) -> None:
+    """Run what units do as they enter."""
+    for unit in units:
+        for status in unit.statuses.copy():
+            if status.passive and status.active and unit.alive:
+                status.run(status.rule.on_apply, cause)
+    for listener in fight.listeners[hooks.BATTLE_START]:
+        if listener.bearer.alive and listener.bearer in units:
+            react(fight, listener, Happening(listener.bearer, listener.bearer, NO_LABELS, NO_LABELS), cause)
+
+
+def tell_everyone(fight: Fight, hook: int, side: Side) -> None:
+    if fight.watches(hook):
+        fire(fight, hook, Happening(side.player, side.player, NO_LABELS, NO_LABELS), None)
+
+
+def next_wave(fight: Fight, side: Side) -> None:
+    """The side's dead leave, everyone else loses the statuses that do not survive a wave, and the next line-up enters."""
+    recorder = fight.recorder
+    for unit in side.units:
+        _dismiss(fight, unit, None)
+        if recorder is not None:
+            recorder.mark(None, tags.LEAVE, unit)
+            recorder.departed.append(unit)
+    side.units = []
+    fight.count_field()
+    for unit in fight.field:
+        for status in unit.statuses:
+            if not status.passive and not status.rule.survives_wave:
+                status.end(tags.BY_WAVE, None)
+    units = side.waves[side.wave]
+    side.wave += 1
+    if recorder is not None:
+        recorder.wave(side, fight.book.wave_pause_ms)
+    fight.pause(fight.book.wave_pause_ms)
+    _enter(fight, units, None)
+    greet(fight, units, None)
+    tell_everyone(fight, hooks.WAVE_START, side)
+    fight.catch_up()
+
+
+def summon(scope: Scope, template: TemplateRule, changes: dict[int, float], row: int) -> Unit | None:
+    """A summon takes the slot of the first dead summon, or a new one if the side has fewer than `slots`."""
+    fight = scope.fight
+    side = fight.sides[scope.actor.side]
+    slot = len(side.units)
+    for other in side.units:
+        if other.summoner is not None and not other.alive:
+            slot = other.slot
+            break
+    if slot >= fight.book.slots and slot == len(side.units):
+        if fight.recorder is not None:
+            fight.recorder.fizzle(scope, template, tags.NO_ROOM)
+        return None
+    if len(fight.units) >= limits.UNITS_IN_FIGHT:
+        fight.stop_at_limit(f"{limits.UNITS_IN_FIGHT:,} units", [scope.entry.id])
+    fight.spend(20 + len(template.skills) + len(template.passives) + (len(template.stats) >> 3), scope.entry)
+    unit = Unit(len(fight.units) + 1, _summon_id(side), template, side.index, slot)
+    unit.summoner = scope.actor
+    unit.level = scope.level
+    unit.tie = unit.number if fight.book.random_ties else side.index * limits.UNITS_IN_WAVE + slot
+    unit.row = template.row if row < 0 else row
+    unit.base = unit.stats = template.stats.copy()
+    for stat, value in changes.items():
+        unit.base[stat] = value
+    learn(unit, template.skills)
+    fight.units.append(unit)
+    if slot < len(side.units):
+        _dismiss(fight, side.units[slot], scope)
+    _enter(fight, [unit], scope)
+    greet(fight, [unit], scope)
+    fire(fight, hooks.AFTER_SUMMON, scope.happening(unit, template.labels), scope)
+    return unit
+
+
+def fill_pools(fight: Fight, holder: Unit) -> None:
+    """A side's pools are held by its player."""
+    scope = Scope(fight, QUIET, holder.template, holder, None)
+    for pool in fight.book.pools.values():
+        most = count_of(pool.most, scope) if pool.per_team == (holder.number <= 0) else 0
+        start = None if holder.start_pools is None else holder.start_pools.get(pool.id)
+        holder.pool_maxes.append(most)
+        holder.pools.append(min(count_of(pool.start, scope) if start is None else start, most))
+
+
+def _enter(fight: Fight, units: list[Unit], cause: Scope | None) -> None:
+    try:
+        place(fight, units)
+    finally:  # even at a limit, the replay must show who is on the field
+        for unit in units:
+            unit.on_field = True
+            if fight.recorder is not None:
+                fight.recorder.enter(cause, unit)
+
+
+def _summon_id(side: Side) -> str:
+    side.summons += 1
+    return f"{'ab'[side.index]}+{side.summons}"
+
+
+def _cooling(slot: SkillSlot) -> SkillSlot:
+    slot.ready_ms = slot.rule.start_cooldown_ms
+    slot.ready_turn = slot.rule.start_cooldown_turns + 1
+    return slot
+
+
+def _give(fight: Fight, unit: Unit, passive: PassiveRule) -> None:
+    rule = passive.status
+    status = Status(fight, rule, unit, unit)
+    status.passive = True
+    status.visible = rule.absorb is not None and not rule.hidden
+    status.level = unit.level_of(rule.id)
+    status.params = (
+        {**rule.params_at(status.level), **passive.params} if passive.params else rule.params_at(status.level)
+    )
+    if rule.tick or rule.on_apply or rule.on_end:
+        status.tally = unit.tally_for(rule.id)
+    if rule.durations.charges is None or applying.time(status, Durations(None, None, rule.durations.charges), None):
+        applying.weigh(status)
+        status.begin(None)
+
+
+def _ready(fight: Fight, unit: Unit) -> None:
+    book = fight.book
+    for boost in fight.auras:
+        stats.restat(fight, unit, boost.rule.stat)
+    if book.pools:
+        fill_pools(fight, unit)
+    wanted_hp = unit.hp
+    unit.hp = unit.max_hp if wanted_hp < 0 else wanted_hp  # for a modifier of max_hp that reads hp
+    unit.start_max_hp = unit.max_hp = stats.max_hp_for(fight, unit)
+    unit.hp = unit.max_hp if wanted_hp < 0 else min(wanted_hp, unit.max_hp)
+    gauge = 0
+    if book.start_gauge is not None and unit.alive:
+        bars = book.start_gauge.value(Scope(fight, QUIET, unit.template, unit, None))
+        gauge = min(amount(bars * float(book.bar)), book.bar)
+    fight.set_gauge(unit, gauge, stats.rate_for(fight, unit))
+    if fight.sim.now:
+        for slot in unit.all_slots():
+            slot.ready_ms += fight.sim.now
+
+
+def _dismiss(fight: Fight, unit: Unit, cause: Scope | None) -> None:
+    for status in unit.statuses:
+        status.end(tags.BY_WAVE, cause)
+    unit.on_field = False
+    unit.gone = True

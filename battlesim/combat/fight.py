@@ -1,0 +1,276 @@
+"""The state of one fight, its loop, and its end."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Final, NoReturn
+
+from mypy_extensions import i64
+
+from battlesim import limits
+from battlesim.combat import hooks, order
+from battlesim.combat.actions import Queued
+from battlesim.combat.casts import Landing
+from battlesim.combat.field import greet, next_wave, tell_everyone
+from battlesim.combat.life import die
+from battlesim.combat.nodes import Node
+from battlesim.combat.recorder import Recorder
+from battlesim.combat.rulebook import Entry, PoolRule, Rulebook, TemplateRule
+from battlesim.combat.scope import QUIET, Scope
+from battlesim.combat.stats import Boost, follow_restless
+from battlesim.combat.triggers import Listener
+from battlesim.combat.turns import NextTurn
+from battlesim.combat.unit import Side, Unit
+from battlesim.kernel.simulation import Event, Simulation
+from battlesim.kernel.streams import Seed, Stream
+
+if TYPE_CHECKING:
+    from battlesim.combat.explanation import Tracer
+
+_NO_LISTENERS: Final[list[Listener]] = []
+_WORK_WATCHED: Final = 2_000  # past a limit, a fight runs this much further to learn what is looping
+
+
+class LimitReached(Exception):
+    pass
+
+
+class Opening(Event):
+    def __init__(self, fight: Fight) -> None:
+        Event.__init__(self)
+        self.fight = fight
+
+    def fire(self) -> None:
+        fight = self.fight
+        greet(fight, fight.field, None)
+        tell_everyone(fight, hooks.WAVE_START, fight.sides[1])
+        fight.conclude()
+
+
+class Timeout(Opening):
+    def fire(self) -> None:
+        fight = self.fight
+        score = fight.timeout_score
+        if score is not None:
+            for unit in fight.units:
+                if unit.on_field or unit.gone:
+                    fight.sides[unit.side].score += score.value(Scope(fight, QUIET, unit.template, unit, None))
+        first = fight.sides[0].score
+        second = fight.sides[1].score
+        fight.finish(0 if first > second else 1 if second > first else -1, "timeout")
+
+
+class Fight:
+    def __init__(self, book: Rulebook, seed: int | str) -> None:
+        self.book = book
+        self.seed = seed
+        self.streams = Seed(seed)
+        self.sim = Simulation()
+        self.sides = [Side(0, Unit(0, "", book.player, 0, 0)), Side(1, Unit(-1, "", book.player, 1, 0))]
+        self.units: list[Unit] = []  # by number: the request's, then the summons
+        self.field: list[Unit] = []  # by side and slot; replaced and never changed
+        self.time_limit_ms = book.time_limit_ms
+        self.timeout_score: Node | None = book.timeout_score
+        self.recorder: Recorder | None = None
+        self.tracer: Tracer | None = None
+        self.extension_state: dict[str, Any] | None = None
+
+        self.paused_ms = 0
+        self.pause_end_ms = 0
+        self.turns = 0
+        self.actions = 0
+        self.serials = 0
+        self.in_extra_turn = False
+        self.gauges_changed = True
+        self.scope: Scope | None = None  # the innermost that is running
+        self.queued: list[Queued] = []
+
+        self.listeners = [_NO_LISTENERS] * hooks.COUNT
+        self.watching: i64 = 0  # a bit for each hook that has a listener
+        self.auras: list[Boost] = []
+        self.restless: list[Boost] = []
+        self.varying = 0
+        self.varying_auras = 0
+        self.hiding = 0  # statuses that block targeting
+
+        self.work = 0
+        self.work_allowed: int = limits.WORK_IN_INSTANT
+        self.suspects: dict[str, bool] | None = None
+
+        self.over = False
+        self.winner = -1
+        self.reason = ""
+        self.message = ""
+
+        self._next_turn: NextTurn | None = None
+        self._landing: Landing | None = None
+
+    def open(self) -> None:
+        self.sim.schedule(Opening(self), 0, order.OPENING)
+        self.sim.schedule(Timeout(self), self.time_limit_ms, order.TIME_LIMIT)
+
+    def run(self, until_ms: int) -> None:
+        """Fire every event before a playback time. An action and its reactions are one event, and may run past it."""
+        sim = self.sim
+        recorder = self.recorder
+        try:
+            while not self.over:
+                event = sim.peek()
+                if event is None or event.time + self.paused_ms >= until_ms:
+                    break
+                if event.time > sim.now:
+                    self.work_allowed = min(self.work + limits.WORK_IN_INSTANT, limits.WORK_IN_FIGHT)
+                    if self.work <= self.work_allowed:
+                        self.suspects = None
+                    if recorder is not None:
+                        recorder.advance(event.time + self.paused_ms)
+                sim.step()
+        except LimitReached:
+            self.close_at_limit()
+
+    def conclude(self) -> None:
+        """Finish what is queued, check the end, and plan what comes next."""
+        self.run_queued()
+        while not self.contested():
+            first, second = self.sides
+            if self.decided():
+                both = first.beaten() and second.beaten()
+                self.finish(-1 if both else 1 if first.beaten() else 0, "draw" if both else "wipe")
+                return
+            side = second if first.living else first
+            tell_everyone(self, hooks.WAVE_END, side)
+            self.run_queued()
+            if not side.living and not self.decided():
+                next_wave(self, side)
+                self.run_queued()
+        if self.gauges_changed:
+            self.gauges_changed = False
+            self.next_turn().plan()
+        if self._landing is not None:
+            self._landing.plan()
+
+    def run_queued(self) -> None:
+        if self.restless:
+            follow_restless(self)
+        while self.queued:
+            batch = self.queued
+            self.queued = []
+            for queued in batch:
+                queued.run(self)
+
+    def contested(self) -> bool:
+        return bool(self.sides[0].living) and bool(self.sides[1].living)
+
+    def decided(self) -> bool:
+        return self.sides[0].beaten() or self.sides[1].beaten()
+
+    def finish(self, winner: int, reason: str) -> None:
+        self.winner = winner
+        self.reason = reason
+        tell_everyone(self, hooks.BATTLE_END, self.sides[0])
+        self._close()
+
+    def close_at_limit(self) -> None:
+        self.winner = -1
+        self.reason = "limit"
+        self.work = -limits.WORK_IN_FIGHT  # what little is left to do must not pass the limit again
+        for unit in self.field:
+            if unit.alive and unit.hp == 0:
+                die(self, None, unit)
+        self._close()
+
+    def next_turn(self) -> NextTurn:
+        if self._next_turn is None:
+            self._next_turn = NextTurn(self)
+        return self._next_turn
+
+    def landing(self) -> Landing:
+        if self._landing is None:
+            self._landing = Landing(self)
+        return self._landing
+
+    def playback_ms(self) -> int:
+        return self.sim.now + self.paused_ms
+
+    def pause(self, pause_ms: int) -> None:
+        if pause_ms:
+            self.paused_ms += pause_ms
+            self.pause_end_ms = self.playback_ms()
+
+    def catch_up(self) -> None:
+        """What is recorded from here on comes after the pauses so far."""
+        if self.recorder is not None:
+            self.recorder.advance(self.playback_ms())
+
+    def dice(self, unit: Unit) -> Stream:
+        """Each unit has its own stream, so a change to one unit leaves the others' rolls as they were."""
+        dice = unit.dice
+        if dice is None:
+            dice = unit.dice = self.streams.stream(f"unit {unit.number}")
+        return dice
+
+    def set_gauge(self, unit: Unit, gauge: int, rate: int) -> None:
+        unit.set_gauge(self.sim.now, gauge, rate, self.book.bar)
+        self.gauges_changed = True
+
+    def count_field(self) -> None:
+        self.field = self.sides[0].units + self.sides[1].units
+        self.sides[0].count_living()
+        self.sides[1].count_living()
+
+    def holder_of(self, pool: PoolRule, unit: Unit) -> Unit:
+        return self.sides[unit.side].player if pool.per_team else unit
+
+    def watches(self, hook: i64) -> bool:
+        return (self.watching >> hook) & 1 != 0
+
+    def set_listeners(self, hook: i64, listeners: list[Listener]) -> None:
+        self.listeners[hook] = listeners
+        bit: i64 = 1
+        self.watching = self.watching | (bit << hook) if listeners else self.watching & ~(bit << hook)
+
+    def spend(self, work: int, on: Entry) -> None:
+        self.work += work
+        if self.work > self.work_allowed:
+            self._overrun(on)
+
+    def stop_too_deep(self, scope: Scope | None) -> NoReturn:
+        chain = []
+        while scope is not None:
+            chain.append(scope.entry.id)
+            scope = scope.parent
+        self.stop_at_limit(f"{limits.DEPTH} effects inside one another", chain)
+
+    def stop_at_limit(self, limit: str, culprits: list[str]) -> NoReturn:
+        self.message = f"The fight passed the limit of {limit}. Involved: {', '.join(sorted(set(culprits))[:12])}."
+        raise LimitReached()
+
+    def _overrun(self, on: Entry) -> None:
+        suspects = self.suspects
+        if suspects is None:
+            suspects = self.suspects = {}
+        suspects[on.id] = isinstance(on, TemplateRule)
+        if self.work > self.work_allowed + _WORK_WATCHED:
+            whole = self.work_allowed == limits.WORK_IN_FIGHT
+            limit = f"{limits.WORK_IN_FIGHT:,} steps" if whole else f"{limits.WORK_IN_INSTANT:,} steps in one instant"
+            self.stop_at_limit(limit, [id for id, is_unit in suspects.items() if not is_unit] or list(suspects))
+
+    def _close(self) -> None:
+        self.over = True
+        if self.recorder is not None:
+            self.recorder.end()
+        # With no cycle left, the fight is freed as soon as its result is, without waiting for the collector.
+        self.sim.clear()
+        self._next_turn = None
+        self._landing = None
+        self.scope = None
+        self.queued = []
+        self.listeners = []
+        self.auras = []
+        self.restless = []
+        for unit in self.units:
+            unit.windup = None
+            if unit.statuses:
+                for status in unit.statuses:
+                    status.reader = None
+                unit.statuses = []
+                unit.boosts = []

@@ -1,0 +1,51 @@
+"""How a formula's value becomes a whole number."""
+
+import math
+from typing import Final
+
+from battlesim import limits
+
+NEVER: Final = 1 << 60  # later than any time
+_LARGEST: Final = 9007199254740991.0
+
+
+def noise(value: float) -> float:
+    """How far binary arithmetic may have strayed from the decimal result."""
+    allowed = abs(value) * 1e-13
+    return 1e-9 if allowed < 1e-9 else 0.001 if allowed > 0.001 else allowed
+
+
+def whole(value: float) -> int:
+    """Rounded half up, and cut to ±(2^53 - 1). NaN is 0."""
+    if value >= _LARGEST:
+        return limits.NUMBER
+    if value <= -_LARGEST:
+        return -limits.NUMBER
+    if value != value:
+        return 0
+    below = math.floor(value)
+    return below + 1 if value - below + noise(value) >= 0.5 else below
+
+
+def amount(value: float) -> int:
+    """A whole number of 0 or more."""
+    return whole(value) if value > 0.0 else 0
+
+
+def floor(value: float) -> float:
+    if abs(value) >= _LARGEST:
+        return value
+    below = float(math.floor(value))
+    return below + 1.0 if value - below + noise(value) >= 1.0 else below
+
+
+def ceil(value: float) -> float:
+    return 0.0 - floor(-value)
+
+
+def rounded(value: float) -> float:
+    return value if abs(value) >= _LARGEST else float(whole(value))
+
+
+def capped(value: int) -> int:
+    return limits.NUMBER if value > limits.NUMBER else value

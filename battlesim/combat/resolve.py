@@ -1,0 +1,91 @@
+"""The public call: a request in, a result out."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any, Final
+
+from battlesim.combat.compiler.definitions import rulebook_of
+from battlesim.combat.muster import Muster
+from battlesim.combat.numbers import NEVER
+from battlesim.combat.recorder import Recorder
+from battlesim.combat.result import BattleResult
+from battlesim.combat.snapshot import header_frame
+from battlesim.content.load import Content
+from battlesim.content.request import Request, read_seed
+from battlesim.errors import ContentError, RequestError
+from battlesim.inputs.problems import Invalid, describe, nowhere, shown
+from battlesim.inputs.structure import check_for
+from battlesim.replay.writer import stored_replay
+
+# It rises only to fix a wrong result. A record pins it.
+RULES_VERSION: Final = 1
+
+_REQUEST: Final = check_for(Request)
+
+
+def resolve_battle(
+    content: Content, request: Request | Mapping[str, Any], *, seed: int | str | None = None, replay: bool = True
+) -> BattleResult:
+    """Fight a whole battle. `seed` overrides the request's, and `replay=False` skips recording."""
+    checked = read_request(request)
+    return fight_out(content, checked, prepare(content, checked, seed), replay)
+
+
+def read_request(request: object) -> Request:
+    if isinstance(request, Request):
+        return request
+    try:
+        checked: Request = _REQUEST.read(request)
+    except Invalid as invalid:
+        raise RequestError(describe(invalid.problems)) from None
+    return checked
+
+
+def prepare(content: object, request: Request, seed: object) -> Muster:
+    """A fight that is ready to run."""
+    if not isinstance(content, Content):
+        raise ContentError(f"expected what load_content returns, not {shown(content)}")
+    try:
+        _check_pins(content, request)
+        return Muster(content, rulebook_of(content), request, _seed_for(request, seed))
+    except Invalid as invalid:
+        document = request.document
+        raise RequestError(describe(invalid.problems, nowhere if document is None else document.locate)) from None
+
+
+def fight_out(content: Content, request: Request, muster: Muster, replay: bool) -> BattleResult:
+    fight = muster.fight
+    header = b""
+    recorder = None
+    if replay:
+        header = header_frame(fight)
+        recorder = fight.recorder = Recorder(fight, 0)
+        recorder.begin(muster.casts)
+    if muster.at_limit:
+        fight.close_at_limit()
+    fight.run(NEVER)
+    data = None
+    if recorder is not None:
+        data = stored_replay([header, *recorder.segments], fight.winner, fight.reason, fight.playback_ms())
+        fight.recorder = None
+    return BattleResult(fight, data, request, muster.casts, content.fingerprint, RULES_VERSION)
+
+
+def _seed_for(request: Request, seed: object) -> int | str:
+    if seed is None:
+        return secrets.token_hex(16) if request.seed is None else request.seed
+    try:
+        return read_seed(seed)
+    except Invalid as invalid:
+        raise Invalid(invalid.under("seed")) from None
+
+
+def _check_pins(content: Content, request: Request) -> None:
+    if request.fingerprint is not None and request.fingerprint != content.fingerprint:
+        message = f"the record was made with content {request.fingerprint}, and this content is {content.fingerprint}"
+        raise Invalid(message, "fingerprint")
+    if request.rules_version is not None and request.rules_version != RULES_VERSION:
+        message = (
+            f"the record was made under rules version {request.rules_version}, and this engine has {RULES_VERSION}"
+        )
+        raise Invalid(message, "rules_version")

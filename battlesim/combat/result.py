@@ -1,0 +1,191 @@
+"""What a server learns from a fight. The parts that it may never ask for are built when it does."""
+
+import functools
+from collections.abc import Iterable
+from typing import Any
+
+import attrs
+
+from battlesim.combat.casts import Cast
+from battlesim.combat.fight import Fight
+from battlesim.combat.unit import Tally, Unit
+from battlesim.content.request import Request
+from battlesim.errors import RequestError
+
+
+@attrs.frozen
+class SkillMeter:
+    uses: int
+    damage: int
+    healing: int
+
+
+@attrs.frozen
+class UnitResult:
+    """A unit's end state and meters. Damage and healing are the hp that really moved."""
+
+    id: str
+    template: str
+    side: int
+    hp: int
+    max_hp: int
+    pools: dict[str, int]
+    cooldowns_ms: dict[str, int]
+    cooldowns_turns: dict[str, int]
+    turns: int
+    damage_dealt: int
+    damage_taken: int
+    overkill: int
+    absorbed: int
+    healing: int
+    kills: int
+    skills: dict[str, SkillMeter]  # also the passives and statuses whose triggers fired
+
+    @property
+    def alive(self) -> bool:
+        return self.hp > 0
+
+
+@attrs.frozen
+class SideResult:
+    wave: int
+    damage_dealt: int  # by its units, summons and spells
+    score: float  # the sum of `timeout_score`, after a timeout
+    pools: dict[str, int]
+    spells: dict[str, SkillMeter]
+
+
+class BattleResult:
+    """The outcome of a fight. docs/server-guide.md describes its fields."""
+
+    def __init__(
+        self, fight: Fight, replay: bytes | None, request: Request, casts: list[Cast], fingerprint: str, rules: int
+    ) -> None:
+        self.winner = None if fight.winner < 0 else fight.winner
+        self.reason = fight.reason
+        self.message = fight.message
+        self.duration_ms = fight.playback_ms()
+        self.seed = fight.seed
+        self.replay = replay
+        self._fight = fight
+        self._inputs = request, casts, fingerprint, rules
+
+    def __repr__(self) -> str:
+        return f"<BattleResult winner={self.winner} reason={self.reason!r} duration_ms={self.duration_ms}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, BattleResult) and self.__getstate__() == other.__getstate__()
+
+    def __getstate__(self) -> dict[str, Any]:
+        lazy = {name: getattr(self, name) for name in ("units", "summons", "sides", "record", "_start_max_hp")}
+        return {name: value for name, value in vars(self).items() if name not in ("_fight", "_inputs")} | lazy
+
+    @functools.cached_property
+    def units(self) -> tuple[UnitResult, ...]:
+        """The request's units, in its order: a team's first line-up, then its waves."""
+        return tuple(self._unit(unit) for unit in self._fight.units if unit.summoner is None)
+
+    @functools.cached_property
+    def summons(self) -> tuple[UnitResult, ...]:
+        return tuple(self._unit(unit) for unit in self._fight.units if unit.summoner is not None)
+
+    @functools.cached_property
+    def sides(self) -> tuple[SideResult, ...]:
+        fight = self._fight
+        return tuple(
+            SideResult(
+                side.wave,
+                sum(unit.damage_dealt for unit in (side.player, *fight.units) if unit.side == side.index),
+                max(-1e300, min(side.score, 1e300)) if side.score == side.score else 0.0,
+                self._pools(side.player),
+                _meters(side.player.tallies),
+            )
+            for side in fight.sides
+        )
+
+    @functools.cached_property
+    def record(self) -> dict[str, Any]:
+        """The request with everything that decided the fight. It holds the seed, so it stays on the server."""
+        request, casts, fingerprint, rules = self._inputs
+        record = attrs.evolve(request, fingerprint=fingerprint, rules_version=rules, seed=self.seed).to_dict()
+        for cast in casts:
+            record["casts"][cast.number - 1]["lands_at_ms"] = cast.lands_at_ms
+        return record
+
+    def next_team(self, side: int) -> dict[str, Any]:
+        """The side's last line-up as a team for the next request, with its hp, pools and cooldowns as they ended."""
+        if side not in (0, 1):
+            raise RequestError(f"a side is 0 or 1, not {side!r}")
+        team = dict(self.record["teams"][side])
+        lineups = [team["units"], *team.pop("waves", [])]
+        wave = self.sides[side].wave - 1
+        ended = [unit for unit in self.units if unit.side == side][sum(map(len, lineups[:wave])) :]
+        team["units"] = [
+            entry
+            | {"id": unit.id, "hp": min(unit.hp, self._start_max_hp[unit.id])}
+            | {
+                name: dict(value)
+                for name in ("pools", "cooldowns_ms", "cooldowns_turns")
+                if (value := getattr(unit, name))
+            }
+            for entry, unit in zip(lineups[wave], ended, strict=False)
+        ]
+        return team | ({"pools": dict(self.sides[side].pools)} if self.sides[side].pools else {})
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the replay and the record, as JSON-safe data."""
+        summary = {name: getattr(self, name) for name in ("winner", "reason", "message", "duration_ms", "seed")}
+        return summary | {
+            name: [attrs.asdict(part) for part in getattr(self, name)] for name in ("units", "summons", "sides")
+        }
+
+    @functools.cached_property
+    def _start_max_hp(self) -> dict[str, int]:
+        return {unit.id: unit.start_max_hp for unit in self._fight.units}
+
+    def _unit(self, unit: Unit) -> UnitResult:
+        entered = unit.on_field or unit.gone
+        now = self._fight.sim.now if entered else 0
+        max_hp = unit.max_hp if entered else unit.base_max_hp()
+        slots = unit.all_slots()
+        return UnitResult(
+            unit.id,
+            unit.template.id,
+            unit.side,
+            max_hp if unit.hp < 0 else min(unit.hp, max_hp),
+            max_hp,
+            self._pools(unit),
+            {
+                s.id: max(s.ready_ms - now, 0)
+                for s in slots
+                if s.rule.cooldown_ms or s.rule.start_cooldown_ms or s.ready_ms
+            },
+            {
+                s.id: unit.turns_to_wait(s)
+                for s in slots
+                if s.rule.cooldown_turns or s.rule.start_cooldown_turns or s.ready_turn > 1
+            },
+            unit.turns,
+            unit.damage_dealt,
+            unit.damage_taken,
+            unit.overkill,
+            unit.absorbed,
+            unit.healing,
+            unit.kills,
+            _meters([*unit.own_skills, *unit.tallies]),
+        )
+
+    def _pools(self, holder: Unit) -> dict[str, int]:
+        held = zip(self._fight.book.pools, holder.pools, holder.pool_maxes, strict=False)
+        return {id: value for id, value, most in held if most}
+
+
+def _meters(tallies: Iterable[Tally]) -> dict[str, SkillMeter]:
+    meters: dict[str, SkillMeter] = {}
+    for tally in tallies:
+        # A skill and a status may share an id.
+        other = meters.get(tally.id, SkillMeter(0, 0, 0))
+        meters[tally.id] = SkillMeter(
+            other.uses + tally.uses, other.damage + tally.damage, other.healing + tally.healing
+        )
+    return meters

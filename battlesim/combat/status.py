@@ -1,0 +1,225 @@
+"""A status on a unit: its coming and going, and its clock."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from battlesim import limits
+from battlesim.combat import hooks, order, rulebook, scope, stats
+from battlesim.combat.effects.base import Effect, run_scope
+from battlesim.combat.nodes import Constant, Node
+from battlesim.combat.numbers import NEVER
+from battlesim.combat.rulebook import NO_LABELS, StatusRule
+from battlesim.combat.scope import KIND_LABELS, Happening, Scope
+from battlesim.combat.triggers import fire, listen, stop_listening
+from battlesim.combat.unit import Tally, Unit
+from battlesim.kernel.simulation import Event
+from battlesim.replay import tags
+
+if TYPE_CHECKING:
+    from battlesim.combat.fight import Fight
+
+
+class Status(Event):
+    """As an event, a status is its own next tick or its expiry, whichever comes first."""
+
+    def __init__(self, fight: Fight, rule: StatusRule, bearer: Unit, source: Unit) -> None:
+        Event.__init__(self)
+        self.fight = fight
+        self.rule = rule
+        self.bearer = bearer
+        self.source = source
+        self.serial = 0
+        self.tally: Tally | None = None  # of what applied it
+        self.level = 1
+        self.params = rulebook.NO_PARAMS
+        self.passive = False
+        self.visible = not rule.hidden
+        self.active = False
+        self.muted = False  # a passive that is switched off
+        self.stacks = 1
+        self.strength = 0.0
+        self.shield = 0  # this and the next three are 0 where they do not apply
+        self.expires_ms = 0
+        self.turns = 0
+        self.charges = 0
+        self.applied_turn = fight.turns
+        self.turns_to_tick = rule.every_turns
+        self.tick_ms: int = NEVER
+        self.reader: Scope | None = None
+
+    def fire(self) -> None:
+        fight = self.fight
+        band = order.TICKS if self.priority < order.EXPIRIES else order.EXPIRIES
+        if band == order.TICKS:
+            self.tick_ms += self.rule.every_ms
+            self.plan()
+            self.tick(None)
+        else:
+            self.end(tags.EXPIRED, None)
+        # The end is checked once all the ticks of an instant are done, and again after its expiries.
+        following = fight.sim.peek()
+        if following is None or following.time > fight.sim.now or following.priority >= band + order.BAND:
+            fight.conclude()
+
+    def plan(self) -> None:
+        if self.expires_ms and self.expires_ms < self.tick_ms:
+            self.fight.sim.schedule(self, self.expires_ms, order.EXPIRIES + self.serial)
+        elif self.tick_ms != NEVER:
+            self.fight.sim.schedule(self, self.tick_ms, order.TICKS + self.serial)
+        else:
+            self.fight.sim.cancel(self)
+
+    def begin(self, cause: Scope | None) -> None:
+        fight = self.fight
+        rule = self.rule
+        bearer = self.bearer
+        if len(bearer.statuses) >= limits.STATUSES_ON_UNIT:
+            fight.stop_at_limit(f"{limits.STATUSES_ON_UNIT:,} statuses on one unit", [rule.id])
+        fight.serials += 1
+        self.serial = fight.serials
+        self.active = True
+        self.muted = self.passive and _mutes(bearer, self)
+        bearer.statuses.append(self)
+        if rule.every_ms:
+            self.tick_ms = fight.sim.now + rule.every_ms
+        self.plan()
+        if self.visible and bearer.on_field and fight.recorder is not None:
+            fight.recorder.status(cause, self, tags.STATUS)
+        if rule.modifiers:
+            stats.add_boosts(fight, self)
+        if rule.triggers:
+            listen(fight, self)
+        self._count(1)
+
+    def end(self, reason: int, cause: Scope | None) -> None:
+        if not self.active:
+            return
+        fight = self.fight
+        rule = self.rule
+        bearer = self.bearer
+        fight.spend(1 + (len(bearer.statuses) >> 3), rule)
+        self.active = False
+        bearer.statuses = [status for status in bearer.statuses if status is not self]
+        fight.sim.cancel(self)
+        if self.visible and fight.recorder is not None:
+            fight.recorder.status_end(cause, self, reason)
+        if rule.modifiers:
+            stats.remove_boosts(fight, self)
+        if rule.triggers:
+            stop_listening(fight, self)
+        self._count(-1)
+        self.reader = None
+        if reason in (tags.BY_DEATH, tags.BY_WAVE):
+            return
+        if reason == tags.EXPIRED:
+            self.run(rule.on_expire, cause)
+        self.run(rule.on_end, cause)
+        if fight.watches(hooks.STATUS_END):
+            context = NO_LABELS if cause is None else KIND_LABELS[cause.kind]
+            event = Happening(self.source if cause is None else cause.actor, bearer, rule.labels, context)
+            event.word = tags.ENDINGS[reason]
+            event.amount = float(self.stacks)
+            fire(fight, hooks.STATUS_END, event, cause)
+
+    def changed(self, cause: Scope | None) -> None:
+        if self.visible and self.fight.recorder is not None:
+            self.fight.recorder.status(cause, self, tags.STATUS_CHANGE)
+
+    def tick(self, cause: Scope | None) -> None:
+        self.fight.spend(2, self.rule)
+        if self.bearer.alive and not self.muted:
+            if cause is None:
+                self.fight.actions += 1
+            ticking = self.scope_as_source(scope.TICK, cause)
+            ticking.labels = self.rule.tick_labels
+            run_scope(self.rule.tick, ticking)
+
+    def run(self, effects: list[Effect], cause: Scope | None) -> None:
+        """Run effects in which `a` is whoever applied the status and the target is its bearer."""
+        if effects and not self.muted:
+            running = self.scope_as_source(scope.REACTION, cause)
+            running.labels = self.rule.reaction_labels
+            run_scope(effects, running)
+
+    def scope_as_source(self, kind: int, parent: Scope | None) -> Scope:
+        made = Scope(self.fight, kind, self.rule, self.source, parent)
+        made.status = self
+        made.params = self.params
+        made.level = self.level
+        made.tally = self.tally
+        made.aim([self.bearer])
+        return made
+
+    def quiet_scope(self) -> Scope:
+        """The scope in which its varying modifiers are read. Whatever changes its source or parameters drops it."""
+        reader = self.reader
+        if reader is None:
+            reader = self.reader = self.scope_as_source(scope.QUIET, None)
+        return reader
+
+    def value_of(self, node: Node) -> float:
+        if isinstance(node, Constant):
+            return node.number
+        return node.value(self.scope_as_source(scope.QUIET, None))
+
+    def _count(self, change: int) -> None:
+        rule = self.rule
+        bearer = self.bearer
+        if rule.absorb is not None:
+            bearer.shields += change
+        if rule.blocks:
+            bearer.blockers += change
+            if rule.blocks[rulebook.TARGETING]:
+                self.fight.hiding += change
+            if rule.blocks[rulebook.PASSIVES] and not self.passive:
+                _mute_passives(self.fight, bearer)
+            windup = bearer.windup
+            if windup is not None and not windup.possible():
+                windup.interrupt(self.fight.scope)
+        if rule.changes_skills:
+            _swap_skills(bearer)
+
+
+def swapped(unit: Unit, skill: rulebook.SkillRule) -> rulebook.SkillRule:
+    """The skill that a unit uses in place of this one."""
+    for status in unit.statuses:
+        if status.rule.changes_skills and not status.muted:
+            skill = status.rule.swaps.get(skill.id, skill)
+    return skill
+
+
+def skill_set(unit: Unit) -> list[rulebook.SkillRule] | None:
+    """The skills of the newest status that replaces them all."""
+    found = None
+    for status in unit.statuses:
+        if status.rule.skills is not None and not status.muted:
+            found = status.rule.skills
+    return found
+
+
+def _swap_skills(unit: Unit) -> None:
+    skills = skill_set(unit)
+    if skills is None:
+        skills = [slot.rule for slot in unit.own_skills]
+    unit.skills = [unit.slot_for(swapped(unit, skill)) for skill in skills]
+
+
+def _mutes(unit: Unit, passive: Status) -> bool:
+    if unit.blockers:
+        for status in unit.statuses:
+            if status.rule.blocks and not status.passive:
+                for label in status.rule.blocks[rulebook.PASSIVES]:
+                    # `true` spares what cannot be dispelled, such as a stage's rules.
+                    if passive.rule.dispellable if label == "all" else label in passive.rule.labels:
+                        return True
+    return False
+
+
+def _mute_passives(fight: Fight, unit: Unit) -> None:
+    for status in unit.statuses:
+        if status.passive and status.muted != _mutes(unit, status):
+            status.muted = not status.muted
+            stats.restat_for(fight, status)
+            if status.rule.changes_skills:
+                _swap_skills(unit)

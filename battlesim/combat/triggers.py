@@ -1,0 +1,132 @@
+"""Runs the triggers that watch an event."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from battlesim.combat import hooks, rulebook
+from battlesim.combat.effects.base import run_scope
+from battlesim.combat.nodes import comes_up, holds
+from battlesim.combat.rulebook import TriggerRule
+from battlesim.combat.scope import REACTION, Happening, Scope
+from battlesim.combat.unit import Tally
+from battlesim.replay import tags
+
+if TYPE_CHECKING:
+    from battlesim.combat.fight import Fight
+    from battlesim.combat.status import Status
+
+
+class Listener:
+    """One trigger of one status, with how often it has fired."""
+
+    def __init__(self, status: Status, rule: TriggerRule) -> None:
+        self.status = status
+        self.bearer = status.bearer
+        self.rule = rule
+        self.tally: Tally | None = None
+        self.fired = 0
+        self.action = -1
+        self.in_action = 0
+        self.turn = -1
+        self.in_turn = 0
+        self.ready_ms = 0
+
+    def used_up(self, fight: Fight) -> bool:
+        rule = self.rule
+        return (
+            self.ready_ms > fight.sim.now
+            or 0 < rule.per_battle <= self.fired
+            or (self.turn == fight.turns and 0 < rule.per_turn <= self.in_turn)
+            or (self.action == fight.actions and 0 < rule.per_action <= self.in_action)
+        )
+
+    def use(self, fight: Fight) -> None:
+        self.fired += 1
+        self.in_turn = self.in_turn + 1 if self.turn == fight.turns else 1
+        self.turn = fight.turns
+        self.in_action = self.in_action + 1 if self.action == fight.actions else 1
+        self.action = fight.actions
+        self.ready_ms = fight.sim.now + self.rule.cooldown_ms
+
+    def before(self, other: Listener) -> bool:
+        # The `ties` order, not the side, so that neither side's passives always come first.
+        if self.rule.priority != other.rule.priority:
+            return self.rule.priority > other.rule.priority
+        return self.bearer.tie < other.bearer.tie
+
+
+def listen(fight: Fight, status: Status) -> None:
+    """Lists of listeners are replaced and never changed, because one may be being read."""
+    for rule in status.rule.triggers:
+        listener = Listener(status, rule)
+        listeners = fight.listeners[rule.hook].copy()
+        fight.work += len(listeners) >> 4
+        place = len(listeners)
+        while place > 0 and listener.before(listeners[place - 1]):
+            place -= 1
+        listeners.insert(place, listener)
+        fight.set_listeners(rule.hook, listeners)
+
+
+def stop_listening(fight: Fight, status: Status) -> None:
+    for rule in status.rule.triggers:
+        listeners = fight.listeners[rule.hook]
+        fight.work += len(listeners) >> 4
+        fight.set_listeners(rule.hook, [listener for listener in listeners if listener.status is not status])
+
+
+def fire(fight: Fight, hook: int, event: Happening, cause: Scope | None) -> None:
+    listeners = fight.listeners[hook]
+    fight.work += len(listeners) >> 5
+    for listener in listeners:
+        bearer = listener.bearer
+        rule = listener.rule
+        if bearer.relates(rule.target, event.target) and bearer.relates(rule.source, event.source):
+            if bearer.alive or (hook == hooks.AFTER_DEATH and bearer is event.target):
+                react(fight, listener, event, cause)
+            if event.cancelled:
+                return
+
+
+def react(fight: Fight, listener: Listener, event: Happening, cause: Scope | None) -> None:
+    status = listener.status
+    rule = listener.rule
+    bearer = listener.bearer
+    if not status.active or status.muted or listener.used_up(fight) or _in_chain(listener, cause):
+        return
+    fight.spend(2, status.rule)
+    scope = Scope(fight, REACTION, status.rule, bearer, cause)
+    scope.status = status
+    scope.trigger = rule
+    scope.event = event
+    scope.params = status.params
+    scope.level = status.level
+    scope.labels = status.rule.reaction_labels
+    other = rule.other
+    scope.aim(
+        [bearer if other == rulebook.THE_BEARER else event.source if other == rulebook.THE_SOURCE else event.target]
+    )
+    if not holds(rule.condition, scope) or not comes_up(rule.chance, scope):
+        return
+    listener.use(fight)
+    tally = listener.tally
+    if tally is None:
+        tally = listener.tally = bearer.tally_for(status.rule.id)
+    tally.uses += 1
+    scope.tally = tally
+    run_scope(rule.effects, scope)
+    if rule.spends and status.charges and status.active:
+        status.charges -= 1
+        if status.charges:
+            status.changed(scope)
+        else:
+            status.end(tags.SPENT, scope)
+
+
+def _in_chain(listener: Listener, scope: Scope | None) -> bool:
+    while scope is not None:
+        if scope.trigger is listener.rule and scope.actor is listener.bearer:
+            return True
+        scope = scope.parent
+    return False

@@ -1,0 +1,191 @@
+"""A unit in a fight, and the side that it is on."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from battlesim.combat import rulebook
+from battlesim.combat.numbers import NEVER, amount
+from battlesim.combat.rulebook import AiRule, PassiveRule, SkillRule, SpellRule, TemplateRule
+from battlesim.kernel.streams import Stream
+
+if TYPE_CHECKING:
+    from battlesim.combat.stats import Boost
+    from battlesim.combat.status import Status
+    from battlesim.combat.turns import Windup
+
+
+class Tally:
+    """What one unit did with one skill or passive, or one side with one spell."""
+
+    def __init__(self, id: str) -> None:
+        self.id = id
+        self.uses = 0
+        self.damage = 0
+        self.healing = 0
+
+
+class SkillSlot(Tally):
+    def __init__(self, rule: SkillRule, level: int) -> None:
+        Tally.__init__(self, rule.id)
+        self.rule = rule
+        self.level = level
+        self.ready_ms = 0
+        self.ready_turn = 0
+
+
+class Unit:
+    def __init__(self, number: int, id: str, template: TemplateRule, side: int, slot: int) -> None:
+        self.number = number
+        self.id = id
+        self.name = ""
+        self.template = template
+        self.side = side
+        self.slot = slot
+        self.row = template.row
+        self.tie = 0
+        self.summoner: Unit | None = None
+        self.dice: Stream | None = None
+
+        self.on_field = False  # not while it waits for its wave, nor once it has gone
+        self.gone = False
+        self.alive = False
+        self.dying = False  # at 0 hp while its `before_death` triggers run
+        self.base = template.stats  # shared with the template until a request changes it
+        self.stats = template.stats  # with every modifier that does not vary; shared with `base` until there is one
+        self.hp = -1  # before it enters: what it starts with, or -1 for full
+        self.max_hp = 0
+        self.start_max_hp = 0
+        self.pools: list[int] = []
+        self.pool_maxes: list[int] = []
+        self.start_pools: dict[str, int] | None = None
+
+        self.gauge = 0  # as it stood at `gauge_ms`
+        self.gauge_ms = 0
+        self.rate = 0
+        self.ready_ms: int = NEVER
+        self.turns = 0
+        self.windup: Windup | None = None
+
+        self.level = 1
+        self.levels: dict[str, int] | None = None
+        self.own_skills: list[SkillSlot] = []
+        self.skills = self.own_skills  # after swaps
+        self.tallies: list[Tally] = []  # for passives, and skills that are not its own
+        self.ai: list[AiRule] = template.ai
+        self.passives: list[PassiveRule] = template.passives
+
+        self.statuses: list[Status] = []
+        self.boosts: list[Boost] = []
+        self.varying = 0  # how many of the boosts vary
+        self.blockers = 0  # how many of the statuses block something
+        self.shields = 0  # how many absorb
+
+        self.damage_dealt = 0
+        self.damage_taken = 0
+        self.overkill = 0
+        self.absorbed = 0
+        self.healing = 0
+        self.kills = 0
+
+    def base_max_hp(self) -> int:
+        return max(amount(self.base[rulebook.MAX_HP]), 1)
+
+    def gauge_at(self, now: int) -> int:
+        return self.gauge + self.rate * (now - self.gauge_ms)
+
+    def set_gauge(self, now: int, gauge: int, rate: int, bar: int) -> None:
+        self.gauge = gauge
+        self.gauge_ms = now
+        self.rate = rate
+        if not self.alive or self.windup is not None:
+            self.ready_ms = NEVER
+        elif gauge >= bar:
+            self.ready_ms = now
+        else:
+            self.ready_ms = now + (bar - gauge + rate - 1) // rate if rate > 0 else NEVER
+
+    def level_of(self, id: str) -> int:
+        return self.level if self.levels is None else self.levels.get(id, self.level)
+
+    def slot_for(self, rule: SkillRule) -> SkillSlot:
+        for slot in self.own_skills:
+            if slot.rule is rule:
+                return slot
+        for tally in self.tallies:
+            if isinstance(tally, SkillSlot) and tally.rule is rule:
+                return tally
+        slot = SkillSlot(rule, self.level_of(rule.id))
+        self.tallies.append(slot)
+        return slot
+
+    def all_slots(self) -> list[SkillSlot]:
+        slots = self.own_skills.copy()
+        for tally in self.tallies:
+            if isinstance(tally, SkillSlot):
+                slots.append(tally)
+        return slots
+
+    def tally_for(self, id: str) -> Tally:
+        for tally in self.tallies:
+            if tally.id == id:
+                return tally
+        tally = Tally(id)
+        self.tallies.append(tally)
+        return tally
+
+    def turns_to_wait(self, slot: SkillSlot) -> int:
+        return max(slot.ready_turn - self.turns - 1, 0)
+
+    def shield(self) -> int:
+        total = 0
+        for status in self.statuses:
+            if not status.muted:
+                total += status.shield
+        return total
+
+    def blocker(
+        self,
+        kind: int,
+        labels: frozenset[str] = rulebook.NO_LABELS,
+        more: frozenset[str] = rulebook.NO_LABELS,
+        word: str = "",
+    ) -> Status | None:
+        """The status that blocks something of this kind with these labels."""
+        if self.blockers:
+            for status in self.statuses:
+                if status.rule.blocks and not status.muted:
+                    for label in status.rule.blocks[kind]:
+                        if label == "all" or label in labels or label in more or label == word:
+                            return status
+        return None
+
+    def relates(self, whose: int, other: Unit) -> bool:
+        if whose == rulebook.ANYONE:
+            return True
+        if whose == rulebook.SELF:
+            return other is self
+        if whose == rulebook.ENEMIES:
+            return other.side != self.side
+        return other.side == self.side and (whose == rulebook.ALLIES or other is not self)
+
+
+class Side:
+    def __init__(self, index: int, player: Unit) -> None:
+        self.index = index
+        self.name = ""
+        self.player = player  # stands in as the actor of this side's spells; never on the field
+        self.units: list[Unit] = []  # on the field, by slot
+        self.living: list[Unit] = []  # replaced and never changed, so that a selector can hand it out
+        self.waves: list[list[Unit]] = []
+        self.wave = 1
+        self.summons = 0
+        self.passives: list[PassiveRule] = []  # the game's, the stage's and the team's, which every unit bears
+        self.spells: list[SpellRule] = []
+        self.score = 0.0
+
+    def count_living(self) -> None:
+        self.living = [unit for unit in self.units if unit.alive]
+
+    def beaten(self) -> bool:
+        return not self.living and self.wave == len(self.waves)

@@ -1,0 +1,3 @@
+teams:
+  - units: [{template: fighter}]
+  - units: [{template: fighter}]
