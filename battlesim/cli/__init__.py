@@ -1,6 +1,7 @@
 """The `battlesim` command. Each command is the function `run` in the module of its name."""
 
 import importlib
+import io
 import os
 import sys
 from typing import Annotated
@@ -10,7 +11,7 @@ import typer
 import battlesim
 from battlesim.errors import BattlesimError
 
-COMMANDS: list[str] = []
+COMMANDS = ["demo", "fight", "show", "verify", "diff", "check", "wait"]
 
 
 def _print_version(wanted: bool) -> None:
@@ -32,6 +33,10 @@ def main(arguments: list[str] | None = None) -> None:
     app.callback()(_options)
     for name in COMMANDS:
         app.command(name)(importlib.import_module(f"battlesim.cli.{name}").run)
+    # As `python -m` does, so that --extension finds a module in the current folder. Installed packages come first.
+    sys.path.append(os.getcwd())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal's encoding lacks
     try:
         app(arguments, prog_name="battlesim")
     except BattlesimError as error:

@@ -117,12 +117,14 @@ class Tracer:
         if unit is None or stat is None or unit.number <= 0:
             return
         boosts = [boost for boost in (*unit.boosts, *scope.fight.auras) if boost.rule.stat == stat]
-        values = [(boost, boost.value_for(unit, True)) for boost in sorted(boosts, key=lambda boost: boost.rule.scales)]
-        parts = [
-            f"{'×' if boost.rule.scales else '+' if value > 0 else '-'} {_figure(value if boost.rule.scales else abs(value))} ({boost.status.rule.id})"
-            for boost, value in values
-            if value != (1 if boost.rule.scales else 0)
-        ]
+        parts = []
+        for boost in sorted(boosts, key=lambda boost: boost.rule.scales):
+            value = boost.value_for(unit, True)
+            if value != (1 if boost.rule.scales else 0):
+                change = (
+                    f"× {_figure(value)}" if boost.rule.scales else f"{'+' if value > 0 else '-'} {_figure(abs(value))}"
+                )
+                parts.append(f"{change} ({boost.status.rule.id})")
         if parts:
             yield from (f"{_figure(unit.base[stat])} (base)", *parts)
 

@@ -33,7 +33,7 @@ def learn(unit: Unit, skills: list[SkillRule]) -> None:
 
 
 def place(fight: Fight, units: list[Unit]) -> None:
-    """Put units on the field with their passives, pools and gauges. Nothing runs yet, and nothing is recorded of them."""
+    """Put units on the field with their passives, pools and gauges. Nothing of theirs runs or is recorded yet."""
     for unit in units:
         side = fight.sides[unit.side]
         unit.alive = unit.hp != 0
@@ -69,7 +69,7 @@ def tell_everyone(fight: Fight, hook: int, side: Side) -> None:
 
 
 def next_wave(fight: Fight, side: Side) -> None:
-    """The side's dead leave, everyone else loses the statuses that do not survive a wave, and the next line-up enters."""
+    """The side's dead leave, the others lose the statuses that do not survive a wave, and the next line-up enters."""
     recorder = fight.recorder
     for unit in side.units:
         _dismiss(fight, unit, None)

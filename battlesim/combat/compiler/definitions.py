@@ -87,7 +87,7 @@ class Compiler(EffectCompiler):
         ]
 
     def _declare(self) -> None:
-        """Make every entry empty, so that they can refer to one another. Codes follow the ids' order, not the files'."""
+        """Make every entry empty, so that they can refer to one another. Codes follow the order of the ids."""
         own, game, book = self.content.own, self.content.game, self.book
         names = ["max_hp", "speed", *sorted(set(self.content.names["stat"]) - {"max_hp", "speed"})]
         book.stats = {name: index for index, name in enumerate(names)}

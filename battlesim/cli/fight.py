@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import battlesim as bs
+from battlesim.cli.fighting import SeedOption, note, print_lines, save, seed_from
+from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
+from battlesim.replay.report import Report
+
+
+def run(
+    battle: Annotated[Path, typer.Argument(help="A request or a record, in YAML or JSON.")],
+    content: ContentPath = None,
+    seed: SeedOption = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Save the replay here.")] = None,
+    record: Annotated[Path | None, typer.Option(help="Save the record here, as JSON.")] = None,
+    extension: ExtensionPaths = None,
+    as_json: AsJson = False,
+) -> None:
+    """Resolve a fight and print its battle report."""
+    game = bs.load_content(content, extensions=extension or ())
+    result = bs.resolve_battle(game, bs.load_request(battle), seed=seed_from(seed))
+    save(result, output, record, (battle, content))
+    if as_json:
+        print_json(result.to_dict() | {"record": result.record})
+    elif result.replay:
+        print_lines(Report(bs.read_replay(result.replay)).lines())
+        note(f"Seed: {result.seed}")

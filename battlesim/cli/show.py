@@ -1,0 +1,53 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import attrs
+import typer
+
+import battlesim as bs
+from battlesim.cli.fighting import print_lines
+from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
+from battlesim.combat.explanation import Step
+from battlesim.inputs.problems import printable
+from battlesim.replay.report import Report
+
+
+def run(
+    replay: Annotated[Path, typer.Argument(help="A stored replay.")],
+    explain: Annotated[bool, typer.Option("--explain", help="Say how each number came about. Needs --record.")] = False,
+    record: Annotated[Path | None, typer.Option(help="The fight's record.")] = None,
+    content: ContentPath = None,
+    extension: ExtensionPaths = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a replay as a battle report."""
+    played = bs.read_replay(replay)
+    steps: dict[int, list[Step]] = {}
+    if explain:
+        if record is None:
+            raise bs.BattlesimError(
+                "--explain fights the battle again, so it needs --record, and --content for your own game"
+            )
+        explanation = bs.explain(bs.load_content(content, extensions=extension or ()), bs.load_request(record))
+        if bs.read_replay(explanation.result.replay or b"") != played:
+            raise bs.BattlesimError(printable(f"{record} is not the record of {replay}"))
+        amounts = [place for place, event in enumerate(played.events) if event.kind in ("damage", "heal")]
+        steps = dict(zip(amounts, explanation.amounts, strict=True))
+    if as_json:
+        events = [attrs.asdict(event) for event in played.events]
+        for place, why in steps.items():
+            events[place]["why"] = [attrs.asdict(step) for step in why]
+        summary = {"winner": played.winner, "reason": played.reason, "duration_ms": played.duration_ms}
+        units = [attrs.asdict(unit) for unit in played.state_at(played.duration_ms).units.values()]
+        print_json(summary | {"units": units, "events": events})
+    else:
+        print_lines(Report(played).lines({place: list(_lines(why)) for place, why in steps.items()}))
+
+
+def _lines(steps: list[Step]) -> Iterator[str]:
+    for step in steps:
+        now = "" if step.kind in ("formula", "roll") else f" -> {step.amount:,.10g}"
+        yield f"{step.text}{now}" + (f"   [{step.formula}]" if step.formula else "")
+        for read in step.inputs:
+            yield f"    {read.name} = {read.value:,.10g}" + (f" = {' '.join(read.parts)}" if read.parts else "")

@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import battlesim as bs
+from battlesim.cli.diff import conclude
+from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
+from battlesim.inputs.problems import printable
+from battlesim.replay.difference import first_difference
+
+
+def run(
+    record: Annotated[Path, typer.Argument(help="The fight's record.")],
+    replay: Annotated[Path, typer.Argument(help="The replay to check.")],
+    content: ContentPath = None,
+    extension: ExtensionPaths = None,
+    as_json: AsJson = False,
+) -> None:
+    """Resolve a record again and compare it (<) with a replay (>). Exits 1 if they differ."""
+    request = bs.load_request(record)
+    if request.seed is None:
+        raise bs.RequestError(
+            printable(f"{record}: this has no seed, so it is not a record. Save one with fight --record.")
+        )
+    result = bs.resolve_battle(bs.load_content(content, extensions=extension or ()), request)
+    difference = first_difference(bs.read_replay(result.replay or b""), bs.read_replay(replay))
+    conclude(difference, "The replay is what the record resolves to.", as_json)

@@ -1,0 +1,167 @@
+"""A replay as a battle report in text."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from battlesim.inputs.problems import printable
+from battlesim.replay import events, tags
+from battlesim.replay.reader import Replay
+from battlesim.replay.records import UnitState
+
+_FLAGS = {tags.CRIT: "critical", tags.GLANCING: "glancing", tags.STRONG: "strong", tags.WEAK: "weak"}
+_AVOIDED = {"miss": "dodges", "resist": "resists", "immune": "is immune to", "cancel": "is spared"}
+_ENDED = {"expired": "wears off", "spent": "is used up on", "moved": "is taken from"}
+_DEEPEST_INDENT = 8
+
+
+class Report:
+    """Names are shown with their control characters spelled out, so a report is safe to print."""
+
+    def __init__(self, replay: Replay) -> None:
+        self.replay = replay
+        self._names = {(entry.kind, entry.id): entry.name or entry.id for entry in replay.header.definitions}
+        entered = [event.state for event in replay.events if isinstance(event, events.Enter)]
+        self._units = {unit.id: unit for unit in (*replay.segments[0].keyframe.units, *entered)}
+        self._name_counts = Counter(map(self._plain_name, self._units.values()))
+
+    def lines(self, notes: Mapping[int, Sequence[str]] | None = None) -> Iterator[str]:
+        """The line-ups, what happened, and the end. `notes` go under the events at those places in `replay.events`."""
+        for line in (*self._teams(0), "", *self._story(notes or {}), "", *self._teams(self.replay.duration_ms, True)):
+            yield printable(line)
+
+    def sentence(self, event: events.Event) -> str:
+        """What a player would say happened, or "" for bookkeeping."""
+        return self._act(event) or self._vital(event) or self._status(event) or self._stage(event)
+
+    def _story(self, notes: Mapping[int, Sequence[str]]) -> Iterator[str]:
+        depths = {0: 0}
+        for place, event in enumerate(self.replay.events):
+            depth = depths.get(event.cause, 0)
+            if isinstance(event, events.Cause):
+                depths[event.id] = min(depth + 1, _DEEPEST_INDENT)
+            margin = f"{clock(event.t) if depth == 0 else '':>9}  {'  ' * depth}"
+            if sentence := self.sentence(event):
+                yield margin + sentence
+            yield from (f"{' ' * len(margin)}  | {note}" for note in notes.get(place, ()))
+
+    def _teams(self, t: int, with_meters: bool = False) -> Iterator[str]:
+        state = self.replay.state_at(t).units if with_meters else self._first_units()
+        dealt, healed = self._meters() if with_meters else (Counter[str | None](), Counter[str | None]())
+        for side in range(len(self.replay.header.sides)):
+            yield self._side(side)
+            for unit in state.values():
+                if unit.side == side:
+                    health = f"{unit.hp:,}/{unit.max_hp:,} hp" if unit.alive else "dead"
+                    meters = f"{dealt[unit.id]:>9,} dealt{healed[unit.id]:>8,} healed" if with_meters else ""
+                    yield f"  {health:>18}{meters}  {self._unit(unit.id)}"
+
+    def _first_units(self) -> dict[str, UnitState]:
+        return {unit.id: unit for unit in self.replay.segments[0].keyframe.units}
+
+    def _meters(self) -> tuple[Counter[str | None], Counter[str | None]]:
+        hp = {id: unit.hp for id, unit in self._units.items()}
+        dealt, healed = Counter[str | None](), Counter[str | None]()
+        for event in self.replay.events:
+            if isinstance(event, events.Damage | events.Heal):
+                (dealt if event.kind == "damage" else healed)[event.by] += abs(event.hp - hp.get(event.target, 0))
+            if isinstance(event, events.Damage | events.Heal | events.HpChange | events.Revive):
+                hp[event.unit if isinstance(event, events.Revive) else event.target] = event.hp
+        return dealt, healed
+
+    def _act(self, event: events.Event) -> str:
+        match event:
+            case events.Turn(extra=True):
+                return f"{self._unit(event.unit)} takes an extra turn"
+            case events.Action():
+                manner = f" ({', '.join(event.tags)})" if event.tags else ""
+                return f"{self._unit(event.actor)} uses {self._name('skill', event.skill)}{self._on(event.targets)}{manner}"
+            case events.Spell():
+                return f"{self._side(event.side)}'s {self._name('spell', event.spell)} lands{self._on(event.targets)}"
+            case events.Cast():
+                return f"{self._side(event.side)} starts casting {self._name('spell', event.spell)}"
+            case events.StatusCause():
+                verb = "ticks" if event.kind == "tick" else "triggers"
+                return f"{self._name('status', event.status)} {verb} on {self._unit(event.unit)}"
+            case events.Windup():
+                return f"{self._unit(event.unit)} winds up {self._name('skill', event.skill)}"
+            case events.Interrupt():
+                return f"{self._unit(event.unit)}'s {self._name('skill', event.skill)} is interrupted"
+            case events.Skip():
+                because = f" to {self._name('status', event.status)}" if event.status else ""
+                return f"{self._unit(event.unit)} loses the turn{because}"
+            case events.Fizzle():
+                return f"it fizzles: {event.reason.replace('_', ' ')}"
+            case events.Redirect():
+                return f"{self._unit(event.target)} takes the place of {self._unit(event.unit)}"
+        return ""
+
+    def _vital(self, event: events.Event) -> str:
+        match event:
+            case events.Damage():
+                marks = [word for flag, word in _FLAGS.items() if event.flags & flag]
+                marks += [f"{event.absorbed:,} absorbed"] if event.absorbed else []
+                detail = "".join(f", {mark}" for mark in marks)
+                return f"{self._unit(event.target)} takes {event.amount:,}{detail} ({event.hp:,} hp)"
+            case events.Heal():
+                return f"{self._unit(event.target)} is healed for {event.amount:,} ({event.hp:,} hp)"
+            case events.HpChange():
+                change = f"{event.amount:+,} hp, " if event.amount else ""
+                return f"{self._unit(event.target)}: {change}now {event.hp:,}/{event.max_hp:,} hp"
+            case events.Gauge() if event.amount:
+                return f"{self._unit(event.unit)}: {event.amount / self.replay.header.bar:+.0%} gauge"
+            case events.Pool():
+                owner = self._unit(event.unit) if event.unit else self._side(event.side)
+                return f"{owner}: {event.amount:+,} {self._name('pool', event.pool)} ({event.value:,})"
+            case events.UnitEvent(kind="death"):
+                return f"{self._unit(event.unit)} dies"
+            case events.Revive():
+                return f"{self._unit(event.unit)} is revived with {event.hp:,} hp"
+        return ""
+
+    def _status(self, event: events.Event) -> str:
+        match event:
+            case events.Status(kind="status"):
+                stacks = f" x{event.stacks}" if event.stacks > 1 else ""
+                shield = f" ({event.shield:,})" if event.shield else ""
+                return f"{self._unit(event.unit)} gets {self._name('status', event.status)}{stacks}{shield}"
+            case events.StatusEnd() if event.reason not in ("death", "wave"):
+                verb = _ENDED.get(event.reason, "is removed from")
+                return f"{self._name('status', event.status)} {verb} {self._unit(event.unit)}"
+            case events.Avoid():
+                what = self._name("status", event.status) if event.status else "it"
+                return f"{self._unit(event.target)} {_AVOIDED[event.kind]} {what}"
+        return ""
+
+    def _stage(self, event: events.Event) -> str:
+        match event:
+            case events.Enter():
+                return f"{self._unit(event.unit)} {'is summoned' if event.summoned else 'enters'}"
+            case events.Wave():
+                return f"{self._side(event.side)} sends wave {event.wave}"
+            case events.Cue():
+                return f"[{event.cue}]"
+            case events.End():
+                winner = "No winner" if event.winner is None else f"{self._side(event.winner)} wins"
+                return f"{winner}: {event.reason}. {event.message}".rstrip()
+        return ""
+
+    def _on(self, targets: tuple[str, ...]) -> str:
+        return "" if not targets else f" on {self._unit(targets[0]) if len(targets) == 1 else f'{len(targets)} units'}"
+
+    def _side(self, side: int) -> str:
+        sides = self.replay.header.sides
+        return (sides[side].name if 0 <= side < len(sides) else "") or f"Side {side}"
+
+    def _name(self, kind: str, id: str) -> str:
+        return self._names.get((kind, id), id)
+
+    def _plain_name(self, unit: UnitState) -> str:
+        return unit.name or self._name("template", unit.template)
+
+    def _unit(self, id: str) -> str:
+        name = self._plain_name(self._units[id]) if id in self._units else id
+        return name if self._name_counts[name] <= 1 else f"{name} {id}"
+
+
+def clock(t: int) -> str:
+    return f"{t // 60_000}:{t % 60_000 / 1000:06.3f}"
