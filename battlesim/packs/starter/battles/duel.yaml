@@ -1,3 +1,6 @@
+# One against one. With no `seed`, each run is a new fight.
 teams:
-  - units: [{template: fighter}]
-  - units: [{template: fighter}]
+  - name: Redmane
+    units: [{template: korrag}]
+  - name: Dawnward
+    units: [{template: aurelle}]
