@@ -14,6 +14,7 @@ HOT_MODULES = [
     "battlesim/replay/writer.py",
     "battlesim/combat/*.py",
     "battlesim/combat/effects/*.py",
+    "battlesim/matchmaking/engine/*.py",
 ]
 # These hold attrs classes or run once for a game, so compiling them gains nothing.
 COLD_MODULES = ["__init__.py", "result.py", "explanation.py", "extension_api.py"]

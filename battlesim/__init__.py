@@ -1,7 +1,7 @@
 """A deterministic ATB battle-report engine for game servers."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from battlesim.combat.explanation import explain
 from battlesim.combat.resolve import RULES_VERSION, resolve_battle
@@ -13,12 +13,20 @@ from battlesim.errors import BattlesimError, ContentError, ExtensionError, Repla
 from battlesim.kernel import simulation as _simulation
 from battlesim.replay import Replay, read_frames, read_replay
 
+if TYPE_CHECKING:
+    from battlesim.matchmaking import estimate_wait, load_queue, players_needed, wait_by_population
+
 __version__ = "0.1.0"
 
 COMPILED: bool = not _simulation.__file__.endswith(".py")
 
 # These load on first use, so that a server that only fights never imports numpy or scipy.
-_ON_DEMAND: dict[str, str] = {}
+_ON_DEMAND: dict[str, str] = {
+    "estimate_wait": "battlesim.matchmaking",
+    "load_queue": "battlesim.matchmaking",
+    "players_needed": "battlesim.matchmaking",
+    "wait_by_population": "battlesim.matchmaking",
+}
 
 __all__ = [
     "COMPILED",
@@ -35,12 +43,16 @@ __all__ = [
     "Request",
     "RequestError",
     "UnitResult",
+    "estimate_wait",
     "explain",
     "load_content",
+    "load_queue",
     "load_request",
+    "players_needed",
     "read_frames",
     "read_replay",
     "resolve_battle",
+    "wait_by_population",
 ]
 
 

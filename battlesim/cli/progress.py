@@ -1,0 +1,53 @@
+"""Progress on standard error, for the commands that take a while."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+from battlesim.inputs.problems import printable
+
+_LOG_EVERY_S = 15
+
+
+class Report(Protocol):
+    def __call__(self, done: int, planned: int, title: str | None = None, /) -> None: ...
+
+
+@contextmanager
+def progress_display(title: str, unit: str = "runs") -> Iterator[Report]:
+    """Gives a function to call with the work done, the work planned and, if it has changed, the title.
+
+    A terminal gets a bar with the time left, which goes when the work ends. A log gets a line now and then.
+    """
+    if not sys.stderr.isatty():
+        yield _log_lines(title, unit)
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), unit
+    with Progress(
+        *columns, TimeRemainingColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(printable(title), total=None)
+
+        def report(done: int, planned: int, title: str | None = None, /) -> None:
+            if done < bar.tasks[0].completed or bar.tasks[0].finished:
+                bar.reset(task, completed=done)  # the speed of the last stage says nothing about this one
+            bar.update(task, completed=done, total=planned, description=title and printable(title))
+
+        yield report
+
+
+def _log_lines(first_title: str, unit: str) -> Report:
+    last = time.monotonic()
+
+    def report(done: int, planned: int, title: str | None = None, /) -> None:
+        nonlocal last
+        if time.monotonic() - last >= _LOG_EVERY_S:
+            last = time.monotonic()
+            print(printable(f"{title or first_title}: {done:,} of {planned:,} {unit}"), file=sys.stderr, flush=True)
+
+    return report

@@ -1,0 +1,75 @@
+"""Evening out the teams of a match. Only tickets of one kind trade places, so sizes and quotas hold."""
+
+from battlesim.matchmaking.engine.tickets import Match, Ticket
+
+
+def mean_rating(team: list[Ticket]) -> float:
+    total = 0.0
+    players = 0
+    for ticket in team:
+        total += ticket.rating * float(ticket.kind.size)
+        players += ticket.kind.size
+    return total / float(players)
+
+
+def balance(match: Match, sizes: list[int]) -> None:
+    """Make the best trade between the best and the worst team while one helps, and set the match's gap."""
+    teams = match.teams
+    means = [mean_rating(team) for team in teams]
+    for _ in range(3 * len(teams)):
+        best = _highest(means, 1.0)
+        worst = _highest(means, -1.0)
+        if sizes[best] + sizes[worst] == 2:
+            break
+        weight = 1.0 / float(sizes[best]) + 1.0 / float(sizes[worst])
+        if not _trade(teams[best], teams[worst], (means[best] - means[worst]) / weight, None):
+            break
+        means[best] = mean_rating(teams[best])
+        means[worst] = mean_rating(teams[worst])
+    match.gap = means[_highest(means, 1.0)] - means[_highest(means, -1.0)]
+
+
+def narrow(match: Match, sizes: list[int], spares: list[Ticket], kept: Ticket, limit: float) -> bool:
+    """Bring in spare tickets for any but `kept` until the gap is within the limit. False if they cannot do it."""
+    teams = match.teams
+    for _ in range(2 * max(sizes) + len(sizes)):
+        if match.gap <= limit:
+            break
+        means = [mean_rating(team) for team in teams]
+        best = _highest(means, 1.0)
+        worst = _highest(means, -1.0)
+        traded = _trade(teams[best], spares, match.gap * float(sizes[best]), kept)
+        if not traded and not _trade(teams[worst], spares, -match.gap * float(sizes[worst]), kept):
+            break
+        balance(match, sizes)
+    return match.gap <= limit
+
+
+def _trade(team: list[Ticket], others: list[Ticket], points: float, kept: Ticket | None) -> bool:
+    """Make the swap that comes nearest to taking `points` of rating from the team, if it is nearer than none."""
+    miss = abs(points) * 0.999
+    ours = -1
+    theirs = -1
+    for place in range(len(team)):
+        leaving = team[place]
+        if leaving is kept:
+            continue
+        kind = leaving.kind
+        size = float(kind.size)
+        for other in range(len(others)):
+            coming = others[other]
+            if coming.kind is kind:
+                left = abs(points - (leaving.rating - coming.rating) * size)
+                if left < miss:
+                    miss, ours, theirs = left, place, other
+    if ours >= 0:
+        team[ours], others[theirs] = others[theirs], team[ours]
+    return ours >= 0
+
+
+def _highest(values: list[float], sign: float) -> int:
+    found = 0
+    for place in range(1, len(values)):
+        if values[place] * sign > values[found] * sign:
+            found = place
+    return found

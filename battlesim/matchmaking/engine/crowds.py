@@ -1,0 +1,168 @@
+"""Who queues, and when: an open stream of strangers, or a closed population that keeps coming back."""
+
+import math
+from bisect import bisect_left
+from typing import Final
+
+from battlesim.kernel import distributions
+from battlesim.kernel.simulation import Event
+from battlesim.kernel.streams import Seed
+from battlesim.matchmaking.engine.lobby import Crowd, Lobby
+from battlesim.matchmaking.engine.sampling import Sampler, Tide, deal
+from battlesim.matchmaking.engine.tickets import JOINING, Kind, Match, Ticket, microseconds
+from battlesim.matchmaking.settings import Queue
+
+_LOGINS_EVERY: Final = 60_000_000
+_CYCLES_SAMPLED: Final = 1_000
+
+
+class Parties:
+    """Makes parties. A party has one rating and one region, and its members pick roles that fit in one team."""
+
+    def __init__(self, queue: Queue, seed: Seed, lobby: Lobby) -> None:
+        players = queue.players
+        self._lobby = lobby
+        self._stream = seed.stream("parties")
+        self._rating = Sampler(players.rating, seed.stream("ratings")) if players.rating else None
+        self._sizes = list(players.party_shares)
+        self._size_weights = [share / size for size, share in players.party_shares.items()]
+        self.mean_size = 1.0 / math.fsum(self._size_weights)
+        self._role_shares = list(players.roles.values()) if players.roles else [1.0]
+        self._region_shares = list(players.regions.values()) if players.regions else [1.0]
+        self._needs = [lobby.packer.need(choice) for choice in range(len(self._role_shares))]
+        self._lone_kinds = [lobby.packer.kind([choice]) for choice in range(len(self._role_shares))]
+
+    def one(self) -> Ticket:
+        size = self._sizes[self._pick(self._size_weights)]
+        kind = self._lone_kinds[self._pick(self._role_shares)] if size == 1 else self._party_kind(size)
+        return self._ticket(kind, self._pick(self._region_shares))
+
+    def population(self, players: int) -> list[Ticket]:
+        """Parties with this many players, or as near below as their sizes allow, in the stated shares."""
+        sizes: list[int] = []
+        for index in deal(self._stream, self._size_weights, math.ceil(players / self.mean_size - 1e-9)):
+            if self._sizes[index] <= players:
+                sizes.append(self._sizes[index])
+                players -= self._sizes[index]
+        while players >= self._sizes[0]:
+            fitting = [weight for index, weight in enumerate(self._size_weights) if self._sizes[index] <= players]
+            sizes.append(self._sizes[self._pick(fitting)])
+            players -= sizes[-1]
+        roles = deal(self._stream, self._role_shares, sizes.count(1))
+        regions = deal(self._stream, self._region_shares, len(sizes))
+        kinds = [self._lone_kinds[roles.pop()] if size == 1 else self._party_kind(size) for size in sizes]
+        return [self._ticket(kind, regions.pop()) for kind in kinds]
+
+    def _ticket(self, kind: Kind, region: int) -> Ticket:
+        return Ticket(self._lobby, kind, 0.0 if self._rating is None else self._rating.draw(), region)
+
+    def _party_kind(self, size: int) -> Kind:
+        packer = self._lobby.packer
+        room = max(packer.rooms)
+        choices: list[int] = []
+        for _ in range(size):
+            shares = [
+                share if packer.has_room(room, self._needs[index]) else 0.0
+                for index, share in enumerate(self._role_shares)
+            ]
+            choice = self._pick(shares)
+            room -= self._needs[choice]
+            choices.append(choice)
+        return packer.kind(choices)
+
+    def _pick(self, weights: list[float]) -> int:
+        return self._stream.weighted(weights) if len(weights) > 1 else 0
+
+
+class Arrivals(Event):
+    """A Poisson stream at the peak rate, thinned to follow the daily curve."""
+
+    def __init__(self, queue: Queue, seed: Seed, lobby: Lobby, players_per_s: float) -> None:
+        Event.__init__(self)
+        self._lobby = lobby
+        self._parties = Parties(queue, seed, lobby)
+        self._stream = seed.stream("arrivals")
+        self._tide = Tide(queue.players.daily) if queue.players.daily else None
+        self._mean_gap_s = self._parties.mean_size / players_per_s
+        self._schedule()
+
+    def fire(self) -> None:
+        self._schedule()
+        if self._tide is None or self._stream.chance(self._tide.share(self._lobby.simulation.now)):
+            self._lobby.join(self._parties.one())
+
+    def _schedule(self) -> None:
+        simulation = self._lobby.simulation
+        gap = microseconds(distributions.exponential(self._stream, self._mean_gap_s))
+        simulation.schedule(self, simulation.now + gap, JOINING)
+
+
+class Regulars(Crowd):
+    """Parties that queue, play, rest and queue again. On a daily curve they log in, and log off after a rest."""
+
+    def __init__(self, queue: Queue, seed: Seed, lobby: Lobby, peak: int) -> None:
+        players = queue.players
+        self._lobby = lobby
+        self._simulation = lobby.simulation
+        self._parties = Parties(queue, seed, lobby)
+        self._match_s = Sampler(players.match_s, seed.stream("matches"))
+        self._break_s = Sampler(players.break_s, seed.stream("breaks"))
+        self._starts = seed.stream("starts")
+        self._tide = Tide(players.daily) if players.daily else None
+        self._peak = peak
+        self._wanted = self._wanted_at(0)
+        self.online = 0
+        self._spread(self._parties.population(self._wanted))
+        if self._tide is not None:
+            self._simulation.at(0, self._log_in)
+
+    def play(self, match: Match) -> None:
+        self._simulation.schedule(_End(self, match), self._simulation.now + microseconds(self._match_s.draw()), JOINING)
+
+    def rest(self, ticket: Ticket) -> None:
+        self._simulation.schedule(ticket, self._simulation.now + microseconds(self._break_s.draw()), JOINING)
+
+    def come_back(self, ticket: Ticket) -> None:
+        if self.online > self._wanted:
+            self.online -= ticket.kind.size
+        else:
+            self._lobby.join(ticket)
+
+    def _spread(self, tickets: list[Ticket]) -> None:
+        """Start each party at a random point of a cycle. A long cycle is the likelier one to be caught in."""
+        ends: list[float] = []
+        total = 0.0
+        for _ in range(_CYCLES_SAMPLED):
+            total += max(self._match_s.draw(), 0.0) + max(self._break_s.draw(), 0.0)
+            ends.append(total)
+        for ticket in tickets:
+            point = self._starts.random() * total
+            self._simulation.schedule(ticket, microseconds(ends[bisect_left(ends, point)] - point), JOINING)
+            self.online += ticket.kind.size
+
+    def _log_in(self) -> None:
+        now = self._simulation.now
+        self._wanted = self._wanted_at(now + _LOGINS_EVERY // 2)
+        while self.online < self._wanted:
+            ticket = self._parties.one()
+            self.online += ticket.kind.size
+            delay: int = self._starts.below(_LOGINS_EVERY)
+            self._simulation.schedule(ticket, now + delay, JOINING)
+        self._simulation.after(_LOGINS_EVERY, self._log_in)
+
+    def _wanted_at(self, time: int) -> int:
+        return self._peak if self._tide is None else int(float(self._peak) * self._tide.share(time) + 0.5)
+
+
+class _End(Event):
+    """One event for a whole match keeps the kernel's queue a fraction of the population's size."""
+
+    def __init__(self, crowd: Regulars, match: Match) -> None:
+        Event.__init__(self)
+        self.crowd = crowd
+        self.match = match
+
+    def fire(self) -> None:
+        for team in self.match.teams:
+            for ticket in team:
+                self.crowd.rest(ticket)

@@ -1,0 +1,85 @@
+"""How each ticket that joined in the measured stretch of a run ended."""
+
+from collections.abc import Callable
+from typing import Final
+
+from battlesim.errors import RequestError
+from battlesim.kernel.simulation import Simulation
+from battlesim.matchmaking.engine.tickets import STRANDED, Match, Ticket
+
+WHOLES: Final = 6  # in a row: joined, wait, outcome, kind, region, whether it played in another region
+RATINGS: Final = 3  # in a row: rating, the match's spread, the gap between its teams
+_ROWS_HELD: Final = 16_384
+
+
+class Ledger:
+    """Hands rows to `sink` in batches, so that a long run needs no more memory than a short one.
+
+    Tickets that join from `start` until `end` are measured. Those from `followed_from` on are waited for as well: in a
+    closed population, one who got stuck during the warm-up never joins again, and must not vanish for that.
+    """
+
+    def __init__(
+        self,
+        simulation: Simulation,
+        followed_from: int,
+        start: int,
+        end: int,
+        most_tickets: int,
+        sink: Callable[[list[int], list[float]], None],
+    ) -> None:
+        self.tickets = 0
+        self.outstanding = 0
+        self.on_match: Callable[[Match], None] | None = None
+        self._simulation = simulation
+        self._followed_from = followed_from
+        self._start = start
+        self._end = end
+        self._most_tickets = most_tickets
+        self._sink = sink
+        self._wholes: list[int] = []
+        self._ratings: list[float] = []
+
+    def open(self, ticket: Ticket) -> None:
+        self.tickets += 1
+        if self.tickets > self._most_tickets:
+            raise RequestError("players leave and queue again too fast to simulate. Give them a longer break_s.")
+        if self.follows(ticket):
+            self.outstanding += 1
+
+    def follows(self, ticket: Ticket) -> bool:
+        return self._followed_from <= ticket.joined < self._end
+
+    def start(self, match: Match) -> None:
+        on_match = self.on_match
+        if on_match is not None:
+            on_match(match)
+
+    def close(self, ticket: Ticket, outcome: int, match: Match | None, spread: float) -> None:
+        if not self.follows(ticket):
+            return
+        now = self._simulation.now
+        self.outstanding -= 1
+        if self.outstanding == 0 and now >= self._end:
+            self._simulation.stop()
+        if ticket.joined < self._start and outcome != STRANDED:
+            return
+        wholes = self._wholes
+        wholes.append(ticket.joined)
+        wholes.append(now - ticket.joined)
+        wholes.append(outcome)
+        wholes.append(ticket.kind.index)
+        wholes.append(ticket.region)
+        wholes.append(1 if match is not None and match.region != ticket.region else 0)
+        self._ratings.append(ticket.rating)
+        self._ratings.append(spread)
+        self._ratings.append(0.0 if match is None else match.gap)
+        if len(wholes) >= _ROWS_HELD * WHOLES:
+            self.flush()
+
+    def flush(self) -> None:
+        sink = self._sink
+        if self._wholes:
+            sink(self._wholes, self._ratings)
+        self._wholes = []
+        self._ratings = []

@@ -1,0 +1,111 @@
+"""The tickets that may play in one region, by kind, in order of age and of rating."""
+
+from bisect import bisect_left, bisect_right
+
+from battlesim.matchmaking.engine.packing import Mix
+from battlesim.matchmaking.engine.tickets import Ticket, age_order, rating_order
+
+
+class Line:
+    """The tickets of one kind. Each order has a list of its keys beside it, which `bisect` searches quickly."""
+
+    def __init__(self) -> None:
+        self.by_age: list[Ticket] = []
+        self.ids: list[int] = []
+        self.by_rating: list[Ticket] = []
+        self.ratings: list[float] = []
+
+    def place_of(self, ticket: Ticket) -> int:
+        """In `by_rating`, where equal ratings go by age."""
+        place = bisect_left(self.ratings, ticket.rating)
+        if place == len(self.ratings) or self.by_rating[place] is ticket or self.ratings[place] != ticket.rating:
+            return place
+        return bisect_left(self.by_rating, ticket.id, place, bisect_right(self.ratings, ticket.rating), key=age_order)
+
+    def oldest(self, low: float, high: float, last_id: int, count: int) -> list[Ticket]:
+        start = bisect_left(self.ratings, low)
+        stop = bisect_right(self.ratings, high)
+        if (stop - start) * (stop - start) <= count * len(self.ids):
+            within = [ticket for ticket in self.by_rating[start:stop] if ticket.id <= last_id]
+            if len(within) <= count:
+                return within
+            within.sort(key=age_order)
+            return within[:count]
+        # So many are in range that a walk from the oldest soon has enough.
+        found: list[Ticket] = []
+        for ticket in self.by_age:
+            if len(found) == count or ticket.id > last_id:
+                break
+            if low <= ticket.rating <= high:
+                found.append(ticket)
+        return found
+
+
+class Pool:
+    def __init__(self, region: int, rated: bool) -> None:
+        self.region = region
+        self.lines: list[Line] = []
+        self.mix = Mix()
+        self._rated = rated
+
+    def add(self, ticket: Ticket) -> None:
+        while len(self.lines) <= ticket.kind.index:
+            self.lines.append(Line())
+        line = self.lines[ticket.kind.index]
+        self.mix.add(ticket.kind)
+        place = len(line.ids)
+        if place > 0 and line.ids[place - 1] > ticket.id:
+            place = bisect_left(line.ids, ticket.id)
+        line.ids.insert(place, ticket.id)
+        line.by_age.insert(place, ticket)
+        if self._rated:
+            place = line.place_of(ticket)
+            line.ratings.insert(place, ticket.rating)
+            line.by_rating.insert(place, ticket)
+
+    def remove(self, ticket: Ticket) -> None:
+        line = self.lines[ticket.kind.index]
+        self.mix.remove(ticket.kind)
+        place = 0 if line.by_age[0] is ticket else bisect_left(line.ids, ticket.id)
+        line.ids.pop(place)
+        line.by_age.pop(place)
+        if self._rated:
+            place = line.place_of(ticket)
+            line.ratings.pop(place)
+            line.by_rating.pop(place)
+
+    def oldest(self, low: float, high: float, last_id: int, matches: int) -> list[Ticket]:
+        """Oldest first, enough of each kind for this many matches: rated `low` to `high`, with ids up to `last_id`."""
+        found: list[Ticket] = []
+        for line in self.lines:
+            if line.by_age:
+                count = line.by_age[0].kind.most * matches
+                found.extend(line.oldest(low, high, last_id, count) if self._rated else line.by_age[:count])
+        found.sort(key=age_order)
+        return found
+
+    def around(self, ticket: Ticket, reach: float, last_id: int) -> list[Ticket]:
+        """By rating: the ticket, a match's worth of each kind on either side of it, and each kind's oldest."""
+        found = [ticket]
+        low = ticket.rating - reach
+        high = ticket.rating + reach
+        for line in self.lines:
+            if not line.by_age:
+                continue
+            most = line.by_age[0].kind.most
+            middle = line.place_of(ticket)
+            start = len(found)
+            for direction in (-1, 1):
+                place = middle if direction > 0 else middle - 1
+                enough = len(found) + most
+                while 0 <= place < len(line.ratings) and len(found) < enough and low <= line.ratings[place] <= high:
+                    other = line.by_rating[place]
+                    if other.id <= last_id and other is not ticket:
+                        found.append(other)
+                    place += direction
+            if len(found) - start >= most:
+                for other in line.oldest(low, high, last_id, most):
+                    if other is not ticket and other not in found[start:]:
+                        found.append(other)
+        found.sort(key=rating_order)
+        return found

@@ -1,0 +1,218 @@
+"""The built-in matcher's search.
+
+Nothing is polled. A look at a ticket either finds a match or works out when the windows will first allow one that holds
+it. Departures can only put that time off, and a later arrival gets a look of its own, so no match is missed meanwhile.
+"""
+
+import math
+from typing import Final
+
+from battlesim.matchmaking.engine.balance import balance, narrow
+from battlesim.matchmaking.engine.packing import Mix, Packer
+from battlesim.matchmaking.engine.pool import Pool
+from battlesim.matchmaking.engine.tickets import NEVER, SECOND, Match, Ticket, age_order
+from battlesim.matchmaking.engine.window import Widening
+from battlesim.matchmaking.settings import Queue, Window
+
+_ANCHORS_TRIED: Final = 3  # when the gap between teams refuses one match after another
+
+
+class Search:
+    """An anchor is the ticket whose wait sets a match's window: its oldest, or its newest."""
+
+    def __init__(self, queue: Queue, packer: Packer) -> None:
+        matcher = queue.matcher
+        self.packer = packer
+        self.has_ratings = queue.players.rating is not None
+        self.rated = matcher.window is not None or matcher.team_gap is not None
+        gap = math.inf if matcher.team_gap is None else matcher.team_gap
+        # Between teams of one, the gap is the spread, and the window finds every such match.
+        lone = max(packer.sizes) == 1
+        self.window = Widening(matcher.window or Window(math.inf), gap if lone else math.inf)
+        self.gap = math.inf if lone else gap
+        self.retry: int = NEVER  # after a look that found nothing: when to look again
+        self._by_runs = packer.uniform and not self.window.by_newest and self.gap == math.inf
+
+    def look(self, pool: Pool, ticket: Ticket, now: int) -> Match | None:
+        """A match that this ticket makes possible. Older tickets may take its seat."""
+        self.retry = NEVER
+        packer = self.packer
+        if pool.mix.seats < packer.seats or (not packer.uniform and packer.seating(ticket.kind, pool.mix) is None):
+            return None
+        if not self.rated:
+            return self._match(pool, pool.oldest(0.0, 0.0, NEVER, 1), None)
+        return self._look_at_runs(pool, ticket, now) if self._by_runs else self._look_around(pool, ticket, now)
+
+    def with_bots(self, pool: Pool, anchor: Ticket, now: int) -> Match:
+        """The ticket's match, now: whoever else fits its window and the quotas, oldest first, and bots for the rest."""
+        packer = self.packer
+        width = self.window.width(now - anchor.joined)
+        low = high = anchor.rating
+        teams: list[list[Ticket]] = [[] for _ in packer.sizes]
+        rooms = packer.rooms.copy()
+        free = packer.sizes.copy()
+        last = anchor
+        others = [other for other in pool.oldest(low - width, high + width, NEVER, 1) if other is not anchor]
+        for ticket in [anchor, *others]:
+            allowed = min(width, self.window.width(now - ticket.joined)) if self.window.by_newest else width
+            if max(high, ticket.rating) - min(low, ticket.rating) > allowed:
+                continue
+            team = -1
+            for place in range(len(teams)):
+                if packer.has_room(rooms[place], ticket.kind.need) and (team < 0 or free[place] > free[team]):
+                    team = place
+            if team >= 0:
+                teams[team].append(ticket)
+                rooms[team] -= ticket.kind.need
+                free[team] -= ticket.kind.size
+                low, high, width, last = min(low, ticket.rating), max(high, ticket.rating), allowed, ticket
+        match = Match(teams, pool.region, sum(free))
+        if match.bots == 0 and self.has_ratings:
+            balance(match, packer.sizes)
+            if match.gap > self.gap:  # only a bot, rated to suit, can even these teams
+                return Match(
+                    [[seated for seated in side if seated is not last] for side in teams], pool.region, last.kind.size
+                )
+        return match
+
+    def _look_at_runs(self, pool: Pool, ticket: Ticket, now: int) -> Match | None:
+        """Among lone players without roles, the tightest matches are runs of neighbours in rating."""
+        line = pool.lines[0]
+        tickets = line.by_rating
+        span = self.packer.seats - 1
+        middle = line.place_of(ticket)
+        elder = ticket
+        elders_above: list[Ticket] = []  # the oldest from the ticket up to each place
+        for place in range(middle, min(middle + span + 1, len(tickets))):
+            if tickets[place].id < elder.id:
+                elder = tickets[place]
+            elders_above.append(elder)
+        chosen: Ticket | None = None
+        low = high = 0.0
+        elder = ticket
+        for start in range(middle, max(middle - span, 0) - 1, -1):
+            if tickets[start].id < elder.id:
+                elder = tickets[start]
+            if start + span >= len(tickets):
+                continue
+            anchor = elders_above[start + span - middle]
+            if elder.id < anchor.id:
+                anchor = elder
+            spread = tickets[start + span].rating - tickets[start].rating
+            ready = anchor.joined + self.window.wait_for(spread)
+            if ready > now:
+                self.retry = min(self.retry, ready)
+            elif chosen is None or anchor.id < chosen.id or (anchor is chosen and spread < high - low):
+                chosen, low, high = anchor, tickets[start].rating, tickets[start + span].rating
+        return None if chosen is None else self._match_within(pool, chosen, low, high, now)
+
+    def _look_around(self, pool: Pool, ticket: Ticket, now: int) -> Match | None:
+        near = pool.around(ticket, self.window.widest * 1.000001, ticket.id if self.window.by_newest else NEVER)
+        middle = near.index(ticket)
+        elders = near.copy()  # the oldest between the ticket and each place
+        for place in range(middle - 1, -1, -1):
+            elders[place] = _older(near[place], elders[place + 1])
+        for place in range(middle + 1, len(near)):
+            elders[place] = _older(near[place], elders[place - 1])
+        ready: list[tuple[int, float, int, int]] = []
+        for start, end in self._stretches(near, middle):
+            anchor = ticket if self.window.by_newest else _older(elders[start], elders[end])
+            spread = near[end].rating - near[start].rating
+            if self._is_ready(anchor, spread, now):
+                ready.append((anchor.id, spread, start, end))
+        ready.sort()
+        tried: list[Ticket] = []
+        tightest: list[Ticket] = []
+        narrowest = math.inf
+        for _, spread, start, end in ready:
+            if len(tried) == _ANCHORS_TRIED and spread >= narrowest:
+                continue
+            stretch = near[start : end + 1]
+            anchor = ticket if self.window.by_newest else self._oldest_with_a_seat(stretch, ticket)
+            if not self._is_ready(anchor, spread, now):
+                continue
+            if spread < narrowest:
+                narrowest, tightest = spread, _led_by(anchor, _led_by(ticket, stretch))
+            if anchor not in tried and len(tried) < _ANCHORS_TRIED:
+                tried.append(anchor)
+                match = self._match_within(pool, anchor, near[start].rating, near[end].rating, now)
+                if match is not None:
+                    return match
+        if not tightest:
+            return None
+        # No formula says when the teams can be evened, so this one case is tried again, ever less often.
+        self.retry = min(self.retry, now + max(SECOND, (now - ticket.joined) // 4))
+        return self._match(pool, tightest, tightest[0])
+
+    def _stretches(self, near: list[Ticket], middle: int) -> list[tuple[int, int]]:
+        """For each end on either side of `middle`, the shortest stretch through it that can seat the ticket there."""
+        kind = near[middle].kind
+        mix = Mix()
+        for place in range(middle + 1):
+            mix.add(near[place].kind)
+        found: list[tuple[int, int]] = []
+        start = 0
+        for end in range(middle, len(near)):
+            if end > middle:
+                mix.add(near[end].kind)
+            before = start
+            layout = self.packer.seating(kind, mix) if start <= middle else None
+            while layout is not None and start <= middle:
+                found.append((start, end))
+                dropped = near[start].kind
+                mix.remove(dropped)
+                start += 1
+                if mix.count(dropped) < layout.mix.count(dropped):
+                    layout = self.packer.seating(kind, mix)
+            if start == before and start > 0:
+                found.append((start - 1, end))
+        return found
+
+    def _is_ready(self, anchor: Ticket, spread: float, now: int) -> bool:
+        ready = anchor.joined + self.window.wait_for(spread)
+        if ready > now:
+            self.retry = min(self.retry, ready)
+        return ready <= now
+
+    def _oldest_with_a_seat(self, stretch: list[Ticket], oldest: Ticket) -> Ticket:
+        mix = Mix()
+        for ticket in stretch:
+            mix.add(ticket.kind)
+        for ticket in stretch:
+            if ticket.id < oldest.id and (self.packer.uniform or self.packer.seating(ticket.kind, mix) is not None):
+                oldest = ticket
+        return oldest
+
+    def _match_within(self, pool: Pool, anchor: Ticket, low: float, high: float, now: int) -> Match | None:
+        """The anchor and the oldest others, from `low` to `high` and as far beyond as the anchor's window reaches."""
+        slack = (self.window.width(now - anchor.joined) - (high - low)) * 0.499
+        if slack < 1e-9 * (abs(low) + abs(high)):  # rounding could carry so little past the window
+            slack = 0.0
+        last_id = anchor.id if self.window.by_newest else NEVER
+        tickets = pool.oldest(low - slack, high + slack, last_id, 1 if self.gap == math.inf else 3)
+        return self._match(pool, tickets if tickets[0] is anchor else _led_by(anchor, tickets), anchor)
+
+    def _match(self, pool: Pool, tickets: list[Ticket], anchor: Ticket | None) -> Match | None:
+        teams = self.packer.choose(tickets)
+        if teams is None:
+            return None
+        match = Match(teams, pool.region, 0)
+        if self.has_ratings:
+            balance(match, self.packer.sizes)
+        if anchor is None or (self.packer.uniform and match.gap <= self.gap):
+            return match
+        seated = [ticket for team in teams for ticket in team]
+        if anchor not in seated:
+            return None
+        if match.gap <= self.gap:
+            return match
+        spares = sorted([ticket for ticket in tickets if ticket not in seated], key=age_order)
+        return match if narrow(match, self.packer.sizes, spares, anchor, self.gap) else None
+
+
+def _older(first: Ticket, second: Ticket) -> Ticket:
+    return first if first.id < second.id else second
+
+
+def _led_by(leader: Ticket, tickets: list[Ticket]) -> list[Ticket]:
+    return [leader] + [ticket for ticket in tickets if ticket is not leader]

@@ -1,0 +1,101 @@
+"""Tickets, and the matches made of them."""
+
+from typing import Final
+
+from battlesim.kernel.simulation import Event
+
+SECOND: Final = 1_000_000
+DAY: Final = 86_400_000_000
+NEVER: Final = 2**60
+
+# One instant runs in this order, so a ticket that could match at the instant of its cancellation is matched.
+JOINING: Final = 0
+MATCHING: Final = 1
+CANCELLING: Final = 2
+
+# Where a ticket is.
+AWAY: Final = 0
+WAITING: Final = 1
+HELD: Final = 2  # by a ready check that someone is not answering
+
+# How a ticket ends.
+MATCHED: Final = 0
+WITH_BOTS: Final = 1
+GAVE_UP: Final = 2
+TIMED_OUT: Final = 3
+DECLINED: Final = 4
+STRANDED: Final = 5  # still waiting when the run stopped following it
+
+
+def microseconds(seconds: float) -> int:
+    """A drawn duration on the clock. A distribution may reach below 0, and time may not."""
+    return int(min(seconds, 1e11) * 1e6 + 0.5) if seconds > 0.0 else 0
+
+
+class Kind:
+    """Tickets that can stand in for each other in a team: parties of one size, with the same choices of role."""
+
+    def __init__(self, index: int, choices: list[int], willing: list[int], need: int, most: int, unit: int) -> None:
+        self.index = index
+        self.choices = choices  # each member's place in players.roles
+        self.size = len(choices)
+        self.willing = willing  # how many members accept each role
+        self.need = need  # what it takes from a team's room
+        self.most = most  # in one match
+        self.unit = unit  # what one adds to the key of a mix
+
+
+class Desk:
+    """What a ticket's timer rings."""
+
+    def ring(self, ticket: "Ticket") -> None:
+        raise NotImplementedError
+
+
+class Ticket(Event):
+    """A party in the queue, and the timer for whatever happens to it next. It serves again each time they queue."""
+
+    def __init__(self, desk: Desk, kind: Kind, rating: float, region: int) -> None:
+        Event.__init__(self)
+        self.desk = desk
+        self.kind = kind
+        self.rating = rating
+        self.region = region
+        self.state: int = AWAY
+        self.id = 0  # rises with the order of joining
+        self.joined = 0
+        self.leaves = 0
+        self.leaves_as: int = GAVE_UP
+        self.wakes = 0
+        self.pools = 0  # how many regions it has entered, its own first
+        self.due = False  # the matcher's next pass looks at it
+
+    def fire(self) -> None:
+        self.desk.ring(self)
+
+
+class Match:
+    """A team may be short of its size only where bots fill it."""
+
+    def __init__(self, teams: list[list[Ticket]], region: int, bots: int) -> None:
+        self.teams = teams
+        self.region = region
+        self.bots = bots
+        self.gap = 0.0  # between the best and the worst team's mean rating
+
+    def spread(self) -> float:
+        low = 1e300
+        high = -1e300
+        for team in self.teams:
+            for ticket in team:
+                low = min(low, ticket.rating)
+                high = max(high, ticket.rating)
+        return high - low
+
+
+def age_order(ticket: Ticket) -> int:
+    return ticket.id
+
+
+def rating_order(ticket: Ticket) -> float:
+    return ticket.rating

@@ -1,0 +1,79 @@
+"""How long a run lasts: a warm-up that is discarded, a measured stretch, and time to follow its last tickets."""
+
+import math
+
+import attrs
+
+from battlesim.errors import RequestError
+from battlesim.kernel import Seed
+from battlesim.matchmaking.engine.sampling import Sampler
+from battlesim.matchmaking.engine.tickets import DAY, microseconds
+from battlesim.matchmaking.laws import Law
+from battlesim.matchmaking.settings import Queue
+
+MOST_TICKETS_IN_RUN = 100_000_000
+
+
+@attrs.frozen
+class Plan:
+    """Times are on the engine's clock. `tickets` is about how many join before `end`."""
+
+    start: int
+    end: int
+    follow: int
+    tickets: int
+
+    @property
+    def fewest_runs(self) -> int:
+        return 20 if self.tickets <= 12_000 else 10 if self.tickets <= 100_000 else 5
+
+
+def mean_s(law: Law) -> float:
+    """Near enough to plan by."""
+    sampler = Sampler(law, Seed("plan").stream("mean"))
+    return math.fsum(max(sampler.draw(), 0.0) for _ in range(1_000)) / 1_000
+
+
+def plan_run(queue: Queue, scale: int = 1) -> Plan:
+    """`scale` lengthens the run of a queue that was still changing when a shorter one ended."""
+    players, matcher = queue.players, queue.matcher
+    cycle_s = 0.0
+    if players.online is not None:
+        cycle_s = mean_s(players.match_s) + mean_s(players.break_s)
+        if cycle_s < 0.001:
+            raise RequestError("players: with a number online, give match_s and break_s, the time between two waits")
+        cycle_s += matcher.tick_s / 2
+        rate = players.online / cycle_s
+    elif players.arrivals_per_s is not None:
+        rate = players.arrivals_per_s
+    else:
+        raise RequestError("players: give online, a number of players, or arrivals_per_s")
+    rate *= players.daily.mean_share if players.daily else 1
+    measured_s = max(4_000, 100 * queue.match.seats) / rate
+    # Rules on the clock need time to act, however many tickets that is.
+    rules_s = max(2 * matcher.tick_s, 4 * matcher.ready_check_s * (players.declines > 0), 30 * bool(matcher.window))
+    warm_s = max(measured_s / 4, 3 * cycle_s, rules_s) * scale
+    may_grow = players.online is None and not queue.has_exit
+    measured_s = max(measured_s, 2 * cycle_s, rules_s) * (scale if may_grow else math.sqrt(scale))
+    start, length = microseconds(warm_s), microseconds(max(measured_s, warm_s / 2))
+    if players.daily:
+        start, length = start + scale // 4 * DAY, max(-(-length // DAY), scale // 4) * DAY
+    elif tick := microseconds(matcher.tick_s):
+        start, length = -(-start // tick) * tick, -(-length // tick) * tick
+    follow_s = min(max(_longest_rule_s(queue), 5 * cycle_s), max(2_000_000 / rate, 5 * cycle_s))
+    follow = max(microseconds(follow_s), length if players.online is None else length // 4)
+    return Plan(start, start + length, follow, round((start + length) / 1e6 * rate))
+
+
+def _longest_rule_s(queue: Queue) -> float:
+    """A wait by which the rules have done all that they will do for a ticket."""
+    matcher, patience = queue.matcher, queue.players.patience_s
+    waits = [matcher.timeout_s or 0, matcher.bots_after_s or 0, *(opening.after_s for opening in matcher.open_regions)]
+    waits.append(20 * mean_s(patience) if patience else 0)
+    if matcher.window and queue.players.rating:
+        window, sampler = matcher.window, Sampler(queue.players.rating, Seed("plan").stream("ratings"))
+        ratings = [sampler.draw() for _ in range(1_000)]
+        widest = min(2 * (max(ratings) - min(ratings)), math.inf if window.max is None else window.max)
+        per_s = window.per_s or window.step / (window.every_s or 1)
+        waits.append(widest / per_s + (window.every_s or 0) if per_s else window.stages[-1][0])
+    return 2 * max(waits) + 10 * (matcher.tick_s + matcher.ready_check_s * (queue.players.declines > 0))

@@ -1,0 +1,109 @@
+"""The three questions that an operator asks of a queue."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from typing import Any
+
+from battlesim.errors import RequestError
+from battlesim.inputs import checks
+from battlesim.inputs.problems import Invalid, describe, shown
+from battlesim.lab import Workers
+from battlesim.matchmaking.laws import LONGEST_S
+from battlesim.matchmaking.loading import QueueSource, load_queue
+from battlesim.matchmaking.own_matcher import OwnMatcher
+from battlesim.matchmaking.population import PopulationSearch, with_online
+from battlesim.matchmaking.results import PlayersNeeded, Wait
+from battlesim.matchmaking.settings import MOST_ONLINE
+from battlesim.matchmaking.study import Progress, Study
+
+_ONLINE = checks.Whole(1, MOST_ONLINE)
+
+
+def estimate_wait(
+    queue: QueueSource = None,
+    *,
+    seed: int | str = 1,
+    online: int | None = None,
+    precision: float = 0.01,
+    workers: int | Executor | None = None,
+    matcher: OwnMatcher | None = None,
+    progress: Progress | None = None,
+) -> Wait:
+    """How long players wait in a queue: a file, a mapping or a loaded `Queue`; left out, the built-in one.
+
+    `online` replaces the queue's population. Runs are added until the 95% intervals of the mean, the 95th percentile
+    and the shares reach no further than `precision` of their values. `matcher` stands in for the built-in rules on
+    ratings and regions.
+    """
+    loaded = load_queue(queue)
+    if online is not None:
+        loaded = with_online(loaded, _argument("online", online, _ONLINE))
+    with _study(seed, precision, workers, matcher, progress) as study:
+        return study.wait(loaded)
+
+
+def wait_by_population(
+    queue: QueueSource,
+    online: Iterable[int],
+    *,
+    seed: int | str = 1,
+    precision: float = 0.01,
+    workers: int | Executor | None = None,
+    matcher: OwnMatcher | None = None,
+    progress: Progress | None = None,
+) -> list[Wait]:
+    """`estimate_wait` for each of these populations."""
+    loaded = load_queue(queue)
+    sizes = _argument(
+        "online", list(online) if isinstance(online, Iterable) else online, checks.Items(_ONLINE, 1, 1_000)
+    )
+    with _study(seed, precision, workers, matcher, progress) as study:
+        return [study.wait(with_online(loaded, size)) for size in sizes]
+
+
+def players_needed(
+    queue: QueueSource = None,
+    *,
+    p95_s: float,
+    seed: int | str = 1,
+    worst: str | bool | None = None,
+    most_online: int = 200_000,
+    precision: float = 0.01,
+    workers: int | Executor | None = None,
+    matcher: OwnMatcher | None = None,
+    progress: Progress | None = None,
+) -> PlayersNeeded:
+    """The population from which on 95% of players get a match within `p95_s`.
+
+    With `worst`, every group must: of one breakdown ("rating", "party", "role", "region", "hour"), or of "any".
+    """
+    loaded = load_queue(queue)
+    target_s = _argument("p95_s", p95_s, checks.Number(0.001, LONGEST_S))
+    most = _argument("most_online", most_online, _ONLINE)
+    breakdown = "any" if worst is True else worst or None
+    with _study(seed, precision, workers, matcher, progress) as study:
+        return PopulationSearch(study, loaded, target_s, breakdown, most).run()
+
+
+@contextmanager
+def _study(
+    seed: int | str,
+    precision: float,
+    workers: int | Executor | None,
+    matcher: OwnMatcher | None,
+    progress: Progress | None,
+) -> Iterator[Study]:
+    seed = _argument("seed", seed, checks.Identifier())
+    precision = _argument("precision", precision, checks.Number(0.001, 0.5))
+    if matcher is not None and not callable(matcher):
+        raise RequestError(f"matcher: expected a function, not {shown(matcher)}")
+    with Workers(workers) as pool:
+        yield Study(seed=seed, precision=precision, workers=pool, matcher=matcher, progress=progress)
+
+
+def _argument(name: str, value: object, check: checks.Check) -> Any:
+    try:
+        return check.read(value)
+    except Invalid as invalid:
+        raise RequestError(describe(invalid.under(name))) from None

@@ -1,0 +1,198 @@
+"""Runs of one queue until its figures are precise enough, or it shows itself unstable."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+
+import attrs
+
+from battlesim.errors import RequestError
+from battlesim.lab import Estimate, Workers, replicate_until
+from battlesim.matchmaking import causes, tally
+from battlesim.matchmaking.engine import tickets as t
+from battlesim.matchmaking.own_matcher import OwnMatcher
+from battlesim.matchmaking.plan import MOST_TICKETS_IN_RUN, Plan, plan_run
+from battlesim.matchmaking.pooling import Pooled
+from battlesim.matchmaking.results import FOREVER, NONE, Figures, Wait
+from battlesim.matchmaking.run import run_once
+from battlesim.matchmaking.settings import Queue
+from battlesim.matchmaking.tally import Groups, Tally
+
+Progress = Callable[[int, int, str], None]  # runs done, runs planned, and what they are for
+Shortfall = Callable[[Pooled], float]  # the width of the intervals that matter, over the width wanted
+
+_TICKETS_IN_STUDY = 2_000_000  # at the default precision
+_MOST_RUNS = 4_000
+_MOST_STRANDED = 0.01  # of a closed population
+_ADVICE = "A timeout_s, bots_after_s or patience_s would end their waits."
+
+
+@attrs.frozen(kw_only=True)
+class Study:
+    seed: int | str
+    precision: float
+    workers: Workers
+    matcher: OwnMatcher | None
+    progress: Progress | None
+
+    def wait(self, queue: Queue) -> Wait:
+        return self.until(queue, self.imprecision)[0]
+
+    def imprecision(self, pooled: Pooled) -> float:
+        figures = pooled.figures()
+        # A share below 8% is held to the width that 8% gets. Otherwise a rare event would take for ever.
+        shares = figures.matched, figures.with_bots, figures.gave_up, figures.timed_out
+        widths = [share.half_width / max(share.value, 0.08) for share in shares]
+        waits = [wait for wait in (figures.mean_s, figures.p95_s) if wait.high < math.inf]
+        return max(widths + [wait.half_width / max(wait.value, 0.001) for wait in waits]) / self.precision
+
+    def until(self, queue: Queue, shortfall: Shortfall, *, quick: bool = False) -> tuple[Wait, Pooled | None]:
+        """With `quick`, the first look comes after fewer runs."""
+        if self.matcher is not None:
+            rules = attrs.evolve(queue.matcher, window=None, team_gap=None, open_regions=())
+            queue = attrs.evolve(queue, matcher=rules)
+        plan, groups = plan_run(queue), Groups(queue)
+        if plan.tickets > MOST_TICKETS_IN_RUN:
+            raise RequestError(
+                f"one run of this queue is {plan.tickets:,} tickets, and the limit is {MOST_TICKETS_IN_RUN:,}. "
+                "Leave out players.daily and ask about the quietest hour, or about one region."
+            )
+        if causes.too_few(queue) and not queue.has_exit:
+            return _unstable(queue, None, NONE, causes.too_few(queue) or ""), None
+        may_grow = queue.players.online is None and not queue.has_exit
+        proven = may_grow and any(cause.proven for cause in causes.imbalances(queue, exact_too=True))
+        scale, shorter = 1, None
+        while True:
+            pooled, precise = self._runs(queue, plan, groups, shortfall, quick or proven, proven)
+            if _is_stuck(queue, pooled):
+                return self._stuck(queue, pooled), None
+            if not proven and not _is_drifting(pooled):
+                return self._settled(queue, pooled, precise), pooled
+            longer = plan_run(queue, 4 * scale)
+            at_limit = scale >= (16 if may_grow else 1024) or (scale > 1 and longer.tickets > 4_000_000)
+            at_limit = at_limit or longer.tickets > MOST_TICKETS_IN_RUN
+            # Four times as long a run ends with four times the backlog in an overloaded queue, twice in a critical one.
+            overloaded = shorter is not None and pooled.late_backlog > 3 * shorter.late_backlog
+            if proven or (may_grow and overloaded and pooled.growth.low > 0.005 * _joined(pooled)):
+                return self._growing(queue, pooled, plan), None
+            if at_limit and pooled.late_backlog > 1.5 * pooled.early_backlog:
+                return self._growing(queue, pooled, plan), None
+            if at_limit:
+                note = "The queue's length was still drifting in the longest runs, so the figures may be a little off."
+                return self._settled(queue, pooled, False, note), pooled
+            scale, shorter, plan = 4 * scale, pooled, longer
+
+    def _runs(
+        self, queue: Queue, plan: Plan, groups: Groups, shortfall: Shortfall, quick: bool, once: bool
+    ) -> tuple[Pooled, bool]:
+        def judge(tallies: Sequence[Tally]) -> float:
+            pooled = Pooled(queue, groups, tallies)
+            return 0 if once or _is_stuck(queue, pooled) or _is_drifting(pooled) else shortfall(pooled)
+
+        def report(done: int, planned: int) -> None:
+            if self.progress:
+                self.progress(done, planned, f"{queue.players.online:,} online" if queue.players.online else "Queueing")
+
+        budget = _TICKETS_IN_STUDY * max(0.01 / self.precision, 0.5) * max(0.01 / self.precision, 0.5)
+        most = min(max(int(budget / max(plan.tickets, 1)), 2 * plan.fewest_runs), _MOST_RUNS)
+        found = replicate_until(
+            functools.partial(run_once, queue, plan, groups, self.matcher),
+            self.seed,
+            judge,
+            fewest=min(plan.fewest_runs, 8) if quick else plan.fewest_runs,
+            most=most,
+            workers=self.workers,
+            batch=2 if plan.tickets < 12_000 else 1,
+            progress=report,
+        )
+        return Pooled(queue, groups, found.results), found.precise
+
+    def _settled(self, queue: Queue, pooled: Pooled, precise: bool, *given: str) -> Wait:
+        figures, notes, cause = pooled.figures(), list(given), None
+        if figures.matched.value == 0:
+            cause = f"Nobody is ever matched. {self._explain(queue)}"
+        elif figures.stranded.value > 0:
+            notes.append(
+                f"{100 * figures.stranded.value:.2g}% of players were still waiting when their run ended, so the mean "
+                f"is a lower bound. {self._explain(queue)}"
+            )
+        else:
+            notes += [cause.text for cause in causes.imbalances(queue)]
+        if not precise and not given:
+            notes.append("The runs allowed did not reach the precision asked for. The intervals still hold.")
+        groups: dict[str, dict[str, Figures]] = {}
+        for row in pooled.rows():
+            breakdown, label = pooled.groups.names[row]
+            groups.setdefault(breakdown, {})[label] = pooled.figures(row)
+        return Wait(
+            **attrs.asdict(figures, recurse=False),
+            online=queue.players.online,
+            stable=True,
+            cause=cause,
+            notes=tuple(notes),
+            groups=groups,
+            runs=pooled.runs,
+            precise=precise,
+        )
+
+    def _stuck(self, queue: Queue, pooled: Pooled) -> Wait:
+        if not pooled.total(tally.PLAYERS):
+            raise RequestError("players: nobody joined this queue. Raise online, or make the parties smaller.")
+        if not _seated(pooled):
+            return _unstable(queue, pooled, NONE, f"No match ever forms. {self._explain(queue)}")
+        share = pooled.total(t.STRANDED) / pooled.runs / (queue.players.online or 1)
+        cause = f"About {share:.0%} of the players online are left waiting with no end in sight. "
+        cause += self._explain(queue) if queue.has_exit else f"{self._explain(queue)} {_ADVICE}"
+        return _unstable(queue, pooled, pooled.figures().matched, cause)
+
+    def _growing(self, queue: Queue, pooled: Pooled, plan: Plan) -> Wait:
+        joined, growth = _joined(pooled), pooled.growth
+        # What matches cannot absorb is what the queue gains.
+        matched = Estimate(*(1 - gain / joined for gain in (growth.value, growth.high, growth.low))).clipped(0, 1)
+        backlog = f"{pooled.late_backlog:,.0f} were waiting after {plan.end / t.SECOND / 3600:,.1f} hours"
+        if queue.players.online is None and not queue.has_exit:
+            cause = f"The queue grows without bound: {backlog}. {self._explain(queue)} {_ADVICE}"
+        else:
+            cause = f"The queue was still growing in the longest runs: {backlog}. {self._explain(queue)}"
+        return _unstable(queue, pooled, matched, cause)
+
+    def _explain(self, queue: Queue) -> str:
+        return causes.explain(queue, self.matcher is not None)
+
+
+def _unstable(queue: Queue, pooled: Pooled | None, matched: Estimate, cause: str) -> Wait:
+    return Wait(
+        players=round(pooled.total(tally.PLAYERS)) if pooled else 0,
+        mean_s=FOREVER,
+        p50_s=FOREVER,
+        p90_s=FOREVER,
+        p95_s=FOREVER,
+        p99_s=FOREVER,
+        matched=matched,
+        stranded=Estimate(1 - matched.value, 1 - matched.high, 1 - matched.low),
+        online=queue.players.online,
+        stable=False,
+        cause=cause,
+        runs=pooled.runs if pooled else 0,
+    )
+
+
+def _is_stuck(queue: Queue, pooled: Pooled) -> bool:
+    stranded, online = pooled.total(t.STRANDED), queue.players.online
+    if stranded == pooled.total(tally.PLAYERS) and not _seated(pooled):
+        return True
+    return online is not None and stranded / pooled.runs > _MOST_STRANDED * online
+
+
+def _is_drifting(pooled: Pooled) -> bool:
+    """Whether the backlog is surely, and by a fair amount, not what it was when the warm-up ended."""
+    growth, level = pooled.growth, max(pooled.early_backlog, 1)
+    return abs(growth.value) > 0.15 * level and abs(growth.value) - growth.half_width > 0.05 * level
+
+
+def _seated(pooled: Pooled) -> float:
+    return pooled.total(t.MATCHED) + pooled.total(t.WITH_BOTS)
+
+
+def _joined(pooled: Pooled) -> float:
+    return pooled.total(tally.PLAYERS) / pooled.runs

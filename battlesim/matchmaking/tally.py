@@ -1,0 +1,130 @@
+"""One run's tickets, summed by group. A tally is what a worker sends back."""
+
+from itertools import pairwise
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from battlesim.kernel import Seed
+from battlesim.matchmaking.engine import ledger
+from battlesim.matchmaking.engine import tickets as t
+from battlesim.matchmaking.engine.sampling import Sampler
+from battlesim.matchmaking.settings import Queue
+
+Floats = NDArray[np.float64]
+Wholes = NDArray[np.int64]
+
+# The columns of `Tally.sums`. The first six count players by outcome.
+PLAYERS, TICKETS, WAIT_S, SPREAD, GAP, AWAY = range(6, 12)
+
+
+class Groups:
+    """The rows of a tally: everyone, then the groups of each breakdown that this queue has."""
+
+    def __init__(self, queue: Queue) -> None:
+        players, matcher = queue.players, queue.matcher
+        self.bands = _rating_bands(queue)
+        ends = [f"{edge:.10g}" for edge in self.bands]
+        bands = [f"below {ends[0]}", *map(" to ".join, pairwise(ends)), f"{ends[-1]} and up"] if ends else []
+        breakdowns = {
+            "rating": bands,
+            "party": list(players.parties),
+            "role": list(players.roles or ()),
+            "region": list(players.regions or ()),
+            "hour": [f"{hour:02}:00" for hour in range(24)] if players.daily else [],
+        }
+        self.names = [("all", "all")]
+        self.first: dict[str, int] = {}
+        for breakdown, labels in breakdowns.items():
+            if len(labels) > 1:
+                self.first[breakdown] = len(self.names)
+                self.names += [(breakdown, label) for label in labels]
+        self.sizes = list(players.party_shares)
+        self.choices = len(players.roles or ())
+        # A bin holds the waits above the edge before it, up to its own. Waits that a rule makes common get their own.
+        rules_s = [matcher.bots_after_s or 0, *(opening.after_s for opening in matcher.open_regions)]
+        rules_s += [matcher.ready_check_s * count for count in range(5)]
+        if matcher.window:
+            rules_s += [wait for wait, _ in matcher.window.stages[:100]]
+            rules_s += [(matcher.window.every_s or 0) * count for count in range(100)]
+        common = [t.microseconds(wait) - before for wait in rules_s if wait for before in (0, 1)]
+        steps = [(32 + step) << octave >> 5 for octave in range(3, 61) for step in range(32 if octave < 42 else 1)]
+        self.edges: Wholes = np.unique(np.array([0, *steps, *common], dtype=np.int64))
+
+
+@attrs.define(eq=False)
+class Tally:
+    """`counts` is the matched players of each group in each of `bins`, whose extreme waits are `least` and `most`."""
+
+    sums: Floats
+    bins: Wholes
+    counts: NDArray[np.int32]
+    least: Wholes
+    most: Wholes
+    early_backlog: float = 0  # players waiting, as the warm-up ends and as the measured stretch ends
+    late_backlog: float = 0
+
+
+class Counter:
+    """Turns the ledger's rows into a tally. It learns each kind's members from the packer's list, which grows."""
+
+    def __init__(self, groups: Groups) -> None:
+        self.kinds: list[t.Kind] = []
+        self._groups = groups
+        self._sums = np.zeros((len(groups.names), AWAY + 1))
+        self._counts = np.zeros((len(groups.names), len(groups.edges)), dtype=np.int32)
+        self._least = np.full(len(groups.edges), t.NEVER, dtype=np.int64)
+        self._most = np.zeros(len(groups.edges), dtype=np.int64)
+
+    def add(self, wholes: list[int], ratings: list[float]) -> None:
+        groups = self._groups
+        joined, wait, outcome, kind, region, away = np.fromiter(wholes, np.int64).reshape(-1, ledger.WHOLES).T
+        rating, spread, gap = np.fromiter(ratings, np.float64).reshape(-1, ledger.RATINGS).T
+        size = np.array([each.size for each in self.kinds])[kind]
+        seated = outcome <= t.WITH_BOTS
+        bins = np.searchsorted(groups.edges, wait)
+        np.minimum.at(self._least, bins[seated], wait[seated])
+        np.maximum.at(self._most, bins[seated], wait[seated])
+        human = outcome == t.MATCHED
+        values = {PLAYERS: 1, WAIT_S: wait / t.SECOND, SPREAD: spread * human, GAP: gap * human, AWAY: away}
+
+        def count(rows: Wholes, players: Wholes) -> None:
+            length = len(self._sums)
+            for column, value in values.items():
+                self._sums[:, column] += np.bincount(rows, players * value, length)
+            self._sums[:, TICKETS] += np.bincount(rows, players > 0, length)
+            self._sums[:, :PLAYERS] += np.bincount(rows * PLAYERS + outcome, players, length * PLAYERS).reshape(
+                length, -1
+            )
+            np.add.at(self._counts.reshape(-1), rows * len(groups.edges) + bins, (players * seated).astype(np.int32))
+
+        count(np.zeros_like(size), size)
+        for breakdown, first in groups.first.items():
+            if breakdown == "role":
+                for choice in range(groups.choices):
+                    members = np.array([each.choices.count(choice) for each in self.kinds])
+                    count(np.full_like(size, first + choice), members[kind])
+            elif breakdown == "rating":
+                count(first + np.digitize(rating, groups.bands), size)
+            elif breakdown == "party":
+                count(first + np.searchsorted(groups.sizes, size), size)
+            else:
+                count(first + (region if breakdown == "region" else joined % t.DAY // (3600 * t.SECOND)), size)
+
+    def tally(self, early_backlog: float, late_backlog: float) -> Tally:
+        bins = np.flatnonzero(self._counts[0])
+        extremes = self._least[bins], self._most[bins]
+        return Tally(self._sums, bins, self._counts[:, bins], *extremes, early_backlog, late_backlog)
+
+
+def _rating_bands(queue: Queue) -> list[float]:
+    """Round numbers near the 5th, 25th, 75th and 95th percentiles: it is the ends of the ladder that wait."""
+    players = queue.players
+    if players.rating_bands or not players.rating:
+        return list(players.rating_bands or ())
+    sampler = Sampler(players.rating, Seed("bands").stream("ratings"))
+    ratings = sorted(sampler.draw() for _ in range(4_000))
+    marks = [ratings[place] for place in (200, 1_000, 3_000, 3_800)]
+    digits = -int(f"{(marks[-1] - marks[0]) / 5:e}".partition("e")[2])
+    return sorted({round(mark, digits) + 0.0 for mark in marks if round(mark, digits) > ratings[0]})
