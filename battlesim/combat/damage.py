@@ -74,6 +74,7 @@ def _roll(scope: Scope, blow: Blow, event: Happening) -> int:
             tracer.rolled(event, "hit", hit_chance, not event.missed)
     if event.missed:
         if book.miss_scale is None or _scale(scope, event, book.miss_scale, "glancing") <= 0.0:
+            event.amount = 0.0
             scope.event = outer
             return 0
         flags = tags.GLANCING
