@@ -26,6 +26,9 @@ UNITS_IN_WAVE: Final = 200
 WAVES: Final = 100
 UNITS_IN_REQUEST: Final = 1_000
 CASTS: Final = 10_000
+DESIRES: Final = 100  # of one commander
+PLAN_STEPS: Final = 100
+TABLES: Final = 200  # declared in one game
 
 # A fight that passes one of these ends with reason `limit`.
 UNITS_IN_FIGHT: Final = 10_000  # with every summon

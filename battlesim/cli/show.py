@@ -8,14 +8,16 @@ import typer
 import battlesim as bs
 from battlesim.cli.fighting import print_lines
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
-from battlesim.combat.explanation import Step
+from battlesim.combat.explanation import Decision, Step
 from battlesim.inputs.problems import printable
 from battlesim.replay.report import Report
 
 
 def run(
     replay: Annotated[Path, typer.Argument(help="A stored replay.")],
-    explain: Annotated[bool, typer.Option("--explain", help="Say how each number came about. Needs --record.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Give the reasons for numbers and decisions. Needs --record.")
+    ] = False,
     record: Annotated[Path | None, typer.Option(help="The fight's record.")] = None,
     content: ContentPath = None,
     extension: ExtensionPaths = None,
@@ -24,6 +26,7 @@ def run(
     """Print a replay as a battle report."""
     played = bs.read_replay(replay)
     steps: dict[int, list[Step]] = {}
+    decisions: list[Decision] = []
     if explain:
         if record is None:
             raise bs.BattlesimError(
@@ -34,15 +37,18 @@ def run(
             raise bs.BattlesimError(printable(f"{record} is not the record of {replay}"))
         amounts = [place for place, event in enumerate(played.events) if event.kind in ("damage", "heal")]
         steps = dict(zip(amounts, explanation.amounts, strict=True))
+        decisions = explanation.decisions
     if as_json:
         events = [attrs.asdict(event) for event in played.events]
         for place, why in steps.items():
             events[place]["why"] = [attrs.asdict(step) for step in why]
         summary = {"winner": played.winner, "reason": played.reason, "duration_ms": played.duration_ms}
         units = [attrs.asdict(unit) for unit in played.state_at(played.duration_ms).units.values()]
-        print_json(summary | {"units": units, "events": events})
+        decided = {"decisions": [attrs.asdict(decision) for decision in decisions]} if explain else {}
+        print_json(summary | {"units": units, "events": events} | decided)
     else:
-        print_lines(Report(played).lines({place: list(_lines(why)) for place, why in steps.items()}))
+        asides = [(decision.t, decision.side, f"{decision.commander} {decision.text}") for decision in decisions]
+        print_lines(Report(played).lines({place: list(_lines(why)) for place, why in steps.items()}, asides))
 
 
 def _lines(steps: list[Step]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final
 from battlesim import limits
 from battlesim.combat import order, selectors
 from battlesim.combat.actions import NO_TAGS, announce, confirm_targets, perform
-from battlesim.combat.numbers import capped
+from battlesim.combat.numbers import NEVER, capped
 from battlesim.combat.rulebook import SpellRule
 from battlesim.combat.scope import NOBODY, SPELL, Scope
 from battlesim.combat.unit import Side, Unit
@@ -23,6 +23,7 @@ NO_CHARGES: Final = "no_charges"
 ON_COOLDOWN: Final = "on_cooldown"
 BAD_TARGET: Final = "bad_target"
 TOO_MANY_CASTS: Final = "too_many_casts"
+HAS_COMMANDER: Final = "has_commander"
 
 
 class Cast:
@@ -43,8 +44,9 @@ class Cast:
 class Ledger:
     """One side's accepted casts. It never looks at the state of the fight, which the player may not have seen yet."""
 
-    def __init__(self, side: Side, units: list[Unit]) -> None:
+    def __init__(self, side: Side, units: list[Unit], battle_clock: bool = False) -> None:
         self.side = side
+        self.battle_clock = battle_clock  # true for a commander's own
         self.sides_by_id = {unit.id: unit.side for unit in units}
         self.latest: dict[str, Cast] = {}
         self.count = 0
@@ -57,6 +59,8 @@ class Ledger:
 
     def refusal(self, id: str, at_ms: int, target: str) -> str:
         """Why the side may not make this cast, or "" if it may."""
+        if self.side.commanded and not self.battle_clock:
+            return HAS_COMMANDER
         spell = self.spell_named(id)
         if spell is None:
             return UNKNOWN_SPELL
@@ -75,6 +79,7 @@ class Ledger:
         assert spell is not None
         cast = Cast(number, self.side.index, spell, at_ms, max(at_ms + spell.cast_ms, earliest_ms))
         cast.target = target
+        cast.battle_clock = self.battle_clock
         if spell.charges > 0:
             latest = self.latest.get(id)
             cast.charges = (spell.charges if latest is None else latest.charges) - 1
@@ -104,14 +109,18 @@ class Landing(Event):
         Event.__init__(self)
         self.fight = fight
         self.waiting: list[Cast] = []  # the next to land is last
+        self.commanded: list[Cast] = []  # the same for commanders' casts, whose times are battle times
 
     def add(self, cast: Cast) -> None:
-        bisect.insort(self.waiting, cast, key=_lateness)
+        bisect.insort(self.commanded if cast.battle_clock else self.waiting, cast, key=_lateness)
 
     def plan(self) -> None:
-        if self.waiting:
+        due_ms = self.waiting[-1].lands_at_ms - self.fight.paused_ms if self.waiting else NEVER
+        if self.commanded:
+            due_ms = min(due_ms, self.commanded[-1].lands_at_ms)
+        if due_ms != NEVER:
             sim = self.fight.sim
-            sim.schedule(self, max(self.waiting[-1].lands_at_ms - self.fight.paused_ms, sim.now), order.SPELLS)
+            sim.schedule(self, max(due_ms, sim.now), order.SPELLS)
 
     def fire(self) -> None:
         fight = self.fight
@@ -123,6 +132,10 @@ class Landing(Event):
                 quitter = cast.side
             else:
                 land(fight, cast, cast.spell)
+        while self.commanded and self.commanded[-1].lands_at_ms <= fight.sim.now:
+            cast = self.commanded.pop()
+            assert cast.spell is not None
+            land(fight, cast, cast.spell)
         fight.conclude()
         if quitter >= 0 and not fight.over:
             fight.finish(1 - quitter, "surrender")

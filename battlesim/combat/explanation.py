@@ -5,6 +5,7 @@ from typing import Any
 
 import attrs
 
+from battlesim.combat.commanders.rules import SightCompiler
 from battlesim.combat.compiler.formulas import FormulaCompiler
 from battlesim.combat.nodes import Node
 from battlesim.combat.numbers import NEVER
@@ -39,11 +40,22 @@ class Step:
 
 
 @attrs.frozen
+class Decision:
+    """A commander changed its mind at playback time `t`, and `text` says why."""
+
+    t: int
+    side: int
+    commander: str  # its name, or else its id
+    text: str
+
+
+@attrs.frozen
 class Explanation:
     """`amounts` has the steps of each damage and heal event of the replay, in the order of those events."""
 
     result: BattleResult
     amounts: list[list[Step]]
+    decisions: list[Decision] = attrs.Factory(list)
 
 
 def explain(content: Content, record: Request | Mapping[str, Any]) -> Explanation:
@@ -51,7 +63,10 @@ def explain(content: Content, record: Request | Mapping[str, Any]) -> Explanatio
     request = read_request(record)
     muster = prepare(content, request, None)
     tracer = muster.fight.tracer = Tracer(FormulaCompiler(content, muster.fight.book))
-    return Explanation(fight_out(content, request, muster, True), tracer.amounts)
+    minutes = DecisionTracer(SightCompiler(content, muster.fight.book))
+    for commander in muster.fight.commanders or ():
+        commander.minutes = minutes
+    return Explanation(fight_out(content, request, muster, True), tracer.amounts, minutes.decisions)
 
 
 class Tracer:
@@ -127,6 +142,18 @@ class Tracer:
                 parts.append(f"{change} ({boost.status.rule.id})")
         if parts:
             yield from (f"{_figure(unit.base[stat])} (base)", *parts)
+
+
+class DecisionTracer(Tracer):
+    def __init__(self, compiler: SightCompiler) -> None:
+        super().__init__(compiler)
+        self.decisions: list[Decision] = []
+
+    def seen(self, scope: Scope, utility: Node) -> str:
+        return " and ".join(f"{read.name} = {_figure(read.value)}" for read in self._read(scope, utility)[1])
+
+    def decided(self, t: int, side: int, commander: str, text: str) -> None:
+        self.decisions.append(Decision(t, side, commander, text))
 
 
 def _readings(term: Term) -> Iterator[Term]:

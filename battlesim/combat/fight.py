@@ -24,6 +24,7 @@ from battlesim.kernel.simulation import Event, Simulation
 from battlesim.kernel.streams import Seed, Stream
 
 if TYPE_CHECKING:
+    from battlesim.combat.commanders.mind import Commander
     from battlesim.combat.explanation import Tracer
 
 _NO_LISTENERS: Final[list[Listener]] = []
@@ -72,6 +73,7 @@ class Fight:
         self.timeout_score: Node | None = book.timeout_score
         self.recorder: Recorder | None = None
         self.tracer: Tracer | None = None
+        self.commanders: list[Commander] | None = None
         self.extension_state: dict[str, Any] | None = None
 
         self.paused_ms = 0
@@ -147,6 +149,9 @@ class Fight:
             self.next_turn().plan()
         if self._landing is not None:
             self._landing.plan()
+        if self.commanders is not None:
+            for commander in self.commanders:
+                commander.notice()
 
     def run_queued(self) -> None:
         if self.restless:
@@ -258,6 +263,10 @@ class Fight:
         self.over = True
         if self.recorder is not None:
             self.recorder.end()
+        if self.commanders is not None:
+            for commander in self.commanders:
+                commander.stop()
+            self.commanders = None
         # With no cycle left, the fight is freed as soon as its result is, without waiting for the collector.
         self.sim.clear()
         self._next_turn = None

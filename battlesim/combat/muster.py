@@ -7,6 +7,7 @@ from typing import Final
 from battlesim import limits
 from battlesim.combat import casts, rulebook
 from battlesim.combat.casts import Cast, Ledger
+from battlesim.combat.commanders.mind import appoint
 from battlesim.combat.compiler.overrides import Overrides
 from battlesim.combat.field import fill_pools, learn, place
 from battlesim.combat.fight import Fight, LimitReached
@@ -20,6 +21,7 @@ _REFUSALS: Final = {
     casts.NO_CHARGES: "the side has used all of this spell's charges by then",
     casts.ON_COOLDOWN: "the spell is still on cooldown from the side's earlier cast",
     casts.BAD_TARGET: "the spell cannot be aimed at this target",
+    casts.HAS_COMMANDER: 'a commander casts for this side. Remove either the cast or the team\'s "commander"',
     casts.TOO_MANY_CASTS: f"a side can make at most {limits.CASTS // 2:,} casts",
 }
 
@@ -59,6 +61,10 @@ class Muster:
         for side in fight.sides:
             side.passives = stage
             self._team(side, teams[side.index])
+        for side in fight.sides:
+            commander = teams[side.index].commander
+            if commander is not None and (fault := appoint(self.content, fight, side, commander)):
+                self._fault(("teams", side.index, "commander"), fault)
         if request.casts:
             self._casts(request.casts)
         surrender = request.surrender

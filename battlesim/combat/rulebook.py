@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
+    from battlesim.combat.commanders.rules import CommanderRule
     from battlesim.combat.effects.base import Effect
     from battlesim.combat.nodes import Node
     from battlesim.combat.selectors import Selector
@@ -240,4 +241,5 @@ class Rulebook:
         self.templates: dict[str, TemplateRule] = {}
         self.ais: dict[str, list[AiRule]] = {}
         self.targets: dict[str, Selector] = {}
+        self.commanders: dict[str, CommanderRule] = {}
         self.player = TemplateRule("", 0, b"")  # what casts a spell: every stat is 0

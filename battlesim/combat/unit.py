@@ -182,6 +182,7 @@ class Side:
         self.summons = 0
         self.passives: list[PassiveRule] = []  # the game's, the stage's and the team's, which every unit bears
         self.spells: list[SpellRule] = []
+        self.commanded = False  # whether a commander casts them
         self.score = 0.0
 
     def count_living(self) -> None:

@@ -6,6 +6,7 @@ import attrs
 
 from battlesim import limits
 from battlesim.content import words
+from battlesim.content.commanders import Commander
 from battlesim.content.effects import Effects
 from battlesim.content.fields import (
     AnyFormula,
@@ -259,3 +260,4 @@ class Game:
     ais: dict[str, tuple[AiRule, ...]] = attrs.Factory(dict)
     units: dict[str, Unit] = attrs.Factory(dict)
     spells: dict[str, Spell] = attrs.Factory(dict)
+    commanders: dict[str, Commander] = attrs.Factory(dict)

@@ -6,8 +6,8 @@ from typing import Any
 from battlesim import limits
 from battlesim.inputs.problems import Problem, unknown
 
-_SECTIONS = {"statuses": "status", "skills": "skill", "units": "unit", "spells": "spell"}
-_MERGED = ("stats", "params", "show")
+SECTIONS = {"statuses": "status", "skills": "skill", "units": "unit", "spells": "spell", "commanders": "commander"}
+_MERGED = ("stats", "params", "show", "desires")
 _DURATIONS = ("duration_ms", "turns", "charges")
 
 
@@ -15,7 +15,7 @@ def inherit(data: dict[str, Any], templates: dict[str, Any]) -> list[Problem]:
     """Replace every `like` in raw content with the fields that it stands for."""
     problems = []
     copied = 0
-    for section, kind in _SECTIONS.items():
+    for section, kind in SECTIONS.items():
         own, built_in = data.get(section), templates.get(section, {})
         if not isinstance(own, dict):
             continue

@@ -11,6 +11,7 @@ from battlesim.content.fields import KeysRef, Ref
 from battlesim.content.formula import Formula
 from battlesim.content.selectors import Selector
 from battlesim.content.setting import Setting, faults_in
+from battlesim.content.sight import commander_problems
 from battlesim.content.vocabulary import Vocabulary, notes_on
 from battlesim.inputs.problems import Path, Problem, shown, unknown
 from battlesim.inputs.structure import data_fields
@@ -20,7 +21,14 @@ _WATCHING = Setting(frozenset({"actor"}))
 _READ_AT_ANY_TIME = ("add", "scale", "modifiers")
 _RULES_WITHOUT_EVENT = ("start_gauge", "timeout_score")
 _RESERVED = {*words.UNITS, *words.VARIABLES, "p", "event", "true", "false", "random", "self"}
-_KIND_WORDS = {"group": "target", "single": "unit", "status filter": "status or tag", "tag or all": "id or tag"}
+_SITUATED = ("this", "event.skill")
+_KIND_WORDS = {
+    "group": "target",
+    "single": "unit",
+    "status filter": "status or tag",
+    "skill filter": "skill or tag",
+    "tag or all": "id or tag",
+}
 
 
 class Checker:
@@ -69,7 +77,7 @@ class Checker:
     def _name(self, kind: str, name: str, path: Path, setting: Setting) -> None:
         if name not in self.names[kind]:
             self._fault(path, unknown(_KIND_WORDS.get(kind, kind.partition(" or ")[0]), name, self.names[kind]))
-        elif (kind in ("group", "single") and name in (*words.SINGLES, *words.GROUPS)) or name == "this":
+        elif (kind in ("group", "single") and name in (*words.SINGLES, *words.GROUPS)) or name in _SITUATED:
             self.problems += [Problem(path, fault) for fault in setting.lacks(name)]
         elif kind == "group" and path[0] == "targets":
             self._fault(path, f"a named target is made from groups, not from the named target {shown(name)}.")
@@ -133,8 +141,8 @@ def _setting_of(owner: Any, key: str, outer: Setting) -> Setting:
 def problems_in(own: Game, game: Game, names: Vocabulary) -> list[Problem]:
     """`own` is what the designer wrote, and `game` is that with the templates."""
     checker = Checker(game, names)
-    checker.check(own, ())
-    problems = checker.problems
+    checker.check(attrs.evolve(own, commanders={}), ())  # their formulas follow other rules
+    problems = checker.problems + commander_problems(game, names)
     stat_places: list[tuple[Path, dict[str, float]]] = [(("stats",), own.stats)]
     stat_places += [(("units", id, "stats"), unit.stats) for id, unit in own.units.items()]
     for path, stats in stat_places:

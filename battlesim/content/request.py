@@ -50,6 +50,7 @@ class TeamRequest:
     units: Lineup
     waves: Annotated[tuple[Lineup, ...], Count(0, limits.WAVES)] = ()
     spells: tuple[Id, ...] = ()
+    commander: Id | None = None
     levels: dict[str, Positive] | None = None
     passives: tuple[Passive, ...] = ()
     pools: Amounts | None = None

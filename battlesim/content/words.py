@@ -16,6 +16,8 @@ GROUPS = (
     "same_row",
     "event.targets",
 )
+ENEMY_GROUPS = frozenset({"enemies", "dead_enemies", "front_row", "back_row"})
+ALLY_GROUPS = frozenset({"allies", "other_allies", "dead_allies"})
 
 # A game's stat or pool of the same name takes the place of any of these but hp.
 UNIT_FIELDS = (
@@ -33,7 +35,7 @@ UNIT_FIELDS = (
     "damage_taken",
     "kills",
 )
-UNIT_QUESTIONS = ("has", "stacks", "is", "cooldown_ms", "cooldown_turns")
+UNIT_QUESTIONS = ("has", "stacks", "is", "cooldown_ms", "cooldown_turns", "duration_ms", "duration_turns")
 VARIABLES = ("time", "turn", "wave", "level", "stacks", "i")
 RESULT_FIELDS = ("amount", "dealt", "absorbed", "overflow", "delta", "count", "crit", "killed", "landed", "missed")
 EVENT_FIELDS = (*RESULT_FIELDS, "old", "new")

@@ -1,6 +1,6 @@
 """A replay as a battle report in text."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 
 from battlesim.inputs.problems import printable
@@ -13,6 +13,8 @@ _AVOIDED = {"miss": "dodges", "resist": "resists", "immune": "is immune to", "ca
 _ENDED = {"expired": "wears off", "spent": "is used up on", "moved": "is taken from"}
 _DEEPEST_INDENT = 8
 
+Aside = tuple[int, int, str]  # a playback time, a side, and what that side thought
+
 
 class Report:
     """Names are shown with their control characters spelled out, so a report is safe to print."""
@@ -24,18 +26,22 @@ class Report:
         self._units = {unit.id: unit for unit in (*replay.segments[0].keyframe.units, *entered)}
         self._name_counts = Counter(map(self._plain_name, self._units.values()))
 
-    def lines(self, notes: Mapping[int, Sequence[str]] | None = None) -> Iterator[str]:
+    def lines(self, notes: Mapping[int, Sequence[str]] | None = None, asides: Sequence[Aside] = ()) -> Iterator[str]:
         """The line-ups, what happened, and the end. `notes` go under the events at those places in `replay.events`."""
-        for line in (*self._teams(0), "", *self._story(notes or {}), "", *self._teams(self.replay.duration_ms, True)):
+        story = self._story(notes or {}, deque(asides))
+        for line in (*self._teams(0), "", *story, "", *self._teams(self.replay.duration_ms, True)):
             yield printable(line)
 
     def sentence(self, event: events.Event) -> str:
         """What a player would say happened, or "" for bookkeeping."""
         return self._act(event) or self._vital(event) or self._status(event) or self._stage(event)
 
-    def _story(self, notes: Mapping[int, Sequence[str]]) -> Iterator[str]:
+    def _story(self, notes: Mapping[int, Sequence[str]], asides: deque[Aside]) -> Iterator[str]:
         depths = {0: 0}
         for place, event in enumerate(self.replay.events):
+            while asides and asides[0][0] <= event.t:
+                t, side, thought = asides.popleft()
+                yield f"{clock(t):>9}  | {self._side(side)}: {thought}"
             depth = depths.get(event.cause, 0)
             if isinstance(event, events.Cause):
                 depths[event.id] = min(depth + 1, _DEEPEST_INDENT)

@@ -25,8 +25,6 @@ _PAIRS: dict[str, Callable[[Node, Node], Node]] = {
     "roll": nodes.Roll,
 }
 _TERMS_A_STEP = 16
-_ENEMY_GROUPS = {"enemies", "dead_enemies", "front_row", "back_row"}
-_ALLY_GROUPS = {"allies", "other_allies", "dead_allies"}
 
 
 class FormulaCompiler:
@@ -81,7 +79,7 @@ class FormulaCompiler:
         roots = {root for name in spec.from_ for root in (named[name].from_ if name in named else (name,))}
         made.reaches_dead = any(root.startswith("dead_") for root in roots)
         if takes_one and spec.of is None:
-            aim = "enemy" if roots <= _ENEMY_GROUPS else "ally" if roots <= _ALLY_GROUPS else "anyone"
+            aim = "enemy" if roots <= words.ENEMY_GROUPS else "ally" if roots <= words.ALLY_GROUPS else "anyone"
             made.aim = tags.AIMS.index(aim)
         return made
 
@@ -138,6 +136,8 @@ class FormulaCompiler:
             return readings.Is(unit, label)
         if term.name in ("has", "stacks"):
             return readings.Stacks(unit, label, term.name == "stacks")
+        if term.name in ("duration_ms", "duration_turns"):
+            return readings.DurationLeft(unit, label, term.name == "duration_turns")
         return readings.CooldownLeft(unit, self.book.skills[label], term.name == "cooldown_turns")
 
 
