@@ -11,7 +11,7 @@ import typer
 import battlesim
 from battlesim.errors import BattlesimError
 
-COMMANDS = ["demo", "fight", "show", "verify", "diff", "check", "wait"]
+COMMANDS = ["demo", "init", "fight", "show", "verify", "diff", "check", "view", "wait"]
 
 
 def _print_version(wanted: bool) -> None:

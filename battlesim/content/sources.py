@@ -5,7 +5,10 @@ from pathlib import Path as FsPath
 from typing import Any
 
 from battlesim import limits
+from battlesim.content.stray_tables import stray_tables
+from battlesim.content.tables import Tables
 from battlesim.errors import ContentError
+from battlesim.inputs import tables
 from battlesim.inputs.documents import SUFFIXES, Document, Source, read_document
 from battlesim.inputs.problems import Path, printable, shown, spell_path
 
@@ -21,17 +24,37 @@ class Sources:
         self.faults: list[str] = []
         self.homes: dict[Path, Document] = {}
         self.unreadable = False
+        self._tables: Tables | None = None
         if isinstance(source, str | os.PathLike) and os.path.isdir(source):
-            self._add_folder(FsPath(source))
+            files, table_files = _files_in(FsPath(source))
+            self._add_folder(FsPath(source), files)
+            self._add_tables(FsPath(source), table_files)
         else:
-            self._add(read_document(source, ContentError))
+            document = read_document(source, ContentError)
+            self._add(document)
+            self._add_tables(FsPath(document.name).parent if document.name else None, [])
 
     def locate(self, path: Path) -> str:
         home = self.homes.get(path[:2]) or self.homes.get(path[:1])
-        return home.locate(path) if home else ""
+        return (self._tables and self._tables.cell_of(path)) or (home.locate(path) if home else "")
 
-    def _add_folder(self, folder: FsPath) -> None:
-        for path in _files_in(folder):
+    def _add_tables(self, root: FsPath | None, files: list[FsPath]) -> None:
+        declared = self.data.pop("tables", {})
+        if len(declared) > limits.TABLES:
+            raise ContentError(printable(f"{self.locate(('tables',))}: more than the limit of {limits.TABLES} tables"))
+        merged = Tables(self.data, root, self.locate)
+        # The definitions that a table is about may be in a file that could not be read.
+        for id, entry in declared.items() if not self.unreadable else ():
+            merged.add(id, entry, self.homes["tables", id].name)
+        merged.merge()
+        if root is not None and not merged.faults and not self.unreadable:
+            merged.faults += stray_tables(files, root, self.data, merged)
+        self._tables = merged
+        self.faults += list(dict.fromkeys(merged.faults))[: limits.PROBLEMS_SHOWN]
+        self.unreadable |= bool(merged.faults)
+
+    def _add_folder(self, folder: FsPath, files: list[FsPath]) -> None:
+        for path in files:
             try:
                 document = read_document(path, ContentError)
             except ContentError as error:
@@ -69,8 +92,10 @@ class Sources:
         self.faults.append(printable(": ".join(filter(None, (document.locate(path), spell_path(path), message)))))
 
 
-def _files_in(folder: FsPath) -> list[FsPath]:
+def _files_in(folder: FsPath) -> tuple[list[FsPath], list[FsPath]]:
+    """The files that may be content, and those that may be tables."""
     found: list[FsPath] = []
+    table_files: list[FsPath] = []
     size = 0
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__")))
@@ -79,7 +104,9 @@ def _files_in(folder: FsPath) -> list[FsPath]:
             if name.lower().endswith(SUFFIXES) and not name.startswith(".") and path.is_file():
                 found.append(path)
                 size += path.stat().st_size
+            elif name.lower().endswith(tables.SUFFIXES) and not name.startswith((".", "~$")) and path.is_file():
+                table_files.append(path)
         if len(found) > limits.FOLDER_FILES or size > limits.FOLDER_BYTES:
             most = f"{limits.FOLDER_FILES:,} files or {limits.FOLDER_BYTES // 2**20} MiB"
             raise ContentError(printable(f"{folder}: the folder holds more than the limit of {most} of content"))
-    return found
+    return found, table_files[: limits.FOLDER_FILES]

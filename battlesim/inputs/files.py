@@ -1,7 +1,9 @@
 """Reading and writing whole files."""
 
+import contextlib
 import os
 import secrets
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import webencodings
@@ -57,3 +59,31 @@ def write_atomically(path: FilePath, data: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as failure:
         raise BattlesimError(printable(f"{path}: cannot write it: {failure.strerror}")) from None
+
+
+def create_all(files: Mapping[Path, bytes]) -> None:
+    """Create every one of these files and their folders, or else none. A file that exists is never touched."""
+    taken = [str(path) for path in files if os.path.lexists(path)]
+    if taken:
+        more = f" and {len(taken) - 3} more" if len(taken) > 3 else ""
+        raise BattlesimError(printable(f"nothing was written, as these exist already: {', '.join(taken[:3])}{more}"))
+    with contextlib.ExitStack() as undo:
+        for path, data in files.items():
+            try:
+                for folder in reversed(path.parents):
+                    if not folder.is_dir():
+                        folder.mkdir()
+                        undo.callback(_remove, folder.rmdir)
+                with open(path, "xb") as file:
+                    undo.callback(_remove, path.unlink)
+                    file.write(data)
+            except (OSError, ValueError) as failure:
+                reason = getattr(failure, "strerror", failure)
+                reason = "a file is in its way" if isinstance(failure, FileExistsError) else reason
+                raise BattlesimError(printable(f"{path}: cannot create it, so nothing was written: {reason}")) from None
+        undo.pop_all()
+
+
+def _remove(removal: Callable[[], None]) -> None:
+    with contextlib.suppress(OSError):  # the first failure is the one to report
+        removal()

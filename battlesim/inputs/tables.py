@@ -23,9 +23,10 @@ from battlesim.inputs.numerals import readings
 from battlesim.inputs.problems import printable, shown, unknown
 from battlesim.inputs.sheets import Cell, Row, Uncomputed, text_rows, workbook_sheets
 
-__all__ = ["SUFFIXES", "Row", "Table", "csv_text", "fold", "read_table", "write_csv"]
+__all__ = ["SUFFIXES", "Row", "Table", "csv_text", "fold", "read_table", "read_tables", "write_csv"]
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+_WORKBOOKS = (".xlsx", ".xlsm")
+SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS)
 
 _TOP_ROWS = 60  # the header is among these
 _COMMENT_COLUMNS = {"", "comment", "comments", "note", "notes", "remark", "remarks", "备注", "注释"}
@@ -176,7 +177,7 @@ def read_table(
         raise error(printable(f'{name}: decimal is "." or ",", not {shown(decimal)}'))
     if name.lower().endswith((".xls", ".xlsb", ".ods", ".numbers")):
         raise error(printable(f"{name}: this format cannot be read. Save it as xlsx or CSV."))
-    if name.lower().endswith((".xlsx", ".xlsm")):
+    if name.lower().endswith(_WORKBOOKS):
         separator = ""
         sheet, rows = _choose_sheet(name, list(workbook_sheets(path, error, sheet)), names, error)
     elif sheet is not None:
@@ -191,6 +192,19 @@ def read_table(
         problem = "has no header. Add a first row that names the columns." if rows else "is empty"
         raise error(printable(f"{name}: the table {problem}"))
     return Table(name, sheet or "", rows[start:], error, separator, decimal)
+
+
+def read_tables(path: FilePath, error: type[BattlesimError], *, header: Collection[str]) -> list[Table]:
+    """A text file's table, or that of each visible sheet of a workbook that has a readable header with such a name."""
+    name, names = os.fspath(path), {fold(title) for title in header}
+    if not name.lower().endswith(_WORKBOOKS):
+        return [read_table(path, error, header=header)]
+    tables = []
+    for sheet, rows in workbook_sheets(path, error):
+        if any(_names_in(row, names) for row in rows[:_TOP_ROWS]):
+            with contextlib.suppress(error):
+                tables.append(Table(name, sheet, rows[_header_among(rows[:_TOP_ROWS], names) :], error, "", None))
+    return tables
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:

@@ -1,0 +1,31 @@
+"""`battlesim init`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from battlesim.cli.output import AsJson, print_json
+from battlesim.content.scaffold import copy_starter
+from battlesim.inputs.problems import printable
+
+
+def run(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the game goes. It is made if need be.")],
+    only_schemas: Annotated[
+        bool, typer.Option("--only-schemas", help="Write only the schemas, for a game that exists already.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Start a game from the starter pack, with JSON Schemas for editors. No existing file is changed."""
+    files = copy_starter(folder, only_schemas=only_schemas)
+    if as_json:
+        print_json({"folder": str(folder), "files": [path.relative_to(folder).as_posix() for path in files]})
+        return
+    print(printable(f"Wrote {len(files)} files in {folder}."))
+    if not only_schemas:
+        game, battle = (shlex.quote(str(path)) for path in (folder, folder / "battles" / "duel.yaml"))
+        print("Next:")
+        print(printable(f"  battlesim check {game}"))
+        print(printable(f"  battlesim fight {battle} --content {game}"))

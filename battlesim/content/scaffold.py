@@ -1,0 +1,38 @@
+"""Copies the starter pack out as the beginning of a game."""
+
+import json
+import os
+from pathlib import Path
+
+from battlesim.content.load import STARTER
+from battlesim.content.schemas import content_schema, request_schema
+from battlesim.errors import ContentError
+from battlesim.inputs import tables
+from battlesim.inputs.documents import read_document
+from battlesim.inputs.files import FilePath, create_all
+
+_SCHEMAS = {"content": content_schema, "request": request_schema}
+
+
+def copy_starter(folder: FilePath, *, only_schemas: bool = False) -> list[Path]:
+    """Create the starter pack's files and their schemas in a folder: all of them, or none. Returns their paths."""
+    files = {} if only_schemas else {path.relative_to(STARTER): _copy_of(path) for path in _starter_files()}
+    for kind, schema in _SCHEMAS.items():
+        files[Path("schemas", f"{kind}.schema.json")] = (json.dumps(schema(), indent=1) + "\n").encode()
+    created = {Path(folder, path): data for path, data in files.items()}
+    create_all(created)
+    return list(created)
+
+
+def _starter_files() -> list[Path]:
+    return sorted(path for path in STARTER.rglob("*") if path.suffix in (".yaml", *tables.SUFFIXES))
+
+
+def _copy_of(path: Path) -> bytes:
+    data = path.read_bytes()
+    keys = read_document(path, ContentError).data if path.suffix == ".yaml" else None
+    if keys is None or "match" in keys:  # a table or a queue
+        return data
+    schemas = Path(os.path.relpath(STARTER / "schemas", path.parent)).as_posix()
+    kind = "request" if "teams" in keys else "content"
+    return f"# yaml-language-server: $schema={schemas}/{kind}.schema.json\n".encode() + data

@@ -1,0 +1,75 @@
+"""Finds a table that nothing declares, yet that holds numbers which the game lacks."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from battlesim import limits
+from battlesim.content.tables import ID_COLUMNS, Reading, Tables, Value
+from battlesim.errors import BattlesimError, ContentError
+from battlesim.inputs.problems import printable, shown
+from battlesim.inputs.tables import Table, read_table, read_tables
+
+# A game's folder may also hold large results. The smallest files are looked at first, up to this much in all.
+_BYTES_LOOKED_AT = 2 * 2**20
+_HEADERS = {name for names in ID_COLUMNS.values() for name in names}
+
+
+def stray_tables(files: list[Path], root: Path, data: dict[str, Any], tables: Tables) -> Iterator[str]:
+    """A line for each, saying what to add. `data` already has the declared tables' values."""
+    room = _BYTES_LOOKED_AT
+    for size, path in sorted((path.stat().st_size, path) for path in files):
+        room -= size
+        if room < 0:
+            return
+        real = os.path.realpath(path)
+        for table in _tables_in(path) if (real, "") not in tables.sheets else ():
+            if (real, table.sheet) not in tables.sheets and (lacking := _lacking(table, data, tables)):
+                section, value = lacking
+                entry = {"file": path.relative_to(root).as_posix(), "holds": section}
+                entry |= {"sheet": table.sheet} if table.sheet else {}
+                yield printable(
+                    f"{table.where(value.row, value.column)}: this gives {shown(value.id)} its {value.key}, which the "
+                    f"game lacks, but nothing declares the table. Add this to a file at the top of {root}: tables: "
+                    f"{json.dumps({table.sheet or path.stem: entry}, ensure_ascii=False)}. If it is no part of the "
+                    "game, move it out of the folder."
+                )
+
+
+def _tables_in(path: Path) -> list[Table]:
+    with contextlib.suppress(BattlesimError):
+        return read_tables(path, ContentError, header=_HEADERS)
+    # Headers and numbers are ASCII in any legacy encoding, and this one has a character for every byte.
+    with contextlib.suppress(BattlesimError):
+        return [read_table(path, ContentError, header=_HEADERS, encoding="macintosh")]
+    return []
+
+
+def _lacking(table: Table, data: dict[str, Any], tables: Tables) -> tuple[str, Value] | None:
+    """The first value of a stat or parameter that the game uses and does not give."""
+    for section in ID_COLUMNS:
+        defined = data.get(section, {})
+        with contextlib.suppress(ContentError):
+            for id, _, values in Reading(table, section, tables.spellings, patient=True).rows():
+                for value in values:
+                    # A row about no known id is a unit's only if it has what every unit needs.
+                    plausible = id in defined or (value.field, value.key) == ("stats", "max_hp")
+                    if plausible and tables.spellings.uses(value.field, value.key) and not _has(data, defined, value):
+                        return section, value
+    return None
+
+
+def _has(data: dict[str, Any], defined: dict[str, Any], value: Value) -> bool:
+    """Whether the definition gives this itself, or comes by the same number through `like` or a default."""
+    line = [defined.get(value.id)]
+    while isinstance(line[-1], dict) and "like" in line[-1] and len(line) <= limits.NESTING:
+        line.append(defined.get(str(line[-1]["like"])))
+    for place, holder in enumerate([*line, data] if value.id in defined else []):
+        given = holder.get(value.field) if isinstance(holder, dict) else None
+        if isinstance(given, dict) and value.key in given:
+            levels = given[value.key] if isinstance(given[value.key], list) else [given[value.key]]
+            return (place == 0 and value.level <= len(levels)) or levels[: value.level][-1:] == [value.value]
+    return value.id in defined and value.value == 0
