@@ -1,6 +1,7 @@
 """Interactions that have one right answer. docs/rules.md states each."""
 
 import pytest
+
 from scenario import battle, duel, dummy, unit
 
 POISON = {"poison": {"tags": ["debuff"], "duration_ms": 3000, "every_ms": 1000, "tick": [{"damage": 30}]}}

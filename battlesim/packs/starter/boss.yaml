@@ -1,6 +1,6 @@
 # The Cinder Regent, for battles/boss.yaml. Each phase is a status that replaces its skills.
 #   Above 65% hp it fights alone. Then it calls wisps and winds up Ashfall. Below 30% it is faster and hits harder.
-# Ashfall takes longer to wind up than a spell takes to cast, so a player who is watching can answer it.
+# Ashfall's wind-up stands still during every pause and a cast does not, so a player who is watching can answer it.
 units:
   cinder_regent:
     name: The Cinder Regent

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
+
 from scenario import battle
 
 PAGE = Path(__file__).parents[3] / "docs" / "cookbook.md"

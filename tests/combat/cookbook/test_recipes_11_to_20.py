@@ -1,6 +1,7 @@
 """Unless a test says otherwise a unit has 1000 hp and 100 attack, and takes a turn every 2000 ms."""
 
 import pytest
+
 from scenario import dummy, unit
 
 GLANCING = 2

@@ -1,6 +1,6 @@
 # One against one. With no `seed`, each run is a new fight.
 teams:
-  - name: Redmane
-    units: [{template: korrag}]
+  - name: The Floes
+    units: [{template: nerith}]
   - name: Dawnward
     units: [{template: aurelle}]
