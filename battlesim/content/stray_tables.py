@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from battlesim import limits
-from battlesim.content.tables import ID_COLUMNS, Reading, Tables, Value
+from battlesim.content.table_values import ID_COLUMNS, Reading, Value
+from battlesim.content.tables import Tables
 from battlesim.errors import BattlesimError, ContentError
 from battlesim.inputs.problems import printable, shown
 from battlesim.inputs.tables import Table, read_table, read_tables

@@ -1,0 +1,122 @@
+"""The schemas accept what the loader accepts, and underline the usual mistakes."""
+
+import re
+from pathlib import Path
+
+import attrs
+import pytest
+from jsonschema import Draft7Validator
+
+import battlesim as bs
+from battlesim.content import schemas
+from battlesim.inputs.documents import read_document
+from battlesim.inputs.schema import SchemaBuilder
+from battlesim.inputs.yaml_reader import read_yaml
+
+CONTENT, REQUEST = (Draft7Validator(schema()) for schema in (schemas.content_schema, schemas.request_schema))
+ROOT = Path(__file__).parents[2]
+
+
+def faults(data):
+    return [error.message for error in (REQUEST if "teams" in data else CONTENT).iter_errors(data)]
+
+
+def test_they_are_valid_schemas():
+    for validator in (CONTENT, REQUEST):
+        Draft7Validator.check_schema(validator.schema)
+
+
+def test_the_starter_pack_the_templates_and_a_record_validate():
+    for path in (*bs.STARTER.rglob("*.yaml"), Path(schemas.__file__).with_name("templates.yaml")):
+        data = read_document(path, bs.ContentError).data
+        assert "match" in data or not faults(data), path
+    content = bs.load_content()
+    assert not faults(content.to_data())
+    assert not faults(bs.resolve_battle(content, bs.load_request(bs.STARTER / "battles" / "stage.yaml")).record)
+
+
+def test_every_example_in_the_docs_validates():
+    checked = 0
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for block in re.findall(r"^```yaml[^\n]*\n(.*?)^```$", page.read_text("utf-8"), re.MULTILINE | re.DOTALL):
+            data = read_yaml(block)[0]
+            if isinstance(data, dict) and "match" not in data and {"teams", *CONTENT.schema["properties"]} & {*data}:
+                assert not faults(data), f"{page.name}: {block}"
+                checked += 1
+    assert checked >= 30
+
+
+def effect(text):
+    return f"skills: {{s: {{target: self, effects: [{text}]}}}}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "unit: {}",
+        "rules: {ties: fastest}",
+        "rules: {crit_chance: 30}",
+        "skills: {s: {effects: []}}",
+        "skills: {s: {target: self, cooldown: 5}}",
+        "skills: {s: {target: {from: enemies, takes: 1}}}",
+        "skills: {s: {target: 3}}",
+        "skills: {s: {target: self, effects: {damage: 1}}}",
+        "units: {u: {stats: {max_hp: lots}}}",
+        "units: {u: {skills: slash}}",
+        "units: {u: {row: middle}}",
+        "units: {u: {ai: {rules: []}}}",
+        "pools: {p: {like: q, max: 1}}",
+        "statuses: {s: {triggers: [{on: after_hit}]}}",
+        "spells: {s: {target: self, cast_ms: 1.5}}",
+        "tables: {t: {file: a.csv}}",
+        "commanders: {c: {desires: {d: {utility: 1, plan: meteor}}}}",
+        effect("{damge: 1}"),
+        effect("{damage: 1, heal: 1}"),
+        effect("{chance: 0.5}"),
+        effect("{alter: stop}"),
+        effect("{repeat: 2, effects: [{apply: stun, turn: 1}]}"),
+        "teams: [{units: [{template: a}]}]",
+        "teams: [{units: [{template: a}]}, {units: []}]",
+        "teams: [{units: [{template: a}]}, {units: [{template: a, hp: 12.9}]}]",
+        "teams: [{units: [{template: a}]}, {units: [{id: b}]}]",
+    ],
+)
+def test_a_mistake_fails_the_schema_as_it_fails_the_loader(text):
+    data = read_yaml(text)[0]
+    assert faults(data)
+    with pytest.raises(bs.BattlesimError):
+        (bs.load_request if "teams" in data else bs.load_content)(data)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "units:",
+        "$schema: content.schema.json",
+        "skills: {s: {like: t}}",
+        "units: {u: {ai: smart, passives: [7, {status: s, with: {x: 1}}]}, v: {ai: [s, {skill: t}]}}",
+        "tables: {t: {file: a.xlsx, holds: units, sheet: 2024}}",
+        effect("{alter: cancel}, {damage: 1, to: [target, adjacent], if: true}"),
+    ],
+)
+def test_short_forms_validate(text):
+    assert not faults(read_yaml(text)[0])
+
+
+def test_a_new_field_appears_unaided():
+    @attrs.frozen
+    class Gear:
+        slot: str
+        grade: int = 3
+
+    schema = SchemaBuilder({}, {}).of_fields(Gear)
+    assert schema["required"] == ["slot"]
+    assert schema["properties"]["grade"] | {"type": "integer", "default": 3} == schema["properties"]["grade"]
+
+
+def test_every_field_has_a_hover_text():
+    for schema in (CONTENT.schema, REQUEST.schema):
+        for name, definition in (("top", schema), *schema["$defs"].items()):
+            for form in definition.get("anyOf", [definition]):
+                for key, field in form.get("properties", {}).items():
+                    assert field.get("description"), f"add {name}: {key} to content/descriptions.yaml"
