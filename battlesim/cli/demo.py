@@ -12,10 +12,15 @@ from battlesim.replay.report import Report
 def run(
     seed: SeedOption = None,
     output: Annotated[Path, typer.Option("--output", "-o", help="Save the replay here.")] = Path("demo.replay"),
+    live: Annotated[
+        bool, typer.Option("--live", help="Play against the boss in your browser, and cast spells.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Fight a battle from the starter pack, print its report and save its replay."""
-    request = bs.load_request(bs.STARTER / "battles" / "skirmish.yaml")
+    request = _play_live(seed_from(seed)) if live else bs.load_request(bs.STARTER / "battles" / "skirmish.yaml")
+    if request is None:
+        return
     result = bs.resolve_battle(bs.load_content(), request, seed=seed_from(seed))
     save(result, output, None)
     if as_json:
@@ -24,3 +29,20 @@ def run(
         print_lines(Report(bs.read_replay(result.replay)).lines())
         note(f"Fought on the {'compiled' if bs.COMPILED else 'interpreted'} core with seed {result.seed}.")
         note(f"Saved {output}. To watch it: battlesim view {output}")
+
+
+def _play_live(seed: int | str | None) -> bs.Request | None:
+    """The record of the battle, or None if the player stopped it."""
+    import threading
+    import webbrowser
+
+    from battlesim.server.solo import play_solo
+
+    def show(url: str) -> None:
+        note(f"Play at {url}")
+        note("The battle starts when the page opens. Ctrl-C stops it.")
+        # Some browsers keep their caller waiting until they close.
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+    request = bs.load_request(bs.STARTER / "battles" / "boss.yaml").to_dict()
+    return play_solo(bs.load_content(), request if seed is None else request | {"seed": seed}, show)

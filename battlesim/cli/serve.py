@@ -1,0 +1,58 @@
+import asyncio
+import json
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import battlesim as bs
+from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
+from battlesim.inputs.files import read_text
+
+
+def run(
+    content: ContentPath = None,
+    extension: ExtensionPaths = None,
+    host: Annotated[str, typer.Option(help="Any address but loopback needs an API key.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes a free one.")] = 8750,
+    db: Annotated[Path, typer.Option(help="The SQLite file that holds the live battles.")] = Path("battles.db"),
+    api_key_file: Annotated[
+        Path | None, typer.Option(help="A file that holds the API key. Left out, the variable BATTLESIM_API_KEY.")
+    ] = None,
+    allow_origin: Annotated[
+        list[str] | None, typer.Option(help="A web origin whose pages may open the socket. May be repeated.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(help="Processes for HTTP fights, and as many for live battles. Left out, 2 to 4.")
+    ] = None,
+    max_battles: Annotated[int, typer.Option(help="Live battles open at once.")] = 2_000,
+    keep_hours: Annotated[float, typer.Option(help="How long a finished battle can be read.")] = 24,
+    abandon_s: Annotated[float, typer.Option(help="A battle with no client for this long skips to its end.")] = 300,
+    fight_s: Annotated[float, typer.Option(help="A worker that spends this long on one fight is stopped.")] = 30,
+    as_json: AsJson = False,
+) -> None:
+    """Resolve fights over HTTP for game servers, and play live battles to clients over a WebSocket."""
+    from battlesim.server import BattleServer
+    from battlesim.server.listening import serve
+
+    game = bs.load_content(content, extensions=extension or ())
+    key = read_text(api_key_file, bs.RequestError).strip() if api_key_file else os.environ.get("BATTLESIM_API_KEY")
+    app = BattleServer(
+        game,
+        db,
+        api_key=key,
+        allow_origins=allow_origin or (),
+        workers=workers,
+        max_battles=max_battles,
+        keep_hours=keep_hours,
+        abandon_s=abandon_s,
+        fight_s=fight_s,
+    )
+
+    async def attend(url: str) -> None:
+        line = f"Serving content {game.fingerprint} at {url}. Ctrl-C stops it."
+        print(json.dumps({"url": url, "fingerprint": game.fingerprint}) if as_json else line, flush=True)
+        await asyncio.Future()
+
+    serve(app, host, port, attend)

@@ -1,0 +1,43 @@
+"""How long a segment is, and when the next one is due."""
+
+from collections.abc import Iterable
+from typing import Annotated, Final
+
+import attrs
+
+from battlesim import limits
+from battlesim.inputs import checks
+
+DEFAULT_PUSH_AT: Final = 0.7
+_SHORTEST_CHOSEN_MS: Final = 1_000
+_LONGEST_CHOSEN_MS: Final = 10_000
+
+SegmentLength = Annotated[int, checks.Whole(100, limits.TIME_MS)]
+PushAt = Annotated[float, checks.Number(0.5, 0.8)]
+
+
+@attrs.frozen
+class Beat:
+    """The next segment goes out when the share `push_at` of the current one has played."""
+
+    segment_ms: int
+    push_at: float
+
+    @classmethod
+    def fitting(cls, cast_times_ms: Iterable[int], push_at: float) -> "Beat":
+        """The longest beat on which no spell is stretched.
+
+        Just after a push, what has been sent leads playback by the rest of one segment and the whole of the next.
+        """
+        lead = 2_000 - _thousandths(push_at)
+        longest_ms = min([_LONGEST_CHOSEN_MS, *(cast_ms * 1_000 // lead for cast_ms in cast_times_ms)])
+        return cls(max(longest_ms, _SHORTEST_CHOSEN_MS), push_at)
+
+    def due_ms(self, index: int) -> int:
+        """The playback position at which the segment with this index goes out."""
+        unplayed_ms = self.segment_ms * (1_000 - _thousandths(self.push_at)) // 1_000
+        return max(index * self.segment_ms - unplayed_ms, 0)
+
+
+def _thousandths(share: float) -> int:
+    return round(share * 1_000)

@@ -1,0 +1,55 @@
+"""Runs a fight one stretch at a time, and hands over its segment frames."""
+
+from battlesim.combat.casts import Cast
+from battlesim.combat.muster import Muster
+from battlesim.combat.recorder import Recorder
+from battlesim.combat.snapshot import header_frame
+from battlesim.live.broadcast import Ending
+
+
+class Reel:
+    """Players' casts are announced apart, so a segment's bytes never depend on when a cast came in."""
+
+    def __init__(self, muster: Muster, segment_ms: int) -> None:
+        fight = self._fight = muster.fight
+        self.header = header_frame(fight)
+        self._recorder = fight.recorder = Recorder(fight, segment_ms)
+        self._recorder.begin([])
+        self._fault: BaseException | None = None
+        if muster.at_limit:
+            fight.close_at_limit()
+
+    @property
+    def frames(self) -> list[bytes]:
+        """Every segment closed so far. An action with its reactions is atomic, and may close several ahead."""
+        return self._recorder.segments
+
+    def run(self, count: int) -> None:
+        """Close the first `count` segments, or as many as the fight has."""
+        if self._fault is not None:
+            raise self._fault  # it left an action half done
+        end_ms = count * self._recorder.segment_ms
+        try:
+            self._fight.run(end_ms)
+            if not self._fight.over:
+                self._recorder.advance(end_ms)
+        except BaseException as fault:
+            self._fault = fault
+            raise
+
+    def ending(self, count: int) -> Ending | None:
+        """How the fight ends, if it does within the first `count` segments."""
+        fight = self._fight
+        if not fight.over or count < len(self.frames):
+            return None
+        return Ending(fight.winner, fight.reason, fight.playback_ms())
+
+    def add(self, cast: Cast) -> None:
+        """A cast or a surrender that lands no sooner than the end of the last stretch run."""
+        if self._fight.over:
+            return
+        landing = self._fight.landing()
+        if cast.spell is None:  # a record holds one surrender, so this one replaces any that was scripted for later
+            landing.waiting = [waiting for waiting in landing.waiting if waiting.spell is not None]
+        landing.add(cast)
+        landing.plan()

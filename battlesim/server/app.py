@@ -1,0 +1,107 @@
+"""The server as an ASGI application."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Self
+
+import loky
+from starlette.types import Receive, Scope, Send
+
+from battlesim.content.load import Content
+from battlesim.errors import BattlesimError, ContentError, RequestError
+from battlesim.inputs.files import FilePath
+from battlesim.inputs.problems import shown
+from battlesim.inputs.structure import structure
+from battlesim.server.failures import Failure
+from battlesim.server.hall import Hall
+from battlesim.server.pool import Edition
+from battlesim.server.routes import Routes
+from battlesim.server.settings import Settings
+from battlesim.server.store import Store
+
+
+class BattleServer:
+    """Run it with any ASGI server, in one process, or mount it in another application.
+
+    A mounted application is told of no start or stop, so wrap the outer one's lifespan in `async with server`.
+    """
+
+    def __init__(
+        self,
+        content: Content,
+        db: FilePath = "battles.db",
+        *,
+        api_key: str | None = None,
+        allow_origins: Sequence[str] = (),
+        workers: int | None = None,
+        max_battles: int = 2_000,
+        keep_hours: float = 24,
+        abandon_s: float = 300,
+        fight_s: float = 30,
+    ) -> None:
+        if not isinstance(content, Content):
+            raise ContentError(f"expected what load_content returns, not {shown(content)}")
+        chosen = {
+            "api_key": api_key,
+            "allow_origins": allow_origins,
+            "workers": min(max(loky.cpu_count(), 2), 4) if workers is None else workers,
+            "max_battles": max_battles,
+            "keep_hours": keep_hours,
+            "abandon_s": abandon_s,
+            "fight_s": fight_s,
+        }
+        self.settings = structure(chosen, Settings, RequestError)
+        self._edition = Edition(content)
+        self._db = db
+        self._running: tuple[Hall, Routes] | None = None
+        self._switch = asyncio.Lock()
+
+    async def __aenter__(self) -> Self:
+        await self.start()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._lifespan(receive, send)
+        else:
+            _, routes = self._running or await self._started()
+            await routes.app(scope, receive, send)
+
+    async def start(self) -> Hall:
+        """Open the database, start the workers and take up the open battles, unless that is done."""
+        return (await self._started())[0]
+
+    async def close(self) -> None:
+        async with self._switch:
+            running, self._running = self._running, None
+            if running is not None:
+                await running[0].close()
+
+    async def _started(self) -> tuple[Hall, Routes]:
+        async with self._switch:
+            if self._running is None:
+                hall = Hall(self._edition, Store(self._db), self.settings)
+                try:
+                    await hall.start()
+                except BaseException as error:
+                    await hall.close()
+                    if isinstance(error, Failure):
+                        raise BattlesimError(f"the server cannot start: {error}") from None
+                    raise
+                self._running = hall, Routes(hall, self.settings)
+            return self._running
+
+    async def _lifespan(self, receive: Receive, send: Send) -> None:
+        await receive()
+        try:
+            await self.start()
+        except BattlesimError as error:
+            await send({"type": "lifespan.startup.failed", "message": str(error)})
+            return
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        await self.close()
+        await send({"type": "lifespan.shutdown.complete"})

@@ -1,0 +1,83 @@
+"""What game servers and clients send."""
+
+import base64
+from typing import Annotated, Any, Literal
+
+import attrs
+
+from battlesim.content.request import Request, Side
+from battlesim.inputs import checks
+from battlesim.inputs.problems import Invalid, shown
+from battlesim.inputs.structure import Count, Id
+from battlesim.live.beat import DEFAULT_PUSH_AT, PushAt
+
+Speed = Annotated[int, checks.Whole(1, 8)]
+Sides = Annotated[tuple[Side, ...], Count(0, 2)]
+
+
+def _read_replay(value: Any) -> bytes:
+    if isinstance(value, bytes):
+        return value
+    try:
+        return base64.b64decode("".join(value.split()), validate=True)  # some encoders wrap their lines
+    except (ValueError, AttributeError):
+        raise Invalid(f"expected base64 text or msgpack bin, not {shown(value)}") from None
+
+
+@attrs.frozen(kw_only=True)
+class Claim:
+    """A record, and what it is said to resolve to."""
+
+    record: Request
+    replay: Annotated[bytes, checks.Custom(_read_replay, {})] | None = None
+    winner: Side | None = None
+    reason: str | None = None
+    duration_ms: int | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.record.seed is None:
+            raise Invalid("has no seed, so it is a request and not a record", "record")
+
+
+@attrs.frozen(kw_only=True)
+class Opening:
+    request: Request
+    segment_ms: Annotated[int, checks.Whole(100, 60_000)] | None = None
+    push_at: PushAt = DEFAULT_PUSH_AT
+    speed: Speed = 1
+    wait_for: Sides | None = None
+    wait_s: Annotated[float, checks.Number(0, 3_600)] = 30.0
+    controls: Sides = ()
+
+
+@attrs.frozen(kw_only=True)
+class Hello:
+    type: Literal["hello"]
+    token: str
+    from_ms: Annotated[int, checks.Whole(0)] = 0
+
+
+@attrs.frozen(kw_only=True)
+class Command:
+    type: str
+    key: Id | None = None
+
+
+@attrs.frozen(kw_only=True)
+class CastCommand(Command):
+    spell: Id
+    target: Id | None = None
+
+
+@attrs.frozen(kw_only=True)
+class SpeedCommand(Command):
+    speed: Speed
+
+
+COMMANDS: dict[str, type[Command]] = {
+    "cast": CastCommand,
+    "surrender": Command,
+    "speed": SpeedCommand,
+    "finish": Command,
+    "sync": Command,
+}

@@ -1,0 +1,88 @@
+"""A SQLite file for an event loop. Writes that arrive together share one commit, and return once it is on disk."""
+
+import asyncio
+import os
+import sqlite3
+from collections.abc import Sequence
+from typing import Any, Final
+
+from battlesim.errors import BattlesimError
+from battlesim.inputs.files import FilePath
+from battlesim.inputs.problems import printable
+from battlesim.server.failures import Failure
+
+Statement = tuple[str, Sequence[object]]
+
+_APPLICATION_ID: Final = int.from_bytes(b"BtlS")
+
+
+class Database:
+    """One process holds the file, since two that both paced a battle would send different segments."""
+
+    def __init__(self, path: FilePath, schema: str, version: int) -> None:
+        path = os.path.abspath(path)
+        try:
+            if not os.path.exists(path):
+                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))  # it holds seeds
+            self._connection = sqlite3.connect(path, timeout=1, isolation_level=None, check_same_thread=False)
+            try:
+                self._prepare(schema, version)
+            except BaseException:
+                self._connection.close()
+                raise
+        except (OSError, ValueError, sqlite3.Error) as error:
+            locked = getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY"
+            cause = "another process is using it" if locked else getattr(error, "strerror", None) or error
+            raise BattlesimError(printable(f"{path}: cannot open the battle database: {cause}")) from None
+        self._turn = asyncio.Lock()
+        self._pending: list[Statement] = []
+        self._commit: asyncio.Task[str] | None = None  # the one that will take `_pending`
+
+    async def read(self, query: str, *values: object) -> list[Any]:
+        async with self._turn:
+            try:
+                return self._connection.execute(query, values).fetchall()
+            except sqlite3.Error as error:
+                raise Failure("storage_failed", f"cannot read the battle database: {error}") from None
+
+    async def write(self, *statements: Statement) -> None:
+        """All of the statements or, with a `Failure`, none."""
+        self._pending += statements
+        if self._commit is None:
+            self._commit = asyncio.create_task(self._commit_pending())
+        if error := await asyncio.shield(self._commit):
+            raise Failure("storage_failed", f"cannot write the battle database: {error}")
+
+    async def close(self) -> None:
+        if self._commit is not None:
+            await self._commit
+        async with self._turn:
+            self._connection.close()
+
+    def _prepare(self, schema: str, version: int) -> None:
+        run = self._connection.execute
+        run("PRAGMA locking_mode = EXCLUSIVE")
+        is_new = not run("SELECT 1 FROM sqlite_master").fetchone()
+        if not is_new and run("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+            raise ValueError("it belongs to another program")
+        if (found := run("PRAGMA user_version").fetchone()[0]) > version:
+            raise ValueError(f"it has format {found} and this battlesim reads {version}. Upgrade battlesim.")
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+            run(f"PRAGMA {pragma}")
+        stamp = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {version};"
+        self._connection.executescript(f"BEGIN EXCLUSIVE; {schema if is_new else ''} {stamp} COMMIT;")
+
+    async def _commit_pending(self) -> str:
+        async with self._turn:
+            statements, self._pending, self._commit = self._pending, [], None
+            connection = self._connection
+            try:
+                # Only the commit waits for the disk. A thread would queue for the GIL after every statement.
+                connection.execute("BEGIN")
+                for query, values in statements:
+                    connection.execute(query, values)
+                await asyncio.to_thread(connection.commit)
+            except sqlite3.Error as error:
+                connection.rollback()
+                return str(error)
+            return ""

@@ -1,0 +1,83 @@
+"""A battle's segments, made ahead of time in worker processes.
+
+They are what the fight gives if nobody casts again. A cast discards them from the one in which it lands.
+"""
+
+import asyncio
+import sys
+
+from battlesim.combat.compiler.definitions import rulebook_of
+from battlesim.live.broadcast import Broadcast, Ending, Segment
+from battlesim.live.terms import Entry
+from battlesim.server import jobs, settings
+from battlesim.server.failures import Failure
+from battlesim.server.jobs import Footage, Inputs, Order, Plan
+from battlesim.server.pool import Edition, Pool
+from battlesim.server.store import Progress
+
+
+class Feed:
+    def __init__(self, pool: Pool, edition: Edition, plan: Plan, broadcast: Broadcast, footage: Footage) -> None:
+        self.broadcast = broadcast
+        self.sent_crc = jobs.crc_of(broadcast.segments)
+        self._pool = pool
+        self._edition = edition
+        self._request = plan.request
+        self._segments = footage.segments  # from the first, so with those that are out
+        self._ending: Ending | None = footage.ending
+        self._fault = footage.fault
+        self._stale_from = sys.maxsize  # the first index that a cast has changed since the running job began
+        self._one_job = asyncio.Lock()
+
+    @classmethod
+    async def start(cls, pool: Pool, edition: Edition, plan: Plan, progress: Progress, casts: list[Entry]) -> "Feed":
+        """Take up a new battle, or one that a restart interrupted."""
+        sent = progress.segments
+        inputs = Inputs(plan.request, casts, progress.surrender)
+        order = Order(inputs, plan.beat.segment_ms, 0, sent + 1, sent, progress.segments_crc)
+        terms, header, footage = await pool.run(edition, jobs.stage, order)
+        broadcast = Broadcast(rulebook_of(edition.content), terms, plan.beat, header, progress.surrender)
+        broadcast.resume(footage.segments[:sent], None, casts)
+        return cls(pool, edition, plan, broadcast, footage)
+
+    def discard_from(self, lands_at_ms: int) -> None:
+        index = lands_at_ms // self.broadcast.segment_ms
+        self._stale_from = min(self._stale_from, index)
+        if index < len(self._segments) or self._ending is None:
+            del self._segments[index:]
+            self._ending, self._fault = None, ""
+
+    async def prepare(self, *, to_the_end: bool = False) -> None:
+        """Have the next segment made, or all that are left. A cast that comes meanwhile may undo this."""
+        async with self._one_job:
+            sent, first = len(self.broadcast.segments), len(self._segments)
+            needed = settings.SEGMENTS + 1 if to_the_end else sent + 1
+            if first >= needed or self._ending is not None or self._fault:
+                return
+            self._stale_from = sys.maxsize
+            order = Order(self._inputs(), self.broadcast.segment_ms, first, needed, sent, self.sent_crc)
+            footage = await self._pool.run(self._edition, jobs.film, order)
+            if self._stale_from > first:
+                self._segments += footage.segments
+                self._ending, self._fault = footage.ending, footage.fault
+                if self._stale_from != sys.maxsize:
+                    self.discard_from(self._stale_from * self.broadcast.segment_ms)
+
+    async def advance(self, *, to_the_end: bool) -> list[Segment]:
+        """Publish the next segment, or all that are left. No cast may be taken while this runs."""
+        await self.prepare(to_the_end=to_the_end)
+        sent, made = len(self.broadcast.segments), len(self._segments)
+        if self._fault and (to_the_end or made == sent):
+            raise Failure("fight_failed", self._fault)
+        published = [
+            self.broadcast.publish(self._segments[index], self._ending if index == made - 1 else None)
+            for index in range(sent, made if to_the_end else sent + 1)
+        ]
+        self.sent_crc = jobs.crc_of([segment.data for segment in published], self.sent_crc)
+        return published
+
+    async def result(self) -> bytes:
+        return await self._pool.run(self._edition, jobs.conclude, self._inputs())
+
+    def _inputs(self) -> Inputs:
+        return Inputs(self._request, list(self.broadcast.desk.live), self.broadcast.desk.surrender)

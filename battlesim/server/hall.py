@@ -1,0 +1,208 @@
+"""Every battle of one server: opening them, finding them again after a restart, and clearing them away."""
+
+import asyncio
+import contextlib
+import hmac
+import json
+import logging
+import secrets
+import time
+from typing import Any, Final
+
+from battlesim.combat.compiler.definitions import rulebook_of
+from battlesim.content.extensions import gather
+from battlesim.content.load import Content, load_content
+from battlesim.errors import BattlesimError
+from battlesim.live.broadcast import first_segment
+from battlesim.server import jobs
+from battlesim.server.failures import Failure
+from battlesim.server.feed import Feed
+from battlesim.server.guard import digest, new_token
+from battlesim.server.pool import Edition, Pool
+from battlesim.server.room import Room
+from battlesim.server.seat import SPECTATOR, Seat, cannot_go_on, clock_message
+from battlesim.server.settings import Settings
+from battlesim.server.store import FAILED, FINISHED, OPEN, Progress, Row, Store
+
+_SWEEP_S: Final = 30.0
+
+log = logging.getLogger("battlesim.server")
+
+
+class Hall:
+    """Live battles have workers of their own, so that no run of HTTP fights can make a segment late."""
+
+    def __init__(self, edition: Edition, store: Store, settings: Settings) -> None:
+        self.edition = edition
+        self.fight_pool = Pool(settings.workers, settings.fight_s)
+        self._live_pool = Pool(settings.workers, settings.fight_s)
+        self._store = store
+        self._settings = settings
+        self._editions = {edition.content.fingerprint: edition}
+        self._rooms: dict[str, asyncio.Future[Room | None]] = {}  # None if it could not be taken up
+        self._hosts: set[asyncio.Task[None]] = set()
+        self._opening = 0
+
+    @property
+    def open_battles(self) -> int:
+        return len(self._rooms)
+
+    async def start(self) -> None:
+        current = self.edition.content
+        rulebook_of(current)
+        for fingerprint, game, extension_names in await self._store.take_over(current):
+            try:
+                earlier = _earlier_content(json.loads(game), extension_names, current)
+            except BattlesimError as error:
+                log.error("The stored content %s does not load: %s", fingerprint, error)
+            else:
+                rulebook_of(earlier)
+                self._editions.setdefault(earlier.fingerprint, Edition(earlier))
+        await self.fight_pool.start(self.edition)
+        await self._live_pool.start(self.edition)
+        await self._sweep()
+        self._keep(asyncio.create_task(self._sweep_for_ever()))
+
+    async def close(self) -> None:
+        """Open battles stay in the database, for the next start."""
+        for task in self._hosts:
+            task.cancel()
+        await asyncio.gather(*self._hosts, return_exceptions=True)
+        await asyncio.gather(self.fight_pool.close(), self._live_pool.close(), self._store.close())
+
+    async def open(self, body: bytes, encoding: str) -> dict[str, Any]:
+        if len(self._rooms) + self._opening >= self._settings.max_battles:
+            raise Failure("busy", f"the limit of {self._settings.max_battles:,} open battles is reached")
+        self._opening += 1
+        try:
+            plan, speed, surrender = await self.fight_pool.run(self.edition, jobs.plan, body, encoding)
+            id, tokens = secrets.token_hex(12), [new_token() for _ in range(3)]
+            progress = Progress(0, 0, 0, speed, surrender)
+            row = Row(self.edition.content.fingerprint, [digest(token) for token in tokens], OPEN, "", progress)
+            await self._store.add(id, row, plan)
+        finally:
+            self._opening -= 1
+        self._host(id)
+        return {"id": id, "tokens": tokens[:2], "spectator_token": tokens[2], "segment_ms": plan.beat.segment_ms}
+
+    async def status(self, id: str) -> dict[str, Any]:
+        row = await self._row(id)
+        hosted = self._rooms.get(id)
+        room = hosted.result() if hosted is not None and hosted.done() else None
+        position_ms = row.progress.position_ms if room is None else room.playhead.position_ms
+        status = {"id": id, "state": row.state, "position_ms": position_ms}
+        if row.state == FINISHED:
+            return status | {"result": await self._store.result(id)}
+        if row.state == FAILED:
+            return status | {"message": row.message}
+        return status | {"state": "running" if room is not None and room.playhead.running else "waiting"}
+
+    async def finish(self, id: str) -> None:
+        room = await self._room(id, await self._row(id))
+        if room is not None:
+            await room.finish()
+        if (await self._row(id)).state == OPEN:
+            await self.played_out(id)  # its room is closing, and has yet to store why
+            if (await self._row(id)).state == OPEN:
+                raise Failure("storage_failed", "the battle's end could not be stored")
+
+    async def played_out(self, id: str) -> None:
+        """Wait until the battle's room has closed."""
+        hosts = [task for task in self._hosts if task.get_name() == id]
+        if hosts:
+            await asyncio.wait(hosts)
+
+    async def seat(self, id: str, token: str, seat: Seat, from_ms: int) -> Room | None:
+        """Let a client in and catch it up. With no room to give, the seat is closed."""
+        row = await self._store.row(id)
+        matches = [hmac.compare_digest(digest(token), known) for known in (row.token_hashes if row else [])]
+        if row is None or not any(matches):
+            raise Failure("unauthorized", "no such battle, or not one of its tokens")
+        seat.side = (0, 1, SPECTATOR)[matches.index(True)]
+        room = await self._room(id, row)
+        if room is not None and await room.join(seat, from_ms):
+            return room
+        await self.played_out(id)
+        row, archive = await self._row(id), await self._store.archive(id)
+        if archive is None:
+            raise cannot_go_on() if row.state == FAILED else Failure("storage_failed", "")
+        first = first_segment(from_ms, archive.segment_ms, len(archive.segments))
+        seat.welcome(archive.segment_ms, can_cast=False, controls=False)
+        seat.send([*archive.opening, *archive.segments[first:], archive.end])
+        seat.send([clock_message(row.progress.position_ms, row.progress.speed, False)])
+        seat.close()
+        return None
+
+    async def _row(self, id: str) -> Row:
+        row = await self._store.row(id)
+        if row is None:
+            raise Failure("not_found", "no such battle. A finished one is removed after a time.")
+        return row
+
+    async def _room(self, id: str, row: Row) -> Room | None:
+        if row.state == OPEN:
+            self._host(id)
+        return await asyncio.shield(self._rooms[id]) if id in self._rooms else None
+
+    def _host(self, id: str) -> None:
+        if id not in self._rooms:
+            self._rooms[id] = asyncio.get_running_loop().create_future()
+            self._keep(asyncio.create_task(self._run_room(id), name=id))
+
+    def _keep(self, task: asyncio.Task[None]) -> None:
+        self._hosts.add(task)
+        task.add_done_callback(self._hosts.discard)
+
+    async def _run_room(self, id: str) -> None:
+        room = None
+        farewell: Failure | None = Failure("interrupted", "the battle was interrupted. Connect again.")
+        try:
+            room = await self._take_up(id)
+            self._rooms[id].set_result(room)
+            if room is not None:
+                await room.run()
+            farewell = None
+        except Exception as error:
+            log.error("Battle %s stopped: %s", id, error, exc_info=not isinstance(error, Failure))
+            if not isinstance(error, Failure) or error.code != "storage_failed":
+                farewell = cannot_go_on()
+                with contextlib.suppress(Failure):
+                    await self._store.save_failure(id, str(error))
+        finally:
+            hosted = self._rooms.pop(id)
+            if not hosted.done():
+                hosted.set_result(None)
+            for seat in room.seats if room else ():
+                seat.close(farewell)
+
+    async def _take_up(self, id: str) -> Room | None:
+        row = await self._store.row(id)
+        if row is None or row.state != OPEN:
+            return None
+        edition = self._editions.get(row.fingerprint)
+        if edition is None:
+            message = f"content {row.fingerprint} needs other versions of its extensions. Restart the server with them."
+            raise Failure("fight_failed", message)
+        plan = await self._store.plan(id)
+        feed = await Feed.start(self._live_pool, edition, plan, row.progress, await self._store.casts(id))
+        return Room(id, self._store, feed, plan, row.progress, self._settings.abandon_s)
+
+    async def _sweep(self) -> None:
+        for id in await self._store.open_ids():
+            self._host(id)
+        kept_from_s = time.time() - self._settings.keep_hours * 3_600
+        await self._store.remove_ended_before(kept_from_s, self.edition.content.fingerprint)
+
+    async def _sweep_for_ever(self) -> None:
+        while True:
+            await asyncio.sleep(min(max(self._settings.keep_hours * 3_600, 0.5), _SWEEP_S))
+            try:
+                await self._sweep()
+            except Failure as failure:
+                log.error("%s", failure)
+
+
+def _earlier_content(game: dict[str, Any], extension_names: list[str], current: Content) -> Content:
+    """Code is not stored, so earlier content takes those of today's extensions that it had."""
+    kept = [given for given in current.extensions.given if gather(given).versions.keys() <= set(extension_names)]
+    return load_content(game, extensions=kept)

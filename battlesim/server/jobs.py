@@ -1,0 +1,149 @@
+"""The work that runs in worker processes: everything that reads a request or runs a fight.
+
+A worker keeps no battle. It fights one again from its inputs, so any worker can take any job.
+"""
+
+import json
+import time
+import zlib
+from typing import Any, Final, NamedTuple
+
+import attrs
+
+from battlesim.combat.resolve import RULES_VERSION, prepare, read_request, resolve_battle
+from battlesim.combat.result import BattleResult
+from battlesim.content.load import Content
+from battlesim.content.request import Request, Surrender
+from battlesim.errors import ExtensionError, RequestError
+from battlesim.inputs.documents import load
+from battlesim.live.beat import Beat
+from battlesim.live.broadcast import Ending
+from battlesim.live.reel import Reel
+from battlesim.live.terms import Entry, Terms, beat_of, terms_of, with_inputs
+from battlesim.server import settings, wire
+from battlesim.server.bodies import Claim, Opening
+from battlesim.server.failures import Failure
+
+_AHEAD_S: Final = 0.02
+_AHEAD_SEGMENTS: Final = 64
+
+
+class Plan(NamedTuple):
+    """A live battle as it was opened."""
+
+    request: bytes  # JSON, with its seed and pins
+    beat: Beat
+    wait_for: tuple[int, ...] | None
+    wait_s: float
+    controls: tuple[int, ...]
+
+
+class Inputs(NamedTuple):
+    request: bytes
+    casts: list[Entry]
+    surrender: Surrender | None
+
+
+class Order(NamedTuple):
+    """Asks for a battle's segments from index `first`, and at least up to the count `needed`."""
+
+    inputs: Inputs
+    segment_ms: int
+    first: int
+    needed: int
+    sent: int
+    sent_crc: int
+
+
+class Footage(NamedTuple):
+    segments: list[bytes]
+    ending: Ending | None  # if the last of them is the final one
+    fault: str  # why there can be no segment after these, unless a cast changes the fight
+
+
+def fight(content: Content, body: bytes, encoding: str, answer_encoding: str, replay: bool) -> bytes:
+    request = load(wire.decode_map(body, encoding), Request, RequestError)[0]
+    return wire.encode(_described(resolve_battle(content, request, replay=replay)), answer_encoding)
+
+
+def verify(content: Content, body: bytes, encoding: str, answer_encoding: str) -> bytes:
+    fields = wire.decode_map(body, encoding)
+    claim = load(fields, Claim, RequestError)[0]
+    result = resolve_battle(content, claim.record)
+    # A winner of null is a claim too: that nobody won.
+    claimed = [name for name in ("replay", "reason", "duration_ms") if getattr(claim, name) is not None]
+    claimed += ["winner"] if "winner" in fields else []
+    differences = sorted(name for name in claimed if getattr(claim, name) != getattr(result, name))
+    answer = {"matches": not differences, "differences": differences, "result": _described(result)}
+    return wire.encode(answer, answer_encoding)
+
+
+def plan(content: Content, body: bytes, encoding: str) -> tuple[Plan, int, Surrender | None]:
+    """Check a call to open a battle. Gives its plan, and the speed and scripted surrender that it starts with."""
+    opening = load(wire.decode_map(body, encoding), Opening, RequestError)[0]
+    muster = prepare(content, opening.request, None)
+    beat = beat_of(opening.request, muster, opening.segment_ms, opening.push_at)
+    if muster.fight.time_limit_ms >= beat.segment_ms * settings.SEGMENTS:
+        raise RequestError(
+            f"segment_ms: a fight of {muster.fight.time_limit_ms:,} ms could pass the limit of "
+            f"{settings.SEGMENTS:,} segments. Use longer ones, or a shorter time_limit_ms."
+        )
+    pinned = attrs.evolve(
+        opening.request, fingerprint=content.fingerprint, rules_version=RULES_VERSION, seed=muster.fight.seed
+    )
+    request = wire.encode(pinned.to_dict(), wire.JSON)
+    return Plan(request, beat, opening.wait_for, opening.wait_s, opening.controls), opening.speed, pinned.surrender
+
+
+def stage(content: Content, order: Order) -> tuple[Terms, bytes, Footage]:
+    """Fight up to what is needed and a little further. Gives the battle's terms and header with the segments."""
+    started_s = time.monotonic()
+    record = _record(order.inputs)
+    muster = prepare(content, record, None)
+    terms = terms_of(record, muster, len(record.casts) - len(order.inputs.casts))
+    reel = Reel(muster, order.segment_ms)
+    count, fault = _film(reel, order.needed, started_s)
+    if count < order.sent or crc_of(reel.frames[: order.sent]) != order.sent_crc:
+        raise Failure("fight_failed", fault or "the fight no longer gives the segments that were sent")
+    return terms, reel.header, Footage(reel.frames[order.first : count], None if fault else reel.ending(count), fault)
+
+
+def film(content: Content, order: Order) -> Footage:
+    return stage(content, order)[2]
+
+
+def conclude(content: Content, inputs: Inputs) -> bytes:
+    return wire.encode(_described(resolve_battle(content, _record(inputs))), wire.MSGPACK)
+
+
+def crc_of(frames: list[bytes], crc: int = 0) -> int:
+    for frame in frames:
+        crc = zlib.crc32(frame, crc)
+    return crc
+
+
+def _film(reel: Reel, needed: int, started_s: float) -> tuple[int, str]:
+    """How many segments were made, and any fault. Going on for as long again keeps all the refights linear."""
+    count = size = 0
+    deadline_s = float("inf")
+    while reel.ending(count) is None and count < 2 * needed + _AHEAD_SEGMENTS and time.monotonic() < deadline_s:
+        try:
+            reel.run(count + 1)
+        except ExtensionError as error:
+            return count, str(error)
+        size += len(reel.frames[count])
+        if count >= settings.SEGMENTS or size > settings.FRAME_BYTES:
+            return count, f"the battle passed {settings.SEGMENTS:,} segments or {settings.FRAME_BYTES // 2**20} MiB"
+        count += 1
+        if count == needed:
+            now_s = time.monotonic()
+            deadline_s = now_s + max(now_s - started_s, _AHEAD_S)
+    return count, ""
+
+
+def _record(inputs: Inputs) -> Request:
+    return with_inputs(read_request(json.loads(inputs.request)), inputs.casts, inputs.surrender)
+
+
+def _described(result: BattleResult) -> dict[str, Any]:
+    return result.to_dict() | {"record": result.record} | ({} if result.replay is None else {"replay": result.replay})

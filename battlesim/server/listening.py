@@ -1,0 +1,92 @@
+"""Runs a `BattleServer` under uvicorn."""
+
+import asyncio
+import contextlib
+import socket
+import sys
+from collections.abc import Awaitable, Callable
+
+import uvicorn
+
+from battlesim.errors import BattlesimError
+from battlesim.inputs.problems import printable
+from battlesim.server import settings
+from battlesim.server.app import BattleServer
+from battlesim.server.guard import is_loopback
+
+
+def serve(app: BattleServer, host: str, port: int, attend: Callable[[str], Awaitable[object]]) -> None:
+    """Listen, and serve until a signal comes or `attend(url)` returns."""
+    with _bound(host, port, has_key=app.settings.api_key is not None) as listener:
+        _allow_many_sockets()
+        with contextlib.suppress(KeyboardInterrupt):
+            asyncio.run(_Server(app, attend).attended(listener))
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, app: BattleServer, attend: Callable[[str], Awaitable[object]]) -> None:
+        config = uvicorn.Config(
+            app,
+            lifespan="off",
+            log_level="warning",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            ws="websockets-sansio",
+            ws_max_size=settings.MESSAGE_BYTES,
+            ws_per_message_deflate=False,  # it would cost each socket more memory than its battle
+            timeout_graceful_shutdown=3,
+        )
+        super().__init__(config)
+        self._app = app
+        self._attend = attend
+        self._attendant: asyncio.Future[object] | None = None
+
+    async def attended(self, listener: socket.socket) -> None:
+        async with self._app:
+            await self.serve([listener])
+        if self._attendant is not None and self._attendant.done() and not self._attendant.cancelled():
+            self._attendant.result()
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        assert sockets is not None
+        host, port = sockets[0].getsockname()[:2]
+        self._attendant = asyncio.ensure_future(self._attend(f"http://{f'[{host}]' if ':' in host else host}:{port}"))
+        self._attendant.add_done_callback(lambda _: setattr(self, "should_exit", True))
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # uvicorn raises the signal again after this, which for SIGTERM ends the process on the spot.
+        if self._attendant is not None:
+            self._attendant.cancel()
+        await super().shutdown(sockets)
+        await self._app.close()
+
+
+def _bound(host: str, port: int, *, has_key: bool) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host or "0.0.0.0", port, type=socket.SOCK_STREAM)
+        family, kind, protocol, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+        if not has_key and not is_loopback(str(address[0])):
+            raise BattlesimError(
+                printable(f"{host}: other machines could reach this address, so the server needs an API key. ")
+                + "Set BATTLESIM_API_KEY, or give --api-key-file."
+            )
+        # asyncio turns off Nagle's delay only for a socket that names its protocol, which create_server's does not.
+        with socket.create_server(address[:2], family=family) as listener:
+            return socket.socket(family, kind, protocol, listener.detach())
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise BattlesimError(printable(f"cannot listen on {host} port {port}: {cause}")) from None
+
+
+def _allow_many_sockets() -> None:
+    """The usual limit of 1,024 open files is less than the clients of 1,000 battles."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = settings.SOCKETS + 2 * settings.CALLS
+        if 0 <= soft < wanted:
+            with contextlib.suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))

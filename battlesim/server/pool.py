@@ -1,0 +1,120 @@
+"""Worker processes for an event loop. One that dies or overruns takes only its own job with it."""
+
+import asyncio
+import contextlib
+import os
+import pickle
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import cloudpickle
+
+from battlesim.content.load import Content
+from battlesim.errors import ContentError
+from battlesim.inputs.problems import printable
+from battlesim.server import worker
+from battlesim.server.failures import Failure
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Edition:
+    """One version of the game, ready to send to workers."""
+
+    def __init__(self, content: Content) -> None:
+        self.content = content
+        try:
+            # Unlike pickle, this takes an extension that is a lambda or is defined in the running script.
+            self.pickled: bytes = cloudpickle.dumps(content)
+        except (pickle.PicklingError, TypeError) as error:
+            advice = 'Give it as an import path, "module:name".'
+            raise ContentError(printable(f"an extension cannot go to a worker process: {error}. {advice}")) from None
+
+
+class Pool:
+    def __init__(self, size: int, limit_s: float) -> None:
+        self._workers = [_Worker(limit_s) for _ in range(size)]
+        self._idle = list(self._workers)
+        self._turns = asyncio.Semaphore(size)
+
+    async def start(self, edition: Edition) -> None:
+        for outcome in await asyncio.gather(
+            *(self.run(edition, worker.ready) for _ in self._workers), return_exceptions=True
+        ):
+            if isinstance(outcome, BaseException):
+                raise outcome
+
+    async def run(
+        self, edition: Edition, job: Callable[Concatenate[Content, P], T], *arguments: P.args, **_: P.kwargs
+    ) -> T:
+        """`job(content, *arguments)` in a worker, or its `Failure`."""
+        async with self._turns:
+            chosen = self._idle.pop()
+            try:
+                answer: T = await chosen.run(edition, job, arguments)
+            finally:
+                self._idle.append(chosen)
+        if isinstance(answer, Failure):
+            raise answer
+        return answer
+
+    async def close(self) -> None:
+        await asyncio.gather(*(each.stop() for each in self._workers))
+
+
+class _Worker:
+    def __init__(self, limit_s: float) -> None:
+        self._limit_s = limit_s
+        self._process: asyncio.subprocess.Process | None = None
+        self._loaded: set[str] = set()
+
+    async def run(self, edition: Edition, job: object, arguments: object) -> Any:
+        # Jobs change nothing, so one whose worker was killed from outside can simply run again.
+        for _ in range(2):
+            started_s = time.monotonic()
+            try:
+                return await self._exchange(edition, job, arguments)
+            except (OSError, EOFError):
+                await self.stop()
+                if time.monotonic() - started_s >= self._limit_s:
+                    return Failure("fight_failed", f"the fight took more than the limit of {self._limit_s:g} s")
+            except asyncio.CancelledError:
+                await self.stop()  # or its answer would go to the next job
+                raise
+        return Failure("fight_failed", "the fight's worker process ended unexpectedly, perhaps out of memory")
+
+    async def stop(self) -> None:
+        process, self._process = self._process, None
+        self._loaded = set()
+        if process is not None:
+            if process.stdout is not None and not process.stdout.at_eof():
+                with contextlib.suppress(ProcessLookupError):
+                    process.kill()
+            await process.communicate(b"")
+
+    async def _exchange(self, edition: Edition, job: object, arguments: object) -> Any:
+        process = self._process = self._process or await _spawn()
+        assert process.stdin is not None and process.stdout is not None
+        fingerprint = edition.content.fingerprint
+        pickled = None if fingerprint in self._loaded else edition.pickled
+        message = pickle.dumps((fingerprint, pickled, self._limit_s, job, arguments))
+        process.stdin.write(worker.LENGTH.pack(len(message)) + message)
+        await process.stdin.drain()
+        (length,) = worker.LENGTH.unpack(await process.stdout.readexactly(worker.LENGTH.size))
+        answer = pickle.loads(await process.stdout.readexactly(length))
+        if not isinstance(answer, Failure):
+            self._loaded.add(fingerprint)
+        return answer
+
+
+async def _spawn() -> asyncio.subprocess.Process:
+    return await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-c", "from battlesim.server.worker import main; main()"),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        start_new_session=True,  # Ctrl-C is for the server, which ends its workers
+    )

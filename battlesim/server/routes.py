@@ -1,0 +1,154 @@
+"""The HTTP routes and the socket's address. Bodies are only collected here: workers read them."""
+
+import asyncio
+import contextlib
+import functools
+from collections.abc import AsyncIterator
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route, WebSocketRoute
+from starlette.websockets import WebSocket
+
+import battlesim
+from battlesim import viewer
+from battlesim.server import jobs, settings, wire
+from battlesim.server.failures import STATUSES, Failure
+from battlesim.server.guard import check_caller, may_open_socket
+from battlesim.server.hall import Hall
+from battlesim.server.settings import Settings
+from battlesim.server.sockets import Connection
+
+_HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+_PAGE_HEADERS = _HEADERS | {"content-security-policy": "frame-ancestors 'none'", "referrer-policy": "no-referrer"}
+
+
+class Routes:
+    def __init__(self, hall: Hall, chosen: Settings) -> None:
+        self._hall = hall
+        self._settings = chosen
+        self._calls = 0
+        self._calls_bytes = 0
+        self._sockets = 0
+        self.app = Starlette(
+            routes=[
+                Route("/health", self._health),
+                Route("/live", self._page),
+                Route("/v1/fights", self._fight, methods=["POST"]),
+                Route("/v1/verify", self._verify, methods=["POST"]),
+                Route("/v1/battles", self._open, methods=["POST"]),
+                Route("/v1/battles/{id}", self._status),
+                Route("/v1/battles/{id}/finish", self._finish, methods=["POST"]),
+                WebSocketRoute("/v1/battles/{id}/socket", self._socket),
+            ],
+            exception_handlers={Failure: _refuse, HTTPException: _refuse},
+        )
+
+    async def _health(self, call: Request) -> Response:
+        build = {"version": battlesim.__version__, "compiled": battlesim.COMPILED}
+        load = {"fingerprint": self._hall.edition.content.fingerprint, "open_battles": self._hall.open_battles}
+        return _answer(call, {"status": "ok"} | build | load)
+
+    async def _page(self, call: Request) -> Response:
+        return HTMLResponse(_live_page(), headers=_PAGE_HEADERS)
+
+    async def _fight(self, call: Request) -> Response:
+        async with self._body(call) as (body, encoding):
+            query = dict(call.query_params)
+            if query not in ({}, {"replay": "true"}, {"replay": "false"}):
+                raise Failure("bad_request", "the one query is replay=false or replay=true")
+            options = encoding, _answer_encoding(call), query.get("replay") != "false"
+            return _answer(call, await self._hall.fight_pool.run(self._hall.edition, jobs.fight, body, *options))
+
+    async def _verify(self, call: Request) -> Response:
+        async with self._body(call) as (body, encoding):
+            options = encoding, _answer_encoding(call)
+            return _answer(call, await self._hall.fight_pool.run(self._hall.edition, jobs.verify, body, *options))
+
+    async def _open(self, call: Request) -> Response:
+        async with self._body(call) as (body, encoding):
+            return _answer(call, await self._hall.open(body, encoding), 201)
+
+    async def _status(self, call: Request) -> Response:
+        check_caller(call, self._settings)
+        return _answer(call, await self._hall.status(call.path_params["id"]))
+
+    async def _finish(self, call: Request) -> Response:
+        check_caller(call, self._settings)
+        await self._hall.finish(call.path_params["id"])
+        return await self._status(call)
+
+    async def _socket(self, socket: WebSocket) -> None:
+        if not may_open_socket(socket, self._settings):
+            await socket.close()  # before the handshake, this is a 403
+            return
+        connection = Connection(socket, self._hall)
+        if self._sockets >= settings.SOCKETS:
+            connection.seat.close(Failure("busy", f"the limit of {settings.SOCKETS:,} sockets is reached"))
+        self._sockets += 1
+        try:
+            await connection.run()
+        finally:
+            self._sockets -= 1
+
+    @contextlib.asynccontextmanager
+    async def _body(self, call: Request) -> AsyncIterator[tuple[bytes, str]]:
+        """A permitted caller's body and its encoding. It counts against the limits until the block ends."""
+        check_caller(call, self._settings)
+        encoding = wire.encoding_in(call.headers.get("content-type", ""))
+        if encoding is None:
+            raise Failure("unsupported_media_type", f"set Content-Type to {wire.JSON} or {wire.MSGPACK}")
+        chunks, size = [], 0
+        self._calls += 1
+        try:
+            self._check_room(int(call.headers.get("content-length", 0)))
+            try:
+                async with asyncio.timeout(settings.BODY_S):
+                    async for chunk in call.stream():
+                        chunks.append(chunk)
+                        size += len(chunk)
+                        self._calls_bytes += len(chunk)
+                        self._check_room(size)
+            except (TimeoutError, ClientDisconnect):
+                raise Failure("too_slow", f"the body did not arrive within {settings.BODY_S:g} s") from None
+            chunks = [b"".join(chunks)]
+            yield chunks[0], encoding
+        finally:
+            self._calls -= 1
+            self._calls_bytes -= size
+
+    def _check_room(self, body_bytes: int) -> None:
+        if body_bytes > settings.BODY_BYTES:
+            raise Failure("too_large", f"the body is larger than the limit of {settings.BODY_BYTES // 2**20} MiB")
+        if self._calls > settings.CALLS or self._calls_bytes > settings.CALLS_BYTES:
+            raise Failure("busy", "too many calls are waiting for a worker")
+
+
+def _answer_encoding(call: Request) -> str:
+    headers = call.headers
+    return wire.encoding_in(f"{headers.get('accept', '')},{headers.get('content-type', '')}") or wire.JSON
+
+
+def _answer(call: Request, value: object, status: int = 200) -> Response:
+    """Bytes are an answer that a worker has already encoded."""
+    encoding = _answer_encoding(call)
+    return Response(value if isinstance(value, bytes) else wire.encode(value, encoding), status, _HEADERS, encoding)
+
+
+async def _refuse(call: Request, error: Exception) -> Response:
+    headers = {}
+    if isinstance(error, HTTPException):
+        headers = dict(error.headers or {})
+        error = Failure("method_not_allowed" if error.status_code == 405 else "not_found", error.detail)
+    assert isinstance(error, Failure)
+    status = STATUSES[error.code]
+    response = _answer(call, {"error": {"code": error.code, "message": str(error), "problems": error.problems}}, status)
+    response.headers.update(headers | {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}.get(status, {}))
+    return response
+
+
+@functools.cache
+def _live_page() -> str:
+    return viewer.live_page()

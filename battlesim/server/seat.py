@@ -1,0 +1,50 @@
+"""One client's place at a battle. What it is sent waits in its own queue, so a slow client holds up nobody."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterable
+from typing import Any, Final
+
+from battlesim.server.failures import CLOSE_CODES, Failure
+
+PROTOCOL: Final = 1
+SPECTATOR: Final = -1
+
+Outgoing = bytes | dict[str, Any]  # a frame or a message
+
+
+class Seat:
+    def __init__(self) -> None:
+        self.side = SPECTATOR
+        self.outbox: deque[Outgoing] = deque()
+        self.close_code: int | None = None  # once set, the socket closes when the outbox is empty
+        self.stirred = asyncio.Event()
+
+    def send(self, items: Iterable[Outgoing]) -> None:
+        if self.close_code is None:
+            self.outbox.extend(items)
+            self.stirred.set()
+
+    def welcome(self, segment_ms: int, *, can_cast: bool, controls: bool) -> None:
+        role = {"side": self.side, "can_cast": can_cast, "controls": controls}
+        self.send([{"type": "welcome", "protocol": PROTOCOL, **role, "segment_ms": segment_ms}])
+
+    def close(self, failure: Failure | None = None) -> None:
+        if failure is not None and failure.code not in CLOSE_CODES:
+            failure = Failure("interrupted", "the server cannot go on just now. Connect again.")
+        if self.close_code is None:
+            self.send([] if failure is None else [error_message(failure.code, str(failure))])
+            self.close_code = 1000 if failure is None else CLOSE_CODES[failure.code]
+
+
+def error_message(code: str, message: str) -> dict[str, Any]:
+    return {"type": "error", "code": code, "message": message}
+
+
+def clock_message(position_ms: int, speed: float, running: bool) -> dict[str, Any]:
+    return {"type": "clock", "position_ms": position_ms, "speed": speed, "running": running}
+
+
+def cannot_go_on() -> Failure:
+    """All that clients are told. The cause may quote the game's own code, so it is for the game server."""
+    return Failure("fight_failed", "the battle cannot go on")

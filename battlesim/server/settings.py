@@ -1,0 +1,54 @@
+"""What an operator chooses, and the limits that are fixed. docs/server.md lists both."""
+
+import re
+from typing import Annotated, Any, Final
+
+import attrs
+
+from battlesim.inputs import checks
+from battlesim.inputs.problems import Invalid, shown
+
+BODY_BYTES: Final = 4 * 2**20
+BODY_S: Final = 30.0
+CALLS: Final = 1_024  # HTTP calls with a body, in hand at once
+CALLS_BYTES: Final = 128 * 2**20  # their bodies together
+
+SOCKETS: Final = 10_000
+SOCKETS_A_SIDE: Final = 4
+SPECTATORS: Final = 100
+HELLO_S: Final = 5.0
+MESSAGE_BYTES: Final = 4_096
+MESSAGES_A_SECOND: Final = 10
+MESSAGE_BURST: Final = 30
+SEND_S: Final = 10.0
+
+SEGMENTS: Final = 50_000  # in one battle
+FRAME_BYTES: Final = 64 * 2**20  # its segments together
+
+_KEY_CHARS: Final = 16
+_ORIGIN: Final = re.compile(r"[a-z][a-z0-9+.-]*://[^/\s*]+")
+
+
+def _read_key(value: Any) -> str:
+    if not isinstance(value, str) or not re.fullmatch(rf"[!-~]{{{_KEY_CHARS},500}}", value):
+        raise Invalid(f"must be {_KEY_CHARS} to 500 ASCII characters with no spaces. Make one: openssl rand -hex 32")
+    return value
+
+
+def _read_origin(value: Any) -> str:
+    origin: str = checks.Text().read(value).lower().removesuffix("/")
+    if not _ORIGIN.fullmatch(origin):
+        raise Invalid(f"expected an origin such as https://play.example.com, not {shown(value)}")
+    # Browsers leave out the scheme's own port.
+    return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
+
+
+@attrs.frozen(kw_only=True)
+class Settings:
+    api_key: Annotated[str, checks.Custom(_read_key, {})] | None = attrs.field(repr=False)
+    allow_origins: tuple[Annotated[str, checks.Custom(_read_origin, {})], ...]
+    workers: Annotated[int, checks.Whole(1, 256)]
+    max_battles: Annotated[int, checks.Whole(1, 1_000_000)]
+    keep_hours: Annotated[float, checks.Number(0, 24 * 3_650)]
+    abandon_s: Annotated[float, checks.Number(0, 24 * 3_600)]
+    fight_s: Annotated[float, checks.Number(0.1, 3_600)]

@@ -1,0 +1,139 @@
+"""A client's WebSocket: its hello, its messages and their rate, and the writing of what its seat is sent."""
+
+import asyncio
+import contextlib
+import functools
+import time
+from typing import Any
+
+import msgpack
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from battlesim.errors import RequestError
+from battlesim.inputs.problems import printable, shown, unknown
+from battlesim.inputs.structure import structure
+from battlesim.server import settings, wire
+from battlesim.server.bodies import COMMANDS, Command, Hello
+from battlesim.server.failures import Failure
+from battlesim.server.hall import Hall
+from battlesim.server.room import Room
+from battlesim.server.seat import Outgoing, Seat, error_message
+
+_NOT_READING = 4408
+
+
+class Connection:
+    def __init__(self, socket: WebSocket, hall: Hall) -> None:
+        self.seat = Seat()
+        self._socket = socket
+        self._hall = hall
+        self._room: Room | None = None
+        self._encoding: str | None = None  # that of the first message
+        self._allowance = float(settings.MESSAGE_BURST)
+        self._counted_s = time.monotonic()
+
+    async def run(self) -> None:
+        await self._socket.accept()
+        tasks = [asyncio.create_task(self._read()), asyncio.create_task(self._write())]
+        try:
+            for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
+                # Starlette raises RuntimeError for a send that comes after the other end has closed.
+                with contextlib.suppress(WebSocketDisconnect, OSError, RuntimeError):
+                    task.result()
+        finally:
+            self.seat.close()
+            if self._room is not None:
+                self._room.leave(self.seat)
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _read(self) -> None:
+        seat = self.seat
+        try:
+            if seat.close_code is None:
+                hello = await self._hello()
+                self._room = await self._hall.seat(self._socket.path_params["id"], hello.token, seat, hello.from_ms)
+            while self._room is not None and seat.close_code is None:
+                data = await self._receive()
+                try:
+                    command = _command(_fields(data))
+                except (Failure, RequestError) as fault:
+                    seat.send([error_message("bad_message", str(fault))])
+                else:
+                    if seat.close_code is None:
+                        await self._room.obey(seat, command)
+        except Failure as failure:
+            seat.close(failure)
+        await asyncio.Future()  # the writer ends the connection, once it has sent what is left
+
+    async def _hello(self) -> Hello:
+        try:
+            async with asyncio.timeout(settings.HELLO_S):
+                data = await self._receive()
+        except TimeoutError:
+            raise Failure("bad_hello", f"send hello within {settings.HELLO_S:g} s") from None
+        try:
+            return structure(_fields(data), Hello, RequestError)
+        except (Failure, RequestError) as fault:
+            raise Failure("bad_hello", f"the first message is hello: {fault}") from None
+
+    async def _receive(self) -> bytes | str:
+        message = await self._socket.receive()
+        if message["type"] == "websocket.disconnect":
+            raise WebSocketDisconnect
+        data: bytes | str = message["text"] if message.get("text") is not None else message["bytes"]
+        self._encoding = self._encoding or _encoding_of(data)
+        if len(data) > settings.MESSAGE_BYTES:
+            raise Failure("too_large", f"a message can have {settings.MESSAGE_BYTES:,} bytes")
+        now_s = time.monotonic()
+        earned = (now_s - self._counted_s) * settings.MESSAGES_A_SECOND
+        self._allowance, self._counted_s = min(self._allowance + earned, settings.MESSAGE_BURST) - 1, now_s
+        if self._allowance < 0:
+            raise Failure("too_fast", f"a client can send {settings.MESSAGES_A_SECOND} messages a second")
+        return data
+
+    async def _write(self) -> None:
+        seat = self.seat
+        try:
+            while seat.outbox or seat.close_code is None:
+                if seat.outbox:
+                    async with asyncio.timeout(settings.SEND_S):
+                        await self._socket.send(self._encoded(seat.outbox.popleft()))
+                    if len(seat.outbox) > 4:
+                        await asyncio.sleep(0)  # a send that fits the buffer never yields, and a catch-up can be long
+                else:
+                    seat.stirred.clear()
+                    await seat.stirred.wait()
+        except TimeoutError:
+            seat.outbox.clear()
+            seat.close_code = _NOT_READING
+        async with asyncio.timeout(1):
+            await self._socket.close(seat.close_code or 1000)
+
+    def _encoded(self, item: Outgoing) -> dict[str, Any]:
+        if self._encoding == wire.MSGPACK:
+            return {"type": "websocket.send", "bytes": item if isinstance(item, bytes) else msgpack.packb(item)}
+        return {"type": "websocket.send", "text": _frame_text(item) if isinstance(item, bytes) else wire.as_json(item)}
+
+
+def _encoding_of(data: bytes | str) -> str:
+    return wire.JSON if isinstance(data, str) else wire.MSGPACK
+
+
+def _fields(data: bytes | str) -> dict[str, Any]:
+    return wire.decode_map(data, _encoding_of(data))
+
+
+def _command(fields: dict[str, Any]) -> Command:
+    kind = fields.get("type")
+    if not isinstance(kind, str):
+        raise RequestError(printable(f"type: expected one of {', '.join(COMMANDS)}, not {shown(kind)}"))
+    if kind not in COMMANDS:
+        raise RequestError(printable(f"type: {unknown('message', kind, COMMANDS)}"))
+    return structure(fields, COMMANDS[kind], RequestError)
+
+
+@functools.lru_cache(maxsize=32)  # a frame goes to all of a battle's clients at about the same time
+def _frame_text(frame: bytes) -> str:
+    return wire.as_json(msgpack.unpackb(frame))

@@ -1,0 +1,43 @@
+"""One live battle for one player at this machine, on a server that lasts as long as the battle."""
+
+import asyncio
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from battlesim.content.load import Content
+from battlesim.content.request import Request, load_request
+from battlesim.errors import BattlesimError
+from battlesim.server import wire
+from battlesim.server.app import BattleServer
+from battlesim.server.failures import Failure
+from battlesim.server.guard import new_token
+from battlesim.server.listening import serve
+
+_LAST_WORDS_S = 0.5  # for the socket to send what is left, and close as it should
+
+
+def play_solo(content: Content, request: dict[str, Any], show: Callable[[str], object]) -> Request | None:
+    """Call `show` with the address of side 0's page. Gives the record, or None if a signal came first."""
+    status: dict[str, Any] = {}
+
+    async def attend(url: str) -> None:
+        hall = await app.start()
+        opening = {"request": request, "wait_for": [0], "wait_s": 3_600, "controls": [0]}
+        try:
+            opened = await hall.open(wire.encode(opening, wire.JSON), wire.JSON)
+        except Failure as failure:
+            raise BattlesimError(failure.problems) from None
+        show(f"{url}/live#battle={opened['id']}&token={opened['tokens'][0]}")
+        await hall.played_out(opened["id"])
+        status.update(await hall.status(opened["id"]))
+        await asyncio.sleep(_LAST_WORDS_S)
+
+    with tempfile.TemporaryDirectory(prefix="battlesim-") as folder:
+        # Nobody is given the key, so the game-server routes are shut.
+        app = BattleServer(content, Path(folder) / "battles.db", api_key=new_token(), workers=1)
+        serve(app, "127.0.0.1", 0, attend)
+    if status and "result" not in status:
+        raise BattlesimError(f"the battle could not go on: {status.get('message', 'it could not be stored')}")
+    return load_request(status["result"]["record"]) if status else None

@@ -1,0 +1,57 @@
+"""A worker process. It takes jobs on standard input, and ends when that closes, as it does if the server is killed."""
+
+import faulthandler
+import os
+import pickle
+import struct
+import sys
+import traceback
+from typing import Any, Final
+
+from battlesim.content.load import Content
+from battlesim.errors import BattlesimError, RequestError
+from battlesim.server.failures import Failure
+
+LENGTH: Final = struct.Struct("<Q")
+
+
+def main() -> None:
+    jobs, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what an extension prints goes to the log
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    contents: dict[str, Content] = {}
+    while len(prefix := jobs.read(LENGTH.size)) == LENGTH.size:
+        answer = pickle.dumps(_work(contents, *pickle.loads(jobs.read(LENGTH.unpack(prefix)[0]))))
+        try:
+            answers.write(LENGTH.pack(len(answer)) + answer)
+            answers.flush()
+        except BrokenPipeError:
+            os._exit(0)
+
+
+def ready(content: Content) -> None:
+    """A job that only loads the content."""
+
+
+def _work(
+    contents: dict[str, Content], fingerprint: str, pickled: bytes | None, limit_s: float, job: Any, arguments: Any
+) -> Any:
+    try:
+        if pickled is not None:
+            content = pickle.loads(pickled)
+            if content.fingerprint != fingerprint:
+                raise Failure("fight_failed", "an extension has changed since the server started. Restart it.")
+            contents[fingerprint] = content
+        # This timer needs no GIL, so it also ends compiled code, and an endless extension whose server has died.
+        faulthandler.dump_traceback_later(limit_s, exit=True)
+        return job(contents[fingerprint], *arguments)
+    except Failure as failure:
+        return failure
+    except BattlesimError as error:
+        return Failure("bad_request" if isinstance(error, RequestError) else "fight_failed", error.problems)
+    except Exception as error:
+        traceback.print_exc()
+        return Failure("fight_failed", f"an unexpected {type(error).__name__}. The server's log has the details.")
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+        sys.stdout.flush()

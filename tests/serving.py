@@ -1,0 +1,148 @@
+"""A real `battlesim serve` on loopback, its clients, and a small game for both."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import time
+
+import httpx
+import msgpack
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+import battlesim as bs
+
+# Each knight hits every 200 ms for 10, give or take, so left alone a fight lasts about 20 s.
+GAME = {
+    "rules": {"turn_ms": 200, "variance": 0.2},
+    "skills": {"hit": {"target": "first_enemy", "effects": [{"damage": "a.atk"}]}},
+    "units": {"knight": {"stats": {"max_hp": 1000, "speed": 100, "atk": 10}, "skills": ["hit"]}},
+    "spells": {
+        "bolt": {"cast_ms": 1300, "cooldown_ms": 60_000, "target": "first_enemy", "effects": [{"damage": 77}]},
+        "spark": {"cast_ms": 1300, "target": "first_enemy", "effects": [{"damage": 1}]},
+        "doom": {"cast_ms": 1300, "target": "first_enemy", "effects": [{"damage": 5000}]},
+    },
+}
+TEAM = {"units": [{"template": "knight"}], "spells": ["bolt", "spark", "doom"]}
+REQUEST = {"teams": [TEAM, TEAM]}
+HEADER, SEGMENT, END, CAST = range(4)
+
+
+def command(folder, *options, game=GAME):
+    (folder / "game.json").write_text(json.dumps(game))
+    return [sys.executable, "-m", "battlesim", "serve", "--content", "game.json", "--port", "0", "--json", *options]
+
+
+def environment(**more):
+    return {name: value for name, value in os.environ.items() if name != "BATTLESIM_API_KEY"} | more
+
+
+class Server:
+    def __init__(self, folder, *options, game=GAME, key=None):
+        self.log = folder / "server.log"
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                command(folder, "--workers", "1", *options, game=game),
+                cwd=folder,
+                env=environment(**({"BATTLESIM_API_KEY": key} if key else {})),
+                stdout=subprocess.PIPE,
+                stderr=log,
+            )
+        line = self.process.stdout.readline()
+        assert line, self.log.read_text()
+        self.url = json.loads(line)["url"]
+        headers = {"authorization": f"Bearer {key}"} if key else {}
+        self.http = httpx.Client(base_url=self.url, headers=headers, timeout=30, trust_env=False)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.http.close()
+        self.process.terminate()
+        self.process.communicate(timeout=20)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def open(self, request=REQUEST, **options):
+        answer = self.http.post("/v1/battles", json={"request": request, **options})
+        assert answer.status_code == 201, answer.text
+        return answer.json()
+
+    def status(self, battle):
+        return self.http.get(f"/v1/battles/{battle['id']}").json()
+
+    def ended(self, battle):
+        return eventually(lambda: (status := self.status(battle))["state"] in ("finished", "failed") and status)
+
+    def client(self, battle, **options):
+        return Client(self.url, battle["id"], **options)
+
+    def join(self, battle, side, *, binary=False, **hello):
+        """A client that is caught up. Side -1 is a spectator."""
+        client = self.client(battle, binary=binary)
+        client.send(type="hello", token=[*battle["tokens"], battle["spectator_token"]][side], **hello)
+        client.welcome = client.next("welcome")
+        client.clock = client.next("clock")
+        return client
+
+
+class Client:
+    def __init__(self, url, id, *, binary=False, **options):
+        self._held = contextlib.ExitStack()
+        address = f"ws{url.removeprefix('http')}/v1/battles/{id}/socket"
+        self.socket = self._held.enter_context(connect(address, proxy=None, max_queue=None, max_size=None, **options))
+        self.binary = binary
+        self.received = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._held.close()
+
+    def send(self, **message):
+        self.socket.send(msgpack.packb(message) if self.binary else json.dumps(message))
+
+    def ask(self, type, **fields):
+        self.send(type=type, **fields)
+        return self.next("receipt")
+
+    def next(self, kind):
+        """The next message of a type, or frame with a tag."""
+        while True:
+            data = self.socket.recv(timeout=15)
+            assert isinstance(data, bytes) == self.binary
+            value = msgpack.unpackb(data) if self.binary else json.loads(data)
+            self.received.append(value)
+            if (value[0] if isinstance(value, list) else value["type"]) == kind:
+                return value
+
+    def close_code(self):
+        """Read until the server closes."""
+        try:
+            self.next(None)
+        except ConnectionClosed as closed:
+            return closed.rcvd.code if closed.rcvd else 1006
+
+    def frames(self, tag):
+        return [value for value in self.received if isinstance(value, list) and value[0] == tag]
+
+    def replay(self):
+        return bs.read_frames(msgpack.packb(value) for value in self.received if isinstance(value, list))
+
+
+def eventually(check, timeout_s=20):
+    deadline = time.monotonic() + timeout_s
+    while not (value := check()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.02)
+    return value
+
+
+def without_casts(events):
+    return [event for event in events if event.kind != "cast" or event.battle_clock]
