@@ -1,0 +1,54 @@
+"""`battlesim view`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from battlesim import limits
+from battlesim.cli.output import ContentPath, ExtensionPaths
+from battlesim.content.load import load_content
+from battlesim.content.request import load_request
+from battlesim.errors import ReplayError, RequestError
+from battlesim.inputs.files import read_bytes, write_atomically
+from battlesim.inputs.problems import printable
+
+
+def run(
+    replay: Annotated[Path, typer.Argument(help="A replay file.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Only write the page, to this file.")
+    ] = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The fight's record. With it, the page explains each number.")
+    ] = None,
+    content: ContentPath = None,
+    extensions: ExtensionPaths = None,
+) -> None:
+    """Watch a replay in the browser, or save it as one page that works offline."""
+    from battlesim.viewer import open_page, replay_page
+
+    if record is None and (content or extensions):
+        raise RequestError("a replay plays without its content. To explain its numbers, also give --record.")
+    if output and output.suffix.lower() in (".replay", ".json", ".yaml", ".yml", ".csv"):
+        raise RequestError(printable(f"-o takes the page to write, such as fight.html, not {output}"))
+    data = read_bytes(replay, ReplayError, limits.REPLAY_BYTES)
+    if (
+        output
+        and output.exists()
+        and any(path and path.exists() and output.samefile(path) for path in (replay, record))
+    ):
+        raise RequestError(printable(f"-o {output} would overwrite an input"))
+    sources = (load_request(record), load_content(content, extensions=extensions or ())) if record else (None, None)
+    try:
+        page = replay_page(data, *sources, title=replay.stem)
+    except ReplayError as error:
+        raise ReplayError(printable(f"{replay}: {error}")) from None
+
+    if output:
+        write_atomically(output, page.encode())
+        print(printable(f"Wrote {output}"), file=sys.stderr)
+        return
+    path, opened = open_page(page)
+    print(printable(f"Opened {path}" if opened else f"Found no browser. The page is {path}"), file=sys.stderr)

@@ -1,0 +1,85 @@
+"""Builds the pages."""
+
+import base64
+import hashlib
+import html
+import json
+import string
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from battlesim.combat.explanation import Step, explain
+from battlesim.content.load import Content, load_content
+from battlesim.content.request import Request
+from battlesim.errors import ReplayError, RequestError
+from battlesim.inputs.problems import printable, shown
+from battlesim.replay.reader import Replay, read_replay, stored_frames
+from battlesim.viewer.sources import script, stylesheet, web_file
+
+
+def replay_page(
+    replay: bytes,
+    record: Request | Mapping[str, Any] | None = None,
+    content: Content | None = None,
+    *,
+    title: str = "Battle",
+) -> str:
+    """One HTML page that plays a stored replay, offline.
+
+    With the fight's `record` and `content` (left out, the starter pack) it also explains each number, and so shows
+    formulas and stats. It never holds the seed.
+    """
+    if not isinstance(replay, bytes | bytearray | memoryview):
+        raise ReplayError(f"expected a replay's bytes, not {shown(replay)}")
+    decoded = read_replay(replay)  # the page trusts what it is given
+    data: dict[str, Any] = {"frames": stored_frames(bytes(replay))}
+    if record is not None:
+        data["why"] = _explained(bytes(replay), decoded, record, load_content() if content is None else content)
+    try:
+        text = json.dumps(data, separators=(",", ":"), allow_nan=False)
+    except (TypeError, ValueError, RecursionError):
+        raise ReplayError("not a replay: it holds a kind of value that the format does not have") from None
+    return _page("watch", title, text, "'none'")
+
+
+def live_page() -> str:
+    """The page that plays a live battle from the server that serves it. Its URL's fragment says which."""
+    return _page("live", "Live battle", "null", "'self'")
+
+
+def _explained(
+    replay: bytes, decoded: Replay, record: Request | Mapping[str, Any], content: Content
+) -> dict[str, object]:
+    explanation = explain(content, record)
+    again = explanation.result.replay or b""
+    # A later release may write the same fight with more fields, so other bytes are not yet another fight.
+    if again != replay and read_replay(again).events != decoded.events:
+        raise RequestError("the record gives another fight than this replay, so it cannot explain it")
+    places: dict[Step, int] = {}  # most steps recur, so the page holds each once
+    amounts = [[places.setdefault(step, len(places)) for step in steps] for steps in explanation.amounts]
+    return {
+        "amounts": amounts,
+        "steps": [attrs.asdict(step) for step in places],
+        "decisions": [attrs.asdict(decision) for decision in explanation.decisions],
+    }
+
+
+def _page(entry: str, title: str, data: str, connects_to: str) -> str:
+    code, style = script(entry), stylesheet()
+    policy = (
+        f"default-src 'none'; script-src {_digest(code)}; style-src {_digest(style)}; img-src data:; "
+        f"connect-src {connects_to}; base-uri 'none'; form-action 'none'"
+    )
+    return string.Template(web_file("page.html")).substitute(
+        title=html.escape(printable(title)),
+        policy=policy,
+        style=style,
+        data=data.replace("<", "\\u003c"),  # so that no name can close the element that holds it
+        script=code,
+    )
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

@@ -1,0 +1,204 @@
+// Turns the arrays on the wire into objects, with ids in place of numbers and codes. See docs/replay-format.md.
+
+export const MAJOR = 1;
+
+export class ReplayError extends Error {
+  name = "ReplayError";
+}
+
+function expect(holds, what) {
+  if (!holds) throw new ReplayError(`not a whole replay: expected ${what}`);
+}
+
+// A field's reader takes the value, which is undefined if it was left off the end, and the decoder.
+function whole(value = 0) {
+  expect(Number.isSafeInteger(value), "a whole number");
+  return value;
+}
+
+function text(value = "") {
+  expect(typeof value === "string", "text");
+  return value;
+}
+
+function array(value = []) {
+  expect(Array.isArray(value), "an array");
+  return value;
+}
+
+function map(value = {}) {
+  expect(value !== null && typeof value === "object" && !Array.isArray(value), "a map");
+  return value;
+}
+
+const flag = (value) => whole(value) !== 0;
+const winner = (value) => ([0, 1].includes(whole(value)) ? whole(value) : null);
+const word = (...words) => (value) => words[whole(value)] ?? "unknown";
+const unit = (value, decoder) => decoder.unitIds.get(whole(value)) ?? null;
+const code = (value, decoder) => decoder.definitionIds.get(whole(value)) ?? null;
+const list = (read) => (value, decoder) => array(value).map((item) => read(item, decoder));
+
+function record(fields) {
+  const readers = Object.entries(fields);
+  return (value, decoder, into = {}) => {
+    const values = array(value);
+    readers.forEach(([name, read], place) => (into[name] = read(values[place], decoder)));
+    return into;
+  };
+}
+
+const STATUS = {
+  serial: whole, status: code, source: unit, stacks: whole,
+  expires_ms: whole, turns: whole, charges: whole, shield: whole,
+};
+const readCast = record({
+  number: whole, side: whole, spell: code, at_ms: whole, lands_at_ms: whole, ready_at_ms: whole,
+  charges: whole, target: text, battle_clock: flag,
+});
+const readPools = list(record({ pool: code, value: whole, max: whole }));
+const readWindup = record({ skill: code, start_ms: whole, end_ms: whole, targets: list(unit) });
+const readUnit = record({
+  number: whole, id: text, name: text, template: code, side: whole, slot: whole, row: whole,
+  hp: whole, max_hp: whole, gauge: whole, rate: whole, life: word("alive", "dead", "gone"),
+  statuses: list(record(STATUS)), pools: readPools,
+  windup: (value, decoder) => (array(value).length ? readWindup(value, decoder) : null),
+});
+const readKeyframe = record({
+  paused_ms: whole, pause_end_ms: whole, units: list(readUnit),
+  sides: list(record({ wave: whole, pools: readPools })), casts: list(readCast),
+});
+const readDefinitions = list(record({
+  code: whole, kind: word("skill", "status", "spell", "pool", "template"),
+  id: text, name: text, tags: list(text), show: map,
+}));
+const readButtons = list(record({
+  spell: code, cast_ms: whole, cooldown_ms: whole, charges: whole, aim: word("none", "enemy", "ally", "anyone"),
+}));
+const readHeader = record({
+  major: whole, minor: whole, bar: whole, time_limit_ms: whole,
+  definitions(value, decoder) {
+    const definitions = readDefinitions(value, decoder);
+    for (const definition of definitions) decoder.definitionIds.set(definition.code, definition.id);
+    return definitions;
+  },
+  sides: list(record({ name: text, waves: whole, spells: readButtons })),
+});
+const readOutcome = record({ winner, reason: text, duration_ms: whole, checksum: text });
+
+const WAIT = 0;
+const FOCUS = 1;
+const ENDINGS = word("expired", "removed", "spent", "replaced", "death", "wave", "moved");
+const EVENTS = new Map([
+  [2, ["turn", record({ unit, gauge: whole, extra: flag })]],
+  [3, ["action", record({ id: whole, actor: unit, skill: code, targets: list(unit), pause_ms: whole, tags: list(text) })]],
+  [4, ["spell", record({ id: whole, side: whole, spell: code, targets: list(unit), pause_ms: whole, cast: whole })]],
+  [5, ["tick", record({ id: whole, actor: unit, status: code, unit })]],
+  [6, ["reaction", record({ id: whole, actor: unit, status: code, unit })]],
+  [7, ["damage", record({ target: unit, amount: whole, hp: whole, flags: whole, absorbed: whole })]],
+  [8, ["heal", record({ target: unit, amount: whole, hp: whole })]],
+  [9, ["hp", record({ target: unit, amount: whole, hp: whole, max_hp: whole })]],
+  [10, ["death", record({ unit })]],
+  [11, ["revive", record({ unit, hp: whole })]],
+  [12, ["gauge", record({ unit, gauge: whole, rate: whole, amount: whole })]],
+  [13, ["pool", record({ unit, side: whole, pool: code, amount: whole, value: whole })]],
+  [14, ["status", record({ unit, ...STATUS })]],
+  [15, ["status_change", record({ unit, ...STATUS })]],
+  [16, ["status_end", record({ unit, serial: whole, status: code, reason: ENDINGS })]],
+  [17, ["miss", record({ target: unit })]],
+  [18, ["resist", record({ target: unit, status: code })]],
+  [19, ["immune", record({ target: unit, status: code })]],
+  [20, ["cancel", record({ target: unit, status: code })]],
+  [21, ["redirect", record({ unit, target: unit })]],
+  [22, ["skip", record({ unit, status: code })]],
+  [23, ["windup", record({ unit, skill: code, end_ms: whole, targets: list(unit) })]],
+  [24, ["interrupt", record({ unit, skill: code })]],
+  [25, ["fizzle", record({ unit, what: code, reason: word("no_target", "no_room") })]],
+  [26, ["enter", record({ state: readUnit, summoned: flag })]],
+  [27, ["leave", record({ unit })]],
+  [28, ["wave", record({ side: whole, wave: whole, pause_ms: whole })]],
+  [29, ["cast", readCast]],
+  [30, ["cue", record({ unit, cue: text })]],
+  [31, ["end", record({ winner, reason: text, message: text })]],
+]);
+const CAUSES = new Set(["action", "spell", "tick", "reaction"]);
+
+export const Tag = Object.freeze({ HEADER: 0, SEGMENT: 1, END: 2, CAST: 3 });
+
+/** The bits of a damage event's `flags`. */
+export const Flags = Object.freeze({ CRITICAL: 1, GLANCING: 2, STRONG: 4, WEAK: 8 });
+
+/** The tag and the fields of a frame or an event. */
+export function tagged(item) {
+  expect(Array.isArray(item) && Number.isInteger(item[0]) && Array.isArray(item[1]), "[tag, [fields]]");
+  return item;
+}
+
+export function checkVersion(frame) {
+  const [tag, [major]] = tagged(frame);
+  expect(tag === Tag.HEADER && whole(major) > 0, "a header first");
+  if (major > MAJOR) throw new ReplayError(`the replay has format ${major} and this client reads ${MAJOR}`);
+}
+
+/** Remembers the definitions, units and causes met so far, since later records name them by number. */
+export class Decoder {
+  definitionIds = new Map();
+  unitIds = new Map();
+  #actors = new Map();
+
+  header(frame) {
+    checkVersion(frame);
+    const header = readHeader(frame[1], this);
+    expect(header.bar > 0 && header.sides.length === 2, "a bar and two sides");
+    return header;
+  }
+
+  segment([start_ms, end_ms, keyframe, events]) {
+    expect(whole(start_ms) < whole(end_ms), "a segment that ends after it starts");
+    // A keyframe's units may name one another.
+    for (const fields of array(array(keyframe)[2])) this.#meet(fields);
+    return { start_ms, end_ms, keyframe: readKeyframe(keyframe, this), events: this.#events(array(events), start_ms) };
+  }
+
+  announcement(fields) {
+    const cast = readCast(fields, this);
+    return { kind: "cast", t: cast.at_ms, cause: 0, hit: 0, by: null, ...cast };
+  }
+
+  outcome(fields) {
+    return readOutcome(fields, this);
+  }
+
+  #meet(fields) {
+    const [number, id] = array(fields);
+    this.unitIds.set(whole(number), text(id));
+  }
+
+  #events(items, t) {
+    const events = [];
+    let cause = 0;
+    let hit = 0;
+    for (const item of items) {
+      const [tag, fields] = tagged(item);
+      if (tag === WAIT) {
+        expect(whole(fields[0]) >= 0, "time to run forwards");
+        t += whole(fields[0]);
+        cause = hit = 0;
+      } else if (tag === FOCUS) {
+        cause = whole(fields[0]);
+        hit = whole(fields[1]);
+      } else if (EVENTS.has(tag)) {
+        const [kind, read] = EVENTS.get(tag);
+        if (kind === "enter") this.#meet(fields[0]);
+        if (kind === "turn" || kind === "cast") cause = hit = 0;
+        const event = read(fields, this, { kind, t, cause, hit, by: this.#actors.get(cause) ?? null });
+        if (CAUSES.has(kind)) {
+          cause = event.id;
+          hit = 0;
+          this.#actors.set(cause, event.actor ?? null);
+        }
+        events.push(event);
+      }
+    }
+    return events;
+  }
+}

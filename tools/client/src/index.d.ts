@@ -1,0 +1,301 @@
+// Fields keep the names that docs/replay-format.md gives them. Units and definitions are named by id.
+
+export type Side = 0 | 1;
+export type Kind = "skill" | "status" | "spell" | "pool" | "template";
+/** `[tag, [fields...]]`, as a msgpack or JSON decoder returns it. */
+export type Frame = readonly [number, readonly unknown[]];
+
+export interface Definition {
+  code: number;
+  kind: Kind | "unknown";
+  id: string;
+  name: string;
+  tags: string[];
+  show: Record<string, string | number>;
+}
+
+export interface SpellButton {
+  spell: string;
+  cast_ms: number;
+  cooldown_ms: number;
+  /** -1 for unlimited. */
+  charges: number;
+  aim: "none" | "enemy" | "ally" | "anyone" | "unknown";
+}
+
+export interface Header {
+  major: number;
+  minor: number;
+  bar: number;
+  time_limit_ms: number;
+  definitions: Definition[];
+  sides: { name: string; waves: number; spells: SpellButton[] }[];
+}
+
+export interface Status {
+  serial: number;
+  status: string;
+  source: string | null;
+  stacks: number;
+  /** Battle time. This and the next three are 0 where they do not apply. */
+  expires_ms: number;
+  turns: number;
+  charges: number;
+  shield: number;
+}
+
+export interface Pool {
+  pool: string;
+  value: number;
+  max: number;
+}
+
+export interface Windup {
+  skill: string;
+  /** Battle time, as is `end_ms`. */
+  start_ms: number;
+  end_ms: number;
+  targets: string[];
+}
+
+export interface Unit {
+  number: number;
+  id: string;
+  /** May be empty: see `Replay.unitName`. */
+  name: string;
+  template: string;
+  side: Side;
+  slot: number;
+  row: number;
+  hp: number;
+  max_hp: number;
+  gauge: number;
+  rate: number;
+  life: "alive" | "dead" | "gone" | "unknown";
+  statuses: Status[];
+  pools: Pool[];
+  windup: Windup | null;
+}
+
+export interface Cast {
+  number: number;
+  side: Side;
+  spell: string;
+  at_ms: number;
+  lands_at_ms: number;
+  ready_at_ms: number;
+  /** Left after this cast; -1 for unlimited. */
+  charges: number;
+  target: string;
+  /** Whether the three times are battle time, as a commander's are. */
+  battle_clock: boolean;
+}
+
+export interface SideState {
+  wave: number;
+  pools: Pool[];
+}
+
+export interface State {
+  t: number;
+  battle_ms: number;
+  units: Map<string, Unit>;
+  sides: SideState[];
+  /** Those in flight, and the latest of each side's spells. */
+  casts: Cast[];
+  end: EventOf<"end"> | null;
+}
+
+export interface Outcome {
+  winner: Side | null;
+  reason: string;
+  duration_ms: number;
+  checksum: string;
+}
+
+/** The fields of each kind of event. */
+export interface EventFields {
+  turn: { unit: string; gauge: number; extra: boolean };
+  action: { id: number; actor: string; skill: string; targets: string[]; pause_ms: number; tags: string[] };
+  spell: { id: number; side: Side; spell: string; targets: string[]; pause_ms: number; cast: number };
+  tick: { id: number; actor: string | null; status: string; unit: string };
+  reaction: { id: number; actor: string | null; status: string; unit: string };
+  damage: { target: string; amount: number; hp: number; flags: number; absorbed: number };
+  heal: { target: string; amount: number; hp: number };
+  hp: { target: string; amount: number; hp: number; max_hp: number };
+  death: { unit: string };
+  revive: { unit: string; hp: number };
+  gauge: { unit: string; gauge: number; rate: number; amount: number };
+  pool: { unit: string | null; side: Side; pool: string; amount: number; value: number };
+  status: { unit: string } & Status;
+  status_change: { unit: string } & Status;
+  status_end: {
+    unit: string;
+    serial: number;
+    status: string;
+    reason: "expired" | "removed" | "spent" | "replaced" | "death" | "wave" | "moved" | "unknown";
+  };
+  miss: { target: string };
+  resist: { target: string; status: string };
+  immune: { target: string; status: string | null };
+  cancel: { target: string; status: string | null };
+  redirect: { unit: string; target: string };
+  skip: { unit: string; status: string | null };
+  windup: { unit: string; skill: string; end_ms: number; targets: string[] };
+  interrupt: { unit: string; skill: string };
+  fizzle: { unit: string | null; what: string; reason: "no_target" | "no_room" | "unknown" };
+  enter: { state: Unit; summoned: boolean };
+  leave: { unit: string };
+  wave: { side: Side; wave: number; pause_ms: number };
+  cast: Cast;
+  cue: { unit: string | null; cue: string };
+  end: { winner: Side | null; reason: string; message: string };
+}
+
+export type EventOf<K extends keyof EventFields> = EventFields[K] & {
+  kind: K;
+  /** Playback time. */
+  t: number;
+  /** The `id` of the action, spell, tick or reaction that this belongs to; 0 for none. */
+  cause: number;
+  /** Which of that cause's hits, from 0. */
+  hit: number;
+  /** The unit acting in that cause. */
+  by: string | null;
+} & (K extends "cast" ? { index?: number } : { index: number }); // its place in `Replay.events`
+
+export type BattleEvent = { [K in keyof EventFields]: EventOf<K> }[keyof EventFields];
+export type Action = EventOf<"action"> | EventOf<"spell">;
+
+export interface Segment {
+  start_ms: number;
+  end_ms: number;
+  keyframe: { paused_ms: number; pause_end_ms: number; units: Unit[]; sides: SideState[]; casts: Cast[] };
+  events: BattleEvent[];
+  /** The index of its first event. */
+  first: number;
+}
+
+/** The bytes or frames are damaged, or of a newer major version. */
+export class ReplayError extends Error {}
+
+/** The bits of a damage event's `flags`. */
+export const Flags: { readonly CRITICAL: 1; readonly GLANCING: 2; readonly STRONG: 4; readonly WEAK: 8 };
+
+/** Read a stored replay, and check its version and checksum. */
+export function readReplay(data: ArrayBuffer | ArrayBufferView): Replay;
+/** Decode one binary message of a live battle, for `Replay.push`. */
+export function decodeFrame(data: ArrayBuffer | ArrayBufferView): Frame;
+
+export class Replay {
+  constructor(frames?: Iterable<Frame>);
+  readonly header: Header | null;
+  readonly segments: Segment[];
+  readonly events: BattleEvent[];
+  /** Casts that came in frames of their own. */
+  readonly announcements: EventOf<"cast">[];
+  /** Null until the end frame has come. */
+  readonly outcome: Outcome | null;
+  readonly start_ms: number;
+  /** The time of the end or, while a live battle runs, of the last instant received. */
+  readonly duration_ms: number;
+  /** Take the next frame. One that has come before is passed over. */
+  push(frame: Frame): void;
+  /** The state after every event up to and including playback time `t`. */
+  stateAt(t: number): State;
+  definition(kind: Kind, id: string): Definition | undefined;
+  /** A definition's name, or else its id. */
+  nameOf(kind: Kind, id: string): string;
+  /** A unit's own name, or else its template's. */
+  unitName(unit: Unit): string;
+  /** The segment to play from for playback time `t`. */
+  segmentAt(t: number): Segment;
+  /** How many events lie at or before `t`. */
+  eventsUpTo(t: number): number;
+  /** The nearest time to `t` that the frames cover. */
+  clamp(t: number): number;
+}
+
+export class Player {
+  constructor(replay: Replay);
+  readonly replay: Replay;
+  /** What `advance` multiplies by. */
+  speed: number;
+  readonly t: number;
+  /** How many of the replay's events have been played. */
+  readonly played: number;
+  /** Null until a segment has come. */
+  readonly state: State | null;
+  /** The last action or spell played. */
+  readonly action: Action | null;
+  readonly ended: boolean;
+  /** Whether it has played all that has come of a battle that is not over. */
+  readonly starved: boolean;
+  /** Hear of events as `advance` passes them. Returns the function that stops listening. */
+  on<K extends keyof EventFields>(kind: K, listener: (event: EventOf<K>) => void): () => void;
+  on(kind: "*", listener: (event: BattleEvent) => void): () => void;
+  /** Move on by real time, and call the listeners. It waits at the end of what has come. */
+  advance(elapsed_ms: number): void;
+  /** The same, to a playback time. It never goes back. */
+  advanceTo(t: number): void;
+  /** Go to a playback time, either way. No seek or step calls a listener. */
+  seek(t: number): void;
+  /** Go to just after the event with this index, even if others share its instant. */
+  seekEvent(index: number): void;
+  /** Go to the end of the action that the event with this index is part of. */
+  seekAction(index: number): void;
+  /** Go to the end of the next action or spell, and return it. With none left, go to the end. */
+  stepForward(): Action | null;
+  stepBack(): Action | null;
+}
+
+/** How full the gauge is, from 0 to 1. */
+export function gaugeShare(unit: Unit, header: Header): number;
+export function shieldOf(unit: Unit): number;
+/** How far along the wind-up is, from 0 to 1. */
+export function windupShare(windup: Windup, state: State): number;
+/** The casts in flight, each with how far along it is, from 0 to 1. */
+export function castBars(state: State): { cast: Cast; share: number; left_ms: number }[];
+/** A side's spells, with the charges that are left and the wait for each. */
+export function spellButtons(header: Header, state: State, side: Side): (SpellButton & { wait_ms: number; ready: boolean })[];
+
+export interface Receipt {
+  type: "receipt";
+  to: "cast" | "surrender" | "speed" | "finish";
+  key: string;
+  accepted: boolean;
+  /** One of the server's codes, or `closed` if the connection ended for good before an answer came. */
+  refusal?: string;
+  number?: number;
+  at_ms?: number;
+  lands_at_ms?: number;
+}
+
+export interface ConnectionOptions {
+  /** Called after each message and each change of status. */
+  onchange?: (connection: Connection) => void;
+  /** For a platform with no global one, such as Node.js 20. */
+  WebSocket?: new (url: string) => any;
+  /** A steady clock, in ms. */
+  now?: () => number;
+}
+
+/** A live battle on battlesim's server. It reconnects by itself, and sends again what was not answered. */
+export class Connection {
+  constructor(url: string, token: string, options?: ConnectionOptions);
+  readonly replay: Replay;
+  readonly status: "connecting" | "open" | "reconnecting" | "closed";
+  /** `side` is -1 for a spectator. */
+  readonly welcome: { side: Side | -1; can_cast: boolean; controls: boolean; segment_ms: number } | null;
+  readonly clock: { position_ms: number; speed: number; running: boolean } | null;
+  /** The server's last error. Null after a battle that played to its end. */
+  readonly error: { code: string; message: string } | null;
+  /** The playback time to show now, for `Player.advanceTo`. */
+  readonly position_ms: number;
+  cast(spell: string, target?: string): Promise<Receipt>;
+  surrender(): Promise<Receipt>;
+  setSpeed(speed: number): Promise<Receipt>;
+  /** Skip to the end. */
+  finish(): Promise<Receipt>;
+  close(): void;
+}

@@ -1,0 +1,146 @@
+import { Playback } from "./playback.js";
+
+const isAction = (event) => event.kind === "action" || event.kind === "spell";
+
+/** A position in a replay that moves with the game's own clock and reports the events it passes. */
+export class Player {
+  speed = 1;
+  #t = 0;
+  #played = 0;
+  #segment = null;
+  #playback = null;
+  #listeners = new Map();
+  #announced = new Set();
+  #seeks = 0;
+
+  constructor(replay) {
+    this.replay = replay;
+  }
+
+  get t() {
+    return this.#t;
+  }
+
+  get played() {
+    return this.#played;
+  }
+
+  get ended() {
+    const { outcome, events } = this.replay;
+    return outcome !== null && this.#t >= outcome.duration_ms && this.#played === events.length;
+  }
+
+  get starved() {
+    return this.replay.outcome === null && this.#t >= this.replay.duration_ms;
+  }
+
+  get state() {
+    if (!this.#begin()) return null;
+    return this.#playback.state(Math.floor(this.#t), this.replay.announcements);
+  }
+
+  on(kind, listener) {
+    this.#listeners.set(kind, [...(this.#listeners.get(kind) ?? []), listener]);
+    return () => void this.#listeners.set(kind, this.#listeners.get(kind).filter((other) => other !== listener));
+  }
+
+  advance(elapsed_ms) {
+    this.advanceTo(this.#t + elapsed_ms * this.speed);
+  }
+
+  advanceTo(t) {
+    if (!this.#begin() || !(t >= this.#t)) return;
+    const { events } = this.replay;
+    const target = this.replay.clamp(t);
+    const seeks = this.#seeks;
+    while (this.#played < events.length && events[this.#played].t <= target) {
+      const event = events[this.#played];
+      this.#moveTo(event.t);
+      this.#playback.play(event);
+      this.#played += 1;
+      this.#emit(event);
+      if (this.#seeks !== seeks) return; // a listener went somewhere else
+    }
+    this.#moveTo(target);
+    for (const cast of this.replay.announcements) {
+      if (cast.t > target || this.#announced.has(cast)) continue;
+      this.#announced.add(cast);
+      this.#emit(cast);
+    }
+  }
+
+  seek(t) {
+    const target = this.replay.clamp(t);
+    this.#place(target, this.replay.eventsUpTo(target));
+    this.#announced = new Set(this.replay.announcements.filter((cast) => cast.t <= target));
+  }
+
+  seekEvent(index) {
+    const event = this.replay.events[index];
+    if (!event) throw new RangeError(`there is no event ${index}`);
+    this.#place(event.t, index + 1);
+    this.#announced = new Set(this.replay.announcements.filter((cast) => cast.t <= event.t));
+  }
+
+  seekAction(index) {
+    const { events } = this.replay;
+    const follows = (next) => next?.t === events[index].t && next.kind !== "turn" && !isAction(next);
+    while (follows(events[index + 1])) index += 1;
+    this.seekEvent(index);
+  }
+
+  get action() {
+    return this.#find(this.#played - 1, -1);
+  }
+
+  stepForward() {
+    const next = this.#find(this.#played, 1);
+    if (next) this.seekAction(next.index);
+    else this.seek(this.replay.duration_ms);
+    return next;
+  }
+
+  stepBack() {
+    const current = this.action;
+    const previous = current && current.t === this.#t ? this.#find(current.index - 1, -1) : current;
+    if (previous) this.seekAction(previous.index);
+    else this.seek(this.replay.start_ms);
+    return previous;
+  }
+
+  #find(from, direction) {
+    const { events } = this.replay;
+    for (let index = from; events[index]; index += direction) if (isAction(events[index])) return events[index];
+    return null;
+  }
+
+  /** Stand before the first event, once there is a segment to stand in. */
+  #begin() {
+    if (!this.#segment && this.replay.segments.length) this.#moveTo(this.replay.start_ms);
+    return this.#segment !== null;
+  }
+
+  #moveTo(t) {
+    this.#t = t;
+    if (this.#segment && t < this.#segment.end_ms) return;
+    const segment = this.replay.segmentAt(t);
+    if (segment !== this.#segment) this.#open(segment);
+  }
+
+  #open(segment) {
+    this.#segment = segment;
+    this.#playback = new Playback(segment);
+  }
+
+  #place(t, played) {
+    this.#open(this.replay.segmentAt(t));
+    for (let index = this.#segment.first; index < played; index++) this.#playback.play(this.replay.events[index]);
+    this.#t = t;
+    this.#played = played;
+    this.#seeks += 1;
+  }
+
+  #emit(event) {
+    for (const kind of [event.kind, "*"]) for (const listener of this.#listeners.get(kind) ?? []) listener(event);
+  }
+}

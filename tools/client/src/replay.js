@@ -1,0 +1,102 @@
+import { Decoder, ReplayError, Tag, tagged } from "./decoder.js";
+import { Playback } from "./playback.js";
+
+/** How many of the sorted `items` come first and pass `test`. */
+export function countWhile(items, test) {
+  let low = 0;
+  let high = items.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (test(items[middle])) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** A fight as a client sees it: a stored replay, or as much of a live battle as has come. */
+export class Replay {
+  header = null;
+  segments = [];
+  events = [];
+  announcements = [];
+  outcome = null;
+  #decoder = new Decoder();
+  #definitions = new Map();
+
+  constructor(frames = []) {
+    for (const frame of frames) this.push(frame);
+  }
+
+  /** Take the next frame. One that has come before is passed over, so a catch-up may overlap what is here. */
+  push(frame) {
+    const [tag, fields] = tagged(frame);
+    if (this.header === null) {
+      this.header = this.#decoder.header(frame);
+      for (const entry of this.header.definitions) this.#definitions.set(`${entry.kind} ${entry.id}`, entry);
+    } else if (tag === Tag.SEGMENT) {
+      this.#addSegment(fields);
+    } else if (tag === Tag.CAST) {
+      const cast = this.#decoder.announcement(fields);
+      if (!this.announcements.some((known) => known.number === cast.number)) this.announcements.push(cast);
+    } else if (tag === Tag.END) {
+      this.outcome = this.#decoder.outcome(fields);
+    }
+  }
+
+  get start_ms() {
+    return this.segments[0]?.start_ms ?? 0;
+  }
+
+  get duration_ms() {
+    return this.outcome?.duration_ms ?? (this.segments.at(-1)?.end_ms ?? 1) - 1;
+  }
+
+  definition(kind, id) {
+    return this.#definitions.get(`${kind} ${id}`);
+  }
+
+  nameOf(kind, id) {
+    return this.definition(kind, id)?.name || id;
+  }
+
+  unitName(unit) {
+    return unit.name || this.nameOf("template", unit.template);
+  }
+
+  /** The segment to play from for playback time `t`. */
+  segmentAt(t) {
+    if (!this.segments.length) throw new ReplayError("no segment has come yet");
+    return this.segments[Math.max(countWhile(this.segments, (segment) => segment.start_ms <= t) - 1, 0)];
+  }
+
+  /** How many events lie at or before `t`. */
+  eventsUpTo(t) {
+    return countWhile(this.events, (event) => event.t <= t);
+  }
+
+  /** The nearest time to `t` that the frames cover. */
+  clamp(t) {
+    return Math.max(Math.min(t, this.duration_ms), this.start_ms);
+  }
+
+  stateAt(t) {
+    const segment = this.segmentAt(t);
+    const playback = new Playback(segment);
+    for (const event of segment.events) {
+      if (event.t > t) break;
+      playback.play(event);
+    }
+    return playback.state(this.clamp(t), this.announcements);
+  }
+
+  #addSegment(fields) {
+    const last = this.segments.at(-1);
+    if (last && fields[0] < last.end_ms) return;
+    const segment = { ...this.#decoder.segment(fields), first: this.events.length };
+    this.segments.push(segment);
+    for (const event of segment.events) {
+      event.index = this.events.length;
+      this.events.push(event);
+    }
+  }
+}

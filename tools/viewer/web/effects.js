@@ -1,0 +1,177 @@
+// What flies and fades: arrows, floating numbers and the banner. They hold still while playback does, to be read.
+
+import { Flags } from "../../client/src/decoder.js";
+import { byId, h, svg } from "./dom.js";
+import { brief } from "./numerals.js";
+import { meansOf } from "./roster.js";
+
+const CALM = matchMedia("(prefers-reduced-motion: reduce)");
+const LIFE_MS = 1300;
+const HOLD_MS = 380;
+const MOST = 160;
+const FLOATS_ON_UNIT = { token: 4, tile: 1 };
+const WORDS = new Map([
+  ["miss", "Miss"], ["resist", "Resisted"], ["immune", "Immune"], ["cancel", "Blocked"], ["skip", "Skipped"],
+  ["interrupt", "Interrupted"], ["fizzle", "Fizzled"], ["revive", "Revived"],
+]);
+const FADE = [{ opacity: 0 }, { opacity: 1, offset: 0.06 }, { opacity: 1, offset: 0.6 }, { opacity: 0 }];
+const RISE = [
+  { opacity: 0, transform: "translateY(.4em) scale(.5)" },
+  { opacity: 1, transform: "scale(1.25)", offset: 0.08 },
+  { opacity: 1, transform: "translateY(-.1em)", offset: 0.2 },
+  { opacity: 1, transform: "translateY(-.4em)", offset: 0.72 },
+  { opacity: 0, transform: "translateY(-.9em)" },
+];
+const BURST = [{ opacity: 0, scale: 0.4 }, { opacity: 0.9, offset: 0.04 }, { opacity: 0, scale: 1.7, offset: 0.27 }, { opacity: 0 }];
+
+export class Effects {
+  #live = [];
+
+  constructor(viewer, arena) {
+    this.viewer = viewer;
+    this.arena = arena;
+  }
+
+  clear() {
+    for (const { node } of this.#live) node.remove();
+    this.#live = [];
+  }
+
+  /** Age everything. Returns whether anything is still moving. */
+  tick(elapsed_ms, holding) {
+    let moving = false;
+    this.#live = this.#live.filter((effect) => {
+      const limit = holding ? Math.max(effect.age, HOLD_MS) : Infinity;
+      effect.age = Math.min(effect.age + elapsed_ms, limit);
+      moving ||= effect.age < limit;
+      effect.animation.currentTime = Math.max(effect.age, 0);
+      if (effect.age >= LIFE_MS) effect.node.remove();
+      return effect.age < LIFE_MS;
+    });
+    return moving;
+  }
+
+  show(event) {
+    const { roster, ledger } = this.viewer;
+    const cause = ledger.causes.get(event.cause);
+    switch (event.kind) {
+      case "action":
+      case "spell":
+        return this.#action(event);
+      case "damage":
+      case "heal":
+        if (cause && cause.kind !== "tick" && !cause.targets?.includes(event.target)) this.#arrow(cause, event.target, true);
+        return this.#amount(event, cause);
+      case "redirect":
+        return this.#float(event.target, h("span.float.word", "Covers"));
+      case "status":
+        if (this.arena.places.get(event.unit)?.shape !== "token") return;
+        return this.#float(event.unit, h("span.float.word", roster.term("status", event.status)), 120);
+      case "cue":
+        return this.#banner(h("bdi", event.cue));
+      case "wave":
+        return this.#add(byId("floats"), h("div.proclamation", `Wave ${event.wave}`), FADE, { group: "wave", most: 1 });
+      default:
+        if (WORDS.has(event.kind)) this.#float(event.target ?? event.unit, h("span.float.word", WORDS.get(event.kind)));
+    }
+  }
+
+  #add(layer, node, keyframes, { delay_ms = 0, group = null, most = MOST } = {}) {
+    const peers = group === null ? this.#live : this.#live.filter((effect) => effect.group === group);
+    const oldest = peers.length >= most ? peers[0] : this.#live.length >= MOST ? this.#live[0] : null;
+    if (oldest) this.#live.splice(this.#live.indexOf(oldest), 1)[0].node.remove();
+    layer.append(node);
+    const animation = node.animate(CALM.matches ? FADE : keyframes, { duration: LIFE_MS, fill: "both" });
+    animation.pause();
+    this.#live.push({ node, animation, group, age: -delay_ms });
+  }
+
+  #banner(...words) {
+    this.#add(byId("banner"), h("div.call", words), FADE, { group: "banner", most: 1 });
+  }
+
+  #action(event) {
+    const { roster } = this.viewer;
+    const who = event.kind === "spell" ? roster.mentionSide(event.side) : roster.mention(event.actor);
+    this.#banner(who, roster.term(...meansOf(event)));
+    for (const target of event.targets) this.#arrow(event, target, event.targets.length > 6);
+    const [from, to] = [event.actor, event.targets[0]].map((id) => this.arena.places.get(id));
+    if (!from || !to) return;
+    const reach = (1.3 * from.em) / (Math.hypot(to.x - from.x, to.y - from.y) || 1);
+    this.#nudge(event.actor, [{ translate: `${(to.x - from.x) * reach}px ${(to.y - from.y) * reach}px`, offset: 0.35 }], 340);
+  }
+
+  #nudge(id, keyframes, duration, delay = 0) {
+    if (!CALM.matches) this.arena.figures.get(id)?.body.animate(keyframes, { duration, delay, easing: "ease-out" });
+  }
+
+  /** The middle of a unit's portrait, and how far its edge is. */
+  #spot(id) {
+    const place = this.arena.places.get(id);
+    if (!place) return null;
+    const token = place.shape === "token";
+    return { ...place, y: place.y - (token ? 2.5 : 0.3) * place.em, radius: (token ? 2.6 : 1.6) * place.em };
+  }
+
+  #arrow(cause, target, faint) {
+    const { roster } = this.viewer;
+    const side = cause.side ?? roster.side(cause.actor);
+    const fromSky = { x: this.arena.width * (side ? 0.8 : 0.2), y: -10, radius: 0 };
+    const [from, to] = [cause.kind === "spell" ? fromSky : this.#spot(cause.actor), this.#spot(target)];
+    if (!from || !to || cause.actor === target) return;
+    const [dx, dy] = [to.x - from.x, to.y - from.y];
+    // Arrows bow to their own left, so that a blow and its counter do not cover each other.
+    const bend = { x: from.x + dx / 2 + dy * 0.14, y: from.y + dy / 2 - dx * 0.14 };
+    const edge = ({ x, y, radius }) => {
+      const angle = Math.atan2(bend.y - y, bend.x - x);
+      return { x: x + Math.cos(angle) * radius, y: y + Math.sin(angle) * radius, degrees: (angle * 180) / Math.PI };
+    };
+    const [start, end] = [edge(from), edge(to)];
+    const arrow = svg(
+      "g",
+      { class: `arrow ${side === roster.side(target) ? "help" : "harm"} ${faint ? "faint" : ""}`, "data-side": side ?? "" },
+      svg("path", { class: "shaft", d: `M${start.x} ${start.y}Q${bend.x} ${bend.y} ${end.x} ${end.y}` }),
+      svg("path", { class: "head", d: "M-3 0L14-7 10 0 14 7z", transform: `translate(${end.x} ${end.y}) rotate(${end.degrees})` }),
+    );
+    this.#add(byId("arrows"), arrow, FADE, { group: `arrow ${cause.actor} ${target}`, most: 1 });
+  }
+
+  #amount(event, cause) {
+    const { amount, absorbed = 0, flags = 0, kind } = event;
+    const style = kind === "heal" ? "heal" : flags & Flags.CRITICAL ? "critical" : amount || !absorbed ? "damage" : "absorbed";
+    const text = { heal: `+${brief(amount)}`, critical: `${brief(amount)}!`, damage: brief(amount), absorbed: `(${brief(absorbed)})` };
+    const ticking = cause?.kind === "tick";
+    const node = h(
+      `button.float.${style}${ticking ? ".minor" : ""}`,
+      { tabindex: -1, title: "Why?", onclick: () => this.viewer.explain(event) },
+      ticking && h("span.emoji", this.viewer.roster.look("status", cause.status).icon),
+      text[style],
+      flags & Flags.STRONG ? h("small", "▲") : flags & Flags.WEAK ? h("small", "▼") : "",
+    );
+    const delay_ms = 60 + Math.min(event.hit * 110, 550);
+    this.#float(event.target, node, delay_ms);
+    const spot = this.#spot(event.target);
+    if (ticking || spot?.shape !== "token") return;
+    const tint = kind === "heal" ? "var(--heal)" : cause ? this.viewer.roster.look(...meansOf(cause)).color : "white";
+    if (!CALM.matches) this.#add(byId("floats"), this.#at(h("i.burst", { "--tint": tint }), spot), BURST, { delay_ms });
+    if (kind === "damage") this.#nudge(event.target, [{ rotate: "-4deg", offset: 0.25 }, { rotate: "3deg", offset: 0.6 }], 260, delay_ms);
+  }
+
+  #at(node, { x, y, em }) {
+    Object.assign(node.style, { left: `${x}px`, top: `${y}px` });
+    node.style.setProperty("--em", `${Math.min(em, 22)}px`);
+    return node;
+  }
+
+  #float(id, node, delay_ms = 0) {
+    const spot = this.#spot(id);
+    if (!spot) return;
+    const [group, most] = [`unit ${id}`, FLOATS_ON_UNIT[spot.shape]];
+    const taken = this.#live.filter((effect) => effect.group === group).map((effect) => Number(effect.node.dataset.tier));
+    const tier = taken.length >= most ? taken[0] : [0, 1, 2, 3].find((free) => !taken.includes(free));
+    const em = Math.min(spot.em, 22);
+    const [dx, dy] = spot.shape === "token" ? [[0, -0.9], [1.2, 0.7], [-1.2, -2.4], [-1.2, 2]][tier] : [1.8, 1.5];
+    node.dataset.tier = tier;
+    this.#add(byId("floats"), this.#at(node, { x: spot.x + dx * em, y: spot.y + dy * em, em }), RISE, { delay_ms, group, most });
+  }
+}

@@ -1,0 +1,147 @@
+// One unit on the field.
+
+import { gaugeShare, shieldOf, windupShare } from "../../client/src/bars.js";
+import { h, refresh, selectingIn, setShare, setText } from "./dom.js";
+import { brief, counted, figure, seconds } from "./numerals.js";
+
+const CHIPS = 3;
+
+/** What is left of a status, in words. */
+export function remainder(status, battle_ms) {
+  return [
+    status.stacks > 1 && counted(status.stacks, "stack"),
+    status.shield && `absorbs ${figure(status.shield)}`,
+    status.expires_ms && seconds(status.expires_ms - battle_ms),
+    status.turns && counted(status.turns, "turn"),
+    status.charges && counted(status.charges, "charge"),
+  ].filter(Boolean).join(", ");
+}
+
+export function temperOf(look) {
+  return ["debuff", "buff"].find((tag) => look.tags.includes(tag)) ?? "neutral";
+}
+
+/** Independent copies of a status share a chip, which shows all their stacks and the longest time left. */
+function merged(statuses) {
+  const chips = new Map();
+  for (const status of statuses) {
+    const chip = chips.get(status.status);
+    if (!chip) chips.set(status.status, { ...status });
+    else {
+      for (const sum of ["stacks", "shield"]) chip[sum] += status[sum];
+      for (const longest of ["expires_ms", "turns", "charges"]) chip[longest] = Math.max(chip[longest], status[longest]);
+    }
+  }
+  return [...chips.values()];
+}
+
+function timeLeft({ expires_ms, turns, charges }, battle_ms) {
+  if (expires_ms) return `${Math.max(Math.ceil((expires_ms - battle_ms) / 1000), 0)}s`;
+  return turns ? `${turns}t` : charges ? `${charges}c` : "";
+}
+
+export class Figure {
+  #unit = null;
+  #chips = [];
+
+  constructor(id, roster, activate) {
+    this.roster = roster;
+    this.portrait = roster.portrait(id);
+    this.suffix = h("small");
+    this.hp = { trail: h("i.trail"), fill: h("i.fill"), shield: h("i.shield"), text: h("span.amount") };
+    this.gauge = h("i.fill");
+    this.pools = h("div.pools");
+    this.statuses = h("div.statuses");
+    this.windup = { fill: h("i.fill"), text: h("bdi.amount") };
+    this.windup.node = h("div.bar.windup", { hidden: "" }, this.windup.fill, this.windup.text);
+    this.body = h(
+      "div.body",
+      this.portrait,
+      h("div.name", { title: roster.label(id) }, h("bdi", roster.name(id)), this.suffix),
+      h("div.bar.hp", Object.values(this.hp)),
+      h("div.bar.gauge", this.gauge),
+      this.pools,
+      this.statuses,
+      this.windup.node,
+    );
+    // Not a button element, whose text cannot be selected.
+    this.node = h("div.unit", { role: "button", tabindex: 0, "data-id": id, "data-side": roster.side(id) }, this.body, {
+      onclick: () => selectingIn(this.node) || activate(id),
+      onkeydown: (press) => press.key === "Enter" && activate(id),
+    });
+  }
+
+  moveTo({ x, y, em, shape, width }) {
+    this.node.style.setProperty("--room", `${width - 6}px`);
+    this.node.dataset.shape = shape;
+    Object.assign(this.node.style, { left: `${x}px`, top: `${y}px`, fontSize: `${em}px` });
+  }
+
+  draw(unit, state) {
+    const old = this.#unit;
+    this.#unit = unit;
+    const changed = (...fields) => fields.some((field) => old?.[field] !== unit[field]);
+    if (changed("hp", "max_hp", "life", "statuses")) this.#drawHealth(unit);
+    if (changed("pools")) this.#drawPools(unit);
+    if (changed("statuses")) this.#chips = merged(unit.statuses);
+    this.#drawStatuses(state.battle_ms, changed("statuses"));
+    setShare(this.gauge, gaugeShare(unit, this.roster.replay.header));
+    setText(this.suffix, this.roster.suffix(unit.id));
+    const winding = unit.life === "alive" && unit.windup;
+    if (changed("windup", "life")) this.windup.node.hidden = !winding;
+    if (winding) {
+      setShare(this.windup.fill, windupShare(unit.windup, state));
+      setText(this.windup.text, this.roster.look("skill", unit.windup.skill).name);
+    }
+  }
+
+  #drawHealth(unit) {
+    const shield = shieldOf(unit);
+    const alive = unit.life === "alive";
+    const span = Math.max(unit.max_hp, unit.hp + shield, 1);
+    setShare(this.hp.fill, unit.hp / span);
+    setShare(this.hp.trail, unit.hp / span);
+    Object.assign(this.hp.shield.style, { left: `${(unit.hp / span) * 100}%`, width: `${(shield / span) * 100}%` });
+    setText(this.hp.text, alive ? brief(unit.hp) + (shield ? ` +${brief(shield)}` : "") : "Defeated");
+    this.node.dataset.life = unit.life;
+    this.node.classList.toggle("low", unit.hp < unit.max_hp * 0.3);
+    const health = alive ? `${figure(unit.hp)} of ${figure(unit.max_hp)} hp` : "defeated";
+    const parts = [this.roster.label(unit.id), this.roster.sideName(unit.side), health, shield && `shield ${figure(shield)}`];
+    this.node.setAttribute("aria-label", parts.filter(Boolean).join(", "));
+  }
+
+  #drawPools({ pools }) {
+    refresh(this.pools, pools.map(({ pool }) => pool).join("\n"), () =>
+      pools.map(({ pool }) => h("div.bar.pool", { "--tint": this.roster.look("pool", pool).color }, h("i.fill"))),
+    );
+    pools.forEach(({ pool, value, max }, place) => {
+      const bar = this.pools.children[place];
+      setShare(bar.firstChild, value / max);
+      bar.title = `${this.roster.look("pool", pool).name} ${figure(value)} / ${figure(max)}`;
+    });
+  }
+
+  #drawStatuses(battle_ms, changed) {
+    const shown = this.#chips.slice(0, CHIPS);
+    const more = this.#chips.slice(CHIPS);
+    if (changed) {
+      refresh(this.statuses, this.#chips.map((chip) => chip.status).join("\n"), () => [
+        shown.map(({ status }) => {
+          const look = this.roster.look("status", status);
+          const glyph = h(look.icon ? "span.emoji" : "span.letters", look.glyph);
+          return h(`span.chip.${temperOf(look)}`, glyph, h("b.stacks"), h("span.left"));
+        }),
+        more.length > 0 &&
+          h("span.more", { title: more.map(({ status }) => this.roster.look("status", status).name).join(", ") }, `+${more.length}`),
+      ]);
+    }
+    shown.forEach((status, place) => {
+      const chip = this.statuses.children[place];
+      const left = timeLeft(status, battle_ms);
+      if (!changed && chip.lastChild.textContent === left) return;
+      setText(chip.children[1], status.stacks > 1 ? String(status.stacks) : "");
+      setText(chip.lastChild, left);
+      chip.title = [this.roster.look("status", status.status).name, remainder(status, battle_ms)].filter(Boolean).join(": ");
+    });
+  }
+}

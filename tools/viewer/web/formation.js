@@ -1,0 +1,100 @@
+// Where each unit stands. The sides face each other, left and right or, on a narrow screen, bottom and top.
+
+// Sizes are in em, and a layout chooses how many pixels an em is.
+const SHAPES = {
+  token: { width: 8.4, height: 10, largest: 21, smallest: 9.6 },
+  tile: { width: 7.8, height: 4.3, largest: 14, smallest: 9.4 },
+};
+const GIANT = 1.6;
+const LANE_GAP = 0.7;
+const MARGIN_PX = 6;
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+function rowsOf(units) {
+  const rows = new Map();
+  for (const unit of [...units].sort((a, b) => a.row - b.row || a.slot - b.slot)) {
+    if (!rows.has(unit.row)) rows.set(unit.row, []);
+    rows.get(unit.row).push(unit);
+  }
+  return [...rows.values()];
+}
+
+/** A row that is too long for the screen stands in several lines of about equal length. */
+function linesOf(row, longest) {
+  const length = Math.ceil(row.length / Math.ceil(row.length / longest));
+  return Array.from({ length: Math.ceil(row.length / length) }, (_, i) => row.slice(i * length, (i + 1) * length));
+}
+
+/** The way to stand that lets the units be drawn largest. Depth runs away from the enemy, and breadth along a line. */
+function arrange(units, shape, room, isGiant) {
+  const { width, height, largest } = SHAPES[shape];
+  const [deep, broad] = room.upright ? [height, width] : [width, height];
+  const size = (unit) => (shape === "token" && isGiant(unit) ? GIANT : 1);
+  const thickness = (line) => deep * Math.max(...line.map(size));
+  const length = (line) => broad * sum(line.map(size));
+  const rows = rowsOf(units);
+  let best = { em: 0 };
+  for (let longest = Math.max(1, ...rows.map((row) => row.length)); longest > 0; longest--) {
+    const lanes = rows.map((row) => linesOf(row, longest));
+    const depth = sum(lanes.flat().map(thickness)) + LANE_GAP * lanes.length;
+    const breadth = Math.max(0, ...lanes.flat().map(length));
+    const em = Math.min(room.depth / depth, room.breadth / breadth, largest);
+    // Breaking a row up has to be worth it.
+    if (em > best.em * (best.em > 13 ? 1.25 : 1.02)) best = { shape, em, lanes, depth, broad, size, thickness, length };
+  }
+  return best;
+}
+
+function choose(sides, room, isGiant) {
+  const plans = sides.map((units) => {
+    const tokens = arrange(units, "token", room, isGiant);
+    return tokens.em >= SHAPES.token.smallest ? tokens : arrange(units, "tile", room, isGiant);
+  });
+  if (plans[0].shape === plans[1].shape) plans[0].em = plans[1].em = Math.min(plans[0].em, plans[1].em);
+  return plans;
+}
+
+function place(plan, side, room, layout) {
+  const { em, lanes, shape } = plan;
+  const stretch = Math.min(room.depth / (plan.depth * em), shape === "token" ? 1.25 : 1.05);
+  const toward = (side === 0) === room.upright ? 1 : -1;
+  const point = (depth, across) => {
+    const along = (room.upright ? layout.height : layout.width) / 2 + toward * (room.gap / 2 + depth);
+    return room.upright ? { x: across + MARGIN_PX, y: along } : { x: along, y: across + MARGIN_PX };
+  };
+  let depth = (room.depth - plan.depth * em * stretch) / 2;
+  for (const lane of lanes) {
+    const start = depth;
+    depth += (LANE_GAP * em * stretch) / 2;
+    for (const line of lane) {
+      const thickness = plan.thickness(line) * em * stretch;
+      const spread = Math.min(room.breadth / (plan.length(line) * em), shape === "token" ? (room.upright ? 1.5 : 1.2) : 1.05);
+      let across = (room.breadth - plan.length(line) * em * spread) / 2;
+      for (const unit of line) {
+        const step = plan.broad * plan.size(unit) * em * spread;
+        const width = room.upright ? step : thickness;
+        layout.places.set(unit.id, { ...point(depth + thickness / 2, across + step / 2), em: em * plan.size(unit), shape, width });
+        across += step;
+      }
+      depth += thickness;
+    }
+    depth += (LANE_GAP * em * stretch) / 2;
+    if (lanes.length > 1) layout.lanes.push({ row: lane[0][0].row, from: point(start + 2, 0), to: point(depth - 2, room.breadth) });
+  }
+}
+
+/** Each unit's centre, size and shape. A crowd that would be too small to read gets a taller field instead. */
+export function formation(units, width, height, upright, isGiant) {
+  const sides = [0, 1].map((side) => units.filter((unit) => unit.side === side));
+  for (let tries = 0; ; tries++, height *= 1.08) {
+    const gap = upright ? 14 : width * (units.length > 24 ? 0.025 : 0.07);
+    const [along, across] = upright ? [height, width] : [width, height];
+    const room = { upright, gap, depth: (along - gap) / 2 - MARGIN_PX, breadth: across - 2 * MARGIN_PX };
+    const plans = choose(sides, room, isGiant);
+    if (tries < 40 && plans.some((plan) => plan.em < SHAPES.tile.smallest)) continue;
+    const layout = { width, height, places: new Map(), lanes: [] };
+    plans.forEach((plan, side) => plan.lanes && place(plan, side, room, layout));
+    return layout;
+  }
+}

@@ -1,0 +1,49 @@
+// The page for a live battle, at /live#battle=ID&token=TOKEN on the server.
+
+import { Connection } from "../../client/src/connection.js";
+import { Commands } from "./commands.js";
+import { Viewer, notify } from "./viewer.js";
+
+const JUMP_MS = 1500; // further behind than this, as after a reload or in a hidden tab, it skips the animations
+
+let viewer = null;
+let commands = null;
+
+function keepUp(connection) {
+  const { player, replay } = viewer;
+  const target = replay.clamp(connection.position_ms);
+  player.speed = connection.clock.speed;
+  if (target - player.t > JUMP_MS * player.speed) viewer.seek(target);
+  else player.advanceTo(target);
+  commands.draw();
+  if (!player.ended) return;
+  connection.close();
+  commands.close();
+  viewer.endLive();
+}
+
+function changed(connection) {
+  const { status, error, welcome, replay } = connection;
+  if (viewer) return viewer.live && viewer.catchUp();
+  if (status === "closed") return notify(`Cannot join this battle: ${error?.message ?? "the server closed the connection"}`);
+  if (status !== "open" || !replay.segments.length) return notify(status === "reconnecting" ? "Cannot reach the server. Trying again…" : "Connecting…");
+  notify("");
+  viewer = new Viewer(replay, {
+    live: () => keepUp(connection),
+    ownSide: welcome.side,
+    castSpell: welcome.can_cast ? (place) => commands.press(place) : null,
+  });
+  commands = new Commands(viewer, connection);
+}
+
+const fragment = new URLSearchParams(location.hash.slice(1));
+if (fragment.get("battle") && fragment.get("token")) {
+  // Relative to this page, so that it works wherever the server is mounted.
+  const url = new URL(`v1/battles/${encodeURIComponent(fragment.get("battle"))}/socket`, location.href);
+  url.protocol = url.protocol.replace("http", "ws");
+  notify("Connecting…");
+  new Connection(url.href, fragment.get("token"), { onchange: changed });
+} else {
+  notify("This address names no battle. It should end in #battle=ID&token=TOKEN.");
+}
+addEventListener("hashchange", () => location.reload());

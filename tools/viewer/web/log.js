@@ -1,0 +1,170 @@
+// The log. Only the rows near the one in view are in the page, so a fight's length costs nothing.
+
+import { countWhile } from "../../client/src/replay.js";
+import { byId, h, selectingIn } from "./dom.js";
+import { clock } from "./numerals.js";
+import { isDetail, sentence } from "./sentences.js";
+
+const WINDOW = 120;
+const MARGIN = 30;
+const DEEPEST = 6;
+
+function involves(event, id) {
+  return event.unit === id || event.target === id || event.actor === id || event.by === id || event.state?.id === id;
+}
+
+export class Log {
+  #roots = [];
+  #branches = new Map();
+  #read = 0;
+  #announced = 0;
+  #rows = null;
+  #from = 0;
+  #to = 0;
+  #cursor = -1;
+  #following = true;
+
+  constructor(viewer, decisions) {
+    this.viewer = viewer;
+    this.list = byId("rows");
+    for (const decision of decisions) this.#roots.push({ event: { kind: "decision", ...decision }, children: [] });
+    byId("detail").addEventListener("change", () => this.filterChanged());
+    byId("follow").addEventListener("click", () => this.follow());
+    for (const gesture of ["wheel", "touchmove"]) this.list.addEventListener(gesture, () => this.#stray(), { passive: true });
+    this.list.addEventListener("pointerdown", ({ target }) => target === this.list && this.#stray()); // its scroll bar
+    this.list.addEventListener("keydown", ({ key }) => /^(Page|Arrow(Up|Down))/.test(key) && this.#stray());
+    this.list.addEventListener("scroll", () => this.#extend());
+  }
+
+  /** Hang the events that have come since the last call under their causes. */
+  catchUp() {
+    const { events, announcements } = this.viewer.replay;
+    for (; this.#read < events.length; this.#read++) {
+      const branch = { event: events[this.#read], children: [] };
+      (this.#branches.get(branch.event.cause)?.children ?? this.#roots).push(branch);
+      if ("id" in branch.event) this.#branches.set(branch.event.id, branch);
+    }
+    for (; this.#announced < announcements.length; this.#announced++) {
+      this.#roots.push({ event: announcements[this.#announced], children: [] });
+    }
+    // What is not among the events, such as a commander's decision, goes first in its instant.
+    this.#roots.sort((a, b) => a.event.t - b.event.t || (a.event.index ?? -1) - (b.event.index ?? -1));
+    this.#rows = null;
+  }
+
+  filterChanged() {
+    this.#rows = null;
+    this.follow();
+  }
+
+  follow() {
+    this.#following = true;
+    this.#cursor = -1;
+    byId("follow").hidden = true;
+    this.viewer.redraw();
+  }
+
+  draw() {
+    const fresh = this.#rows === null;
+    if (fresh) this.#flatten();
+    const cursor = countWhile(this.#rows, (row) => this.#isPast(row.reach));
+    if (cursor === this.#cursor && !fresh) return;
+    this.#cursor = cursor;
+    const near = cursor - MARGIN >= this.#from || this.#from === 0;
+    const covered = near && cursor >= this.#from && Math.min(cursor + MARGIN, this.#end) <= this.#to;
+    if (this.#following && (fresh || !covered)) this.#show(cursor - WINDOW / 2);
+    else if (fresh) this.#show(this.#from);
+    for (let place = this.#from; place < this.#to; place++) this.#mark(place);
+    if (!this.#following) return;
+    const last = this.#rows[cursor - 1]?.node;
+    this.list.scrollTop = last ? last.offsetTop + last.offsetHeight - this.list.clientHeight * 0.7 : 0;
+  }
+
+  /** A live battle's log must not tell what is still to be played. */
+  get #end() {
+    return this.viewer.live ? Math.max(this.#cursor, 0) : this.#rows.length;
+  }
+
+  #isPast({ index, t }) {
+    const { player } = this.viewer;
+    return index === undefined ? t <= player.t : index < player.played;
+  }
+
+  #stray() {
+    this.#following = false;
+    byId("follow").hidden = false;
+  }
+
+  #flatten() {
+    const { selected } = this.viewer;
+    const detailed = byId("detail").checked;
+    const rows = [];
+    const visit = ({ event, children }, depth) => {
+      if (!detailed && isDetail(event)) return;
+      const place = rows.length;
+      rows.push({ event, depth, reach: event, followed: false, node: null });
+      for (const child of children) visit(child, depth + 1);
+      if (rows.length > place + 1) {
+        const next = rows[place + 1].event;
+        rows[place].followed = (next.target ?? next.unit) === (event.targets?.[0] ?? event.unit);
+        return;
+      }
+      const emptied = children.length > 0 && (event.kind === "tick" || event.kind === "reaction");
+      const wanted = selected === null || involves(event, selected) || event.targets?.includes(selected);
+      if (emptied || !(wanted || event.kind === "end" || event.kind === "wave")) rows.pop();
+    };
+    for (const root of this.#roots) visit(root, 0);
+    // A counter stands under its cause but comes later. `reach` is the last event so far, and so never goes back.
+    rows.forEach((row, place) => {
+      const before = rows[place - 1]?.reach;
+      if (before && (before.t > row.event.t || before.index > row.event.index)) row.reach = before;
+    });
+    this.#rows = rows;
+  }
+
+  #show(from) {
+    this.#from = Math.max(Math.min(from, this.#end - WINDOW), 0);
+    this.#to = Math.min(this.#from + WINDOW, this.#end);
+    const nodes = this.#rows.slice(this.#from, this.#to).map((row) => (row.node ??= this.#build(row)));
+    // Rows that stay are left in place, so that focus and a selection in them survive.
+    const wanted = new Set(nodes);
+    for (const node of [...this.list.children]) if (!wanted.has(node)) node.remove();
+    nodes.forEach((node, place) => {
+      if (this.list.children[place] !== node) this.list.insertBefore(node, this.list.children[place] ?? null);
+      this.#mark(this.#from + place);
+    });
+  }
+
+  #mark(place) {
+    const { node, event } = this.#rows[place];
+    node.classList.toggle("ahead", !this.#isPast(event));
+    node.classList.toggle("current", place === this.#cursor - 1);
+  }
+
+  #extend() {
+    if (this.#rows === null) return;
+    const { scrollTop, scrollHeight, clientHeight } = this.list;
+    const up = scrollTop < 150 && this.#from > 0;
+    const down = scrollHeight - scrollTop - clientHeight < 150 && this.#to < this.#end;
+    if (up === down) return;
+    const anchor = up ? this.list.firstChild : this.list.lastChild;
+    const before = anchor.offsetTop;
+    this.#show(this.#from + (up ? -MARGIN : MARGIN));
+    this.list.scrollTop = scrollTop + anchor.offsetTop - before;
+  }
+
+  #build({ event, depth, followed }) {
+    const jump = ({ target }) => {
+      if (this.viewer.live || target.closest(".number") || selectingIn(row)) return;
+      this.viewer.jumpTo(event);
+      this.#stray(); // the row stays under the pointer
+    };
+    const row = h(
+      "li",
+      { "data-kind": event.kind, "data-depth": depth, "aria-level": depth + 1, "--depth": Math.min(depth, DEEPEST), onclick: jump },
+      depth === 0 ? h("button.when", { title: `${event.t} ms` }, clock(event.t)) : h("span.when"),
+      h("span.what", sentence(event, this.viewer, followed)),
+    );
+    return row;
+  }
+}

@@ -1,0 +1,58 @@
+// Who has dealt, healed and taken how much so far.
+
+import { byId, h, refresh, setShare, setText } from "./dom.js";
+import { figure } from "./numerals.js";
+
+const PARTS = 3;
+
+/** An account's largest parts, as "Cleave 1,200 · Poison 300". */
+export function breakdown({ parts }, roster, most = Infinity) {
+  const largest = [...parts].sort((a, b) => b[1] - a[1]).slice(0, most);
+  return largest.map(([means, amount], place) => {
+    const [kind] = means.split(" ", 1);
+    return [place > 0 && " · ", roster.term(kind, means.slice(kind.length + 1)), `\u00a0${figure(amount)}`];
+  });
+}
+
+export class Meters {
+  #rows = new Map();
+
+  constructor(viewer) {
+    this.viewer = viewer;
+    byId("meters").addEventListener("change", () => viewer.redraw());
+  }
+
+  draw(state) {
+    const { ledger, player, roster, selected } = this.viewer;
+    const meter = document.querySelector("[name=meter]:checked").value;
+    const ranking = [...ledger.meters(player.played)[meter]].sort((a, b) => b[1].total - a[1].total);
+    const rows = ranking.map(([who, account]) => {
+      const row = this.#rowOf(who);
+      setShare(row.fill, account.total / ranking[0][1].total);
+      setText(row.total, figure(account.total));
+      setText(row.rate, state.battle_ms ? `${figure(Math.round((account.total * 1000) / state.battle_ms))}/s` : "");
+      refresh(row.parts, `${meter} ${account.total}`, () => breakdown(account, roster, PARTS));
+      row.node.classList.toggle("selected", who === selected);
+      return row.node;
+    });
+    refresh(byId("ranking"), JSON.stringify(ranking.map(([who]) => who)), () => (rows.length ? rows : h("li.empty", "Nothing yet.")));
+  }
+
+  /** `who` is a unit's id or, for spells, a side. */
+  #rowOf(who) {
+    if (!this.#rows.has(who)) {
+      const { roster } = this.viewer;
+      const isSide = typeof who === "number";
+      const row = { fill: h("i.fill"), total: h("b.total"), rate: h("span.note"), parts: h("div.parts") };
+      row.node = h(
+        "li",
+        { "data-side": isSide ? who : roster.side(who), "data-id": isSide ? "" : who },
+        h("div.line", h("span.title", isSide ? [roster.mentionSide(who), " spells"] : roster.mention(who)), row.rate, row.total),
+        h("div.bar", row.fill),
+        row.parts,
+      );
+      this.#rows.set(who, row);
+    }
+    return this.#rows.get(who);
+  }
+}

@@ -1,0 +1,96 @@
+// Who and what is in the fight, and how each is named and drawn.
+
+import { h } from "./dom.js";
+
+const GRAPHEMES = new Intl.Segmenter();
+const EMOJI = /\p{Extended_Pictographic}|\p{Regional_Indicator}|\u20e3/u;
+const HUES = [8, 205, 135, 42, 275, 172, 330, 88, 235, 24, 300, 190];
+
+function graphemes(text) {
+  return Array.from(GRAPHEMES.segment(text.slice(0, 64)), (part) => part.segment);
+}
+
+function initials(name) {
+  const [first = "?", second = ""] = graphemes(name.trim());
+  return first.toUpperCase() + (/^[a-z]{2}$/i.test(first + second) ? second.toLowerCase() : "");
+}
+
+export class Roster {
+  units = new Map();
+  #namesakes = new Map();
+  #looks = new Map();
+
+  constructor(replay) {
+    this.replay = replay;
+  }
+
+  add(unit) {
+    if (this.units.has(unit.id)) return;
+    this.units.set(unit.id, unit);
+    const name = this.replay.unitName(unit);
+    this.#namesakes.set(name, (this.#namesakes.get(name) ?? 0) + 1);
+  }
+
+  name(id) {
+    return this.units.has(id) ? this.replay.unitName(this.units.get(id)) : (id ?? "Someone");
+  }
+
+  /** The unit's id if its name alone would not tell it from another, and otherwise "". */
+  suffix(id) {
+    return this.#namesakes.get(this.name(id)) > 1 ? id : "";
+  }
+
+  label(id) {
+    return `${this.name(id)} ${this.suffix(id)}`.trim();
+  }
+
+  side(id) {
+    return this.units.get(id)?.side;
+  }
+
+  sideName(side) {
+    return this.replay.header.sides[side]?.name || `Team ${side ? "B" : "A"}`;
+  }
+
+  /** A definition's name, `icon` and `color`, with stand-ins for those that it lacks. */
+  look(kind, id) {
+    const key = `${kind} ${id}`;
+    if (!this.#looks.has(key)) {
+      const { code = 0, show = {}, tags = [] } = this.replay.definition(kind, id) ?? {};
+      const name = this.replay.nameOf(kind, id) ?? "something";
+      const valid = typeof show.icon === "string" && graphemes(show.icon).length === 1 && EMOJI.test(show.icon);
+      const color = /^#[0-9a-f]{6}$/i.test(show.color) ? show.color : `hsl(${HUES[code % HUES.length]} 62% 58%)`;
+      const icon = valid ? show.icon : "";
+      this.#looks.set(key, { name, icon, glyph: icon || initials(name), color, tags });
+    }
+    return this.#looks.get(key);
+  }
+
+  portrait(id) {
+    const { template, side } = this.units.get(id);
+    const { icon, color } = this.look("template", template);
+    const glyph = h(icon ? "span.emoji" : "span.monogram", icon || initials(this.name(id)));
+    return h("span.portrait", { "data-side": side, "--tint": color, "aria-hidden": "true" }, glyph);
+  }
+
+  /** A unit's name in a sentence. The isolation keeps right-to-left text from reordering its neighbours. */
+  mention(id) {
+    const suffix = this.suffix(id);
+    return h("span.who", { "data-side": this.side(id) ?? "" }, h("bdi", this.name(id)), suffix && h("small", h("bdi", suffix)));
+  }
+
+  mentionSide(side) {
+    return h("span.who", { "data-side": side }, h("bdi", this.sideName(side)));
+  }
+
+  term(kind, id) {
+    const { icon, name } = this.look(kind, id);
+    return h("span.term", icon && h("span.emoji", { "aria-hidden": "true" }, icon), h("bdi", name));
+  }
+}
+
+/** The kind and the id of the skill, spell or status behind a cause. */
+export function meansOf(cause) {
+  if (cause.kind === "action") return ["skill", cause.skill];
+  return cause.kind === "spell" ? ["spell", cause.spell] : ["status", cause.status];
+}

@@ -1,0 +1,115 @@
+// Each event in words.
+
+import { Flags } from "../../client/src/decoder.js";
+import { verdict } from "./arena.js";
+import { h } from "./dom.js";
+import { counted, figure, seconds, signed } from "./numerals.js";
+
+const FLAG_WORDS = [[Flags.CRITICAL, "critical"], [Flags.GLANCING, "glancing"], [Flags.STRONG, "strong"], [Flags.WEAK, "weak"]];
+const ENDINGS = { expired: "expires", removed: "is removed", spent: "is used up", replaced: "is replaced", moved: "is moved" };
+const NAMED_TARGETS = 2;
+
+export function flagWords(event) {
+  return FLAG_WORDS.filter(([bit]) => event.flags & bit).map(([, word]) => word);
+}
+
+/** Whether the log keeps this event for its detailed view. */
+export function isDetail(event) {
+  if (event.kind === "turn") return !event.extra;
+  if (event.kind === "gauge") return event.amount === 0;
+  if (event.kind === "status_end") return !["removed", "moved"].includes(event.reason);
+  return event.kind === "pool" || event.kind === "status_change";
+}
+
+/** `followed` says that rows under this one will name its target. */
+export function sentence(event, viewer, followed) {
+  const { roster, replay } = viewer;
+  const who = (id) => roster.mention(id);
+  const status = () => roster.term("status", event.status);
+  const note = (...words) => words.some(Boolean) && [" ", h("span.note", words.filter(Boolean).join(", "))];
+  const tags = (words) => words.map((word) => [" ", h("bdi.tag", word)]);
+  const number = (text) => h(`button.number.${event.kind}`, { title: "Why?", onclick: () => viewer.explain(event) }, text);
+  const at = (targets, actor) => {
+    if (!targets.length || (targets.length === 1 && (followed || targets[0] === actor))) return "";
+    if (targets.length > NAMED_TARGETS) return ` on ${targets.length} units`;
+    return [" on ", targets.map((id, place) => [place > 0 && " and ", who(id)])];
+  };
+  const held = () => note(
+    event.stacks > 1 && counted(event.stacks, "stack"),
+    event.shield && `absorbs ${figure(event.shield)}`,
+    event.turns && counted(event.turns, "turn"),
+    event.charges && counted(event.charges, "charge"),
+  );
+  switch (event.kind) {
+    case "action":
+      return [who(event.actor), " uses ", roster.term("skill", event.skill), at(event.targets, event.actor),
+        tags(event.tags.filter((tag) => tag !== "queued"))];
+    case "spell":
+      return [roster.mentionSide(event.side), " lands ", roster.term("spell", event.spell), at(event.targets)];
+    case "tick":
+      return [status(), " ticks", !followed && [" on ", who(event.unit)]];
+    case "reaction":
+      return [status(), " triggers for ", who(event.unit)];
+    case "damage":
+      return [who(event.target), " takes ", number(figure(event.amount)), tags(flagWords(event)),
+        note(event.absorbed && `${figure(event.absorbed)} absorbed`, `${figure(event.hp)} left`)];
+    case "heal":
+      return [who(event.target), " heals ", number(`+${figure(event.amount)}`), note(`to ${figure(event.hp)}`)];
+    case "hp":
+      return [who(event.target), event.amount ? ` ${signed(event.amount)} hp` : " has a new maximum",
+        note(`${figure(event.hp)} of ${figure(event.max_hp)}`)];
+    case "death":
+      return [who(event.unit), " is defeated"];
+    case "revive":
+      return [who(event.unit), ` returns with ${figure(event.hp)} hp`];
+    case "turn":
+      return [who(event.unit), event.extra ? " takes an extra turn" : " takes a turn"];
+    case "gauge":
+      if (!event.amount) return [who(event.unit), event.rate ? ` is at speed ${figure(event.rate / 1000)}` : " stops filling its gauge"];
+      return [who(event.unit), ` gauge ${signed(Math.round((event.amount / replay.header.bar) * 100))}%`];
+    case "pool":
+      return [event.unit === null ? roster.mentionSide(event.side) : who(event.unit), ` ${signed(event.amount)} `,
+        roster.term("pool", event.pool), note(`now ${figure(event.value)}`)];
+    case "status":
+      return [who(event.unit), " gains ", status(), held()];
+    case "status_change":
+      return [status(), " changes on ", who(event.unit), held()];
+    case "status_end":
+      return [status(), " on ", who(event.unit), ` ${ENDINGS[event.reason] ?? "ends"}`];
+    case "miss":
+      return [who(event.target), " dodges"];
+    case "resist":
+      return [who(event.target), " resists ", status()];
+    case "immune":
+      return [who(event.target), " is immune", event.status !== null && [" to ", status()]];
+    case "cancel":
+      return [who(event.target), " is spared", event.status !== null && [" ", status()]];
+    case "redirect":
+      return [who(event.target), " is targeted in place of ", who(event.unit)];
+    case "skip":
+      return [who(event.unit), " loses the turn", event.status !== null && [" to ", status()]];
+    case "windup":
+      return [who(event.unit), " winds up ", roster.term("skill", event.skill), at(event.targets, event.unit)];
+    case "interrupt":
+      return [who(event.unit), " is interrupted in ", roster.term("skill", event.skill)];
+    case "fizzle": {
+      const kind = event.reason === "no_room" ? "template" : event.unit === null ? "spell" : "skill";
+      return [roster.term(kind, event.what), event.reason === "no_room" ? " finds no room" : " finds no target"];
+    }
+    case "enter":
+      return [who(event.state.id), event.summoned ? " is summoned" : " enters"];
+    case "leave":
+      return [who(event.unit), " leaves the field"];
+    case "wave":
+      return [`Wave ${event.wave} of `, roster.mentionSide(event.side)];
+    case "cast":
+      return [roster.mentionSide(event.side), " casts ", roster.term("spell", event.spell),
+        event.target && [" at ", who(event.target)], note(`lands in ${seconds(event.lands_at_ms - event.at_ms)}`)];
+    case "cue":
+      return [event.unit !== null && [who(event.unit), " "], "signals ", h("bdi.term", event.cue)];
+    case "decision":
+      return [roster.mentionSide(event.side), " ", h("bdi", `${event.commander}: ${event.text}`)];
+    case "end":
+      return [verdict(event, roster).join(". "), note(event.message)];
+  }
+}

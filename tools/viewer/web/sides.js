@@ -1,0 +1,98 @@
+// What belongs to a whole side: its health, wave and pools, its cast bars and its spell buttons.
+
+import { castBars, spellButtons } from "../../client/src/bars.js";
+import { byId, h, refresh, replace, setShare, setText } from "./dom.js";
+import { brief, clock, figure, seconds } from "./numerals.js";
+
+const CAST_BARS = 2;
+
+class SideDisplay {
+  constructor(viewer, side) {
+    this.viewer = viewer;
+    this.side = side;
+    this.info = viewer.replay.header.sides[side];
+    this.casts = document.querySelector(`.casts[data-side="${side}"]`);
+    this.health = { fill: h("i.fill"), text: h("span.amount") };
+    this.facts = h("span.facts");
+    const name = viewer.roster.mentionSide(side);
+    replace(
+      document.querySelector(`.team[data-side="${side}"]`),
+      h("div.heading", h("h2", name), side === viewer.ownSide && h("span.you", "You"), this.facts),
+      h("div.bar", Object.values(this.health)),
+    );
+    this.buttons = this.info.spells.map((spell, place) => this.#button(spell, place));
+    replace(document.querySelector(`.spells[data-side="${side}"]`), this.buttons.map(({ node }) => node));
+  }
+
+  draw(state, bars) {
+    const units = [...state.units.values()].filter((unit) => unit.side === this.side && unit.life !== "gone");
+    const [hp, most] = ["hp", "max_hp"].map((field) => units.reduce((total, unit) => total + unit[field], 0));
+    setShare(this.health.fill, most ? hp / most : 0);
+    setText(this.health.text, brief(hp));
+    const { wave, pools } = state.sides[this.side] ?? { wave: 1, pools: [] };
+    setText(this.facts, [
+      this.info.waves > 1 && `Wave ${wave} of ${this.info.waves}`,
+      `${units.filter((unit) => unit.life === "alive").length}/${units.length} up`,
+      ...pools.map(({ pool, value, max }) => `${this.viewer.roster.look("pool", pool).name} ${figure(value)}/${figure(max)}`),
+    ].filter(Boolean).join(" · "));
+    this.#drawCasts(bars.filter(({ cast }) => cast.side === this.side).sort((a, b) => a.left_ms - b.left_ms));
+    spellButtons(this.viewer.replay.header, state, this.side).forEach((button, place) => this.#drawButton(button, place));
+  }
+
+  #drawCasts(bars) {
+    const { roster } = this.viewer;
+    const shown = bars.slice(0, CAST_BARS);
+    refresh(this.casts, bars.map(({ cast }) => cast.number).join(), () =>
+      shown.map(({ cast }, place) => {
+        const more = place === CAST_BARS - 1 && bars.length > CAST_BARS && ` and ${bars.length - CAST_BARS} more`;
+        const label = h("span.label", roster.term("spell", cast.spell), cast.target && [" → ", h("bdi", roster.label(cast.target))], more);
+        return h("div.bar.cast", { "--tint": roster.look("spell", cast.spell).color }, h("i.fill"), label, h("span.left"));
+      }),
+    );
+    shown.forEach(({ share, left_ms }, place) => {
+      setShare(this.casts.children[place].firstChild, share);
+      setText(this.casts.children[place].lastChild, seconds(left_ms));
+    });
+  }
+
+  #button({ spell, cast_ms, cooldown_ms }, place) {
+    const { roster, castSpell, ownSide } = this.viewer;
+    const look = roster.look("spell", spell);
+    const own = castSpell && this.side === ownSide;
+    const parts = { shade: h("i.shade"), state: h("span.state") };
+    const node = h(
+      own ? "button.spell" : "div.spell",
+      { "--tint": look.color, "data-spell": spell, title: `${look.name}: casts in ${seconds(cast_ms)}, cooldown ${seconds(cooldown_ms)}` },
+      own && { onclick: () => castSpell(place) },
+      h("span.face", { "aria-hidden": "true" }, h(look.icon ? "span.emoji" : "span.letters", look.glyph), parts.shade),
+      h("span.words", h("bdi", look.name), parts.state),
+      own && place < 9 && h("kbd", { "aria-hidden": "true" }, String(place + 1)),
+    );
+    return { node, ...parts };
+  }
+
+  #drawButton({ ready, wait_ms, cooldown_ms, charges, spell }, place) {
+    const { node, shade, state } = this.buttons[place];
+    const waiting = wait_ms ? seconds(wait_ms) : "Ready";
+    setText(state, charges === 0 ? "Spent" : charges > 0 ? `${waiting} · ${charges} left` : waiting);
+    shade.style.setProperty("--share", charges === 0 ? 1 : (wait_ms / (cooldown_ms || 1)).toFixed(3));
+    node.classList.toggle("ready", ready);
+    if (node instanceof HTMLButtonElement) {
+      node.ariaDisabled = !ready;
+      node.ariaPressed = this.viewer.aimedSpell === spell;
+    }
+  }
+}
+
+export class Sides {
+  constructor(viewer) {
+    this.displays = [0, 1].map((side) => new SideDisplay(viewer, side));
+    byId("spells").hidden = this.displays.every(({ buttons }) => !buttons.length);
+  }
+
+  draw(state) {
+    const bars = castBars(state);
+    for (const display of this.displays) display.draw(state, bars);
+    setText(byId("now"), clock(state.t));
+  }
+}

@@ -1,0 +1,106 @@
+// The playback buttons, their keys, and the moment in the URL.
+
+import { countWhile } from "../../client/src/replay.js";
+import { byId, setText } from "./dom.js";
+import { clock, figure } from "./numerals.js";
+
+const SKIP_MS = 5000;
+const REMEMBER_AFTER_MS = 150; // browsers limit how often the history may be written
+
+/** The key as a shortcut, or null where the browser or the focused control has a use for it. */
+export function shortcut(press) {
+  const { key, target } = press;
+  if (press.ctrlKey || press.metaKey || press.altKey || document.querySelector("dialog[open]")) return null;
+  if (target.matches("select") && key !== "Escape") return null;
+  if (key === " " && target.matches("button, [type=checkbox], [type=radio]")) return null;
+  if (/^Arrow/.test(key) && target.matches("[type=radio], [role=tab]")) return null;
+  return key.length === 1 ? key.toLowerCase() : key;
+}
+
+export class Transport {
+  #timer = 0;
+
+  constructor(viewer) {
+    this.viewer = viewer;
+    const { player, replay } = viewer;
+    const toggle = () => viewer.setPlaying(!viewer.playing);
+    const back = () => viewer.pauseAt(() => player.stepBack());
+    const forward = () => viewer.pauseAt(() => player.stepForward());
+    const restart = () => viewer.seek(0);
+    const help = () => byId("keys").showModal();
+    for (const [id, act] of Object.entries({ play: toggle, back, forward, restart, help })) byId(id).addEventListener("click", act);
+    byId("speed").addEventListener("change", () => this.#shiftSpeed(0));
+    this.#shiftSpeed(0);
+    const keys = new Map(Object.entries({
+      " ": toggle, k: toggle, ArrowLeft: back, ArrowRight: forward, Home: restart, "?": help,
+      End: () => viewer.seek(replay.duration_ms),
+      j: () => viewer.seek(player.t - SKIP_MS),
+      l: () => viewer.seek(player.t + SKIP_MS),
+      "-": () => this.#shiftSpeed(-1),
+      "+": () => this.#shiftSpeed(1),
+      "=": () => this.#shiftSpeed(1),
+      "[": () => this.#toMark(viewer.ledger.marks.findLast((mark) => mark.t < player.t)),
+      "]": () => this.#toMark(viewer.ledger.marks.find((mark) => mark.index >= player.played)),
+      w: () => this.#explainLast(),
+      Escape: () => viewer.select(null),
+    }));
+    addEventListener("keydown", (press) => {
+      const act = !viewer.live && keys.get(shortcut(press));
+      if (!act) return;
+      press.preventDefault();
+      act();
+    });
+  }
+
+  /** Keep the moment in the URL from now on. Returns whether the URL named one. */
+  trackUrl() {
+    this.tracking = true;
+    addEventListener("hashchange", () => this.#recall());
+    return this.#recall();
+  }
+
+  remember() {
+    clearTimeout(this.#timer);
+    if (!this.tracking) return;
+    this.#timer = setTimeout(() => {
+      const { player, replay, selected, playing } = this.viewer;
+      const moment = new URLSearchParams(playing ? {} : { t: Math.floor(player.t) });
+      if (!playing && player.played < replay.eventsUpTo(player.t)) moment.set("event", player.played - 1);
+      if (selected !== null) moment.set("unit", selected);
+      history.replaceState(null, "", `${location.href.split("#")[0]}${moment.size ? "#" : ""}${moment}`);
+    }, REMEMBER_AFTER_MS);
+  }
+
+  draw() {
+    const { ledger, player, playing, replay } = this.viewer;
+    byId("play").ariaLabel = playing ? "Pause" : "Play";
+    const done = countWhile(ledger.actions, (action) => action.index < player.played);
+    setText(byId("position"), `${clock(player.t)} / ${clock(replay.duration_ms)} · action ${figure(done)} of ${figure(ledger.actions.length)}`);
+  }
+
+  #recall() {
+    const { viewer } = this;
+    const moment = new URLSearchParams(location.hash.slice(1));
+    viewer.select(viewer.roster.units.has(moment.get("unit")) ? moment.get("unit") : null);
+    const [t, index] = ["t", "event"].map((name) => Number.parseInt(moment.get(name), 10));
+    if (Number.isNaN(t)) return false;
+    viewer.pauseAt(() => (viewer.replay.events[index]?.t === t ? viewer.player.seekEvent(index) : viewer.player.seek(t)));
+    return true;
+  }
+
+  #shiftSpeed(by) {
+    const menu = byId("speed");
+    menu.selectedIndex = Math.max(0, Math.min(menu.selectedIndex + by, menu.length - 1));
+    this.viewer.player.speed = Number(menu.value);
+  }
+
+  #toMark(mark) {
+    if (mark) this.viewer.jumpTo(mark);
+  }
+
+  #explainLast() {
+    const { ledger, player } = this.viewer;
+    const last = ledger.amounts.findLast(({ event }) => event.index < player.played);
+    if (last) this.viewer.explain(last.event);
+  }
+}

@@ -1,0 +1,199 @@
+// Joins the parts of the page to one player, and draws them when something has changed.
+
+import { Player } from "../../client/src/player.js";
+import { Arena } from "./arena.js";
+import { byId, h } from "./dom.js";
+import { Effects } from "./effects.js";
+import { Inspector } from "./inspector.js";
+import { Ledger } from "./ledger.js";
+import { Log } from "./log.js";
+import { Meters } from "./meters.js";
+import { Roster } from "./roster.js";
+import { Sides } from "./sides.js";
+import { Timeline } from "./timeline.js";
+import { Transport } from "./transport.js";
+import { explain } from "./why.js";
+
+const LONGEST_FRAME_MS = 250; // a tab that was hidden resumes where it stopped
+const RECENT_MS = 700;
+const MOST_EFFECTS_IN_FRAME = 200;
+
+export function notify(text) {
+  byId("notice").textContent = text;
+  byId("notice").hidden = !text;
+}
+
+export class Viewer {
+  playing = false;
+  selected = null;
+  /** While a spell is being aimed: its id, the test of a unit, and what to do with the one chosen. */
+  aimedSpell = null;
+  aimsAt = null;
+  chooseTarget = null;
+  #pending = [];
+  #frame = 0;
+  #drawnAt = null;
+  #holding = true;
+  #panel = "log";
+
+  /** `live`, while a battle runs, moves the player in place of the transport. It is called before each frame. */
+  constructor(replay, { why = null, live = null, ownSide = -1, castSpell = null } = {}) {
+    Object.assign(this, { replay, why, live, ownSide, castSpell });
+    byId("app").hidden = false;
+    byId("review").hidden = live !== null;
+    this.player = new Player(replay);
+    this.player.on("*", (event) => this.#pending.push(event));
+    this.roster = new Roster(replay);
+    this.ledger = new Ledger(replay, this.roster);
+    this.sides = new Sides(this);
+    this.arena = new Arena(this);
+    this.effects = new Effects(this, this.arena);
+    this.timeline = new Timeline(this);
+    this.transport = new Transport(this);
+    this.panels = { log: new Log(this, why?.decisions ?? []), meters: new Meters(this), unit: new Inspector(this) };
+    this.#wirePanels();
+    this.catchUp();
+  }
+
+  /** Take in the frames that have come since the last call. */
+  catchUp() {
+    this.ledger.catchUp();
+    this.panels.log.catchUp();
+    const menu = byId("chosen");
+    for (const id of [...this.roster.units.keys()].slice(menu.length - 1)) menu.append(h("option", { value: id }, this.roster.label(id)));
+    this.redraw();
+  }
+
+  /** The live battle is over, and is now a replay like any other. */
+  endLive() {
+    this.live = null;
+    byId("review").hidden = false;
+    this.player.speed = Number(byId("speed").value);
+    this.panels.log.filterChanged();
+  }
+
+  setPlaying(playing) {
+    if (playing && this.player.ended) this.seek(0);
+    if (playing) this.panels.log.follow();
+    this.playing = playing;
+    this.#holding = !playing;
+    this.transport.remember();
+    this.redraw();
+  }
+
+  seek(t) {
+    this.player.seek(t);
+    this.#moved();
+  }
+
+  pauseAt(move) {
+    this.setPlaying(false);
+    move();
+    this.#moved();
+  }
+
+  jumpTo(event) {
+    this.pauseAt(() => (event.index === undefined ? this.player.seek(event.t) : this.player.seekAction(event.index)));
+  }
+
+  /** A unit was clicked. */
+  activate(id) {
+    if (this.chooseTarget) this.chooseTarget(id);
+    else this.select(id === this.selected ? null : id);
+  }
+
+  select(id) {
+    if (id === this.selected) return;
+    this.selected = id;
+    byId("chosen").value = id ?? "";
+    this.panels.log.filterChanged();
+    this.transport.remember();
+  }
+
+  explain(event) {
+    if (!this.live) this.setPlaying(false);
+    explain(event, this, this.why);
+  }
+
+  resized() {
+    this.#replayEffects();
+    this.redraw();
+  }
+
+  redraw() {
+    this.#frame ||= requestAnimationFrame((now) => this.#draw(now));
+  }
+
+  #moved() {
+    this.#holding = !this.playing;
+    this.#replayEffects();
+    this.panels.log.follow();
+    this.transport.remember();
+  }
+
+  /** Show again what has just happened: the last action, and what came after it. */
+  #replayEffects() {
+    const { action, played, t } = this.player;
+    const { events } = this.replay;
+    const since = action && t - action.t <= action.pause_ms ? action.t : t - RECENT_MS;
+    const first = Math.max(this.replay.eventsUpTo(since - 1), action?.index ?? 0);
+    this.effects.clear();
+    this.#pending = events.slice(first, Math.min(played, first + MOST_EFFECTS_IN_FRAME));
+  }
+
+  #draw(now) {
+    const elapsed_ms = Math.min(now - (this.#drawnAt ?? now), LONGEST_FRAME_MS);
+    const { player } = this;
+    if (this.live) this.live();
+    else if (this.playing) player.advance(elapsed_ms);
+    if (this.playing && player.ended) this.playing = false;
+    const running = this.playing || this.live !== null;
+    if (running) this.#holding = false;
+
+    const { state } = player;
+    this.sides.draw(state);
+    this.arena.draw(state);
+    for (const event of this.#pending.splice(0).slice(-MOST_EFFECTS_IN_FRAME)) this.effects.show(event);
+    // Numbers need time to be read, so they keep up with the speed only so far.
+    const pace = running ? Math.max(0.5, Math.min(player.speed, 2.5)) : 1;
+    const moving = this.effects.tick(elapsed_ms * pace, this.#holding);
+    if (!this.live) {
+      this.timeline.draw(state);
+      this.transport.draw();
+    }
+    this.panels[this.#panel].draw(state);
+
+    this.#frame = 0;
+    this.#drawnAt = running || moving ? now : null;
+    if (running || moving) this.redraw();
+  }
+
+  #wirePanels() {
+    const names = Object.keys(this.panels);
+    const open = (chosen) => {
+      this.#panel = chosen;
+      for (const name of names) {
+        byId(name).hidden = name !== chosen;
+        byId(`${name}-tab`).ariaSelected = name === chosen;
+      }
+      this.panels.log.follow();
+    };
+    names.forEach((name, place) => {
+      const tab = byId(`${name}-tab`);
+      tab.addEventListener("click", () => open(name));
+      tab.addEventListener("keydown", ({ key }) => {
+        const next = names[place + (key === "ArrowRight") - (key === "ArrowLeft")];
+        if (!next || next === name) return;
+        open(next);
+        byId(`${next}-tab`).focus();
+      });
+    });
+    open("log");
+    byId("chosen").addEventListener("change", ({ target }) => this.select(target.selectedIndex ? target.value : null));
+    for (const dialog of document.querySelectorAll("dialog")) {
+      dialog.addEventListener("click", ({ target }) => (target === dialog || target.matches(".close")) && dialog.close());
+    }
+    // A clicked button would keep the focus, and take the space bar from play and pause.
+    addEventListener("click", ({ target, detail }) => detail > 0 && target.closest("#app button, #app input")?.blur());
+  }
+}
