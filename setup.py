@@ -18,6 +18,10 @@ HOT_MODULES = [
 ]
 # These hold attrs classes or run once for a game, so compiling them gains nothing.
 COLD_MODULES = ["__init__.py", "result.py", "explanation.py", "extension_api.py"]
+C_FLAGS = [
+    "-ffp-contract=off",  # a fused multiply-add rounds once where Python rounds twice
+    "-fvisibility=hidden",  # lets the compiler inline one module's functions into another's
+]
 
 
 def extensions() -> list[Extension]:
@@ -30,12 +34,11 @@ def extensions() -> list[Extension]:
     paths = [path for pattern in HOT_MODULES for path in sorted(glob(pattern))]
     paths = [path for path in paths if os.path.basename(path) not in COLD_MODULES]
     flags = ["--follow-imports=silent", "--ignore-missing-imports", "--no-warn-unused-configs"]
-    compiled = mypycify([*flags, *paths], opt_level="2", debug_level="0", group_name="battlesim._core")
+    compiled = mypycify([*flags, *paths], opt_level="3", debug_level="0", group_name="battlesim._core")
     for extension in compiled:
         extension.optional = True  # without a C compiler the same files run interpreted
         if sys.platform != "win32":
-            # A fused multiply-add rounds once where Python rounds twice.
-            extension.extra_compile_args = [*extension.extra_compile_args, "-ffp-contract=off"]
+            extension.extra_compile_args = [*extension.extra_compile_args, *C_FLAGS]
     return compiled
 
 

@@ -67,7 +67,7 @@ def offer(scope: Scope, status: Status, resist: Node | None) -> bool:
         status.stacks = amount(event.amount)
         if status.stacks == 0 or _immune(scope, status):
             return False
-    if not status.bearer.alive:
+    if not _can_bear(status):
         return False
     placed = _place(scope, status)
     if placed is None:
@@ -103,7 +103,7 @@ def _place(scope: Scope, new: Status) -> Status | None:
     for old in bearer.statuses:
         if _same(old, new):
             return _merge(scope, old, new)
-    if not bearer.alive:  # what it replaced had the last word
+    if not _can_bear(new):  # what it replaced had the last word
         return None
     new.begin(scope)
     return new
@@ -117,7 +117,7 @@ def _place_copies(scope: Scope, new: Status) -> Status | None:
             copies = [status for status in new.bearer.statuses if _same(status, new)]
             if len(copies) >= new.rule.max_stacks:
                 copies[0].end(tags.REPLACED, scope)
-        if not new.bearer.alive:
+        if not _can_bear(new):
             return None
         new.begin(scope)
         left -= 1
@@ -170,7 +170,10 @@ def _take_over(status: Status, other: Status) -> None:
     status.expires_ms = other.expires_ms
     status.turns = other.turns
     status.charges = other.charges
-    status.reader = None
+
+
+def _can_bear(status: Status) -> bool:
+    return status.bearer.alive or (status.rule.survives_death and status.bearer.on_field)
 
 
 def _same(old: Status, new: Status) -> bool:

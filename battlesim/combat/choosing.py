@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from mypy_extensions import mypyc_attr
+
 from battlesim.combat import rulebook
 from battlesim.combat.actions import skill_scope
 from battlesim.combat.nodes import comes_up, count_of, holds
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from battlesim.combat.fight import Fight
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Choice:
     def __init__(self, slot: SkillSlot, selector: Selector, scope: Scope) -> None:
         self.slot = slot

@@ -12,7 +12,7 @@ from battlesim.combat.fight import LimitReached
 from battlesim.combat.life import heal
 from battlesim.combat.nodes import Constant
 from battlesim.combat.pools import change_pool, level_of, push_gauge
-from battlesim.combat.scope import Happening, Scope
+from battlesim.combat.scope import QUIET, Happening, Scope
 from battlesim.combat.stats import stat_of
 from battlesim.combat.unit import Unit
 from battlesim.errors import ExtensionError
@@ -23,7 +23,9 @@ class UnitView:
     """A unit, read only."""
 
     def __init__(self, scope: Scope, unit: Unit) -> None:
-        self._scope = scope
+        # Not the scope itself: an extension may keep this view in its state.
+        self._fight = scope.fight
+        self._modifying = scope.modifying
         self._unit = unit
         self.id = unit.id
         self.template = unit.template.id
@@ -50,13 +52,18 @@ class UnitView:
         return self._unit.max_hp
 
     def stat(self, name: str) -> float:
-        return stat_of(self._scope, self._unit, _find("stat", name, self._scope.fight.book.stats))
+        return stat_of(self._reader(), self._unit, _find("stat", name, self._fight.book.stats))
 
     def pool(self, name: str) -> int:
-        return level_of(self._scope, self._unit, _find("pool", name, self._scope.fight.book.pools))
+        return level_of(self._reader(), self._unit, _find("pool", name, self._fight.book.pools))
 
     def stacks(self, id_or_tag: str) -> int:
         return sum(status.stacks for status in self._unit.statuses if id_or_tag in status.rule.labels)
+
+    def _reader(self) -> Scope:
+        scope = Scope(self._fight, QUIET, self._unit.template, self._unit, None)
+        scope.modifying = self._modifying
+        return scope
 
 
 class BattleView:

@@ -78,9 +78,9 @@ class Fight:
 
         self.paused_ms = 0
         self.pause_end_ms = 0
-        self.turns = 0
-        self.actions = 0
-        self.serials = 0
+        self.turns: i64 = 0
+        self.actions: i64 = 0
+        self.serials: i64 = 0
         self.in_extra_turn = False
         self.gauges_changed = True
         self.scope: Scope | None = None  # the innermost that is running
@@ -90,12 +90,12 @@ class Fight:
         self.watching: i64 = 0  # a bit for each hook that has a listener
         self.auras: list[Boost] = []
         self.restless: list[Boost] = []
-        self.varying = 0
+        self.varying: i64 = 0
         self.varying_auras = 0
         self.hiding = 0  # statuses that block targeting
 
-        self.work = 0
-        self.work_allowed: int = limits.WORK_IN_INSTANT
+        self.work: i64 = 0
+        self.work_allowed: i64 = limits.WORK_IN_INSTANT
         self.suspects: dict[str, bool] | None = None
 
         self.over = False
@@ -128,6 +128,9 @@ class Fight:
                 sim.step()
         except LimitReached:
             self.close_at_limit()
+        except BaseException:
+            self._release()
+            raise
 
     def conclude(self) -> None:
         """Finish what is queued, check the end, and plan what comes next."""
@@ -233,7 +236,7 @@ class Fight:
         bit: i64 = 1
         self.watching = self.watching | (bit << hook) if listeners else self.watching & ~(bit << hook)
 
-    def spend(self, work: int, on: Entry) -> None:
+    def spend(self, work: i64, on: Entry) -> None:
         self.work += work
         if self.work > self.work_allowed:
             self._overrun(on)
@@ -263,11 +266,15 @@ class Fight:
         self.over = True
         if self.recorder is not None:
             self.recorder.end()
+        self._release()
+
+    def _release(self) -> None:
+        """With no cycle left, the fight is freed as soon as its result is, without waiting for the collector."""
+        self.extension_state = None
         if self.commanders is not None:
             for commander in self.commanders:
                 commander.stop()
             self.commanders = None
-        # With no cycle left, the fight is freed as soon as its result is, without waiting for the collector.
         self.sim.clear()
         self._next_turn = None
         self._landing = None
@@ -279,7 +286,5 @@ class Fight:
         for unit in self.units:
             unit.windup = None
             if unit.statuses:
-                for status in unit.statuses:
-                    status.reader = None
                 unit.statuses = []
                 unit.boosts = []

@@ -210,6 +210,8 @@ class Muster:
 
     def _line_up(self) -> None:
         fight = self.fight
+        for index, dice in enumerate(fight.streams.streams("units", len(fight.units))):
+            fight.units[index].dice = dice
         if self.book.random_ties:
             shuffled = fight.units.copy()
             fight.streams.stream("ties").shuffle(shuffled)

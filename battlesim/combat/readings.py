@@ -116,6 +116,23 @@ class Stacks(OfUnit):
         return float(total)
 
 
+class DurationLeft(OfUnit):
+    """The longest among the statuses with a label."""
+
+    def __init__(self, who: int, label: str, in_turns: bool) -> None:
+        OfUnit.__init__(self, who)
+        self.label = label
+        self.in_turns = in_turns
+
+    def read(self, scope: Scope, unit: Unit) -> float:
+        scope.fight.spend(len(unit.statuses) >> 3, scope.entry)
+        longest = 0
+        for status in unit.statuses:
+            if self.label in status.rule.labels:
+                longest = max(longest, status.turns if self.in_turns else status.expires_ms - scope.fight.sim.now)
+        return float(longest)
+
+
 class Is(OfUnit):
     def __init__(self, who: int, label: str) -> None:
         OfUnit.__init__(self, who)

@@ -39,9 +39,9 @@ class Recorder:
         self.start_ms = 0
         self.keyframe = b""
         self.written_ms = 0  # what a reader takes the time, the cause and the hit to be
-        self.cause = 0
-        self.hit = 0
-        self.causes = 0
+        self.cause: i64 = 0
+        self.hit: i64 = 0
+        self.causes: i64 = 0
 
     def begin(self, casts: list[Cast]) -> None:
         """`casts` are to be announced, each at its own time, and come in that order."""
@@ -220,8 +220,8 @@ class Recorder:
             self.written_ms = self.t
             self.cause = 0
             self.hit = 0
-        cause = 0
-        hit = 0
+        cause: i64 = 0
+        hit: i64 = 0
         if scope is not None:
             # A tick or a reaction enters the replay with the first thing that it does.
             if scope.id == 0 and scope.kind in (TICK, REACTION) and scope.status is not None:
@@ -241,7 +241,7 @@ class Recorder:
             self.cause = cause
             self.hit = hit
 
-    def _become_cause(self, scope: Scope) -> int:
+    def _become_cause(self, scope: Scope) -> i64:
         self.causes += 1
         scope.id = self.cause = self.causes
         self.hit = 0

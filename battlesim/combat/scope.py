@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from mypy_extensions import i64, mypyc_attr
+
 from battlesim.combat.rulebook import NO_LABELS, NO_PARAMS, Entry, TriggerRule
 from battlesim.combat.unit import Tally, Unit
 
@@ -22,6 +24,8 @@ NOBODY: Final[list[Unit]] = []
 KIND_LABELS: Final[list[frozenset[str]]] = [frozenset([word]) for word in ("skill", "spell", "tick", "reaction", "")]
 
 
+# The collector does not see these two classes, which makes them cheap. So a fight keeps neither between events.
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Happening:
     """An event that triggers can watch and alter, and the result of an effect. Content reads it as `event`."""
 
@@ -41,11 +45,11 @@ class Happening:
         self.dealt = 0
         self.absorbed = 0
         self.overflow = 0
-        self.count = 0
-        self.crit = 0
-        self.killed = 0
-        self.landed = 0
-        self.missed = 0
+        self.count: i64 = 0
+        self.crit: i64 = 0
+        self.killed: i64 = 0
+        self.landed: i64 = 0
+        self.missed: i64 = 0
 
     def has(self, label: str) -> bool:
         return label in self.labels or label in self.context or label == self.word
@@ -77,16 +81,17 @@ class Happening:
         return float(self.landed if index == 8 else self.missed)
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Scope:
     """One action, spell, tick or reaction. Following `parent` gives the chain that led to it."""
 
-    def __init__(self, fight: Fight, kind: int, entry: Entry, actor: Unit, parent: Scope | None) -> None:
+    def __init__(self, fight: Fight, kind: i64, entry: Entry, actor: Unit, parent: Scope | None) -> None:
         self.fight = fight
         self.kind = kind
         self.entry = entry
         self.actor = actor
         self.parent = parent
-        self.depth: int = 0 if parent is None else parent.depth + 1
+        self.depth: i64 = 0 if parent is None else parent.depth + 1
         self.labels = NO_LABELS
         self.element = ""
         self.params = NO_PARAMS
@@ -100,15 +105,15 @@ class Scope:
         self.aimed = NOBODY  # what content calls `target`
         self.targets = NOBODY  # whom an effect without `to` reaches; a block can change it
         self.each: Unit | None = None
-        self.index = 0
+        self.index: i64 = 0
         self.missed: list[Unit] | None = None
         self.bound: dict[str, float] | None = None
         self.results: dict[str, Happening] | None = None
         self.result: Happening | None = None  # what the running effects add their outcomes to
-        self.modifying = -1  # the stat whose varying modifier this reads for
+        self.modifying: i64 = -1  # the stat whose varying modifier this reads for
 
-        self.id = 0  # in the replay, once it is there
-        self.hit = -1
+        self.id: i64 = 0  # in the replay, once it is there
+        self.hit: i64 = -1
 
     def aim(self, targets: list[Unit]) -> None:
         self.aimed = targets

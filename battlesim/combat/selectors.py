@@ -115,7 +115,7 @@ class Selector(Group):
             return units
         take = count_of(self.take, scope)
         if self.weight is not None:
-            return _by_weight(units, self._values(self.weight, units, scope), take, scope)
+            return [units[place] for place in sorted(_drawn(self._values(self.weight, units, scope), take, scope))]
         if take >= len(units):
             return units
         if self.shuffles:
@@ -123,6 +123,20 @@ class Selector(Group):
         if self.order is None:
             return units[:take]
         return _lowest(units, self._values(self.order, units, scope), take)
+
+    def ranked(self, scope: Scope) -> list[Unit]:
+        """Those it chooses, in the order of their choosing and not by slot."""
+        if self.take is None or not (self.shuffles or self.order is not None or self.weight is not None):
+            return self.select(scope)
+        units = self.candidates(scope, None)
+        take = count_of(self.take, scope)
+        if self.weight is not None:
+            return [units[place] for place in _drawn(self._values(self.weight, units, scope), take, scope)]
+        if self.order is not None:
+            return [units[place] for place in _rising(self._values(self.order, units, scope), take)]
+        chosen = _at_random(units, take, scope) if take < len(units) else units.copy()
+        scope.fight.dice(scope.actor).shuffle(chosen)
+        return chosen
 
     def candidates(self, scope: Scope, of: Unit | None) -> list[Unit]:
         """Everyone it could choose, by side and slot."""
@@ -169,16 +183,16 @@ def _at_random(units: list[Unit], take: int, scope: Scope) -> list[Unit]:
     return chosen
 
 
-def _by_weight(units: list[Unit], weights: list[float], take: int, scope: Scope) -> list[Unit]:
+def _drawn(weights: list[float], take: int, scope: Scope) -> list[int]:
     places: list[int] = []
     while len(places) < take:
-        scope.fight.spend(len(units) >> 3, scope.entry)
+        scope.fight.spend(len(weights) >> 3, scope.entry)
         place = scope.fight.dice(scope.actor).weighted(weights)
         if place < 0:
             break
         weights[place] = 0.0
         places.append(place)
-    return [units[place] for place in sorted(places)]
+    return places
 
 
 def _lowest(units: list[Unit], keys: list[float], take: int) -> list[Unit]:
@@ -188,8 +202,11 @@ def _lowest(units: list[Unit], keys: list[float], take: int) -> list[Unit]:
             if keys[place] < keys[best]:
                 best = place
         return [units[best]]
-    ranked = sorted([(key, place) for place, key in enumerate(keys)])
-    return [units[place] for place in sorted([place for _, place in ranked[:take]])]
+    return [units[place] for place in sorted(_rising(keys, take))]
+
+
+def _rising(keys: list[float], take: int) -> list[int]:
+    return [place for _, place in sorted([(key, place) for place, key in enumerate(keys)])[:take]]
 
 
 def _outer_row(units: list[Unit], front: bool) -> list[Unit]:

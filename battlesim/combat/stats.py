@@ -13,7 +13,7 @@ from battlesim.combat import rulebook
 from battlesim.combat.nodes import holds
 from battlesim.combat.numbers import amount
 from battlesim.combat.rulebook import ModifierRule
-from battlesim.combat.scope import Scope
+from battlesim.combat.scope import QUIET, Scope
 from battlesim.combat.unit import Unit
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Boost:
             return self.fixed
         if not varying:
             return neutral
-        scope = status.quiet_scope()
+        scope = status.scope_as_source(QUIET, None)
         scope.b = unit
         scope.modifying = rule.stat
         return self.stacked(rule.value.value(scope)) if holds(rule.condition, scope) else neutral

@@ -46,7 +46,6 @@ class Status(Event):
         self.applied_turn = fight.turns
         self.turns_to_tick = rule.every_turns
         self.tick_ms: int = NEVER
-        self.reader: Scope | None = None
 
     def fire(self) -> None:
         fight = self.fight
@@ -109,7 +108,6 @@ class Status(Event):
         if rule.triggers:
             stop_listening(fight, self)
         self._count(-1)
-        self.reader = None
         if reason in (tags.BY_DEATH, tags.BY_WAVE):
             return
         if reason == tags.EXPIRED:
@@ -150,13 +148,6 @@ class Status(Event):
         made.tally = self.tally
         made.aim([self.bearer])
         return made
-
-    def quiet_scope(self) -> Scope:
-        """The scope in which its varying modifiers are read. Whatever changes its source or parameters drops it."""
-        reader = self.reader
-        if reader is None:
-            reader = self.reader = self.scope_as_source(scope.QUIET, None)
-        return reader
 
     def value_of(self, node: Node) -> float:
         if isinstance(node, Constant):

@@ -1,6 +1,6 @@
 """Named random streams, from Blackman and Vigna's xoshiro128++."""
 
-from hashlib import blake2s
+from hashlib import blake2s, shake_128
 from struct import pack
 from typing import Final, TypeVar
 
@@ -113,6 +113,11 @@ class Seed:
     def stream(self, name: str) -> Stream:
         """A new stream at its start: the same seed and name always give the same numbers."""
         return Stream(blake2s((self._prefix + name).encode()).digest())
+
+    def streams(self, name: str, count: int) -> list[Stream]:
+        """A family of unrelated streams, for the cost of one hash. The nth is the same whatever the count."""
+        states: bytes = shake_128((self._prefix + name).encode()).digest(16 * count)
+        return [Stream(states[start : start + 16]) for start in range(0, 16 * count, 16)]
 
 
 def _word_at(state: bytes, start: i64) -> i64:

@@ -27,15 +27,14 @@ class Writer:
 
     def begin(self, tag: i64, fields: i64) -> None:
         """Open `[tag, [fields...]]`. The caller writes that many fields, at most 15."""
-        buffer = self.buffer
-        buffer.append(0x92)
-        buffer.append(tag)
-        buffer.append(0x90 | fields)
+        self._byte(0x92)
+        self._byte(tag)
+        self._byte(0x90 | fields)
         self.count += 1
 
     def array(self, length: i64) -> None:
         if length < 16:
-            self.buffer.append(0x90 | length)
+            self._byte(0x90 | length)
         elif length < 0x10000:
             self._wide(0xDC, length, 2)
         else:
@@ -43,10 +42,10 @@ class Writer:
 
     def number(self, value: i64) -> None:
         """A whole number within ±(2^53 - 1)."""
-        if value < 0:
+        if 0 <= value < 0x80:
+            self._byte(value)
+        elif value < 0:
             self._negative(value)
-        elif value < 0x80:
-            self.buffer.append(value)
         elif value < 0x100:
             self._wide(0xCC, value, 1)
         elif value < 0x10000:
@@ -63,18 +62,13 @@ class Writer:
     def text(self, value: str) -> None:
         data = value.encode()
         if len(data) < 32:
-            self.buffer.append(0xA0 | len(data))
+            self._byte(0xA0 | len(data))
             self.buffer.write(data)
         else:
             self.buffer.write(pack(value))
 
     def raw(self, packed: bytes) -> None:
         self.buffer.write(packed)
-
-    def event(self, tag: i64, fields: list[object]) -> None:
-        """A whole event, through the library."""
-        self.buffer.write(pack([tag, fields]))
-        self.count += 1
 
     def size(self) -> i64:
         return len(self.buffer)
@@ -88,7 +82,7 @@ class Writer:
 
     def _negative(self, value: i64) -> None:
         if value >= -32:
-            self.buffer.append(value & 0xFF)
+            self._byte(value)
         elif value >= -0x80:
             self._wide(0xD0, value, 1)
         elif value >= -0x8000:
@@ -99,12 +93,15 @@ class Writer:
             self._wide(0xD3, value, 8)
 
     def _wide(self, marker: i64, value: i64, width: i64) -> None:
-        buffer = self.buffer
-        buffer.append(marker)
+        self._byte(marker)
         shift = 8 * width
         while shift > 0:
             shift -= 8
-            buffer.append((value >> shift) & 0xFF)
+            self._byte(value >> shift)
+
+    def _byte(self, value: i64) -> None:
+        byte: int = value & 0xFF  # given an i64, the compiler would call `append` by name
+        self.buffer.append(byte)
 
 
 def segment_frame(start_ms: int, end_ms: int, keyframe: bytes, events: Writer) -> bytes:

@@ -65,6 +65,7 @@ class EffectCompiler(FormulaCompiler):
                 apply = statuses.Apply(self.book.statuses[written.apply], self.named(written.with_))
                 owner.mentions.append(apply.status)
                 apply.stacks = self.optional(written.stacks, 1)
+                apply.for_the_dead = self.content.game.statuses[written.apply].survives_death
                 apply.resist = self.optional(written.resist)
                 if written.duration_ms or written.turns or written.charges:
                     apply.durations = self.durations(written.duration_ms, written.turns, written.charges)
@@ -86,7 +87,9 @@ class EffectCompiler(FormulaCompiler):
             case spec.Act():
                 skill = self.book.skills.get(written.act)
                 owner.mentions += [skill] if skill else []
-                return acts.Act(skill, self.selector(written.by), list(written.tags), written.retarget)
+                act = acts.Act(skill, self.selector(written.by), list(written.tags), written.retarget)
+                act.echoes = written.act == "event.skill"
+                return act
             case spec.ExtraTurn():
                 return acts.ExtraTurn(self.formula(written.extra_turn))
             case spec.Interrupt():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from battlesim.combat.actions import Queued
-from battlesim.combat.effects.base import Effect, run_block
+from battlesim.combat.effects.base import Effect, event_skill, run_block
 from battlesim.combat.effects.control import Once
 from battlesim.combat.field import summon
 from battlesim.combat.nodes import Node, count_of
@@ -19,17 +19,21 @@ class Act(Once):
     def __init__(self, skill: SkillRule | None, by: Selector, tags: list[str], retarget: bool) -> None:
         Once.__init__(self)
         self.skill = skill  # None is the last in the actor's list
+        self.echoes = False  # the event's skill, in place of that
         self.by = by
         self.tags = tags
         self.retarget = retarget
 
     def happen(self, scope: Scope, targets: list[Unit]) -> None:
+        skill = event_skill(scope) if self.echoes else self.skill
+        if skill is None and self.echoes:
+            return
         count = 0
         for actor in self.by.select(scope):
             scope.fight.spend(2, scope.entry)
-            if not actor.alive or (self.skill is None and not actor.skills):
+            if not actor.alive or (skill is None and not actor.skills):
                 continue
-            slot = actor.skills[-1] if self.skill is None else actor.slot_for(self.skill)
+            slot = actor.skills[-1] if skill is None else actor.slot_for(skill)
             queued = Queued(scope, actor, slot, targets if self.to is not None else _foe(actor, slot.rule, targets))
             queued.tags = self.tags
             queued.retarget = self.retarget

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from battlesim import limits
 from battlesim.combat.nodes import Node, comes_up, holds
-from battlesim.combat.rulebook import NO_LABELS
+from battlesim.combat.rulebook import NO_LABELS, SkillRule
 from battlesim.combat.scope import Happening, Scope
 from battlesim.combat.selectors import Selector
 from battlesim.combat.stats import follow_restless
@@ -40,6 +40,12 @@ class Effect:
 
     def reach(self, scope: Scope, target: Unit) -> None:
         raise NotImplementedError
+
+
+def event_skill(scope: Scope) -> SkillRule | None:
+    """In a trigger, the skill whose action raised the event."""
+    entry = None if scope.parent is None else scope.parent.entry
+    return entry if isinstance(entry, SkillRule) else None
 
 
 def run_scope(effects: list[Effect], scope: Scope) -> None:

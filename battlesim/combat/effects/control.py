@@ -77,7 +77,7 @@ class Each(Effect):
     def run(self, scope: Scope) -> None:
         outer_unit = scope.each
         outer_index = scope.index
-        for index, unit in enumerate(self.units.select(scope)):
+        for index, unit in enumerate(self.units.ranked(scope)):
             scope.fight.spend(1, scope.entry)
             scope.each = scope.b = unit
             scope.index = index

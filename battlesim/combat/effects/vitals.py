@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from battlesim.combat.actions import skill_scope
 from battlesim.combat.damage import Blow, strike
-from battlesim.combat.effects.base import Effect
+from battlesim.combat.effects.base import Effect, event_skill
 from battlesim.combat.life import heal, revive
 from battlesim.combat.nodes import Node
 from battlesim.combat.numbers import capped, whole
@@ -85,11 +85,12 @@ class Cooldown(Effect):
         now = scope.fight.sim.now
         ms = 0 if self.ms is None else whole(self.ms.value(scope))
         turns = 0 if self.turns is None else whole(self.turns.value(scope))
+        used = event_skill(scope) if "event.skill" in self.labels else None
         count = 0
         for slot in target.all_slots():
             skill = slot.rule
             scope.fight.spend(1, scope.entry)
-            if not any(label == "all" or label in skill.labels for label in self.labels):
+            if skill is not used and not any(label == "all" or label in skill.labels for label in self.labels):
                 continue
             count += 1
             if self.sets == "ready":
