@@ -11,9 +11,11 @@ from battlesim.content.load import STARTER, Content, load_content
 from battlesim.content.request import Request, load_request
 from battlesim.errors import BattlesimError, ContentError, ExtensionError, ReplayError, RequestError
 from battlesim.kernel import simulation as _simulation
+from battlesim.live import LiveBattle
 from battlesim.replay import Replay, read_frames, read_replay
 
 if TYPE_CHECKING:
+    from battlesim.balance import win_rate
     from battlesim.matchmaking import estimate_wait, load_queue, players_needed, wait_by_population
 
 __version__ = "0.1.0"
@@ -26,6 +28,7 @@ _ON_DEMAND: dict[str, str] = {
     "load_queue": "battlesim.matchmaking",
     "players_needed": "battlesim.matchmaking",
     "wait_by_population": "battlesim.matchmaking",
+    "win_rate": "battlesim.balance",
 }
 
 __all__ = [
@@ -38,6 +41,7 @@ __all__ = [
     "ContentError",
     "Extension",
     "ExtensionError",
+    "LiveBattle",
     "Replay",
     "ReplayError",
     "Request",
@@ -53,6 +57,7 @@ __all__ = [
     "read_replay",
     "resolve_battle",
     "wait_by_population",
+    "win_rate",
 ]
 
 

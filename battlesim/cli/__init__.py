@@ -11,7 +11,7 @@ import typer
 import battlesim
 from battlesim.errors import BattlesimError
 
-COMMANDS = ["demo", "init", "fight", "show", "verify", "diff", "check", "view", "wait"]
+COMMANDS = ["demo", "init", "fight", "show", "verify", "diff", "check", "view", "serve", "wait", "balance", "sweep"]
 
 
 def _print_version(wanted: bool) -> None:

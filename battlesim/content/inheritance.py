@@ -7,7 +7,7 @@ from battlesim import limits
 from battlesim.inputs.problems import Problem, unknown
 
 SECTIONS = {"statuses": "status", "skills": "skill", "units": "unit", "spells": "spell", "commanders": "commander"}
-_MERGED = ("stats", "params", "show", "desires")
+MERGED = ("stats", "params", "show", "desires")
 _DURATIONS = ("duration_ms", "turns", "charges")
 
 
@@ -48,7 +48,7 @@ def _merge(line: list[dict[str, Any]]) -> dict[str, Any]:
         if any(key in fields for key in _DURATIONS):
             merged = {key: value for key, value in merged.items() if key not in _DURATIONS}
         for key, value in fields.items():
-            both = key in _MERGED and isinstance(value, dict) and isinstance(merged.get(key), dict)
+            both = key in MERGED and isinstance(value, dict) and isinstance(merged.get(key), dict)
             merged[key] = {**merged[key], **value} if both else value
     del merged["like"]
     return merged

@@ -33,6 +33,7 @@ class Content:
     own: Game  # without them
     names: Vocabulary
     extensions: Extensions
+    written: dict[str, Any]  # with each `like` still in it, so that a changed value reaches the copies
     rulebook: Any = None  # the executable form, which the first fight builds
 
     def __repr__(self) -> str:
@@ -55,6 +56,7 @@ def load_content(source: Source | None = None, *, extensions: Iterable[Extension
     sources = Sources(STARTER if source is None else source)
     template_data, templates = _templates()
     data = sources.data
+    as_written = {section: dict(entries) for section, entries in data.items()}
     problems = inherit(data, template_data) + ([] if sources.unreadable else missing_stats(data))
     written = written_names(data)
     own, faulty = salvage(data, Game)
@@ -68,7 +70,7 @@ def load_content(source: Source | None = None, *, extensions: Iterable[Extension
     if problems or sources.faults:
         raise ContentError(sources.faults + describe(problems, sources.locate))
     meaning = json.dumps([unstructure(own), gathered.versions], sort_keys=True, separators=(",", ":"))
-    return Content(hashlib.sha256(meaning.encode()).hexdigest()[:32], game, own, names, gathered)
+    return Content(hashlib.sha256(meaning.encode()).hexdigest()[:32], game, own, names, gathered, as_written)
 
 
 def _unpickled(data: dict[str, Any], extensions: tuple[Extension | str, ...]) -> Content:

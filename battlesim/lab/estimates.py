@@ -21,6 +21,11 @@ class Estimate:
     def half_width(self) -> float:
         return 0.0 if self.low == self.high else (self.high - self.low) / 2
 
+    @property
+    def reach(self) -> float:
+        """How far the farther end of the interval is from the figure."""
+        return 0.0 if self.low == self.high else max(self.high - self.value, self.value - self.low)
+
     def covers(self, value: float) -> bool:
         return self.low <= value <= self.high
 

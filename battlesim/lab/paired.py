@@ -6,7 +6,7 @@ from typing import Literal
 
 import attrs
 
-from battlesim.lab.estimates import Estimate, mean_of
+from battlesim.lab.estimates import Z_95, Estimate, mean_of
 
 
 @attrs.frozen
@@ -57,3 +57,26 @@ def compare_paired(new: Sequence[float], old: Sequence[float]) -> Comparison:
     differences = [one - other for one, other in zip(ours, theirs, strict=True)]
     difference = mean_of(differences) if any(differences) or not differences else Estimate(0.0, 0.0, 0.0)
     return Comparison(mean_of(ours), mean_of(theirs), difference)
+
+
+def share_difference(gained: int, lost: int, pairs: int) -> Estimate:
+    """The change in a share, from the pairs in which only the new variant succeeded, and only the old.
+
+    The interval is Tango's score interval, which stays honest when few pairs differ, or none.
+    """
+
+    def fits(change: float) -> bool:
+        linear = (2 * pairs - gained + lost) * change - gained - lost
+        root = math.sqrt(max(linear * linear + 8 * pairs * lost * change * (1 - change), 0))
+        variance = (root - linear) / 2 + pairs * change * (1 - change)
+        error = gained - lost - pairs * change
+        return error * error <= Z_95 * Z_95 * variance
+
+    def end(outside: float) -> float:
+        inside = (gained - lost) / pairs
+        for _ in range(60):
+            middle = (inside + outside) / 2
+            inside, outside = (middle, outside) if fits(middle) else (inside, middle)
+        return inside
+
+    return Estimate((gained - lost) / pairs, end(-1.0), end(1.0))

@@ -1,0 +1,32 @@
+"""The balance lab: who wins, how often, how sure that is, and what a change does."""
+
+from battlesim.balance.league import League, round_robin
+from battlesim.balance.matchup import win_rate
+from battlesim.balance.patch import Patch, compare_content
+from battlesim.balance.results import Example, Length, SkillMeans, UnitMeans, WinRate
+from battlesim.balance.roster import Ranking, Standing, rank_units
+from battlesim.balance.solver import Solution, solve
+from battlesim.balance.stress import Finding, Stress, stress
+from battlesim.balance.variation import vary
+
+__all__ = [
+    "Example",
+    "Finding",
+    "League",
+    "Length",
+    "Patch",
+    "Ranking",
+    "SkillMeans",
+    "Solution",
+    "Standing",
+    "Stress",
+    "UnitMeans",
+    "WinRate",
+    "compare_content",
+    "rank_units",
+    "round_robin",
+    "solve",
+    "stress",
+    "vary",
+    "win_rate",
+]

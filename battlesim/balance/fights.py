@@ -1,0 +1,96 @@
+"""What a worker does: fight a range of seeds, and send back their sums."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from battlesim.combat.fight import Fight
+from battlesim.combat.meters import Sums
+from battlesim.combat.resolve import fight_out, prepare
+from battlesim.content.load import Content, load_content
+from battlesim.content.request import Request, load_request
+from battlesim.errors import ContentError
+from battlesim.inputs.documents import Source
+from battlesim.lab import replication_seed
+
+ContentSource = Content | Source | None
+RequestSource = Request | Source
+Key = tuple[Any, ...]
+
+
+def as_content(content: ContentSource) -> Content:
+    return content if isinstance(content, Content) else load_content(content)
+
+
+def as_request(request: RequestSource) -> Request:
+    return request if isinstance(request, Request) else load_request(request)
+
+
+def unpinned(request: Request) -> Request:
+    """A record as a request that any version of the game may fight, on any seed."""
+    return attrs.evolve(request, fingerprint=None, rules_version=None, seed=None)
+
+
+def fought(content: Content, request: Request, seed: int | str) -> Fight:
+    muster = prepare(content, request, seed)
+    fight_out(content, request, muster, False)
+    return muster.fight
+
+
+class Totals:
+    """The merged sums of any number of fights, in memory that does not grow with that number."""
+
+    def __init__(self, sums: Sums | None = None, more: Mapping[Key, int] | None = None) -> None:
+        self.counts: Counter[Key] = Counter(sums.counts() if sums else {})
+        self.counts.update(more)
+        self.firsts: dict[Key, Key] = sums.firsts() if sums else {}
+
+    @property
+    def runs(self) -> int:
+        return self.counts["runs",]
+
+    def won_by(self, winner: int) -> int:
+        """-1 is nobody."""
+        return sum(count for key, count in self.counts.items() if key[0] == "length" and key[1] == winner)
+
+    def ended_by(self, reason: str) -> int:
+        return sum(self.counts["ending", reason, winner] for winner in (-1, 0, 1))
+
+    def merge(self, other: "Totals") -> None:
+        self.counts.update(other.counts)
+        for key, first in other.firsts.items():
+            self.firsts[key] = min(first, self.firsts.get(key, first))
+
+
+class Shipped:
+    """Content on its way to a worker, which imports the extensions for itself and so may find other ones."""
+
+    def __init__(self, content: Content) -> None:
+        self._content = content
+        self._fingerprint = content.fingerprint
+
+    def opened(self) -> Content:
+        if self._content.fingerprint != self._fingerprint:
+            raise ContentError("a worker has another version of an extension. Update it, and restart the workers.")
+        return self._content
+
+
+@attrs.frozen
+class Matchup:
+    content: Shipped
+    request: Request
+    seed: str
+
+    @classmethod
+    def checked(cls, content: Content, request: Request, seed: str) -> "Matchup":
+        """A request's faults are raised here, before any worker starts."""
+        prepare(content, request, seed)
+        return cls(Shipped(content), attrs.evolve(request, document=None), seed)
+
+    def __call__(self, indexes: range) -> Totals:
+        content, request, seed, sums = self.content.opened(), self.request, self.seed, Sums(False)
+        for index in indexes:
+            sums.add(fought(content, request, replication_seed(seed, index)), index)
+        return Totals(sums)

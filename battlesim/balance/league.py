@@ -1,0 +1,163 @@
+"""A round robin: every team against every other, from both sides."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+
+from battlesim.balance.fights import ContentSource, Key, Shipped, Totals, as_content, fought
+from battlesim.balance.results import FORMAT, as_data
+from battlesim.balance.study import study_of
+from battlesim.combat.compiler.definitions import rulebook_of
+from battlesim.combat.muster import Muster
+from battlesim.content.load import Content
+from battlesim.content.request import Request, TeamRequest
+from battlesim.errors import RequestError
+from battlesim.inputs.documents import Document, Source, read_document
+from battlesim.inputs.problems import Invalid, Problem, describe, shown
+from battlesim.inputs.structure import check_for
+from battlesim.lab import Estimate, Progress, replication_seed, share_of
+from battlesim.lab.replications import Where
+
+MOST_TEAMS = 64
+
+_PRECISION = 0.02
+
+
+@attrs.frozen(kw_only=True)
+class League:
+    """`wins[i][j]` is team i's share of its `runs` fights with team j, and `overall[i]` its share of all its fights."""
+
+    teams: tuple[str, ...]
+    wins: tuple[tuple[Estimate | None, ...], ...]
+    overall: tuple[Estimate, ...]
+    runs: int
+    seed: str
+    fingerprint: str
+    undecided: dict[str, int]  # fights with no winner, by reason
+    limits: dict[str, dict[str, Any]]  # for each pair that passed one, the message and the request of its first fight
+
+    def to_data(self) -> dict[str, Any]:
+        return {"format": FORMAT, **as_data(attrs.asdict(self, recurse=False))}
+
+
+def round_robin(
+    content: ContentSource,
+    teams: Source,
+    *,
+    runs: int | None = None,
+    precision: float | None = None,
+    seed: int | str = 1,
+    workers: Where = None,
+    progress: Progress | None = None,
+) -> League:
+    """`teams` is a request, as a file or a mapping, that lists two teams or more.
+
+    A pair changes sides from one fight to the next. `runs` and `precision` (by default 0.02) are for each pair.
+    """
+    game = as_content(content)
+    entrants = _entrants(game, read_document(teams, RequestError))
+    names, places = list(entrants), range(len(entrants))
+    requests, shipped = list(entrants.values()), Shipped(game)
+    pairs = list(itertools.combinations(places, 2))
+    with study_of(runs, precision, seed, workers, progress, _PRECISION) as study:
+        jobs = [_Pairing(shipped, requests[a], requests[b], f"{study.seed}/{a}v{b}") for a, b in pairs]
+        totals = study.measure(jobs, _widest)
+    each = totals[0].runs
+    won = {pair[::way]: t.counts["won", way] for pair, t in zip(pairs, totals, strict=True) for way in (1, -1)}
+    limits = {}
+    for (a, b), job, total in zip(pairs, jobs, totals, strict=True):
+        if ("limit",) in total.firsts:
+            index, message = total.firsts["limit",]
+            request = attrs.evolve(job.requests()[index % 2], seed=replication_seed(job.seed, index))
+            limits[f"{names[a]} against {names[b]}"] = {"message": message, "request": request.to_dict()}
+    return League(
+        teams=tuple(names),
+        wins=tuple(tuple(None if a == b else share_of(won[a, b], each) for b in places) for a in places),
+        overall=tuple(share_of(sum(won.get((a, b), 0) for b in places), each * (len(names) - 1)) for a in places),
+        runs=each,
+        seed=study.seed,
+        fingerprint=game.fingerprint,
+        undecided={
+            reason: sum(t.counts["undecided", reason] for t in totals) for reason in ("draw", "timeout", "limit")
+        },
+        limits=limits,
+    )
+
+
+def _widest(totals: list[Totals]) -> float:
+    return max(share_of(each.counts["won", way], each.runs).reach for each in totals for way in (1, -1))
+
+
+@attrs.frozen
+class _Pairing:
+    content: Shipped
+    first: Request
+    second: Request
+    seed: str
+
+    def requests(self) -> list[Request]:
+        teams = self.first.teams[0], self.second.teams[0]
+        return [attrs.evolve(self.first, teams=teams[::way]) for way in (1, -1)]
+
+    def __call__(self, indexes: range) -> Totals:
+        content, requests, totals = self.content.opened(), self.requests(), Totals()
+        counts: Counter[Key] = totals.counts
+        counts["runs",] = len(indexes)
+        for index in indexes:
+            fight = fought(content, requests[index % 2], replication_seed(self.seed, index))
+            if fight.winner >= 0:
+                counts["won", 1 if fight.winner == index % 2 else -1] += 1
+            else:
+                counts["undecided", fight.reason] += 1
+                totals.firsts.setdefault((fight.reason,), (index, fight.message))
+        return totals
+
+
+def _entrants(content: Content, document: Document) -> dict[str, Request]:
+    """Each team by name, as a checked request in which it meets itself."""
+    data = document.data
+    teams = data.get("teams") if isinstance(data, dict) else None
+    entrants: dict[str, Request] = {}
+    if not isinstance(teams, list) or not 2 <= len(teams) <= MOST_TEAMS:
+        problems = [Problem(("teams",), f"a round robin needs a list of 2 to {MOST_TEAMS} teams")]
+    else:
+        problems = [
+            Problem((field,), "names a side, and a round robin's teams play on both. Give a team a commander instead.")
+            for field in ("casts", "surrender")
+            if data.get(field)
+        ]
+        for place, team in enumerate(teams):
+            try:
+                request = _against_itself(content, data, team)
+            except Invalid as invalid:
+                problems += _renumbered(invalid, place)
+                continue
+            name = request.teams[0].name or f"team {place + 1}"
+            if name in entrants:
+                problems.append(Problem(("teams", place, "name"), f"two teams are named {shown(name)}"))
+            entrants[name] = request
+    if problems or document.faults:
+        raise RequestError(document.faults + describe(problems, document.locate))
+    return entrants
+
+
+def _against_itself(content: Content, data: dict[str, Any], team: object) -> Request:
+    fields = {key: value for key, value in data.items() if key not in ("casts", "surrender", "seed", "fingerprint")}
+    request: Request = check_for(Request).read(fields | {"teams": [team, team]})
+    request = attrs.evolve(request, teams=(_without_ids(request.teams[0]),) * 2)
+    Muster(content, rulebook_of(content), request, 0)
+    return request
+
+
+def _without_ids(team: TeamRequest) -> TeamRequest:
+    """Two teams may well use the same ones."""
+    first, *waves = (tuple(attrs.evolve(unit, id=None) for unit in wave) for wave in (team.units, *team.waves))
+    return attrs.evolve(team, units=first, waves=tuple(waves))
+
+
+def _renumbered(invalid: Invalid, place: int) -> Iterator[Problem]:
+    for path, message in invalid.problems:
+        yield Problem(("teams", place, *path[2:]) if path[:1] == ("teams",) else path, message)

@@ -1,0 +1,165 @@
+"""Which heroes are too strong or too weak: each one's record in teams drawn at random."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+import attrs
+
+from battlesim import limits
+from battlesim.balance.fights import ContentSource, Key, Shipped, Totals, as_content, fought
+from battlesim.balance.results import FORMAT, UnitMeans, as_data, unit_means
+from battlesim.balance.study import study_of
+from battlesim.combat.meters import Sums
+from battlesim.content.load import Content
+from battlesim.content.request import Request, TeamRequest, UnitRequest
+from battlesim.errors import RequestError
+from battlesim.inputs import checks
+from battlesim.inputs.problems import printable, unknown
+from battlesim.kernel import Seed
+from battlesim.lab import Estimate, Progress, replication_seed, share_of
+from battlesim.lab.arguments import argument
+from battlesim.lab.replications import Where
+
+Verdict = Literal["strong", "fair", "weak", "unclear"]
+
+
+@attrs.frozen(kw_only=True)
+class Standing:
+    """`wins` is the share of its `fights` that the unit's team won, with half for a fight that nobody won."""
+
+    unit: str
+    wins: Estimate
+    fights: int
+    verdict: Verdict
+    means: UnitMeans | None  # None if it was never drawn
+
+
+@attrs.frozen(kw_only=True)
+class Ranking:
+    standings: tuple[Standing, ...]  # best first
+    team_size: int
+    level: int
+    margin: float
+    runs: int
+    seed: str
+    fingerprint: str
+    undecided: dict[str, int]  # fights with no winner, by reason
+    limits: dict[str, dict[str, Any]]  # the message and the request of the first fight that passed one
+
+    def to_data(self) -> dict[str, Any]:
+        return {"format": FORMAT, **as_data(attrs.asdict(self, recurse=False))}
+
+
+def rank_units(
+    content: ContentSource,
+    units: str | Iterable[str] = "all",
+    *,
+    team_size: int | None = None,
+    level: int = 1,
+    margin: float = 0.05,
+    runs: int | None = None,
+    precision: float | None = None,
+    seed: int | str = 1,
+    workers: Where = None,
+    progress: Progress | None = None,
+) -> Ranking:
+    """Draw two teams from `units` (tags, ids or "all") for every fight, with no unit twice.
+
+    A unit is "fair" if its whole interval is within `margin` of 50%, and "strong" or "weak" if it is wholly outside.
+    `team_size` is 5 by default, or as many as the units allow.
+    """
+    game = as_content(content)
+    roster = units_named(game, units)
+    if len(roster) < 2:
+        raise RequestError(printable(f"a ranking needs two units or more, and {roster[0]} is the only one"))
+    most = min(len(roster) // 2, limits.UNITS_IN_WAVE)
+    size = min(5, most) if team_size is None else argument("team_size", team_size, checks.Whole(1, most))
+    level = argument("level", level, checks.Whole(1))
+    margin = argument("margin", margin, checks.Number(0, 0.5))
+    with study_of(runs, precision, seed, workers, progress) as study:
+        draft = _Draft(Shipped(game), roster, size, level, study.seed)
+        (totals,) = study.measure([draft], lambda totals: max(_wins(totals[0], unit).reach for unit in roster))
+    means = {row.id: row for row in unit_means(totals) if row.kind == "unit"}
+    standings = [
+        Standing(
+            unit=unit,
+            wins=(wins := _wins(totals, unit)),
+            fights=totals.counts["fights", unit],
+            verdict=_verdict(wins, margin),
+            means=means.get(unit),
+        )
+        for unit in roster
+    ]
+    looped = {}
+    if ("limit",) in totals.firsts:
+        index, _, message = totals.firsts["limit",]
+        looped["first"] = {"message": message, "request": draft.request(index).to_dict()}
+    return Ranking(
+        standings=tuple(sorted(standings, key=lambda standing: -standing.wins.value)),
+        team_size=size,
+        level=level,
+        margin=margin,
+        runs=totals.runs,
+        seed=study.seed,
+        fingerprint=game.fingerprint,
+        undecided={reason: totals.counts["ending", reason, -1] for reason in ("draw", "timeout", "limit")},
+        limits=looped,
+    )
+
+
+def units_named(content: Content, names: str | Iterable[str]) -> tuple[str, ...]:
+    """The units with any of these ids or tags. Text may hold several, with commas between."""
+    labels: dict[str, list[str]] = {"all": list(content.game.units)}
+    for id, unit in content.game.units.items():
+        for label in id, *unit.tags:
+            labels.setdefault(label, []).append(id)
+    if isinstance(names, str):
+        names = [names] if names in labels else [name.strip() for name in names.split(",") if name.strip()]
+    wanted: Sequence[str] = argument("units", list(names), checks.Items(checks.Identifier(), 1, limits.VALUES))
+    if strays := [name for name in wanted if name not in labels]:
+        raise RequestError([printable(unknown("unit or tag", name, labels)) for name in strays])
+    if not content.game.units:
+        raise RequestError("this game has no units")
+    return tuple(sorted({id for name in wanted for id in labels[name]}))
+
+
+@attrs.frozen
+class _Draft:
+    content: Shipped
+    roster: tuple[str, ...]
+    size: int
+    level: int
+    seed: str
+
+    def request(self, index: int) -> Request:
+        seed = replication_seed(self.seed, index)
+        dice, left = Seed(seed).stream("draft"), list(self.roster)
+        drawn = [UnitRequest(template=left.pop(dice.below(len(left))), level=self.level) for _ in range(2 * self.size)]
+        return Request(seed=seed, teams=tuple(TeamRequest(units=tuple(drawn[side::2])) for side in (0, 1)))
+
+    def __call__(self, indexes: range) -> Totals:
+        content, sums = self.content.opened(), Sums(True)
+        counts: Counter[Key] = Counter()
+        for index in indexes:
+            request = self.request(index)
+            fight = fought(content, request, replication_seed(self.seed, index))
+            sums.add(fight, index)
+            for side, team in enumerate(request.teams):
+                for unit in team.units:
+                    counts["fights", unit.template] += 1
+                    counts["half_points", unit.template] += 1 if fight.winner < 0 else 2 * (fight.winner == side)
+        return Totals(sums, counts)
+
+
+def _wins(totals: Totals, unit: str) -> Estimate:
+    fights = totals.counts["fights", unit]
+    return share_of(totals.counts["half_points", unit] / 2, fights) if fights else Estimate(0.5, 0.0, 1.0)
+
+
+def _verdict(wins: Estimate, margin: float) -> Verdict:
+    if wins.low > 0.5 + margin:
+        return "strong"
+    if wins.high < 0.5 - margin:
+        return "weak"
+    return "fair" if 0.5 - margin <= wins.low and wins.high <= 0.5 + margin else "unclear"

@@ -1,0 +1,188 @@
+"""Which value of one number gives side 0 a chosen win rate."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any, Literal
+
+import attrs
+
+from battlesim.balance.fights import ContentSource, Matchup, RequestSource, Totals, as_content, as_request
+from battlesim.balance.results import FORMAT, as_data
+from battlesim.balance.study import Study, study_of
+from battlesim.balance.variation import Variation, blamed
+from battlesim.errors import RequestError
+from battlesim.inputs import checks
+from battlesim.inputs.problems import printable
+from battlesim.lab import Estimate, Progress, share_of
+from battlesim.lab.arguments import argument
+from battlesim.lab.replications import Where
+
+# A trial stops early once the target is this many reaches away: over three standard errors, as it looks several times.
+_SURELY = 1.7
+_PROBES = 8
+_REFINEMENTS = 2
+
+
+@attrs.frozen
+class Trial:
+    value: float
+    wins: Estimate
+    runs: int
+
+
+@attrs.frozen(kw_only=True)
+class Solution:
+    """`value` is the nearest to the target of those tried, and `wins` its rate on seeds that the search never saw.
+
+    The rate crosses the target `between` two values, whose rates are surely on either side of it. `outcome` is "met",
+    "jumps" if the rate leaps over the target in one step, or "out of reach" if it never crosses.
+    """
+
+    path: str
+    target: float
+    outcome: Literal["met", "jumps", "out of reach"]
+    value: float
+    wins: Estimate
+    between: tuple[float, float] | None
+    step: float
+    tried: tuple[Trial, ...]  # by value
+    limits: int  # fights that passed one
+    seed: str
+
+    def to_data(self) -> dict[str, Any]:
+        return {"format": FORMAT, **as_data(attrs.asdict(self, recurse=False))}
+
+
+def solve(
+    content: ContentSource,
+    request: RequestSource,
+    path: str,
+    target: float = 0.5,
+    *,
+    between: Sequence[float] | None = None,
+    step: float | None = None,
+    runs: int | None = None,
+    precision: float | None = None,
+    seed: int | str = 1,
+    workers: Where = None,
+    progress: Progress | None = None,
+) -> Solution:
+    """Search `between` two values, by default from a quarter of the present one to four times it.
+
+    Values are `step` apart: 1 if both ends are whole numbers, other than 0 and 1, and else about a thousandth of the
+    range. `runs` and `precision` are for each value.
+    """
+    variation = Variation(as_content(content), as_request(request))
+    target = argument("target", target, checks.Number(0.001, 0.999))
+    if between is None:
+        between = _around(path, variation.current(path))
+    low, high = sorted(argument("between", between, checks.Items(checks.Number(), 2, 2)))
+    if low == high:
+        raise RequestError("between: give two different values")
+    if step is None:
+        whole = all(isinstance(end, int) for end in between) and (low, high) != (0, 1)
+        step = 1 if whole else float(f"1e{math.floor(math.log10(high - low)) - 2 - (high - low < 2)}")
+    step = argument("step", step, checks.Number((high - low) / 1e16, high - low))
+    start, stride = Decimal(repr(low)), Decimal(repr(step))
+
+    def value_of(place: int) -> float:
+        value = min(float(start + place * stride), high)
+        return int(value) if value.is_integer() else value
+
+    with study_of(runs, precision, seed, workers, progress) as study:
+        search = _Search(study, variation, path, target, value_of)
+        return search.run(math.ceil((Decimal(repr(high)) - start) / stride), step)
+
+
+def _around(path: str, current: object) -> tuple[float, float]:
+    if isinstance(current, bool) or not isinstance(current, int | float) or current == 0:
+        raise RequestError(printable(f"{path} has no number to start from. Say between which two values to search."))
+    if 0 < current < 1:
+        return 0.0, 1.0
+    return (current // 4 or 1, current * 4) if isinstance(current, int) and current > 1 else (current / 4, current * 4)
+
+
+class _Search:
+    """Bisection over numbered values. All share their seeds, so the curve that it follows is smooth."""
+
+    def __init__(
+        self, study: Study, variation: Variation, path: str, target: float, value_of: Callable[[int], float]
+    ) -> None:
+        self._study = study
+        self._variation = variation
+        self._path = path
+        self._target = target
+        self._value_of = value_of
+        self._tried: dict[int, Trial] = {}
+        self._limits = 0
+
+    def run(self, last: int, step: float) -> Solution:
+        for end in 0, last:  # a bad end is refused before any fight
+            self._matchup(end, self._study.seed)
+        bracket = self._bracket([0, last]) or self._bracket(sorted({last * n // _PROBES for n in range(_PROBES + 1)}))
+        if bracket:
+            bracket = self._narrowed(*bracket)
+        places = [place for place in self._tried if not bracket or bracket[0] <= place <= bracket[1]]
+        best = min(places, key=lambda place: (abs(self._tried[place].wins.value - self._target), place))
+        check = self._trial(best, f"{self._study.seed}/check", early=False)
+        return Solution(
+            path=self._path,
+            target=self._target,
+            outcome="met" if self._side(best) == 0 else "jumps" if bracket else "out of reach",
+            value=check.value,
+            wins=check.wins,
+            between=bracket and (self._value_of(bracket[0]), self._value_of(bracket[1])),
+            step=step,
+            tried=tuple(self._tried[place] for place in sorted(self._tried)),
+            limits=self._limits,
+            seed=self._study.seed,
+        )
+
+    def _bracket(self, places: list[int]) -> tuple[int, int] | None:
+        sure = [place for place in places if self._side(place)]
+        return next(((a, b) for a, b in itertools.pairwise(sure) if self._side(a) != self._side(b)), None)
+
+    def _narrowed(self, low: int, high: int) -> tuple[int, int]:
+        while high - low > 1:
+            middle = (low + high) // 2
+            if self._side(middle) == 0:
+                return self._closed_in(low, middle), self._closed_in(high, middle)
+            low, high = (middle, high) if self._side(middle) == self._side(low) else (low, middle)
+        return low, high
+
+    def _closed_in(self, sure: int, near: int) -> int:
+        """A value nearer the crossing whose rate is still surely on the same side."""
+        unsure = 0
+        while abs(sure - near) > 1 and unsure < _REFINEMENTS:
+            middle = (sure + near) // 2
+            if self._side(middle) == self._side(sure):
+                sure = middle
+            else:
+                near, unsure = middle, unsure + 1
+        return sure
+
+    def _side(self, place: int) -> int:
+        """-1 if the rate is below the target, 1 if above, and 0 if its interval holds the target."""
+        if place not in self._tried:
+            self._tried[place] = self._trial(place, self._study.seed, early=True)
+        wins = self._tried[place].wins
+        return (wins.low > self._target) - (wins.high < self._target)
+
+    def _trial(self, place: int, seed: str, *, early: bool) -> Trial:
+        def reach(totals: list[Totals]) -> float:
+            wins = share_of(totals[0].won_by(0), totals[0].runs)
+            return 0 if early and abs(wins.value - self._target) > _SURELY * wins.reach else wins.reach
+
+        (totals,) = self._study.measure([self._matchup(place, seed)], reach)
+        self._limits += totals.ended_by("limit")
+        return Trial(self._value_of(place), share_of(totals.won_by(0), totals.runs), totals.runs)
+
+    def _matchup(self, place: int, seed: str) -> Matchup:
+        values = {self._path: self._value_of(place)}
+        content, request = self._variation.at(values)
+        try:
+            return Matchup.checked(content, request, seed)
+        except RequestError as error:
+            raise blamed(error, values) from None

@@ -1,0 +1,233 @@
+"""Random teams of a game's own units, to find loops, stalemates and skills that never fire."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Literal
+
+import attrs
+
+from battlesim import limits
+from battlesim.balance.fights import ContentSource, as_content, fought
+from battlesim.balance.results import FORMAT
+from battlesim.balance.roster import units_named
+from battlesim.combat.compiler.definitions import rulebook_of
+from battlesim.combat.rulebook import Entry, SkillRule, TemplateRule
+from battlesim.content.load import Content
+from battlesim.content.request import CastRequest, Request, TeamRequest, UnitRequest
+from battlesim.errors import ExtensionError
+from battlesim.kernel import Seed
+from battlesim.lab import Progress, replication_seed
+from battlesim.lab.arguments import RUNS, argument, study_seed
+
+Kind = Literal["loop", "error", "stalemate", "unused_skill"]
+
+_TEAM_SIZE = 5
+_PATIENCE = 5  # a timeout is a stalemate if this many times the time limit does not end it either
+_SECOND_CHANCES = 100  # further fights for each skill that has not fired
+_MOST_OF_A_KIND = 10
+
+
+@attrs.frozen(kw_only=True)
+class Finding:
+    kind: Kind
+    message: str
+    request: dict[str, Any]  # with its seed, and as few units as still show it
+    fights: int = 1  # how many of the random fights showed it
+
+
+@attrs.frozen(kw_only=True)
+class Stress:
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+    runs: int
+    seed: str
+
+    def to_data(self) -> dict[str, Any]:
+        return {"format": FORMAT, **attrs.asdict(self)}
+
+
+def stress(
+    content: ContentSource,
+    units: str | Iterable[str] | None = None,
+    *,
+    runs: int | None = None,
+    seed: int | str = 1,
+    progress: Progress | None = None,
+) -> Stress:
+    """Fight random teams of one to five `units` (tags or ids), at random levels and with the game's spells.
+
+    By default these are all units but summons, which their summoners bring, and `runs` is 20 for each: 300 at least.
+    """
+    game = as_content(content)
+    book = rulebook_of(game)
+    roster = units_named(game, "all" if units is None else units)
+    reach = {id: _reach(book.templates[id]) for id in roster}
+    if units is None:
+        # A unit stays unless one that stays can bring it in, so units that summon one another keep a place.
+        for id in roster:
+            if any(book.templates[id] in reached for other, reached in reach.items() if other != id):
+                del reach[id]
+    count = max(300, 20 * len(reach)) if runs is None else argument("runs", runs, RUNS)
+    return _Hunt(game, reach, study_seed(seed), whole_game=units is None).run(count, progress)
+
+
+def _reach(start: Entry) -> set[Entry]:
+    """Every skill, status and summon that can come of this one."""
+    found, waiting = {start}, [start]
+    while waiting:
+        new = set(waiting.pop().mentions) - found
+        found |= new
+        waiting += new
+    return found
+
+
+class _Hunt:
+    def __init__(self, content: Content, reach: dict[str, set[Entry]], seed: str, *, whole_game: bool) -> None:
+        self._content = content
+        self._book = rulebook_of(content)
+        self._reach = reach
+        self._roster = list(reach)
+        self._spells = sorted(self._book.spells)
+        self._seed = seed
+        self._whole_game = whole_game
+        self._top_level = max((len(skill.levels) for skill in self._book.skills.values()), default=1)
+        self._fired: set[str] = set()
+        self._found: list[tuple[Finding, Request]] = []
+        self._counts: Counter[str] = Counter()
+
+    def run(self, runs: int, progress: Progress | None) -> Stress:
+        for index in range(runs):
+            if self._roster:
+                self._try(self._draw(self._roster[index % len(self._roster)]))
+            if progress:
+                progress(index + 1, runs)
+        unused = list(self._unused_skills())
+        findings = sorted((finding for finding, _ in self._found), key=lambda finding: finding.kind == "stalemate")
+        return Stress(
+            findings=(*findings, *unused), notes=tuple(self._notes()), runs=self._counts["runs"], seed=self._seed
+        )
+
+    def _draw(self, lead: str) -> Request:
+        seed = replication_seed(self._seed, self._counts["runs"])
+        dice, roster = Seed(seed).stream("teams"), self._roster
+        # Even teams last longest, and uneven ones bring out what a unit does when it is losing.
+        sizes = [1 + dice.below(_TEAM_SIZE) for _ in range(2)]
+        sizes[1] = sizes[dice.below(2)]
+        lineups = [[roster[dice.below(len(roster))] for _ in range(size)] for size in sizes]
+        lineups[dice.below(2)][0] = lead
+        level = 1 + dice.below(self._top_level)
+        teams, casts = [], []
+        for side, lineup in enumerate(lineups):
+            spells = [self._spells[dice.below(len(self._spells))]] if self._spells and dice.chance(0.3) else []
+            casts += [CastRequest(side=side, spell=spell, at_ms=dice.below(10_000)) for spell in spells]
+            members = tuple(UnitRequest(template=id, level=level) for id in lineup)
+            teams.append(TeamRequest(units=members, spells=tuple(spells)))
+        return Request(seed=seed, teams=tuple(teams), casts=tuple(casts))
+
+    def _try(self, request: Request) -> None:
+        self._counts["runs"] += 1
+        kind, _ = self._verdict(request)
+        if kind == "fine" or kind == "slow":
+            self._counts[kind] += 1
+            return
+        for place, (finding, smallest) in enumerate(self._found):
+            if finding.kind == kind and _holds(request, smallest):
+                self._found[place] = attrs.evolve(finding, fights=finding.fights + 1), smallest
+                return
+        if sum(finding.kind == kind for finding, _ in self._found) >= _MOST_OF_A_KIND:
+            self._counts["unlisted"] += 1
+            if kind != "stalemate":
+                self._roster = []
+            return
+        smallest = _shrunk(request, lambda smaller: self._verdict(smaller)[0] == kind)
+        message = self._verdict(smallest)[1]
+        self._found.append((Finding(kind=kind, message=message, request=smallest.to_dict()), smallest))
+        if kind != "stalemate":
+            self._bench(smallest, message)
+
+    def _verdict(self, request: Request) -> tuple[Kind | Literal["fine", "slow"], str]:
+        seed = str(request.seed)
+        names = " against ".join(", ".join(unit.template for unit in team.units) for team in request.teams)
+        try:
+            fight = fought(self._content, request, seed)
+        except ExtensionError as error:
+            return "error", f"{names}: {error}"
+        self._fired.update(slot.id for unit in fight.units for slot in unit.all_slots() if slot.uses)
+        if fight.reason == "limit":
+            return "loop", f"{names}: {fight.message}"
+        if fight.reason != "timeout" or fight.winner >= 0:
+            return "fine", ""
+        longer_ms = min(_PATIENCE * fight.time_limit_ms, limits.TIME_MS)
+        try:
+            if fought(self._content, attrs.evolve(request, time_limit_ms=longer_ms), seed).winner >= 0:
+                return "slow", ""
+        except ExtensionError:
+            pass
+        return "stalemate", f"{names}: nobody has won after {longer_ms / 1000:,g} s, {_PATIENCE} times the time limit."
+
+    def _bench(self, smallest: Request, message: str) -> None:
+        """A looping fight is slow, and would hide other findings, so those to blame sit out from here on."""
+        words = set(message.partition(": ")[2].replace('"', " ").replace(",", " ").replace(".", " ").split())
+        if cast := {cast.spell for cast in smallest.casts}:
+            self._spells = [spell for spell in self._spells if spell not in cast]
+            return
+        units = {unit.template for team in smallest.teams for unit in team.units}
+        blamed = {id for id in units if any(entry.id in words for entry in self._reach[id])} or units
+        self._roster = [id for id in self._roster if id not in blamed]
+
+    def _unused_skills(self) -> Iterator[Finding]:
+        for id, skill in self._book.skills.items():
+            last = None
+            for attempt in range(_SECOND_CHANCES):
+                owners = [] if id in self._fired else [unit for unit in self._roster if skill in self._reach[unit]]
+                if not owners:
+                    break
+                owner = owners[attempt % len(owners)]
+                last = owner, self._draw(owner)
+                self._try(last[1])
+            if last and id not in self._fired and last[0] in self._roster:
+                message = f"{id} never fired for {last[0]}. {self._why(skill, self._book.templates[last[0]])}"
+                yield Finding(kind="unused_skill", message=message, request=last[1].to_dict(), fights=0)
+
+    def _why(self, skill: SkillRule, owner: TemplateRule) -> str:
+        if skill not in owner.skills and not any(rule.skill is skill for rule in owner.ai):
+            return "It comes from a status, a summon or another skill, which may never have brought it about."
+        ruled = [rule.skill for rule in owner.ai]
+        for earlier in [] if skill in ruled else owner.skills[: owner.skills.index(skill)]:
+            gates = earlier.condition, earlier.chance, earlier.cooldown_ms, earlier.cooldown_turns
+            if earlier not in ruled and not earlier.costs and not any(gates):
+                return f"{earlier.id} comes before it in the list, and has no cooldown, cost or condition."
+        return "Look at its condition, cost, starting cooldown and target, and at the skills and AI rules before it."
+
+    def _notes(self) -> Iterator[str]:
+        if slow := self._counts["slow"]:
+            yield f"{slow:,} fights ran out of time with no winner, but would have had one with more."
+        if unlisted := self._counts["unlisted"]:
+            yield f"{unlisted:,} more fights went wrong. Fix these findings and run again."
+        if benched := [id for id in self._reach if id not in self._roster]:
+            yield f"After their finding these units sat out, so run again when it is fixed: {', '.join(benched)}."
+        reached = set().union(*self._reach.values())
+        strays = [id for id, skill in self._book.skills.items() if skill not in reached and id not in self._fired]
+        if strays and self._whole_game:
+            yield f"No unit has these skills, so they never fired: {', '.join(strays)}."
+
+
+def _holds(request: Request, smaller: Request) -> bool:
+    ours, theirs = (
+        [Counter(unit.template for unit in team.units) for team in each.teams] for each in (request, smaller)
+    )
+    return any(theirs[0] <= ours[side] and theirs[1] <= ours[1 - side] for side in (0, 1))
+
+
+def _shrunk(request: Request, still_fails: Callable[[Request], bool]) -> Request:
+    bare = attrs.evolve(request, casts=(), teams=tuple(attrs.evolve(team, spells=()) for team in request.teams))
+    if request.casts and still_fails(bare):
+        request = bare
+    for side in 0, 1:
+        for slot in reversed(range(len(request.teams[side].units))):
+            teams, units = list(request.teams), request.teams[side].units
+            teams[side] = attrs.evolve(teams[side], units=units[:slot] + units[slot + 1 :])
+            smaller = attrs.evolve(request, teams=tuple(teams))
+            if len(units) > 1 and still_fails(smaller):
+                request = smaller
+    return request

@@ -1,0 +1,132 @@
+"""A game and a request with some values changed, as if their files had been edited."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from battlesim.balance.fights import ContentSource, RequestSource, as_content, as_request, unpinned
+from battlesim.content.definitions import Game
+from battlesim.content.inheritance import MERGED, SECTIONS
+from battlesim.content.load import Content, load_content
+from battlesim.content.request import Request, load_request
+from battlesim.errors import BattlesimError
+from battlesim.inputs.problems import Path, printable, unknown
+from battlesim.inputs.structure import unstructure
+from battlesim.lab.paths import fault, read_path, value_at, with_value
+
+_IN_CONTENT = [field.name for field in attrs.fields(Game)]
+_IN_REQUEST = ["teams", "passives", "time_limit_ms", "timeout_score", "casts", "surrender"]
+
+
+def vary(content: ContentSource, request: RequestSource, values: Mapping[str, object]) -> tuple[Content, Request]:
+    """Set values by path, such as `units.rogue.stats.atk` or `teams[0].units[0].level`. The originals are kept."""
+    return Variation(as_content(content), as_request(request)).at(values)
+
+
+def vary_content(content: Content, values: Mapping[str, object]) -> Content:
+    for path in map(_path, values):
+        if path[0] in _IN_REQUEST:
+            raise fault(path, "only the content's values can be set here")
+    return Variation(content, Request(teams=())).at(values)[0]
+
+
+class Variation:
+    def __init__(self, content: Content, request: Request) -> None:
+        self._content = content
+        self._request = unpinned(request)
+        self._request_data = self._request.to_dict()
+        self._resolved = unstructure(content.game)  # after `like`, and with the built-in templates
+
+    def at(self, values: Mapping[str, object]) -> tuple[Content, Request]:
+        game, request = self._content.written, self._request_data
+        for text, value in values.items():
+            path = _path(text)
+            if path[0] in _IN_REQUEST:
+                request = with_value(request, self._by_place(path), value)
+            else:
+                self._check_names(path)
+                game = with_value(self._spelled_out(game, path), path, value)
+        try:
+            changed = game is not self._content.written
+            return (
+                load_content(game, extensions=self._content.extensions.given) if changed else self._content,
+                self._request if request is self._request_data else load_request(request),
+            )
+        except BattlesimError as error:
+            raise blamed(error, values) from None
+
+    def current(self, text: str) -> object:
+        """The value that a path has now, or None if that is a default that is not written anywhere."""
+        path = _path(text)
+        if path[0] in _IN_CONTENT:
+            self._check_names(path)
+            value = value_at(self._resolved, path)
+        else:
+            path = self._by_place(path)
+            value = value_at(self._request_data, path)
+        if value is not None or path[-2:-1] != ("stats",) or len(path) < 4:
+            return value
+        unit = path[1] if path[0] == "units" else value_at(self._request_data, (*path[:-2], "template"))
+        stats = value_at(self._resolved, ("units", str(unit), "stats")) or {}
+        return stats.get(path[-1], self._content.game.stats.get(str(path[-1])))
+
+    def _by_place(self, path: Path) -> Path:
+        """`teams.a1.level` names a unit by its id."""
+        if path[0] != "teams" or len(path) < 2 or isinstance(path[1], int) or path[1] in ("0", "1"):
+            return path
+        places: dict[str, Path] = {}
+        for side, team in enumerate(self._request.teams):
+            lineups: list[Path] = [("units",), *(("waves", wave) for wave in range(len(team.waves)))]
+            units = [
+                (unit, ("teams", side, *where, slot))
+                for where, lineup in zip(lineups, (team.units, *team.waves), strict=True)
+                for slot, unit in enumerate(lineup)
+            ]
+            places |= {unit.id or f"{'ab'[side]}{count}": place for count, (unit, place) in enumerate(units, 1)}
+        if path[1] not in places:
+            raise fault(path, unknown("unit in the request", path[1], places))
+        return *places[path[1]], *path[2:]
+
+    def _check_names(self, path: Path) -> None:
+        """A game may name things freely, so a misspelt name would load, and change nothing."""
+        names, section = self._content.names, path[0]
+        checks: list[tuple[str, object, Any]] = []
+        if section == "stats":
+            checks += [("stat", name, names["stat"]) for name in path[1:2]]
+        elif section == "elements":
+            checks += [("element", name, names["tag"]) for name in path[1:3]]
+        elif section != "rules" and len(path) > 1:
+            checks.append((f"entry in {section}", path[1], self._resolved.get(section, {})))
+            if path[2:3] == ("stats",) and len(path) > 3:
+                checks.append(("stat", path[3], names["stat"]))
+            if path[2:3] == ("params",) and len(path) > 3:
+                checks.append(("parameter", path[3], value_at(self._resolved, path[:3]) or {}))
+        for kind, name, known in checks:
+            if str(name) not in known:
+                raise fault(path, unknown(kind, str(name), known))
+
+    def _spelled_out(self, game: dict[str, Any], path: Path) -> dict[str, Any]:
+        """With what the path leads through written in place, if it comes from a `like` or a built-in template."""
+        if len(path) > 2 and path[0] != "rules" and value_at(game, path[:2]) is None:
+            built_in = {"like": path[1]} if path[0] in SECTIONS else value_at(self._resolved, path[:2])
+            game = with_value(game, path[:2], built_in)
+        if path[0] in SECTIONS and len(path) > 3:
+            holder = path[:4] if path[2] in MERGED else path[:3]
+            if len(path) > len(holder) and value_at(game, holder) is None:
+                inherited = value_at(self._resolved, holder)
+                game = game if inherited is None else with_value(game, holder, inherited)
+        return game
+
+
+def blamed(error: BattlesimError, values: Mapping[str, object]) -> BattlesimError:
+    """The same error, saying which values led to it."""
+    setting = printable(", ".join(f"{path}={value}" for path, value in values.items()))
+    return type(error)([f"with {setting}: {problem}" for problem in error.problems]) if values else error
+
+
+def _path(text: str) -> Path:
+    path = read_path(text, "content", "request")
+    if path[0] not in _IN_CONTENT + _IN_REQUEST:
+        raise fault(path, unknown("section or request field", str(path[0]), _IN_CONTENT + _IN_REQUEST))
+    return path

@@ -1,0 +1,153 @@
+"""`battlesim balance`"""
+
+import os
+import shlex
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import battlesim as bs
+from battlesim.cli import typed
+from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
+from battlesim.cli.progress import progress_display
+from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, Seed, Settings, WorkerCount, workers_at
+from battlesim.errors import RequestError
+from battlesim.inputs.documents import read_document
+from battlesim.inputs.files import write_atomically
+from battlesim.inputs.problems import printable, shown
+
+# The options that only some questions take.
+_TAKEN_BY = {
+    "--target": ("--solve",),
+    "--between": ("--solve",),
+    "--team-size": ("--rank",),
+    "--level": ("--rank",),
+    "--margin": ("--rank",),
+    "--replays": ("one battle", "--against"),
+}
+
+
+def run(
+    battle: Annotated[Path | None, typer.Argument(help="A request. With more than two teams, a round robin.")] = None,
+    content: ContentPath = None,
+    extension: ExtensionPaths = None,
+    settings: Settings = None,
+    against: Annotated[
+        Path | None, typer.Option(metavar="OLD_CONTENT", help="Compare with this version, on the same seeds.")
+    ] = None,
+    round_robin: Annotated[bool, typer.Option("--round-robin", help="Play the teams from both sides.")] = False,
+    solve: Annotated[str | None, typer.Option(metavar="PATH", help="Find the value that gives the --target.")] = None,
+    target: Annotated[str | None, typer.Option(metavar="SHARE", help="Side 0's win rate. Left out, 50%.")] = None,
+    between: Annotated[str | None, typer.Option(metavar="LOW..HIGH[:STEP]", help="Where --solve looks.")] = None,
+    rank: Annotated[
+        str | None, typer.Option(metavar="TAG,ID,...", help="Rank these units, or all, in random teams.")
+    ] = None,
+    team_size: Annotated[int | None, typer.Option(help="For --rank. Left out, 5.")] = None,
+    level: Annotated[int | None, typer.Option(help="For --rank. Left out, 1.")] = None,
+    margin: Annotated[
+        str | None, typer.Option(metavar="SHARE", help="For --rank, how far from 50% is fair. Left out, 5%.")
+    ] = None,
+    runs: Annotated[int | None, typer.Option(help="Fight this many times, whatever the precision.")] = None,
+    precision: Annotated[
+        str | None, typer.Option(metavar="SHARE", help="Fight until the interval reaches this far. Left out, 1%.")
+    ] = None,
+    seed: Seed = "1",
+    workers: WorkerCount = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+    csv: CsvPath = None,
+    page: PagePath = None,
+    replays: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Save the fights worth watching.")] = None,
+) -> None:
+    """Find who wins and how often, what a patch changes, or which value gives a win rate."""
+    from battlesim import balance
+    from battlesim.balance import reports, rows
+    from battlesim.balance.variation import vary_content
+
+    outputs = Outputs(as_json, csv, page)
+    outputs.check(battle, content, against)
+    question = _question(battle, {"--against": against, "--round-robin": round_robin, "--solve": solve, "--rank": rank})
+    given = {"--target": target, "--between": between, "--replays": replays}
+    for option, value in (given | {"--team-size": team_size, "--level": level, "--margin": margin}).items():
+        if value is not None and question not in _TAKEN_BY[option]:
+            raise RequestError(f"{option} goes with {' or '.join(_TAKEN_BY[option])}")
+    values = typed.settings(settings)
+    game = bs.load_content(content, extensions=extension or ())
+    options: dict[str, Any] = {"runs": runs, "precision": typed.share("--precision", precision), "seed": seed}
+    watch = _watching(battle, content, extension or [], changed=bool(values))
+    with workers_at(workers, scheduler) as pool, progress_display("Fighting", "fights") as progress:
+        options |= {"workers": pool, "progress": progress}
+        if battle is None:
+            draft = {"team_size": team_size, "level": level, "margin": typed.share("--margin", margin)}
+            options |= {name: value for name, value in draft.items() if value is not None}
+            ranking = balance.rank_units(vary_content(game, values), str(rank), **options)
+            answer: Any = ranking, reports.ranking_report(ranking), rows.ranking_rows(ranking)
+        elif question == "--round-robin":
+            league = balance.round_robin(vary_content(game, values), battle, **options)
+            answer = league, reports.league_report(league), rows.league_rows(league)
+        else:
+            written = bs.load_request(battle)
+            game, request = balance.vary(game, written, values) if values or against else (game, written)
+            if solve is not None:
+                goal = typed.share("--target", "50%" if target is None else target) or 0
+                solution = balance.solve(game, request, solve, goal, **_searched(between), **options)
+                answer = solution, reports.solution_report(solution), rows.solution_rows(solution)
+            elif against:
+                old = bs.load_content(against, extensions=extension or ())
+                patch = balance.compare_content(game, old, request, old_request=written, **options)
+                if replays:
+                    _save(replays, old, written, {f"{name}_old": own for name, own in patch.flipped.items()})
+                    watch = _save(replays, game, request, {f"{name}_new": own for name, own in patch.flipped.items()})
+                answer = patch, reports.patch_report(patch, watch), rows.patch_rows(patch)
+            else:
+                result = balance.win_rate(game, request, **options)
+                if replays:
+                    watch = _save(replays, game, request, {name: each.seed for name, each in result.examples.items()})
+                answer = result, reports.win_rate_report(result, watch), rows.win_rate_rows(result)
+    outputs.emit(*answer)
+
+
+def _question(battle: Path | None, options: Mapping[str, object]) -> str:
+    asked = [option for option, value in options.items() if value not in (None, False)]
+    if len(asked) > 1:
+        raise RequestError(f"{asked[0]} and {asked[1]} are two questions. Ask one at a time.")
+    if (battle is None) != (asked == ["--rank"]):
+        raise RequestError("give either a battle file, or --rank with the units to rank, as in --rank hero")
+    if asked or battle is None:
+        return asked[0]
+    data = read_document(battle, RequestError).data
+    teams = data.get("teams") if isinstance(data, dict) else None
+    return "--round-robin" if isinstance(teams, list) and len(teams) > 2 else "one battle"
+
+
+def _searched(between: str | None) -> dict[str, Any]:
+    if between is None:
+        return {}
+    ends = typed.ranged("--between", between)
+    if ends is None:
+        raise RequestError(printable(f"--between: expected a range such as 100..200, not {shown(between)}"))
+    return {"between": ends[:2], "step": ends[2] if len(ends) > 2 else None}
+
+
+def _watching(battle: Path | None, content: Path | None, extensions: list[str], changed: bool) -> Callable[[str], str]:
+    if changed:
+        return lambda _: "Add --replays FOLDER to save these fights, since no file holds what --set changed."
+    words = ["battlesim", "fight", str(battle), *(["--content", str(content)] if content else [])]
+    words += [word for path in extensions for word in ("--extension", path)]
+    return lambda seed: f"{shlex.join([*words, '--seed', seed])} -o fight.replay && battlesim view fight.replay"
+
+
+def _save(folder: Path, game: bs.Content, request: bs.Request, seeds: Mapping[str, str]) -> Callable[[str], str]:
+    from battlesim.balance.fights import unpinned
+
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as failure:
+        raise RequestError(printable(f"{folder}: cannot make this folder: {failure.strerror}")) from None
+    paths = {}
+    for name, seed in seeds.items():
+        paths[seed] = path = folder / f"{name}.replay"
+        write_atomically(path, bs.resolve_battle(game, unpinned(request), seed=seed).replay or b"")
+    return lambda seed: shlex.join(["battlesim", "view", str(paths[seed])])

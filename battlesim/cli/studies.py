@@ -1,0 +1,87 @@
+"""What the commands that run many fights share: their options, their workers and their output."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import attrs
+import typer
+
+from battlesim.cli.output import print_json
+from battlesim.errors import RequestError
+from battlesim.inputs.problems import printable
+
+if TYPE_CHECKING:
+    from battlesim.lab import Workers
+    from battlesim.lab.report import Report
+
+Seed = Annotated[str, typer.Option(help="The same seed gives the same figures.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="PATH=VALUE", help="Change a value first. May be repeated.")
+]
+WorkerCount = Annotated[int | None, typer.Option("--workers", help="Processes to use. Left out, one for each core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+CsvPath = Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Save every figure as CSV; - prints it.")]
+PagePath = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Save a report with charts.")]
+
+_PRINT = Path("-")
+
+
+def workers_at(count: int | None, scheduler: str | None) -> AbstractContextManager["Workers"]:
+    from battlesim.lab import Workers
+    from battlesim.lab.cluster import connect
+
+    if count is not None and scheduler is not None:
+        raise RequestError("give --workers or --scheduler, not both")
+    return Workers(count) if scheduler is None else connect(scheduler)
+
+
+@attrs.frozen
+class Outputs:
+    as_json: bool
+    csv: Path | None
+    page: Path | None
+
+    def check(self, *inputs: Path | None) -> None:
+        """Before the work, so that none is lost to a mistake here."""
+        from battlesim.lab.charts import require_plot
+
+        if self.as_json and self.csv == _PRINT:
+            raise RequestError("--json and --csv - would both print. Give --csv a file.")
+        if self.page and self.page.suffix.lower() not in (".html", ".htm"):
+            raise RequestError(printable(f"--html takes the page to write, such as report.html, not {self.page}"))
+        if self.page:
+            require_plot()
+        for path in self.csv, self.page:
+            if path and (os.path.isdir(path) or not os.path.isdir(path.parent)):
+                raise RequestError(printable(f"{path}: cannot write it: this is not a file in an existing folder"))
+        if self.csv and self.csv != _PRINT and _may_be_input(self.csv, inputs):
+            raise RequestError(printable(f"--csv {self.csv} could replace a file of the game. Choose another name."))
+
+    def emit(self, result: Any, report: "Report", rows: Iterable[Sequence[object]]) -> None:
+        from battlesim.inputs.tables import csv_text, write_csv
+
+        if self.csv == _PRINT:
+            print(csv_text(rows).replace("\r\n", "\n"), end="")
+        elif self.csv:
+            write_csv(self.csv, rows)
+        if self.as_json:
+            print_json(result.to_data())
+        elif self.csv != _PRINT:
+            print(report.text())
+        if self.page:
+            report.save(self.page)
+
+
+def _may_be_input(path: Path, inputs: Iterable[Path | None]) -> bool:
+    """A game keeps its numbers in CSV too. One that these commands wrote has the columns of an interval."""
+    if path.suffix.lower() in (".yaml", ".yml", ".json", ".xlsx", ".py"):
+        return True
+    homes = [(each if each.is_dir() else each.parent).resolve() for each in inputs if each]
+    if not os.path.isfile(path) or not os.access(path, os.R_OK) or not any(map(path.resolve().is_relative_to, homes)):
+        return False
+    with open(path, "rb") as file:
+        header = file.readline(2**20)
+    return bool(header) and b"_low" not in header

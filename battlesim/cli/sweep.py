@@ -1,0 +1,104 @@
+"""`battlesim sweep`"""
+
+import pkgutil
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import battlesim as bs
+from battlesim.cli import typed
+from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
+from battlesim.cli.progress import progress_display
+from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, Seed, Settings, WorkerCount, workers_at
+from battlesim.errors import ExtensionError, RequestError
+from battlesim.inputs.documents import read_document
+from battlesim.inputs.problems import printable
+
+# The options that only one kind of sweep takes.
+_TAKEN_BY = {"--content": "a battle", "--extension": "a battle", "--matcher": "a queue"} | dict.fromkeys(
+    ("--burn-in", "--tolerance", "--model-version"), "--model"
+)
+
+
+def run(
+    file: Annotated[Path | None, typer.Argument(help="A battle or a queue.")] = None,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH=VALUES", help="A list such as 1,2,5, or LOW..HIGH[:STEP]. May be repeated."),
+    ] = None,
+    settings: Settings = None,
+    samples: Annotated[int | None, typer.Option(help="Take this many points of a Latin hypercube, not a grid.")] = None,
+    runs: Annotated[int | None, typer.Option(help="Seeds a point. Left out, 1000 fights or 20 other runs.")] = None,
+    content: ContentPath = None,
+    extension: ExtensionPaths = None,
+    matcher: Annotated[str | None, typer.Option(metavar="MODULE:NAME", help="A queue's own matcher.")] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="MODULE:NAME", help="Sweep this Python function in place of a file.")
+    ] = None,
+    burn_in: Annotated[int | None, typer.Option(help="Samples to leave out at the start of a model's series.")] = None,
+    tolerance: Annotated[
+        str | None, typer.Option(metavar="SHARE", help="How far a converged series may drift. Left out, 5%.")
+    ] = None,
+    model_version: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Change it when a file that the model reads changes.")
+    ] = None,
+    figure: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Show and chart this figure. May be repeated.")
+    ] = None,
+    store: Annotated[Path, typer.Option(metavar="FOLDER", help="Where finished points are kept.")] = Path(".sweeps"),
+    seed: Seed = "1",
+    workers: WorkerCount = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+    csv: CsvPath = None,
+    page: PagePath = None,
+) -> None:
+    """Run a battle, a queue or a model over a range of values. Run it again to resume."""
+    from battlesim import sweep
+    from battlesim.sweep.report import sweep_report, sweep_rows
+
+    outputs = Outputs(as_json, csv, page)
+    outputs.check(file, content)
+    kind = _kind(file, model)
+    given = {"--content": content, "--extension": extension or None, "--matcher": matcher, "--burn-in": burn_in}
+    for option, value in (given | {"--tolerance": tolerance, "--model-version": model_version}).items():
+        if value is not None and _TAKEN_BY[option] != kind:
+            raise RequestError(f"{option} goes with {_TAKEN_BY[option]}, and this is a sweep of {kind}")
+    axes: dict[str, Any] = {}
+    for path, text in typed.assignments("--vary", vary).items():
+        ends = typed.ranged(f"--vary {path}", text)
+        axes[path] = sweep.Span(*ends) if ends else typed.listed(f"--vary {path}", text)
+    if not axes:
+        raise RequestError("say what to vary, as in --vary units.rogue.stats.atk=50..70")
+    subject: sweep.Fights | sweep.Queueing | sweep.Model
+    if file is None:
+        drift = typed.share("--tolerance", "5%" if tolerance is None else tolerance) or 0
+        subject = sweep.Model(_imported(str(model)), burn_in=burn_in, tolerance=drift, version=model_version or "")
+    elif kind == "a queue":
+        subject = sweep.Queueing(file, matcher=_imported(matcher) if matcher else None)
+    else:
+        subject = sweep.Fights(bs.load_content(content, extensions=extension or ()), file)
+    options: dict[str, Any] = {"fixed": typed.settings(settings), "samples": samples, "runs": runs, "seed": seed}
+    with workers_at(workers, scheduler) as pool, progress_display("Sweeping", "done") as progress:
+        result = sweep.sweep(subject, axes, store=store, workers=pool, progress=progress, **options)
+    outputs.emit(result, sweep_report(result, figure or ()), sweep_rows(result))
+
+
+def _kind(file: Path | None, model: str | None) -> str:
+    if (file is None) == (model is None):
+        raise RequestError("give a battle file, a queue file or --model, and only one")
+    if file is None:
+        return "--model"
+    data = read_document(file, RequestError).data
+    return "a queue" if isinstance(data, dict) and ("match" in data or "players" in data) else "a battle"
+
+
+def _imported(name: str) -> Any:
+    try:
+        function = pkgutil.resolve_name(name)
+    except Exception as failure:
+        raise ExtensionError(printable(f"cannot import {name}: {type(failure).__name__}: {failure}")) from None
+    if not callable(function):
+        raise ExtensionError(printable(f"{name} is not a function. Name one as MODULE:NAME."))
+    return function

@@ -1,0 +1,80 @@
+"""Values, lists, ranges and shares as they are typed on a command line."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from battlesim.errors import RequestError
+from battlesim.inputs.numerals import readings
+from battlesim.inputs.problems import printable, shown
+from battlesim.inputs.yaml_reader import Unreadable, read_yaml
+
+_RANGE = re.compile(r"\s*([-+.,\d%eE]*[\d%])\s*\.\.\s*([-+.,\d%eE]+)\s*(?::\s*(\S+)\s*)?")
+
+
+def assignments(option: str, texts: Iterable[str] | None) -> dict[str, str]:
+    """PATH=TEXT, once for each path."""
+    found: dict[str, str] = {}
+    for text in texts or ():
+        path, _, value = (part.strip() for part in text.partition("="))
+        if not path or not value:
+            raise _fault(option, f"expected a path, = and a value, not {shown(text)}")
+        if path in found:
+            raise _fault(option, f"{path} is given twice")
+        found[path] = value
+    return found
+
+
+def settings(texts: Iterable[str] | None) -> dict[str, Any]:
+    """Each value is written as in a YAML file."""
+    written = assignments("--set", texts)
+    return {path: _percent(_yaml(f"--set {path}", text)) for path, text in written.items()}
+
+
+def listed(where: str, text: str) -> list[Any]:
+    """Values with commas between them."""
+    if re.search(r"(?<![\w.])\d{1,3},0\d|\d,\d+[; ]+\d+,\d", text) or re.search(r"\d\s*;\s*\d", text):
+        raise _fault(where, f"write numbers as 1500 and 0.5, with commas between them, not {shown(text)}")
+    return [_percent(value) for value in _yaml(where, f"[{text}]")]
+
+
+def ranged(where: str, text: str) -> tuple[Any, ...] | None:
+    """LOW..HIGH or LOW..HIGH:STEP, or None if the text is not a range."""
+    match = None if "..." in text else _RANGE.fullmatch(text)
+    if match is None and re.fullmatch(r"[-+\d\s,.%:]*\d\s*(\.\.|…|–|-(?=\d))[-+\d\s,.%:]*", text):
+        raise _fault(where, f"a range is LOW..HIGH or LOW..HIGH:STEP, not {shown(text)}")
+    return match and tuple(number(where, part) for part in match.groups() if part)
+
+
+def number(where: str, text: str) -> int | float:
+    """It is an int only if it is written as one. 60% is 0.6."""
+    text = text.strip()
+    value = None if "," in text else readings(text).get(".")
+    if value is None:
+        raise _fault(where, f"expected a number such as 1500, 0.5 or 60%, not {shown(text)}")
+    return int(value) if re.fullmatch(r"[-+]?\d+", text) else value
+
+
+def share(where: str, text: str | None) -> float | None:
+    value = None if text is None else number(where, text)
+    if value is not None and value >= 1 and "%" not in str(text):
+        raise _fault(where, f"expected a share. For {value:g} in a hundred write {value:g}% or {value / 100:g}.")
+    return value
+
+
+def _percent(value: Any) -> Any:
+    return readings(value).get(".", value) if isinstance(value, str) and re.fullmatch(r"[-\d.]+ ?%", value) else value
+
+
+def _yaml(where: str, text: str) -> Any:
+    try:
+        data, _, faults = read_yaml(text)
+    except Unreadable as unreadable:
+        faults = list(unreadable.faults)
+    if faults:
+        raise _fault(where, faults[0][1])
+    return data
+
+
+def _fault(where: str, message: str) -> RequestError:
+    return RequestError(printable(f"{where}: {message}"))

@@ -1,0 +1,103 @@
+"""Very many short runs, handed to workers in batches that are sized by the clock.
+
+The cuts differ from one study to the next, so a job's results must merge to the same figures however it was cut.
+"""
+
+import functools
+import pickle
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from battlesim.errors import RequestError
+from battlesim.inputs.problems import printable
+from battlesim.lab.workers import Workers
+
+T = TypeVar("T")
+
+Job = Callable[[range], T]  # makes the runs with these indexes
+
+_BATCH_S = 0.15
+_MOST_IN_BATCH = 20_000
+
+
+class Parcel(Generic[T]):
+    """A job that is costly to send, such as one with a game in it: it is packed once, and unpacked once a worker."""
+
+    def __init__(self, job: Job[T]) -> None:
+        self._job = job
+
+    def __call__(self, indexes: range) -> T:
+        return self._job(indexes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Packed, (self._packed,)
+
+    @functools.cached_property
+    def _packed(self) -> bytes:
+        return packed(self._job)
+
+
+class _Packed:
+    """Opened only when it is called, so that a worker that cannot import its code reports that and lives."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    def __call__(self, indexes: range) -> Any:
+        return _unpacked_once(self._data)(indexes)
+
+
+def packed(value: object) -> bytes:
+    """Functions that a script or a notebook defines travel whole, and others by name."""
+    import cloudpickle
+
+    try:
+        data: bytes = cloudpickle.dumps(value)
+    except TypeError as failure:
+        raise pickle.PicklingError(failure) from failure
+    return data
+
+
+def unpacked(data: bytes) -> Any:
+    try:
+        return pickle.loads(data)
+    except (ImportError, AttributeError) as failure:
+        raise RequestError(printable(f"a worker cannot import the study's code: {failure}")) from None
+
+
+_unpacked_once = functools.lru_cache(maxsize=4)(unpacked)
+
+
+class Batch(NamedTuple):
+    job: int  # its place among the jobs
+    indexes: range
+    result: Any
+    elapsed_s: float
+
+
+class Batcher:
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+        self._size = 1
+
+    def run(self, jobs: Iterable[tuple[Job[Any], range]]) -> Iterator[Batch]:
+        """Every batch of every job, in order. Workers go on to the next job while the last of one is still out."""
+        for batch in self._workers.map(_timed, self._cut(jobs)):
+            fitting = int(len(batch.indexes) * _BATCH_S / max(batch.elapsed_s, 1e-6))
+            self._size = max(min(fitting, 8 * self._size, _MOST_IN_BATCH), 1)
+            yield batch
+
+    def _cut(self, jobs: Iterable[tuple[Job[Any], range]]) -> Iterator[tuple[int, Job[Any], range]]:
+        for place, (job, indexes) in enumerate(jobs):
+            while indexes:
+                size = self._size
+                yield place, job, indexes[:size]
+                indexes = indexes[size:]
+
+
+def _timed(task: tuple[int, Job[Any], range]) -> Batch:
+    place, job, indexes = task
+    started = time.monotonic()
+    result = job(indexes)
+    return Batch(place, indexes, result, time.monotonic() - started)

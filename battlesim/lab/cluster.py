@@ -1,0 +1,61 @@
+"""Workers on an existing Dask cluster. It needs the [dask] extra."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future
+from contextlib import contextmanager
+from typing import Any
+
+from battlesim.errors import BattlesimError, RequestError, missing_extra
+from battlesim.inputs.problems import printable
+from battlesim.lab.batches import packed, unpacked
+from battlesim.lab.provenance import code_version
+from battlesim.lab.workers import Workers
+
+
+@contextmanager
+def connect(address: str, *, timeout_s: float = 10) -> Iterator[Workers]:
+    """The workers of the scheduler at `address`. Dask runs a lost worker's batches again on the others."""
+    try:
+        import distributed
+    except ImportError:
+        raise missing_extra("Running on a cluster", "dask") from None
+    dask: Any = distributed
+    if not address.strip():  # Dask would start a cluster of its own
+        raise RequestError("scheduler: expected an address, such as tcp://HOST:8786")
+    try:
+        client = dask.Client(address, timeout=timeout_s, set_as_default=False)
+    except (OSError, ValueError, OverflowError) as failure:
+        raise RequestError(printable(f"cannot reach a Dask scheduler at {address}: {failure}")) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=timeout_s)
+        except TimeoutError:
+            raise RequestError(printable(f"the Dask scheduler at {address} has no workers")) from None
+        try:
+            yield Workers(_Cluster(client), ahead=max(4 * sum(client.nthreads().values()), 16))
+        except dask.KilledWorker:
+            raise BattlesimError("a batch ended every worker that tried it, perhaps out of memory") from None
+        except (CancelledError, dask.comm.CommClosedError, dask.client.ClosedClientError):
+            raise BattlesimError(printable(f"lost the Dask scheduler at {address}")) from None
+
+
+class _Cluster(Executor):
+    """Dask's own executor waits for ever once its scheduler is gone, which the client's futures do not."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
+        future: Future[Any] = self._client.submit(_run, code_version(), packed((function, arguments)), pure=False)
+        return future
+
+
+def _run(version: str, call: bytes) -> Any:
+    """Every task checks its worker's code, since workers may join at any time."""
+    if version != code_version():
+        raise RequestError(
+            f"a Dask worker runs battlesim code {code_version()}, and this machine {version}. "
+            "Install the same release on both, and restart the workers."
+        )
+    function, arguments = unpacked(call)
+    return function(*arguments)

@@ -1,0 +1,148 @@
+"""A report of paragraphs, tables and charts, for a terminal or as one self-contained page."""
+
+import base64
+import html
+import math
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import attrs
+from rich.cells import cell_len
+
+from battlesim.inputs.files import FilePath, write_atomically
+from battlesim.inputs.problems import printable
+from battlesim.lab.charts import svg_of
+from battlesim.lab.estimates import Estimate
+
+_LINE = 100
+_HEAD = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<style>
+body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 64rem; margin: 2rem auto;
+  padding: 0 1rem; overflow-wrap: break-word }
+h1 { font-size: 1.35rem } img { max-width: 100%; margin: .5rem 0; vertical-align: top }
+div, pre { overflow-x: auto; margin: 1.25rem 0 } pre { background: #f4f4f4; padding: .6rem }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 14px }
+th, td { padding: .2rem .7rem; text-align: right; white-space: pre; border-bottom: 1px solid #e4e4e4 }
+th { border-color: #888 } .name { text-align: left }
+</style>"""
+
+
+@attrs.frozen
+class Table:
+    heads: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    names: int = 1  # how many columns at the left hold words
+
+
+@attrs.frozen
+class Chart:
+    title: str
+    draw: Callable[[Any], None]  # on matplotlib axes
+    size: tuple[float, float] = (5.2, 3.4)  # in inches
+
+
+@attrs.frozen
+class Command:
+    """A line to copy, which is never wrapped."""
+
+    line: str
+
+
+Part = str | Table | Chart | Command
+
+
+@attrs.frozen
+class Report:
+    title: str
+    parts: Sequence[Part]
+
+    def text(self) -> str:
+        return "\n\n".join(filter(None, map(_as_text, [self.title, *self.parts])))
+
+    def html(self) -> str:
+        """It needs the [plot] extra."""
+        title = _escaped(self.title)
+        return "\n".join([_HEAD, f"<title>{title}</title><h1>{title}</h1>", *map(_as_html, self.parts), "</html>\n"])
+
+    def save(self, path: FilePath) -> None:
+        write_atomically(path, self.html().encode())
+
+
+def table_text(table: Table) -> str:
+    rows = [[printable(cell) for cell in row] for row in (table.heads, *table.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(row: list[str]) -> Iterator[str]:
+        for place, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            gap = " " * (width - cell_len(cell))
+            yield cell + gap if place < table.names else gap + cell
+
+    return "\n".join("  ".join(padded(row)).rstrip() for row in rows)
+
+
+def percent(share: float, sign: str = "") -> str:
+    """A share that is not quite 0 or 1 never reads as if it were."""
+    nearest = min(abs(share), 1 - abs(share))
+    decimals = min(-math.floor(math.log10(nearest)) - 2, 7) if 0 < nearest < 0.001 else 1
+    return f"{share:{sign}.{decimals}%}"
+
+
+def amount(value: float, like: float | None = None, sign: str = "") -> str:
+    """About three figures of `like`, or of the value itself."""
+    if not math.isfinite(value):
+        return "∞" if value > 0 else "-∞"
+    size = abs(like or value)
+    if size and not 1e-5 <= size < 1e15:
+        return f"{value:{sign}.3g}"
+    return f"{value:{sign},.{max(2 - math.floor(math.log10(size)), 0) if size else 0}f}"
+
+
+def with_reach(figure: Estimate, *, share: bool = False) -> str:
+    """Such as "41.0 ±1.2": the farther end of the interval."""
+    value = percent(figure.value) if share else amount(figure.value)
+    if figure.low == figure.high or not math.isfinite(figure.value):
+        return value
+    return f"{value} ±{percent(figure.reach)[:-1] if share else amount(figure.reach, figure.value)}"
+
+
+def heads_of(name: str) -> list[str]:
+    """A figure's three columns in a spreadsheet."""
+    return [name, f"{name}_low", f"{name}_high"]
+
+
+def cells_of(figure: Estimate | None) -> list[float | None]:
+    """A figure's three cells. One with no finite number is empty."""
+    numbers = (figure.value, figure.low, figure.high) if figure else (math.inf,) * 3
+    return [number if math.isfinite(number) else None for number in numbers]
+
+
+def _as_text(part: Part) -> str:
+    if isinstance(part, str):
+        return textwrap.fill(printable(part), _LINE, break_long_words=False, break_on_hyphens=False)
+    if isinstance(part, Command):
+        return f"  {printable(part.line)}"
+    return table_text(part) if isinstance(part, Table) else ""
+
+
+def _as_html(part: Part) -> str:
+    if isinstance(part, str):
+        return part and f"<p>{_escaped(part)}</p>"
+    if isinstance(part, Command):
+        return f"<pre>{_escaped(part.line)}</pre>"
+    if isinstance(part, Chart):
+        image = base64.b64encode(svg_of(part.title, part.draw, part.size)).decode()
+        return f'<img alt="{_escaped(part.title)}" src="data:image/svg+xml;base64,{image}">'
+    rows = [_html_row("th", part.heads, part.names), *(_html_row("td", row, part.names) for row in part.rows)]
+    return "\n".join(["<div><table>", *rows, "</table></div>"])
+
+
+def _html_row(tag: str, cells: Sequence[str], names: int) -> str:
+    marked = (f"<{tag}{' class=name' * (place < names)}>{_escaped(cell)}</{tag}>" for place, cell in enumerate(cells))
+    return f"<tr>{''.join(marked)}</tr>"
+
+
+def _escaped(text: str) -> str:
+    return html.escape(printable(text))

@@ -1,0 +1,140 @@
+"""Running a sweep's points, and keeping each as it ends."""
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import battlesim
+from battlesim.errors import RequestError
+from battlesim.inputs.files import FilePath
+from battlesim.inputs.problems import printable
+from battlesim.lab import replication_seed
+from battlesim.lab.arguments import RUNS, argument, study_seed
+from battlesim.lab.batches import Batch, Batcher, Job, Parcel
+from battlesim.lab.provenance import code_version
+from battlesim.lab.replications import Where, opened
+from battlesim.sweep.results import FORMAT, Point, Sweep
+from battlesim.sweep.space import Axes, plain, points_of
+from battlesim.sweep.store import Store, fingerprint_of
+from battlesim.sweep.subjects import Case, Subject
+
+Progress = Callable[[int, int, str], None]  # work done, work planned, and what kind it is
+
+
+def sweep(
+    subject: Subject,
+    axes: Axes,
+    *,
+    fixed: Mapping[str, Any] | None = None,
+    samples: int | None = None,
+    runs: int | None = None,
+    seed: int | str = 1,
+    store: FilePath | None = None,
+    workers: Where = None,
+    progress: Progress | None = None,
+) -> Sweep:
+    """Measure `Fights`, a `Queueing` or a `Model` on the grid of `axes`, or at `samples` points of a Latin hypercube.
+
+    `fixed` values are set at every point. All points run on the same seeds. With a `store`, a folder, each point is
+    saved as it ends and is never run twice.
+    """
+    text = study_seed(seed)
+    count = subject.usual_runs if runs is None else argument("runs", runs, RUNS)
+    settings = points_of(axes, samples, text)
+    constants = {path: plain(path, value) for path, value in (fixed or {}).items()}
+    if both := [path for path in constants if path in axes]:
+        raise RequestError(printable(f"{both[0]} is both set and varied"))
+    shelf = None if store is None else Store(store)
+    run = _Run(subject, constants, text, count, shelf, progress)
+    with opened(workers) as pool:
+        points = run.points(settings, Batcher(pool))
+    design = "grid" if samples is None else "hypercube"
+    return Sweep(kind=subject.kind, design=design, paths=tuple(axes), seed=text, points=points)
+
+
+class _Run:
+    def __init__(
+        self,
+        subject: Subject,
+        fixed: dict[str, Any],
+        seed: str,
+        runs: int,
+        store: Store | None,
+        progress: Progress | None,
+    ) -> None:
+        self._subject = subject
+        self._fixed = fixed
+        self._seed = seed
+        self._runs = runs
+        self._store = store
+        self._progress = progress or (lambda *_: None)
+        self._done = 0
+        self._planned = 0
+
+    def points(self, settings: list[dict[str, Any]], batcher: Batcher) -> tuple[Point, ...]:
+        # Every point is checked before any runs, so a bad value cannot end a sweep in its last hour.
+        heads: list[dict[str, Any]] = []
+        records: dict[str, dict[str, Any]] = {}
+        missing: dict[str, int] = {}
+        for place, values in enumerate(settings):
+            case = self._case(values)
+            heads.append(head := self._head(case))
+            key = head["fingerprint"]
+            if stored := self._store and self._store.read(key):
+                records[key] = stored
+            elif missing.setdefault(key, place) == place:
+                self._planned += len(case.indexes)
+            self._progress(place + 1, len(settings), "Checking points")
+        places = list(missing.values())
+        waiting: dict[int, Case] = {}
+
+        def jobs() -> Iterator[tuple[Job[Any], range]]:
+            # Built again as their turn comes, since thousands of versions of a game would not fit in memory.
+            for job, place in enumerate(places):
+                case = waiting[job] = self._case(settings[place])
+                yield Parcel(case.job), case.indexes
+
+        batches = batcher.run(jobs())
+        for job, place in enumerate(places):
+            first = next(batches)
+            case, elapsed_s = waiting.pop(job), [0.0]
+            title = f"Point {job + 1:,} of {len(places):,}"
+            measured = case.measure(self._results(itertools.chain([first], batches), case, title, elapsed_s))
+            last = replication_seed(self._seed, max(measured.runs - 1, 0))
+            record = records[heads[place]["fingerprint"]] = heads[place] | {
+                "values": self._fixed | settings[place],
+                "seeds": {"first": replication_seed(self._seed, 0), "last": last},
+                "release": battlesim.__version__,
+                "made_at": datetime.now(UTC).isoformat(timespec="seconds"),
+                "elapsed_s": round(sum(elapsed_s), 3),
+                "result": plain("the result", measured.to_data()),
+            }
+            if self._store:
+                self._store.write(record)
+        return tuple(
+            Point.from_record(records[head["fingerprint"]], values, reused=head["fingerprint"] not in missing)
+            for head, values in zip(heads, settings, strict=True)
+        )
+
+    def _case(self, values: dict[str, Any]) -> Case:
+        return self._subject.case(self._fixed | values, self._seed, self._runs)
+
+    def _head(self, case: Case) -> dict[str, Any]:
+        shared = {"kind": self._subject.kind, "code": code_version(), "seed": self._seed, "runs": self._runs}
+        configuration = shared | case.configuration
+        return {
+            "format": FORMAT,
+            "fingerprint": fingerprint_of([FORMAT, configuration]),
+            "configuration": configuration,
+        }
+
+    def _results(self, batches: Iterator[Batch], case: Case, title: str, elapsed_s: list[float]) -> Iterator[Any]:
+        """One point's results. It stops at the last without waiting for another, so that the point is saved at once."""
+        for batch in batches:
+            self._done += len(batch.indexes)
+            elapsed_s[0] += batch.elapsed_s
+            self._progress(self._done, self._planned, title)
+            yield batch.result
+            if batch.indexes.stop == case.indexes.stop:
+                return

@@ -1,0 +1,136 @@
+"""What a sweep can vary, and how fights and queues fit it."""
+
+import functools
+import math
+import os
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Protocol
+
+import attrs
+
+from battlesim.balance.fights import ContentSource, Matchup, RequestSource, Totals, as_content, as_request
+from battlesim.balance.results import win_rate_of
+from battlesim.balance.variation import Variation, blamed
+from battlesim.errors import BattlesimError, RequestError
+from battlesim.inputs.documents import Source, read_document
+from battlesim.lab import Estimate, Workers
+from battlesim.lab.batches import Job
+from battlesim.lab.paths import read_path, with_value
+from battlesim.lab.provenance import digest_of
+from battlesim.matchmaking import Queue, load_queue
+from battlesim.matchmaking.own_matcher import OwnMatcher
+from battlesim.matchmaking.study import Study
+from battlesim.sweep.results import Measured
+
+_QUEUE_SHARES = ("matched", "with_bots", "gave_up", "timed_out", "declined", "stranded", "other_region")
+
+
+@attrs.frozen
+class Case:
+    """One point, ready to run. `configuration` is JSON-safe, and holds all that decides it but the seeds."""
+
+    configuration: dict[str, Any]
+    job: Job[Any]
+    indexes: range
+    measure: Callable[[Iterator[Any]], Measured]  # from the results of the job's batches, in order
+
+
+class Subject(Protocol):
+    kind: str
+    usual_runs: int
+
+    def case(self, values: Mapping[str, Any], seed: str, runs: int) -> Case: ...
+
+
+class Fights:
+    """One battle. A path names a value in the content or in the request."""
+
+    kind = "fights"
+    usual_runs = 1_000
+
+    def __init__(self, content: ContentSource, request: RequestSource) -> None:
+        game = as_content(content)
+        self._variation = Variation(game, as_request(request))
+        self._extensions = game.extensions
+
+    def case(self, values: Mapping[str, Any], seed: str, runs: int) -> Case:
+        content, request = self._variation.at(values)
+        try:
+            job = Matchup.checked(content, request, seed)
+        except RequestError as error:
+            raise blamed(error, values) from None
+        # An extension can change without its version being raised.
+        code = digest_of([self._extensions.effects, self._extensions.functions])
+        configuration = {"content": content.fingerprint, "request": request.to_dict(), "extensions": code}
+        return Case(configuration, job, range(runs), functools.partial(_fights_measured, seed, content.fingerprint))
+
+
+def _fights_measured(seed: str, fingerprint: str, batches: Iterator[Totals]) -> Measured:
+    totals = Totals()
+    for batch in batches:
+        totals.merge(batch)
+    result = win_rate_of(totals, seed, fingerprint)
+    shares = {name: getattr(result, name) for name in ("wins", "losses", "draws", "timeouts", "limits")}
+    length_s = Estimate(*(ms / 1000 for ms in attrs.astuple(result.length.mean_ms)))
+    damage = {f"side_{side}_damage": figure for side, figure in enumerate(result.side_damage)}
+    limit = result.examples.get("limit")
+    return Measured(
+        runs=result.runs,
+        figures={**shares, "length_s": length_s, **damage},
+        shares=tuple(shares),
+        notes=(f"Seed {limit.seed}: {limit.message}",) if limit else (),
+        detail=result.to_data(),
+    )
+
+
+class Queueing:
+    """A queue file or mapping. `matcher` is as in `estimate_wait`."""
+
+    kind = "queue"
+    usual_runs = 20
+
+    def __init__(self, queue: Source, *, matcher: OwnMatcher | None = None) -> None:
+        self._document = read_document(queue, RequestError)
+        if self._document.faults:
+            raise RequestError(self._document.faults)
+        self._matcher = matcher
+
+    def case(self, values: Mapping[str, Any], seed: str, runs: int) -> Case:
+        data = self._document.data
+        for path, value in values.items():
+            data = with_value(data, read_path(path, "queue"), value)
+        try:
+            queue = load_queue(data, folder=os.path.dirname(self._document.name))
+        except BattlesimError as error:
+            raise blamed(error, values) from None
+        # The loaded queue holds what its tables and fights gave, so a change to those counts too.
+        configuration = {"queue": data, "loaded": digest_of(queue), "matcher": digest_of(self._matcher)}
+        return Case(configuration, _Wait(queue, self._matcher, seed, runs, dict(values)), range(1), next)
+
+
+@attrs.frozen
+class _Wait:
+    """A whole point is one task, since its runs decide together whether the queue is stable."""
+
+    queue: Queue
+    matcher: OwnMatcher | None
+    seed: str
+    runs: int
+    values: dict[str, Any]
+
+    def __call__(self, _: range) -> Measured:
+        # The finest precision lifts the study's own cap on runs. It stops on their count instead.
+        study = Study(seed=self.seed, precision=0.001, workers=Workers(1), matcher=self.matcher, progress=None)
+        try:
+            wait, _pooled = study.until(self.queue, lambda pooled: math.sqrt(self.runs / pooled.runs))
+        except RequestError as error:
+            raise blamed(error, self.values) from None
+        figures = wait.estimates()
+        notes = (wait.cause if wait.stable else f"Unstable. {wait.cause}", *wait.notes)
+        return Measured(
+            runs=wait.runs,
+            figures=figures,
+            shares=tuple(name for name in _QUEUE_SHARES if name in figures),
+            notes=tuple(filter(None, notes)),
+            detail=wait.to_data(),
+        )

@@ -1,0 +1,41 @@
+import pytest
+from known_games import DUEL, coin_data, coin_game, first_wins
+
+import battlesim as bs
+from battlesim.balance import solve
+
+AIM = "units.first.stats.aim"
+
+
+@pytest.mark.parametrize(("path", "truth"), [(AIM, 9 / 29), ("teams.b1.stats.aim", 2 / 7)], ids=["rising", "falling"])
+def test_it_finds_the_aim_that_wins_60_percent(path, truth):
+    assert first_wins(9 / 29, 0.3) == pytest.approx(0.6) == first_wins(0.3, 2 / 7)
+    solution = solve(coin_game(), DUEL, path, 0.6, precision=0.025, workers=1)
+    assert solution.outcome == "met"
+    assert solution.between[0] < truth < solution.between[1] < solution.between[0] + 0.11
+    assert solution.value == pytest.approx(truth, abs=0.035)
+    assert solution.wins.value == pytest.approx(0.6, abs=0.06)
+
+
+def test_a_breakpoint_is_reported_as_a_jump():
+    solution = solve(coin_game(1, 1), DUEL, "units.first.stats.speed", 0.6, runs=20, workers=1)
+    assert (solution.outcome, solution.between) == ("jumps", (99, 100))
+
+
+def test_a_target_out_of_reach_gives_the_nearest_value():
+    solution = solve(coin_game(), DUEL, AIM, 0.9, between=(0.1, 0.3), runs=150, workers=1)
+    assert (solution.outcome, solution.between, solution.value) == ("out of reach", None, 0.3)
+
+
+def test_a_crossing_is_found_between_two_ends_that_both_lose():
+    data = coin_data(hit_chance="a.side ? 0.3 : 1 - abs(a.aim - 5) / 5")
+    solution = solve(data, DUEL, AIM, 0.6, between=(0.0, 10), precision=0.05, workers=1)
+    assert solution.outcome == "met"
+    assert solution.value == pytest.approx(5 * 9 / 29, abs=0.35)
+
+
+def test_an_end_that_the_game_refuses_is_named():
+    with pytest.raises(bs.ContentError, match=r"with rules\.variance=4: rules\.variance: must be"):
+        solve(coin_game(), DUEL, "rules.variance", between=(0, 4))
+    with pytest.raises(bs.RequestError, match="no number to start from"):
+        solve(coin_game(), DUEL, "rules.hit_chance")

@@ -1,0 +1,69 @@
+import battlesim as bs
+from battlesim.balance import stress
+
+
+def game(skills=(), units=(), extensions=(), **sections):
+    stats = {"max_hp": 100, "speed": 100}
+    data = {
+        "rules": {"time_limit_ms": 30_000},
+        "skills": {"hit": {"target": "random_enemy", "effects": [{"damage": 40}]}, **dict(skills)},
+        "units": {id: {"stats": stats, "skills": own} for id, own in {"grunt": ["hit"], **dict(units)}.items()},
+    }
+    return bs.load_content(data | sections, extensions=extensions)
+
+
+def lineups(finding):
+    return sorted([unit["template"] for unit in team["units"]] for team in finding.request["teams"])
+
+
+def test_a_sound_game_has_no_findings():
+    content = game(
+        {
+            "call": {"target": "self", "cooldown_ms": 10**6, "effects": [{"summon": "totem"}]},
+            "last_stand": {"target": "first_enemy", "if": "a.hp < 30", "effects": [{"damage": 80}]},
+            "from_gear": {"like": "hit"},
+        },
+        {"shaman": ["call", "last_stand", "hit"], "totem": []},
+    )
+    found = stress(content, runs=40)
+    assert found.findings == ()
+    assert "No unit has these skills, so they never fired: from_gear." in found.notes
+
+
+def test_a_loop_is_found_once_and_the_other_units_are_still_tested():
+    skills = {"frenzy": {"target": "self", "effects": [{"gauge": 1}]}, "nuke": {"like": "hit"}}
+    content = game(skills, {"dervish": ["frenzy"], "mage": ["hit", "nuke"]})
+    loop, unused = stress(content, runs=20).findings
+    assert (loop.kind, unused.kind) == ("loop", "unused_skill")
+    assert "frenzy" in loop.message
+    assert list(map(len, lineups(loop))) == [1, 1]
+    assert bs.resolve_battle(content, loop.request, replay=False).reason == "limit"
+    assert "hit comes before it" in unused.message
+    mages = [unit for unit in bs.resolve_battle(content, unused.request).units if unit.template == "mage"]
+    assert {mage.skills["nuke"].uses for mage in mages} == {0}
+
+
+def test_a_stalemate_is_cut_down_to_the_units_that_cause_it():
+    content = game({"mend": {"target": "self", "effects": [{"heal": 1}]}}, {"monk": ["mend"]})
+    (finding,) = stress(content, runs=150).findings
+    assert (finding.kind, lineups(finding)) == ("stalemate", [["monk"], ["monk"]])
+    assert finding.fights > 1
+    assert bs.resolve_battle(content, finding.request).reason == "timeout"
+    assert stress(content, "grunt", runs=20).findings == ()
+
+
+def test_a_fight_that_is_only_slow_is_a_note():
+    found = stress(game({"hit": {"target": "random_enemy", "effects": [{"damage": 5}]}}), runs=10)
+    assert found.findings == ()
+    assert "ran out of time" in found.notes[0]
+
+
+def test_a_loop_in_a_spell_and_a_failing_extension_are_found():
+    flood = {"repeat": 1000, "effects": [{"apply": "dot"}]}
+    content = game(spells={"flood": {"target": "all_enemies", "effects": [flood, flood]}})
+    (loop,) = stress(content, runs=30).findings
+    assert bs.resolve_battle(content, loop.request, replay=False).reason == "limit"
+    broken = bs.Extension("broken", 1, functions={"oops": lambda *_: 1 / 0})
+    skills = {"hex": {"target": "first_enemy", "effects": [{"damage": "oops()"}]}}
+    (error,) = stress(game(skills, {"witch": ["hex"]}, [broken]), runs=20).findings
+    assert (error.kind, "ZeroDivisionError" in error.message) == ("error", True)

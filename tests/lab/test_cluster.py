@@ -1,0 +1,92 @@
+import json
+import os
+import signal
+import socket
+import sys
+import time
+
+import pytest
+from known_games import DUEL, coin_data, coin_game
+
+import battlesim as bs
+from battlesim.cli import main
+from battlesim.lab import cluster
+from battlesim.lab.cluster import connect
+from battlesim.sweep import Fights, sweep
+
+distributed = pytest.importorskip("distributed")
+
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+
+
+@pytest.fixture(scope="module")
+def address():
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **LOOPBACK) as local:
+        yield local.scheduler_address
+
+
+def test_figures_on_a_cluster_are_those_of_one_process(address, tmp_path, capsys):
+    for name, data in ("game", coin_data()), ("duel", DUEL):
+        (tmp_path / f"{name}.json").write_text(json.dumps(data))
+    options = ["--content", str(tmp_path / "game.json"), "--precision", "4%", "--scheduler", address, "--json"]
+    with pytest.raises(SystemExit, match="0"):
+        main(["balance", str(tmp_path / "duel.json"), *options])
+    assert json.loads(capsys.readouterr().out) == bs.win_rate(coin_game(), DUEL, precision=0.04, workers=1).to_data()
+    subject, axes = Fights(coin_game(), DUEL), {"units.first.stats.aim": [0.1, 0.5]}
+    with connect(address) as workers:
+        assert sweep(subject, axes, runs=50, workers=workers) == sweep(subject, axes, runs=50, workers=1)
+
+
+def test_a_worker_with_other_code_is_refused(address, monkeypatch):
+    monkeypatch.setattr(cluster, "code_version", lambda: "another")
+    with pytest.raises(bs.RequestError, match="same release"), connect(address) as workers:
+        bs.win_rate(coin_game(), DUEL, runs=5, workers=workers)
+
+
+def test_a_worker_that_lacks_an_extension_says_so(address, tmp_path, monkeypatch):
+    (tmp_path / "only_here.py").write_text("import battlesim\nOWN = battlesim.Extension('own', 1)")
+    monkeypatch.syspath_prepend(tmp_path)
+    game = bs.load_content(coin_data(), extensions=["only_here:OWN"])
+    with pytest.raises(bs.ContentError, match="only_here"), connect(address) as workers:
+        bs.win_rate(game, DUEL, runs=5, workers=workers)
+
+
+def test_killing_a_worker_in_the_middle_of_a_batch_changes_nothing(address, tmp_path):
+    mark, here = str(tmp_path / "killed"), os.getpid()
+    calls = iter(range(10**9))
+
+    def odds(*_):
+        if os.getpid() != here and next(calls) == 50 and not os.path.exists(mark):
+            open(mark, "w").close()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return 0.3
+
+    game = bs.load_content(
+        coin_data(hit_chance="odds()"), extensions=[bs.Extension("odds", 1, functions={"odds": odds})]
+    )
+    with connect(address) as workers:
+        result = bs.win_rate(game, DUEL, runs=1_000, workers=workers)
+    assert os.path.exists(mark)
+    assert result == bs.win_rate(game, DUEL, runs=1_000, workers=1)
+
+
+def test_no_scheduler_no_workers_and_a_lost_scheduler_are_clear_errors():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(bs.RequestError, match="cannot reach"):
+            connect(f"127.0.0.1:{unused.getsockname()[1]}", timeout_s=0.2).__enter__()
+    with distributed.LocalCluster(
+        n_workers=0, processes=False, protocol="tcp://", silence_logs=50, **LOOPBACK
+    ) as local:
+        with pytest.raises(bs.RequestError, match="no workers"):
+            connect(local.scheduler_address, timeout_s=1).__enter__()
+        local.scale(1)
+        with pytest.raises(bs.BattlesimError, match="lost"), connect(local.scheduler_address, timeout_s=2) as workers:
+            for _ in workers.map(time.sleep, [0.02] * 1_000):
+                local.close()
+
+
+def test_without_dask_the_error_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(bs.BattlesimError, match=r"\[dask\]"):
+        connect("127.0.0.1:8786").__enter__()
