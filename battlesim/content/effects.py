@@ -91,7 +91,7 @@ class Pool(Effect):
 
 @attrs.frozen(kw_only=True)
 class Cooldown(Effect):
-    cooldown: Annotated[Names, Ref("tag or all")]
+    cooldown: Annotated[Names, Ref("skill filter")]
     ms: Signed | None = None
     turns: Signed | None = None
     set: Literal["ready", "full"] | None = None

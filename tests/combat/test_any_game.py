@@ -25,7 +25,7 @@ def check_fight(data, request):
     assert result.reason in ("wipe", "draw", "timeout", "surrender", "limit")
     assert (replay.winner, replay.reason, replay.duration_ms) == (result.winner, result.reason, result.duration_ms)
     check_wire_values(msgpack.unpackb(result.replay))
-    check_events(replay, result)
+    check_events(content, replay, result)
     check_keyframes(replay)
     check_end_state(replay, result)
     check_reruns(content, request, result)
@@ -43,7 +43,7 @@ def check_wire_values(value):
         assert type(value) is str or (type(value) is int and abs(value) < 2**53)
 
 
-def check_events(replay, result):
+def check_events(content, replay, result):
     """hp moves by the amounts shown and stays in range, the dead do nothing, and the meters add up to the events."""
     units = {unit.id: unit for unit in replay.segments[0].keyframe.units}
     hp, most = {id: unit.hp for id, unit in units.items()}, {id: unit.max_hp for id, unit in units.items()}
@@ -77,7 +77,9 @@ def check_events(replay, result):
         elif event.kind == "enter":
             hp[event.unit], most[event.unit] = event.state.hp, event.state.max_hp
             dead |= set() if event.state.alive else {event.unit}
-        elif event.kind in ("turn", "action", "windup", "status"):
+        elif event.kind == "status":
+            assert event.unit not in dead or content.game.statuses[event.status].survives_death
+        elif event.kind in ("turn", "action", "windup"):
             assert (event.actor if event.kind == "action" else event.unit) not in dead
             meters[getattr(event, "unit", None), "turns"] += event.kind == "turn"
     for unit in (*result.units, *result.summons):

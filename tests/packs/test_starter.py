@@ -9,7 +9,7 @@ import pytest
 import battlesim as bs
 
 BATTLES = ["duel", "skirmish", "stage", "boss"]
-SEEDS = range(12)
+SEEDS = range(20)
 
 
 @functools.cache

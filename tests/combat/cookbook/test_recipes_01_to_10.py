@@ -27,7 +27,7 @@ def test_flurry_hits_more_often_with_speed_up_to_five_and_each_hit_drains(cook, 
 @pytest.mark.parametrize(("held", "taken"), [(0.5, 0.3), (0.1, 0.1), (0, 0)])
 def test_steal_time_gains_what_the_victim_lost(cook, held, taken):
     outcomes = set()
-    for seed in range(12):
+    for seed in range(20):
         rules = {"start_gauge": f"a.side * {held}"}
         fight = cook(3, [unit("hero", skills=["steal_time"])], [dummy()], rules=rules, until=2001, seed=seed)
         outcomes.add(tuple(round(fight.at(2000, id).gauge / fight.replay.header.bar, 6) for id in ("hero", "dummy")))
@@ -100,7 +100,7 @@ def test_rally_cleanses_then_three_random_allies_strike_one_enemy(cook):
     foes.append(unit("stunner", speed=200, target={"from": "enemies", "where": "b.slot > 0"}, uses={"apply": "stun"}))
     foes[-1]["skills"]["stunner_skill"]["cooldown_ms"] = 9000
     trios = set()
-    for seed in range(25):
+    for seed in range(45):
         fight = cook(8, [unit("hero", skills=["rally"]), *friends], foes, seed=seed, until=2001)
         assert fight.statuses(1999, "friend0") == ["dot", "stun"]
         assert all(fight.statuses(2000, id) == [] for id in ("hero", "friend0", "friend3"))

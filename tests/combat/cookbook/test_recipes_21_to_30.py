@@ -45,7 +45,7 @@ def test_breaker_earns_a_charge_for_each_break_and_spends_three_after_an_allys_a
 
 def test_expose_adds_each_weakness_once_in_a_random_order(cook):
     orders = set()
-    for seed in range(30):
+    for seed in range(70):
         fight = cook(24, [unit("hero", skills=["expose"])], [dummy()], seed=seed)
         assert fight.times("status") == [2000, 4000, 6000]
         assert sorted(fight.statuses(10_000, "dummy")) == WEAKNESSES
