@@ -7,7 +7,7 @@ import attrs
 from battlesim import limits
 from battlesim.content import definitions, effects, words
 from battlesim.content.definitions import Game
-from battlesim.content.fields import KeysRef, Ref
+from battlesim.content.fields import Declares, KeysRef, Ref
 from battlesim.content.formula import Formula
 from battlesim.content.selectors import Selector
 from battlesim.content.setting import Setting, faults_in
@@ -15,6 +15,7 @@ from battlesim.content.sight import commander_problems
 from battlesim.content.vocabulary import Vocabulary, notes_on
 from battlesim.inputs.problems import Path, Problem, shown, unknown
 from battlesim.inputs.structure import data_fields
+from battlesim.inputs.tables import fold
 
 ACTING = Setting(frozenset({"actor", "dice"}))
 _WATCHING = Setting(frozenset({"actor"}))
@@ -50,6 +51,9 @@ class Checker:
             elif isinstance(note, KeysRef):
                 for name in value:
                     self._name(note.kind, name, (*path, name), setting)
+            elif isinstance(note, Declares):
+                for tag in [value] if isinstance(value, str) else value:
+                    self._spelling(tag, path)
         if isinstance(value, Formula):
             self.problems += [Problem(path, fault) for fault in faults_in(value.term, setting, self.names)]
         elif isinstance(value, tuple):
@@ -85,6 +89,12 @@ class Checker:
             inner = Checker(self.game, self.names)
             inner.check(self.game.targets[name], ("targets", name), setting)
             self.problems += [Problem(path, f"in the target {shown(name)}: {p.message}") for p in inner.problems]
+
+    def _spelling(self, tag: str, path: Path) -> None:
+        """A status tagged "Debuff" would quietly escape every cleanse of "debuff"."""
+        plain = fold(tag).strip(".")
+        if plain != tag and plain in self.names["declared tag"]:
+            self._fault(path, f"{shown(tag)} is spelled {shown(plain)} elsewhere, and the two would not match.")
 
     def _whole(self, value: Any, path: Path, setting: Setting) -> None:
         """The checks that span an object's fields."""

@@ -31,6 +31,8 @@ class Sources:
             self._add_tables(FsPath(source), table_files)
         else:
             document = read_document(source, ContentError)
+            if document.name and document.data == {}:
+                raise ContentError(printable(f"{document.name}: there is no content in this file"))
             self._add(document)
             self._add_tables(FsPath(document.name).parent if document.name else None, [])
 

@@ -128,7 +128,9 @@ class Reading:
                 text = self.table.text(row, self.id_column)
                 # Where a definition has several rows, its id is often one merged cell.
                 if not text and (not id or (self._level is None and self._param is None)):
-                    raise self.table.fault(row, self.id_column, "this row has no id")
+                    raise self.table.fault(
+                        row, self.id_column, 'this row has no id. To leave it out, start it with "# ".'
+                    )
                 id = self._spellings.id(self.section, text) if text else id
                 yield id, row, list(self._values(id, row))
             except ContentError as error:

@@ -59,6 +59,7 @@ class Tables:
             self.faults += error.problems
 
     def merge(self) -> None:
+        whole = not self.faults  # or a level may be missing only because its cell could not be read
         for path, levels in self._given.items():
             first, table = levels[min(levels)]
             holder = self._data[str(path[0])][first.id]
@@ -70,7 +71,7 @@ class Tables:
                 self._fault(
                     table, first, f"{spell_path(path)} is also given at {self._locate(path)}. Keep one of them."
                 )
-            elif len(levels) < max(levels):
+            elif whole and len(levels) < max(levels):
                 gap = next(level for level in range(1, max(levels)) if level not in levels)
                 after, table = levels[min(level for level in levels if level > gap)]
                 self._fault(table, after, f"{spell_path(path)} has level {after.level} but no level {gap}")
@@ -105,6 +106,8 @@ class Tables:
     def _gather(self, reading: Reading) -> None:
         table, section = reading.table, reading.section
         defined = self._data.get(section, {})
+        if not table.rows:
+            raise table.fault(table.header, None, "the table has no rows below its header")
         for id, row, values in reading.rows():
             self._values += len(values)
             if self._values > limits.VALUES:

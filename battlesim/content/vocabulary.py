@@ -28,12 +28,14 @@ def written_names(data: dict[str, Any]) -> Vocabulary:
 def vocabulary_of(game: Game, written: Vocabulary, extensions: Extensions) -> Vocabulary:
     """`game` includes the templates."""
     names = {kind: {*written[kind], *getattr(game, section)} for kind, section in _SECTIONS.items()}
-    tags = {*words.ENGINE_TAGS, *_declared(Game, game), *game.elements}
+    declared = {*_declared(Game, game), *game.elements}
+    tags = {*words.ENGINE_TAGS, *declared}
     tags.update(*game.elements.values(), *(names[kind] for kind in _SECTIONS if kind != "ai"))
     return {
         **names,
         "stat": written["stat"],
         "tag": tags,
+        "declared tag": declared,
         "tag or all": {*tags, "all"},
         "status filter": {*tags, "all", "this"},
         "skill filter": {*tags, "all", "event.skill"},

@@ -100,12 +100,25 @@ def _read_json(text: str) -> tuple[Any, list[tuple[int, str]]]:
     try:
         data = json.loads(text, object_pairs_hook=mapping)
     except json.JSONDecodeError as error:
-        raise Unreadable((error.lineno, f"not valid JSON: {error.msg}")) from None
+        raise Unreadable((error.lineno, f"not valid JSON: {_json_fault(error)}")) from None
     except RecursionError:
         raise Unreadable((1, f"nested more than {limits.NESTING} deep")) from None
     except ValueError:
         raise Unreadable((1, "holds a number with thousands of digits")) from None
     return data, read_yaml(_as_yaml(text))[2] if repeated else []
+
+
+def _json_fault(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not before and not after:
+        return "the file is empty"
+    if after.startswith(("//", "/*", "#")):
+        return "it has no comments. Remove this one, or use YAML."
+    if after.startswith("```"):
+        return "remove the ``` lines"
+    if before.endswith(",") and after.startswith(("}", "]")):
+        return f'remove the comma before this "{after[0]}"'
+    return error.msg
 
 
 def _copy(data: Any, where: str, error: type[BattlesimError]) -> Any:

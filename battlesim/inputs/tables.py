@@ -13,6 +13,7 @@ import csv
 import io
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
@@ -38,7 +39,7 @@ _ENCODING_ADVICE = (
 
 def fold(name: str) -> str:
     """A column's name without what spreadsheet users vary: "Max HP", "max-hp" and "max_hp" are one name."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 class Table:

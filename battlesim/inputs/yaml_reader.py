@@ -4,6 +4,7 @@ The data is built from the parser's events, because the library's composer accep
 without bound and overflows the C stack on deep nesting.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,6 +17,7 @@ from battlesim.inputs.problems import shown
 Lines = dict[tuple[int, str | int], int]  # (id of a container, key in it) to the line
 
 _CONSTRUCTED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
+_LOOKALIKE = re.compile(r"^[ -]*[\u00a0\u3000]|^[ -]*\w+(:[\u00a0\u3000]|：)")
 _QUOTE_ADVICE = ' If this is a formula or a name with ": " or "?" in it, or one that starts with "!", put it in quotes.'
 
 
@@ -38,6 +40,12 @@ def read_yaml(text: str) -> tuple[Any, Lines, list[tuple[int, str]]]:
         problem = getattr(error, "problem", None) or getattr(error, "reason", "cannot be read")
         source = "".join(text.split("\n")[line - 1 : line])
         advice = _QUOTE_ADVICE if "?" in source or "!" in source or "mapping values" in problem else ""
+        # A key that has one of these is read as text, and the parser may stumble only on the next line.
+        above = "".join(text.split("\n")[max(line - 2, 0) : line - 1])
+        if _LOOKALIKE.search(source) or _LOOKALIKE.search(above):
+            advice = " A no-break or full-width space or colon is on this line or the one above. Type it plainly."
+        if source.startswith("```"):
+            advice = " Remove the ``` lines."
         if "\t" in source:
             advice = " Use spaces, not tabs."
         raise Unreadable((line, f"not valid YAML: {problem}.{advice}")) from None

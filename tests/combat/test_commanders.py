@@ -294,3 +294,18 @@ def test_show_explains_decisions(tmp_path):
     )
     assert "0:00.300  | Side 0: Vex\\x1b takes up go (1): it saw count(enemies) = 1" in text
     assert [decision["t"] for decision in json.loads(data)["decisions"]] == [300, 300]
+
+
+@pytest.mark.parametrize("segment_ms", [170, 10_000])
+def test_it_is_the_enemy_in_a_live_battle(starter, segment_ms):
+    content, request = starter
+    person, enemy = request["teams"]
+    live = bs.LiveBattle(content, {"seed": 4, "teams": [person | {"commander": None}, enemy]}, segment_ms=segment_ms)
+    live.advance()
+    assert live.cast(side=1, spell="meteor", at_ms=50).refusal == "has_commander"
+    assert live.cast(side=0, spell="meteor", at_ms=50).accepted
+    while not live.done:
+        live.advance()
+    assert live.result.sides[1].spells
+    assert [cast["side"] for cast in live.result.record["casts"]] == [0]
+    assert bs.resolve_battle(content, live.result.record).replay == live.result.replay

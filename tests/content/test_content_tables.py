@@ -75,6 +75,7 @@ def test_loaded_content_needs_no_files(load, tmp_path):
         "Heroes,,,,,\n,,,,,\n" + UNITS + ",,,,,\n# total,,1500\n",
         'Notes,Unit,Name,Max HP,SPEED,Atk,Crit Rate,#role\nnerfed,Mage,法师,"1,500",99.5,9,7%,dps\n,ELDER,,,,12\n',
         UNITS.replace("max_hp", "MaxHP"),
+        UNITS.replace("atk", "ＡＴＫ").replace("elder", "ｅｌｄｅｒ"),
     ],
 )
 def test_a_table_as_spreadsheets_save_it(load, units):
@@ -135,6 +136,8 @@ def test_sheets_of_a_workbook(load, tmp_path):
         ({"file": "unit.csv"}, r'game.json:\d+: tables.units.file: no file named "unit.csv". Did you mean "units.csv"'),
         ({"levels": "id,Cooldown ms\nzap,5\n"}, 'cell B1: "cooldown_ms" is a field.* can read p.cooldown_ms'),
         ({"units": UNITS.replace("critRate", "Row")}, 'cell F1: "row" is a field'),
+        ({"levels": LEVELS.replace(",1,2", ",1,n/a")}, 'cell C2: expected a number, not "n/a"$'),
+        ({"levels": "skill,level,power\n"}, "levels.csv:1: the table has no rows"),
         ({"holds": "unit"}, r'tables.units.holds: .*Did you mean "units"'),
     ],
 )
