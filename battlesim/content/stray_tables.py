@@ -54,7 +54,8 @@ def _lacking(table: Table, data: dict[str, Any], tables: Tables) -> tuple[str, V
     for section in ID_COLUMNS:
         defined = data.get(section, {})
         with contextlib.suppress(ContentError):
-            for id, _, values in Reading(table, section, tables.spellings, patient=True).rows():
+            reading = Reading(table, section, tables.spellings, patient=True)
+            for id, _, values in reading.rows() if reading.may_matter else ():
                 for value in values:
                     # A row about no known id is a unit's only if it has what every unit needs.
                     plausible = id in defined or (value.field, value.key) == ("stats", "max_hp")

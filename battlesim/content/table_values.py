@@ -109,6 +109,7 @@ class Reading:
             for title, place in table.columns.items()
             if place not in special
         }
+        self.may_matter = self._param is not None or any(spellings.uses(field, key) for key in self._columns.values())
         # As a parameter that nothing reads, a column such as `cooldown_ms` would quietly do nothing.
         for place, key in self._columns.items() if self._param is None and not patient else ():
             if _outline(key) in _fields_of(section) and not spellings.uses(field, key):

@@ -86,7 +86,9 @@ class SchemaBuilder:
         for kind, sample in _SAMPLES.items():
             for key, value in _expanded(cls, sample).items():
                 if value == sample:
-                    forms.append({"type": kind, "allOf": [full["properties"][key]]})
+                    # Without its description, which would hide that of the field in which the short form stands.
+                    field = {word: rule for word, rule in full["properties"][key].items() if word != "description"}
+                    forms.append({"type": kind, "allOf": [field]})
         for key, field in full["properties"].items():
             if _expanded(cls, key) == {key: True}:
                 forms.append({"const": key, "description": field.get("description", "")})
