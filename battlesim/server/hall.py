@@ -14,7 +14,7 @@ from battlesim.content.extensions import gather
 from battlesim.content.load import Content, load_content
 from battlesim.errors import BattlesimError
 from battlesim.live.broadcast import first_segment
-from battlesim.server import jobs
+from battlesim.server import jobs, worker
 from battlesim.server.failures import Failure
 from battlesim.server.feed import Feed
 from battlesim.server.guard import digest, new_token
@@ -58,8 +58,10 @@ class Hall:
             else:
                 rulebook_of(earlier)
                 self._editions.setdefault(earlier.fingerprint, Edition(earlier))
-        await self.fight_pool.start(self.edition)
-        await self._live_pool.start(self.edition)
+        pools = self.fight_pool, self._live_pool
+        starts = (pool.run(self.edition, worker.ready) for pool in pools for _ in range(self._settings.workers))
+        for fault in filter(None, await asyncio.gather(*starts, return_exceptions=True)):
+            raise fault
         await self._sweep()
         self._keep(asyncio.create_task(self._sweep_for_ever()))
 

@@ -40,13 +40,6 @@ class Pool:
         self._idle = list(self._workers)
         self._turns = asyncio.Semaphore(size)
 
-    async def start(self, edition: Edition) -> None:
-        for outcome in await asyncio.gather(
-            *(self.run(edition, worker.ready) for _ in self._workers), return_exceptions=True
-        ):
-            if isinstance(outcome, BaseException):
-                raise outcome
-
     async def run(
         self, edition: Edition, job: Callable[Concatenate[Content, P], T], *arguments: P.args, **_: P.kwargs
     ) -> T:

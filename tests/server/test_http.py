@@ -1,0 +1,210 @@
+import asyncio
+import base64
+import contextlib
+import json
+import socket
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import msgpack
+import pytest
+import uvicorn
+from serving import END, GAME, REQUEST, Client, Server, eventually
+from starlette.applications import Starlette
+from starlette.routing import Mount
+
+import battlesim as bs
+from battlesim.cli import main
+from battlesim.server import BattleServer, settings
+from battlesim.viewer import live_page
+
+CONTENT = bs.load_content(GAME)
+SEEDED = REQUEST | {"seed": 7}
+KEY = "0123456789abcdef"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("http"), "--max-battles", "2") as server:
+        yield server
+    assert server.log.read_text() == ""
+
+
+def refusal(answer):
+    return answer.status_code, answer.json()["error"]["code"]
+
+
+def test_a_fight_is_the_library_s_in_either_encoding(server):
+    result = bs.resolve_battle(CONTENT, SEEDED)
+    expected = json.loads(json.dumps(result.to_dict())) | {"record": result.record}
+    replay_text = base64.b64encode(result.replay).decode()
+    assert server.http.post("/v1/fights", json=SEEDED).json() == expected | {"replay": replay_text}
+    assert server.http.post("/v1/fights?replay=false", json=SEEDED).json() == expected
+    for asked in (
+        {"content": msgpack.packb(SEEDED), "headers": {"content-type": "application/x-msgpack"}},
+        {"json": SEEDED, "headers": {"accept": "text/html, application/msgpack;q=0.9"}},
+    ):
+        answer = server.http.post("/v1/fights", **asked)
+        assert answer.headers["content-type"] == "application/msgpack"
+        assert msgpack.unpackb(answer.content) == expected | {"replay": result.replay}
+
+
+def test_verify_names_the_claims_that_differ(server):
+    fought = server.http.post("/v1/fights", json=SEEDED).json()
+    claim = {name: fought[name] for name in ("record", "replay", "winner", "reason", "duration_ms")}
+
+    def verify(**changes):
+        return server.http.post("/v1/verify", json=claim | changes)
+
+    assert verify().json() == {"matches": True, "differences": [], "result": fought}
+    assert verify(winner=None, replay="AAAA").json() == {
+        "matches": False,
+        "differences": ["replay", "winner"],
+        "result": fought,
+    }
+    for changes in ({"replay": "*"}, {"record": REQUEST}, {"record": claim["record"] | {"fingerprint": "other"}}):
+        assert refusal(verify(**changes)) == (422, "bad_request")
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "expected", "said"),
+    [
+        ("fights", b"", (400, "bad_body"), "not valid JSON"),
+        ("fights", b"\xff{}", (400, "bad_body"), "not valid JSON"),
+        ("fights", b"[" * 100_000, (400, "bad_body"), "not valid JSON"),
+        ("fights", b'"game.json"', (400, "bad_body"), "expected a mapping"),
+        ("fights", b'{"seed": 1, "seed": 2}', (400, "bad_body"), "given twice"),
+        ("fights", b" " * (settings.BODY_BYTES + 1), (413, "too_large"), "4 MiB"),
+        ("fights", {"teams": [{"units": [{"template": "night"}]}] * 2}, (422, "bad_request"), 'mean "knight"'),
+        ("fights?replay=0", REQUEST, (422, "bad_request"), "replay=false"),
+        ("battles", REQUEST, (422, "bad_request"), 'needs the field "request"'),
+        ("battles", {"request": REQUEST, "speed": 9}, (422, "bad_request"), "speed: must be"),
+        ("battles", {"request": REQUEST | {"time_limit_ms": 86_400_000}}, (422, "bad_request"), "50,000 segments"),
+        ("battles/none/finish", b"", (404, "not_found"), "no such battle"),
+        ("battles/none", b"", (405, "method_not_allowed"), ""),
+        ("nothing", b"", (404, "not_found"), ""),
+    ],
+    ids=range(14),
+)
+def test_a_bad_call_gets_a_structured_error(server, path, body, expected, said):
+    content = body if isinstance(body, bytes) else json.dumps(body)
+    answer = server.http.post(f"/v1/{path}", content=content, headers={"content-type": "application/json"})
+    assert refusal(answer) == expected
+    assert said in answer.json()["error"]["problems"][-1]
+
+
+def test_a_body_of_unstated_length_is_limited_too(server):
+    chunks = iter([b" " * 2**20] * 5)
+    answer = server.http.post("/v1/fights", content=chunks, headers={"content-type": "application/json"})
+    assert refusal(answer) == (413, "too_large")
+
+
+def test_what_a_web_page_or_a_proxy_could_send_is_refused(server):
+    for headers in ({"origin": server.url}, {"origin": "null"}, {"host": "rebound.example"}, {"x-forwarded-for": "x"}):
+        assert refusal(server.http.post("/v1/battles", json={"request": REQUEST}, headers=headers)) == (
+            403,
+            "forbidden",
+        )
+    form = server.http.post("/v1/fights", content=json.dumps(REQUEST), headers={"content-type": "text/plain"})
+    assert refusal(form) == (415, "unsupported_media_type")
+
+
+def test_open_battles_are_limited_even_when_opened_at_once(server):
+    with ThreadPoolExecutor(4) as threads:
+        answers = list(threads.map(lambda _: server.http.post("/v1/battles", json={"request": REQUEST}), range(4)))
+    assert sorted(answer.status_code for answer in answers) == [201, 201, 503, 503]
+    health = server.http.get("/health").json()
+    assert (health["status"], health["open_battles"], health["fingerprint"]) == ("ok", 2, CONTENT.fingerprint)
+    opened = next(answer.json() for answer in answers if answer.status_code == 201)
+    assert server.http.post(f"/v1/battles/{opened['id']}/finish").json()["state"] == "finished"
+    eventually(lambda: server.http.get("/health").json()["open_battles"] == 1)
+    server.open()
+
+
+def test_the_live_page_is_the_viewer_s_and_cannot_be_framed(server):
+    page = server.http.get("/live")
+    assert page.text == live_page()
+    assert page.headers["content-security-policy"] == "frame-ancestors 'none'"
+
+
+def test_the_command_refuses_a_port_in_use_and_an_open_address_without_a_key(server, tmp_path, monkeypatch, capsys):
+    def complaint(*options):
+        with pytest.raises(SystemExit, match="2"):
+            main(["serve", *options])
+        return capsys.readouterr().err
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("BATTLESIM_API_KEY", raising=False)
+    assert "cannot listen" in complaint("--port", server.url.rpartition(":")[2])
+    monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("it tried to listen"))
+    for host in ("0.0.0.0", "::", ""):
+        assert "needs an API key" in complaint("--host", host)
+    assert not (tmp_path / "battles.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"api_key": ""}, "api_key: must be 16"),
+        ({"allow_origins": ["*"]}, "expected an origin"),
+        ({"workers": 0}, "from"),
+    ],
+)
+def test_unsafe_settings_are_refused(options, said):
+    with pytest.raises(bs.RequestError, match=said):
+        BattleServer(CONTENT, **options)
+
+
+def test_a_missing_extra_is_one_line(tmp_path):
+    script = "import sys; sys.modules['uvicorn'] = None; from battlesim.cli import main; main(['serve'])"
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, timeout=30)
+    assert done.returncode == 2 and done.stderr.startswith("The server needs the [server] extra")
+
+
+def test_with_no_key_a_caller_from_another_machine_is_refused(tmp_path):
+    async def call():
+        async with BattleServer(CONTENT, tmp_path / "battles.db", workers=1) as app:
+            transport = httpx.ASGITransport(app, client=("192.0.2.1", 1))
+            async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as http:
+                return await http.post("/v1/fights", json=REQUEST)
+
+    assert refusal(asyncio.run(call())) == (403, "forbidden")
+
+
+def test_it_mounts_in_another_application_with_a_key_and_an_extension_object(tmp_path):
+    extension = bs.Extension("mine", 1, functions={"seven": lambda battle: 7})
+    game = GAME | {"skills": {"hit": {"target": "first_enemy", "effects": [{"damage": "seven()"}]}}}
+    content = bs.load_content(game, extensions=[extension])
+    battles = BattleServer(content, tmp_path / "battles.db", api_key=KEY, workers=1)
+
+    @contextlib.asynccontextmanager
+    async def lifespan(app):
+        async with battles:
+            yield
+
+    outer = uvicorn.Server(
+        uvicorn.Config(Starlette(routes=[Mount("/in", battles)], lifespan=lifespan), log_config=None)
+    )
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/in"
+        thread = threading.Thread(target=outer.run, args=([listener],))
+        thread.start()
+        try:
+            with httpx.Client(base_url=url, trust_env=False, timeout=30) as http:
+                assert http.get("/health").status_code == 200
+                for wrong in ({}, {"authorization": f"Bearer {KEY}x"}, {"authorization": KEY}):
+                    for method, path in (("POST", "fights"), ("GET", "battles/x"), ("POST", "battles/x/finish")):
+                        assert refusal(http.request(method, f"/v1/{path}", headers=wrong)) == (401, "unauthorized")
+                http.headers["authorization"] = f"Bearer {KEY}"
+                battle = http.post("/v1/battles", json={"request": SEEDED, "controls": [0]}).json()
+            with Client(url, battle["id"]) as client:
+                client.send(type="hello", token=battle["tokens"][0])
+                client.send(type="finish")
+                client.next(END)
+        finally:
+            outer.should_exit = True
+            thread.join()
+    assert client.replay().events == bs.read_replay(bs.resolve_battle(content, SEEDED).replay).events

@@ -1,0 +1,111 @@
+"""A fight or a client that goes wrong takes nothing else with it."""
+
+import asyncio
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+from serving import END, GAME, REQUEST, SEGMENT, TEAM, Server, eventually
+
+from battlesim.server import settings
+from battlesim.server.sockets import Connection
+
+EXTENSION = """
+import os, pathlib, time
+import battlesim
+
+def block(battle, target):
+    print("an extension may print")
+    pathlib.Path(f"blocked-{os.getpid()}").touch()
+    while not pathlib.Path("released").exists():
+        time.sleep(0.01)
+
+def crash(battle, target):
+    os._exit(3)
+
+def fail(battle, target):
+    raise ValueError("oops")
+
+def hang(battle, target):
+    time.sleep(60)
+
+HOOKS = battlesim.Extension("hooks", %d, effects={"block": block, "crash": crash, "fail": fail, "hang": hang})
+"""
+HOOKED = GAME | {
+    "spells": GAME["spells"]
+    | {name: {"target": "first_enemy", "effects": [{"call": name}]} for name in ("block", "crash", "fail", "hang")}
+}
+
+
+def hooked_server(folder, *options, version=1):
+    (folder / f"hooks{version}.py").write_text(EXTENSION % version)
+    return Server(folder, "--extension", f"hooks{version}:HOOKS", *options, game=HOOKED)
+
+
+def scripting(spell, at_ms=0):
+    return {"teams": [TEAM | {"spells": [spell, "doom"]}, TEAM], "casts": [{"side": 0, "spell": spell, "at_ms": at_ms}]}
+
+
+def test_heavy_and_broken_fights_stall_nobody_else(tmp_path):
+    with hooked_server(tmp_path, "--workers", "2") as server, ThreadPoolExecutor(2) as threads:
+        battle, heavy = server.open(speed=8), server.open(scripting("block"))
+        fights = [threads.submit(server.http.post, "/v1/fights", json=scripting("block")) for _ in range(2)]
+        try:
+            eventually(lambda: len(list(tmp_path.glob("blocked-*"))) == 3)
+            with server.join(battle, 0) as player:
+                player.ask("cast", spell="doom")
+                assert player.next(END)[1][:2] == [0, "wipe"]
+            assert server.http.get("/health").status_code == 200 and not any(fight.done() for fight in fights)
+        finally:
+            (tmp_path / "released").touch()
+        assert [fight.result().status_code for fight in fights] == [200, 200]
+        assert server.http.post(f"/v1/battles/{heavy['id']}/finish").json()["state"] == "finished"
+
+        for spell, said in (("crash", "ended unexpectedly"), ("fail", "oops")):
+            error = server.http.post("/v1/fights", json=scripting(spell)).json()["error"]
+            assert error["code"] == "fight_failed" and said in error["message"]
+        assert server.http.post("/v1/fights", json=REQUEST).status_code == 200
+
+        doomed, averted = (server.open(scripting("fail", 5000) | {"seed": "secret"}, speed=8) for _ in range(2))
+        with server.join(doomed, 1) as victim, server.join(averted, 0) as saviour:
+            saviour.ask("cast", spell="doom")
+            assert (saviour.close_code(), victim.close_code()) == (1000, 4500)
+        assert len(victim.frames(SEGMENT)) == 5 and "secret" not in json.dumps(victim.received)
+        assert "oops" in server.ended(doomed)["message"]
+
+
+def test_a_battle_waits_in_the_database_for_the_extension_that_it_began_with(tmp_path):
+    with hooked_server(tmp_path) as server:
+        battle = server.open()
+    with hooked_server(tmp_path, "--fight-s", "0.5", version=2) as server:
+        assert "other versions of its extensions" in server.ended(battle)["message"]
+        error = server.http.post("/v1/fights", json=scripting("hang")).json()["error"]
+        assert error["message"] == "the fight took more than the limit of 0.5 s"
+    (tmp_path / "more.py").write_text("import battlesim; MORE = battlesim.Extension('more', 1)")
+    with hooked_server(tmp_path, "--extension", "more:MORE") as server:
+        assert server.http.post(f"/v1/battles/{battle['id']}/finish").json()["state"] == "finished"
+
+
+class StuckSocket:
+    """A client that neither speaks nor reads."""
+
+    closed_with = None
+
+    async def accept(self):
+        pass
+
+    async def receive(self):
+        await asyncio.Future()
+
+    async def send(self, message):
+        await asyncio.Future()
+
+    async def close(self, code):
+        self.closed_with = code
+
+
+def test_a_client_that_is_silent_and_does_not_read_is_dropped(monkeypatch):
+    monkeypatch.setattr(settings, "HELLO_S", 0.01)
+    monkeypatch.setattr(settings, "SEND_S", 0.01)
+    socket = StuckSocket()
+    asyncio.run(asyncio.wait_for(Connection(socket, None).run(), 10))
+    assert socket.closed_with == 4408

@@ -1,0 +1,112 @@
+import asyncio
+import base64
+import contextlib
+import sqlite3
+
+import pytest
+from serving import CAST, END, GAME, REQUEST, SEGMENT, Server, eventually, without_casts
+
+import battlesim as bs
+from battlesim.server import BattleServer
+from battlesim.server.bodies import CastCommand
+from battlesim.server.failures import Failure
+from battlesim.server.seat import Seat
+from battlesim.server.store import Store
+from battlesim.server.wire import JSON, encode
+
+PATCHED = GAME | {"spells": GAME["spells"] | {"bolt": GAME["spells"]["bolt"] | {"effects": [{"damage": 5}]}}}
+
+
+def count(folder, table):
+    with contextlib.closing(sqlite3.connect(folder / "battles.db")) as database:
+        return database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+
+
+def test_after_a_kill_and_a_balance_patch_the_fight_goes_on_as_it_was(tmp_path):
+    with Server(tmp_path) as server:
+        battle, untouched, over = server.open(speed=4, controls=[0]), server.open(), server.open()
+        result = server.http.post(f"/v1/battles/{over['id']}/finish").json()["result"]
+        with pytest.raises(bs.BattlesimError, match="another process is using it"):
+            Store(tmp_path / "battles.db")
+        with server.join(battle, 0) as before:
+            while before.next(SEGMENT)[1][0] < 2000:
+                pass
+            receipt = before.ask("cast", spell="bolt", key="k")
+            server.kill()
+            assert before.close_code() == 1006
+    stored = b"".join(path.read_bytes() for path in tmp_path.glob("battles.db*"))
+    assert battle["id"].encode() in stored and battle["tokens"][0].encode() not in stored
+    assert {path.stat().st_mode & 0o777 for path in tmp_path.glob("battles.db*")} == {0o600}
+
+    with Server(tmp_path, game=PATCHED) as server:
+        assert server.status(over)["result"] == result
+        with server.join(battle, 0) as after:
+            sent = before.frames(SEGMENT)
+            assert after.frames(SEGMENT)[: len(sent)] == sent and after.frames(CAST) == before.frames(CAST)
+            assert after.clock["position_ms"] >= receipt["at_ms"] and after.clock["speed"] == 4
+            assert after.ask("cast", spell="bolt", key="k") == receipt
+            assert after.ask("cast", spell="bolt")["refusal"] == "on_cooldown"
+            assert after.ask("cast", spell="doom")["number"] == 2
+            after.next(END)
+        result = server.status(battle)["result"]
+        replay = base64.b64decode(result["replay"])
+        assert replay == bs.resolve_battle(bs.load_content(GAME), result["record"]).replay
+        assert after.replay().events == without_casts(bs.read_replay(replay).events)
+        assert result["sides"][0]["spells"]["bolt"]["damage"] == 77
+
+        fresh = server.open(REQUEST | {"casts": [{"side": 0, "spell": "bolt", "at_ms": 0}]})
+        patched = server.http.post(f"/v1/battles/{fresh['id']}/finish").json()["result"]
+        assert patched["sides"][0]["spells"]["bolt"]["damage"] == 5
+        with server.join(untouched, 1) as waiting:
+            server.process.terminate()
+            assert waiting.close_code() == 1012
+    assert server.log.read_text() == ""
+    assert count(tmp_path, "contents") == 2
+
+    options = "--abandon-s", "0.1", "--keep-hours", "0.0003"
+    with Server(tmp_path, *options, game=PATCHED) as server:
+        with server.join(untouched, 1):
+            pass
+        # Left to the clock it would play for 20 s.
+        assert eventually(lambda: server.status(untouched).get("result"), timeout_s=10)["reason"] in ("wipe", "draw")
+        eventually(lambda: "error" in server.status(untouched))
+        eventually(lambda: server.status(fresh)["error"]["code"] == "not_found")
+    assert [count(tmp_path, table) for table in ("battles", "plans", "casts", "results")] == [0] * 4
+
+
+def test_a_file_that_is_not_this_release_s_database_is_refused_and_left_alone(tmp_path):
+    asyncio.run(Store(tmp_path / "newer").close())
+    for name, statement in (("newer", "PRAGMA user_version = 2"), ("foreign", "CREATE TABLE players (name)")):
+        with contextlib.closing(sqlite3.connect(tmp_path / name)) as database:
+            database.execute(statement)
+    (tmp_path / "text").write_text("teams: []\n" * 100)
+    for name, said in (("newer", "format 2"), ("foreign", "another program"), ("text", "not a database")):
+        before = (tmp_path / name).read_bytes()
+        with pytest.raises(bs.BattlesimError, match=said):
+            Store(tmp_path / name)
+        assert (tmp_path / name).read_bytes() == before
+    with pytest.raises(bs.BattlesimError, match="No such file"):
+        Store(tmp_path / "missing" / "battles.db")
+
+
+def test_a_cast_that_cannot_be_stored_is_never_announced_or_acknowledged(tmp_path, monkeypatch):
+    async def full_disk(*_):
+        raise Failure("storage_failed", "the disk is full")
+
+    async def play():
+        async with BattleServer(bs.load_content(GAME), tmp_path / "battles.db", workers=1) as app:
+            hall = await app.start()
+            battle = await hall.open(encode({"request": REQUEST}, JSON), JSON)
+            first, second = Seat(), Seat()
+            room = await hall.seat(battle["id"], battle["tokens"][0], first, 0)
+            first.outbox.clear()
+            with monkeypatch.context() as patch:
+                patch.setattr(Store, "save_cast", full_disk)
+                await room.obey(first, CastCommand(type="cast", spell="bolt"))
+                await hall.played_out(battle["id"])
+            assert ([item["code"] for item in first.outbox], first.close_code) == (["interrupted"], 1011)
+            room = await hall.seat(battle["id"], battle["tokens"][0], second, 0)
+            await room.obey(second, CastCommand(type="cast", spell="bolt"))
+            assert second.outbox[-1]["number"] == 1
+
+    asyncio.run(play())
