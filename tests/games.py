@@ -37,7 +37,15 @@ class Inventor:
         units = ["b", "target"] + ["a", "a", "summoner"] * ("actor" in offers) + ["source"] * ("status" in offers)
         who = self.pick(units + ["event.source", "event.target"] * ("event" in offers))
         fields = ["atk", "def", "speed", "max_hp", "base.atk", "mana", "max.mana", "morale", *words.UNIT_FIELDS]
-        questions = ["has(buff)", "stacks(s0)", "is(fire)", "cooldown_ms(k0)", "cooldown_turns(k1)"]
+        questions = [
+            "has(buff)",
+            "stacks(s0)",
+            "is(fire)",
+            "cooldown_ms(k0)",
+            "cooldown_turns(k1)",
+            "duration_ms(buff)",
+            "duration_turns(s1)",
+        ]
         choices = [f"{who}.{self.pick(fields)}"] * 4 + [f"{who}.{self.pick(questions)}", str(self.number(0, 60))]
         choices += [self.pick(["turn", "wave", "level", "p.x", "count(enemies)", "highest(allies, b.atk)"])]
         choices += [f"event.{self.pick(words.EVENT_FIELDS)}", "event.has(fire)"] * ("event" in offers)

@@ -1,7 +1,6 @@
 """What the commands that resolve fights share."""
 
 import json
-import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,6 +10,7 @@ import typer
 
 from battlesim.combat.result import BattleResult
 from battlesim.errors import BattlesimError
+from battlesim.inputs.documents import SUFFIXES
 from battlesim.inputs.files import write_atomically
 from battlesim.inputs.problems import printable
 
@@ -24,15 +24,25 @@ def seed_from(text: str | None) -> int | str | None:
 
 
 def save(result: BattleResult, replay: Path | None, record: Path | None, inputs: Iterable[Path | None] = ()) -> None:
-    taken = [os.path.realpath(path) for path in inputs if path]
+    used = [path.resolve() for path in inputs if path]
     for path in filter(None, (replay, record)):
-        if os.path.realpath(path) in taken:
+        if path.resolve() in used or _is_content_under(path.resolve(), used):
             raise BattlesimError(printable(f"{path}: this command already uses that file. Choose another name."))
-        taken.append(os.path.realpath(path))
+        used.append(path.resolve())
     if replay and result.replay:
         write_atomically(replay, result.replay)
     if record:
         write_atomically(record, (json.dumps(result.record, indent=2, ensure_ascii=False) + "\n").encode())
+
+
+def _is_content_under(path: Path, folders: list[Path]) -> bool:
+    inside = any(folder in path.parents for folder in folders) and path.is_file()
+    # A game's folder may also hold records, and an old one may be replaced.
+    return (
+        inside
+        and path.suffix.lower() in (*SUFFIXES, ".csv", ".tsv", ".xlsx")
+        and b'"rules_version"' not in path.read_bytes()
+    )
 
 
 def print_lines(lines: Iterable[str]) -> None:

@@ -56,7 +56,7 @@ class SideResult:
 
 
 class BattleResult:
-    """The outcome of a fight. docs/server-guide.md describes its fields."""
+    """The outcome of a fight. docs/requests.md describes its fields."""
 
     def __init__(
         self, fight: Fight, replay: bytes | None, request: Request, casts: list[Cast], fingerprint: str, rules: int

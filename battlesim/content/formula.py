@@ -96,6 +96,7 @@ def _parse(text: str) -> Formula:
         term: Any = _parser().parse(text)
     except lark.UnexpectedInput as error:
         raise Invalid(f"cannot read the formula {shown(text)}: {_complaint(text, error)}") from None
+    _refuse_text(term)
     return Formula(term, text.strip())
 
 
@@ -123,10 +124,18 @@ def _number(value: float) -> Term:
 
 
 def _branch(kind: str, name: str, who: str, arguments: tuple[Term, ...]) -> Term:
+    if kind != "question":
+        _refuse_text(*arguments)
     depth = 1 + max((argument.depth for argument in arguments), default=0)
     if depth > limits.FORMULA_DEPTH:
         raise Invalid(f"the formula is nested more than {limits.FORMULA_DEPTH} deep. Split it with `let`.")
     return Term(kind, name, who, arguments, depth)
+
+
+def _refuse_text(*terms: Term) -> None:
+    for term in terms:
+        if term.kind == "quoted":
+            raise Invalid(f"{shown(term.name)} is text, and a formula works on numbers.")
 
 
 def _split_unit(name: str) -> tuple[str, str]:

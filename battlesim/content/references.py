@@ -13,6 +13,7 @@ from battlesim.content.selectors import Selector
 from battlesim.content.setting import Setting, faults_in
 from battlesim.content.sight import commander_problems
 from battlesim.content.vocabulary import Vocabulary, notes_on
+from battlesim.inputs.checks import Hole
 from battlesim.inputs.problems import Path, Problem, shown, unknown
 from battlesim.inputs.structure import data_fields
 from battlesim.inputs.tables import fold
@@ -41,7 +42,7 @@ class Checker:
         self.problems: list[Problem] = []
 
     def check(self, value: Any, path: Path, setting: Setting = ACTING, kind: Any = None) -> None:
-        if len(self.problems) > 2 * limits.PROBLEMS_SHOWN:
+        if value is Hole or len(self.problems) > 2 * limits.PROBLEMS_SHOWN:
             return
         kind, notes = notes_on(kind)
         for note in notes if value is not None else ():

@@ -53,9 +53,6 @@ def faults_in(formula: Term, setting: Setting, names: Vocabulary) -> Iterator[st
             yield from _question(term, names)
         elif term.kind == "call":
             yield from _call(term, setting, names)
-        stray = [argument for argument in term.arguments if argument.kind == "quoted" and term.kind != "question"]
-        if stray or formula.kind == "quoted":
-            yield f"{shown((stray or [formula])[0].name)} is text, and a formula works on numbers."
 
 
 def _variable(name: str, setting: Setting, names: Vocabulary) -> Iterator[str]:

@@ -35,13 +35,17 @@ def nowhere(path: Path) -> str:
 def describe(problems: Sequence[Problem], locate: Locate = nowhere) -> list[str]:
     """One line for each problem: where, which field, and what is wrong."""
     distinct = list(dict.fromkeys(problems))
-    lines = [
-        printable(": ".join(part for part in (locate(path), spell_path(path), message) if part))
-        for path, message in distinct[: limits.PROBLEMS_SHOWN]
-    ]
+    located = [(locate(path), spell_path(path), message) for path, message in distinct[: limits.PROBLEMS_SHOWN]]
+    located.sort(key=lambda parts: _reading_order(parts[0]))
+    lines = [printable(": ".join(filter(None, parts))) for parts in located]
     if len(distinct) > len(lines):
         lines.append(f"... and {len(distinct) - len(lines)} more")
     return lines
+
+
+def _reading_order(place: str) -> tuple[str, int]:
+    file, _, line = place.rpartition(":")
+    return file, int(line) if line.isdecimal() else 0
 
 
 def spell_path(path: Path) -> str:

@@ -1,0 +1,93 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import battlesim as bs
+from battlesim.cli import main
+
+ARENA = Path(__file__).parents[2] / "tools" / "bench" / "arena"
+FIGHT = "fight game/battle.yaml --content game"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    shutil.copytree(ARENA, tmp_path / "game")
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        with pytest.raises(SystemExit) as exit:
+            main(line.split())
+        return exit.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_version_names_the_build(run):
+    assert run("--version")[:2] == (0, f"battlesim {bs.__version__} ({'compiled' if bs.COMPILED else 'interpreted'})\n")
+
+
+def test_demo_prints_a_report_and_saves_its_replay(run):
+    code, report, notes = run("demo --seed 1")
+    assert (code, report) == run("show demo.replay")[:2]
+    assert code == 0 and " uses " in report
+    assert "battlesim view demo.replay" in notes
+
+
+def test_fight_gives_what_the_library_does(run):
+    code, out, _ = run(f"{FIGHT} --seed 7 -o fight.replay --json")
+    result = bs.resolve_battle(bs.load_content(ARENA), bs.load_request(ARENA / "battle.yaml"), seed=7)
+    printed = json.loads(out)
+    assert (code, printed["winner"], printed["record"]) == (0, result.winner, result.record)
+    assert Path("fight.replay").read_bytes() == result.replay
+
+
+def test_verify_and_diff_exit_1_at_the_first_difference(run):
+    run(f"{FIGHT} --seed 1 -o one.replay --record one.json")
+    run(f"{FIGHT} --seed 2 -o two.replay")
+    assert run("verify one.json one.replay --content game")[0] == run("diff one.replay one.replay")[0] == 0
+    assert run("verify one.json two.replay --content game")[0] == 1
+    code, out, _ = run("diff one.replay two.replay --json")
+    index = json.loads(out)["index"]
+    one, two = bs.read_replay("one.replay").events, bs.read_replay("two.replay").events
+    assert (code, one[:index]) == (1, two[:index])
+    assert one[index] != two[index]
+
+
+def test_show_explains_only_from_the_replays_own_record(run):
+    run(f"{FIGHT} --seed 1 -o one.replay --record one.json")
+    run(f"{FIGHT} --seed 2 -o two.replay")
+    assert "[a.atk * 2 - b.def]" in run("show one.replay --explain --record one.json --content game")[1]
+    assert "is not the record of" in run("show two.replay --explain --record one.json --content game")[2]
+
+
+def test_check_reports_the_fingerprint_or_the_faults(run):
+    assert json.loads(run("check game --json")[1])["fingerprint"] == bs.load_content(ARENA).fingerprint
+    Path("game/more.yaml").write_text("skills: {x: {target: nobody}}")
+    code, out, _ = run("check game --json")
+    assert (code, len(json.loads(out)["problems"])) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "fight nothing.yaml",
+        "fight game",
+        "fight game/battle.yaml",
+        f"{FIGHT} -o no/such/folder/x.replay",
+        f"{FIGHT} -o game/battle.yaml",
+        f"{FIGHT} -o game/content.yaml",
+        f"{FIGHT} -o same --record same",
+        f"{FIGHT} --extension nowhere:X",
+        "show game/battle.yaml",
+        "diff game nothing",
+        "verify game/content.yaml x",
+        "check game/battle.yaml",
+    ],
+)
+def test_bad_input_exits_2_with_a_message_and_loses_nothing(run, line):
+    code, out, error = run(line)
+    assert (code, out) == (2, "")
+    assert error and "Traceback" not in error
+    assert all((Path("game") / path.name).read_bytes() == path.read_bytes() for path in ARENA.iterdir())

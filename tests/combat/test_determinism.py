@@ -1,0 +1,92 @@
+"""The same inputs give the same bytes, wherever and however a fight runs."""
+
+import gc
+import math
+import os
+import random
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from games import Inventor
+from scenario import battle, unit
+
+import battlesim as bs
+
+DIGESTS = """
+import hashlib, random, battlesim as bs, games
+print(bs.COMPILED)
+for seed in range(60):
+    data, request = games.Inventor(random.Random(seed)).game()
+    content = bs.load_content(data)
+    result = bs.resolve_battle(content, request)
+    print(content.fingerprint, hashlib.sha256(result.replay + repr(result.to_dict()).encode()).hexdigest())
+"""
+
+
+def digests(folder, hash_seed):
+    environment = os.environ | {"PYTHONHASHSEED": hash_seed, "PYTHONPATH": str(Path(__file__).parents[1])}
+    return subprocess.check_output([sys.executable, "-c", DIGESTS], cwd=folder, env=environment, text=True).splitlines()
+
+
+def test_this_build_agrees_with_its_interpreted_source_under_another_hash_seed(tmp_path):
+    package = Path(bs.__file__).parent
+    shutil.copytree(package, tmp_path / "battlesim", ignore=shutil.ignore_patterns("*.so", "*.pyd"))
+    built, source = digests(package.parent, "1"), digests(tmp_path, "2")
+    assert (built[0], source[0]) == (str(bs.COMPILED), "False")
+    assert built[1:] == source[1:]
+
+
+def test_threads_that_share_fresh_content_agree_with_one_thread():
+    data, request = Inventor(random.Random(3)).game()
+    alone, shared = bs.load_content(data), bs.load_content(data)
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as threads:
+            replays = list(threads.map(lambda seed: bs.resolve_battle(shared, request, seed=seed).replay, range(24)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert replays == [bs.resolve_battle(alone, request, seed=seed).replay for seed in range(24)]
+
+
+def test_a_mirror_match_under_default_rules_is_won_half_the_time_by_each_side():
+    def team(side):
+        return [unit(f"{side}{slot}", target="random_enemy", uses={"damage": 500}) for slot in range(2)]
+
+    fight = battle(team("a"), team("b"), rules={"ties": "random"}, until=300_000)
+    winners = [
+        bs.resolve_battle(fight.content, fight.result.record, seed=seed, replay=False).winner for seed in range(4000)
+    ]
+    assert winners.count(0) + winners.count(1) == 4000
+    assert winners.count(0) == pytest.approx(2000, abs=4 * math.sqrt(1000))
+
+
+def test_a_drawn_seed_has_128_bits_and_its_record_gives_the_same_bytes():
+    content, request = bs.load_content(), bs.load_request(bs.STARTER / "battles" / "duel.yaml")
+    first, second = bs.resolve_battle(content, request), bs.resolve_battle(content, request)
+    assert len(bytes.fromhex(first.record["seed"])) == 16
+    assert first.record["seed"] != second.record["seed"]
+    assert bs.resolve_battle(content, first.record).replay == first.replay
+
+
+def test_a_finished_fight_leaves_nothing_for_the_collector():
+    content, request = bs.load_content(), bs.load_request(bs.STARTER / "battles" / "skirmish.yaml").to_dict()
+    bs.resolve_battle(content, request, seed=0)
+    gc.collect()
+    gc.disable()
+    try:
+        for seed in range(10):
+            bs.resolve_battle(content, request, seed=seed)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
+
+
+def test_importing_battlesim_and_fighting_loads_no_heavy_library():
+    code = "import sys, battlesim as bs; bs.resolve_battle(bs.load_content(), bs.load_request(bs.STARTER / 'battles/duel.yaml'))"
+    loaded = subprocess.check_output([sys.executable, "-c", f"{code}; print(*sys.modules)"], text=True).split()
+    assert not {"numpy", "scipy", "typer", "rich", "matplotlib", "starlette", "dask", "openpyxl"} & set(loaded)

@@ -1,0 +1,54 @@
+"""Every fight ends."""
+
+import pytest
+from scenario import battle, duel, dummy, unit
+
+import battlesim as bs
+
+NESTED = {"repeat": 1000, "effects": [{"repeat": 1000, "effects": [{"repeat": 1000, "effects": []}]}]}
+
+
+@pytest.mark.parametrize(
+    ("effect", "statuses", "named"),
+    [
+        ({"extra_turn": True, "to": "self"}, {}, "a_skill"),
+        ({"act": "basic"}, {}, "a_skill"),
+        (NESTED, {}, "a_skill"),
+        ({"repeat": "a.max_hp * 2", "effects": []}, {}, "a_skill"),
+        ({"apply": "s", "stacks": 5000}, {"s": {"stacking": "independent"}}, "s"),
+        ({"apply": "s"}, {"s": {"on_apply": [{"apply": "s"}]}}, "s"),
+        ({"apply": "s"}, {"s": {"every_ms": 5, "tick": [{"tick": "this"}]}}, "s"),
+    ],
+)
+def test_a_loop_ends_with_limit_a_playable_replay_and_its_name(effect, statuses, named):
+    fight = duel(unit("a", uses=effect), dummy(), statuses=statuses)
+    assert (fight.result.reason, fight.result.winner, fight.replay.reason) == ("limit", None, "limit")
+    assert named in fight.result.message.partition("Involved: ")[2].rstrip(".").split(", ")
+    assert fight.replay.state_at(fight.result.duration_ms).end.message == fight.result.message
+    assert bs.resolve_battle(fight.content, fight.result.record, replay=False).to_dict() == fight.result.to_dict()
+
+
+def test_work_spread_over_many_instants_is_limited_too():
+    # A long cue is the cheapest way to do a lot of work.
+    statuses = {"chatter": {"every_ms": 1, "tick": [{"cue": "x" * 200}]}}
+    fight = duel(unit("a", passives=["chatter"]), dummy(), statuses=statuses, until=300_000)
+    assert fight.result.message == "The fight passed the limit of 3,000,000 steps. Involved: chatter."
+
+
+def test_the_deepest_chain_with_the_deepest_formula_does_not_overflow_the_stack():
+    deep = "abs(" * 95 + "1" + ")" * 95
+    echo = {"on": "after_death", "effects": [{"damage": deep, "to": "weakest_ally"}]}
+    mob = [dummy(f"m{n}", max_hp=1, passives=["echo"]) for n in range(100)]
+    fight = battle([unit("a", uses={"damage": 1})], mob, statuses={"echo": {"triggers": [echo]}})
+    assert "64 effects inside one another" in fight.result.message
+
+
+def test_an_absurd_speed_ends_with_limit():
+    assert duel(unit("a", speed=1e15), dummy()).result.reason == "limit"
+
+
+def test_a_hundred_against_a_hundred_is_well_within_the_limits():
+    def team(side):
+        return [unit(f"{side}{n}", target="all_enemies", uses={"damage": 8}) for n in range(100)]
+
+    assert battle(team("a"), team("b")).result.reason == "wipe"
