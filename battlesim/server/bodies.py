@@ -19,6 +19,8 @@ def _read_replay(value: Any) -> bytes:
     if isinstance(value, bytes):
         return value
     try:
+        if not value.isascii():  # no replay is ASCII, and all base64 is
+            return bytes(value.encode(errors="surrogateescape"))
         return base64.b64decode("".join(value.split()), validate=True)  # some encoders wrap their lines
     except (ValueError, AttributeError):
         raise Invalid(f"expected base64 text or msgpack bin, not {shown(value)}") from None

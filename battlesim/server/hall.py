@@ -7,7 +7,7 @@ import json
 import logging
 import secrets
 import time
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from battlesim.combat.compiler.definitions import rulebook_of
 from battlesim.content.extensions import gather
@@ -29,6 +29,17 @@ _SWEEP_S: Final = 30.0
 log = logging.getLogger("battlesim.server")
 
 
+class Hosted(NamedTuple):
+    room: asyncio.Future[Room | None]  # None if the battle could not be taken up
+    task: asyncio.Task[None]  # it ends once the room has closed and the reason is stored
+
+    async def ready(self) -> Room | None:
+        return await asyncio.shield(self.room)
+
+    async def closed(self) -> None:
+        await asyncio.wait([self.task])
+
+
 class Hall:
     """Live battles have workers of their own, so that no run of HTTP fights can make a segment late."""
 
@@ -39,8 +50,8 @@ class Hall:
         self._store = store
         self._settings = settings
         self._editions = {edition.content.fingerprint: edition}
-        self._rooms: dict[str, asyncio.Future[Room | None]] = {}  # None if it could not be taken up
-        self._hosts: set[asyncio.Task[None]] = set()
+        self._rooms: dict[str, Hosted] = {}
+        self._sweeper: asyncio.Task[None] | None = None
         self._opening = 0
 
     @property
@@ -63,13 +74,14 @@ class Hall:
         for fault in filter(None, await asyncio.gather(*starts, return_exceptions=True)):
             raise fault
         await self._sweep()
-        self._keep(asyncio.create_task(self._sweep_for_ever()))
+        self._sweeper = asyncio.create_task(self._sweep_for_ever())
 
     async def close(self) -> None:
         """Open battles stay in the database, for the next start."""
-        for task in self._hosts:
+        tasks = [hosted.task for hosted in self._rooms.values()] + ([self._sweeper] if self._sweeper else [])
+        for task in tasks:
             task.cancel()
-        await asyncio.gather(*self._hosts, return_exceptions=True)
+        await asyncio.gather(*tasks, return_exceptions=True)
         await asyncio.gather(self.fight_pool.close(), self._live_pool.close(), self._store.close())
 
     async def open(self, body: bytes, encoding: str) -> dict[str, Any]:
@@ -90,7 +102,7 @@ class Hall:
     async def status(self, id: str) -> dict[str, Any]:
         row = await self._row(id)
         hosted = self._rooms.get(id)
-        room = hosted.result() if hosted is not None and hosted.done() else None
+        room = hosted.room.result() if hosted is not None and hosted.room.done() else None
         position_ms = row.progress.position_ms if room is None else room.playhead.position_ms
         status = {"id": id, "state": row.state, "position_ms": position_ms}
         if row.state == FINISHED:
@@ -100,19 +112,17 @@ class Hall:
         return status | {"state": "running" if room is not None and room.playhead.running else "waiting"}
 
     async def finish(self, id: str) -> None:
-        room = await self._room(id, await self._row(id))
-        if room is not None:
-            await room.finish()
-        if (await self._row(id)).state == OPEN:
-            await self.played_out(id)  # its room is closing, and has yet to store why
+        if hosted := self._hosted(id, await self._row(id)):
+            if room := await hosted.ready():
+                await room.finish()
+            await hosted.closed()
             if (await self._row(id)).state == OPEN:
                 raise Failure("storage_failed", "the battle's end could not be stored")
 
     async def played_out(self, id: str) -> None:
         """Wait until the battle's room has closed."""
-        hosts = [task for task in self._hosts if task.get_name() == id]
-        if hosts:
-            await asyncio.wait(hosts)
+        if id in self._rooms:
+            await self._rooms[id].closed()
 
     async def seat(self, id: str, token: str, seat: Seat, from_ms: int) -> Room | None:
         """Let a client in and catch it up. With no room to give, the seat is closed."""
@@ -121,10 +131,11 @@ class Hall:
         if row is None or not any(matches):
             raise Failure("unauthorized", "no such battle, or not one of its tokens")
         seat.side = (0, 1, SPECTATOR)[matches.index(True)]
-        room = await self._room(id, row)
-        if room is not None and await room.join(seat, from_ms):
-            return room
-        await self.played_out(id)
+        if hosted := self._hosted(id, row):
+            room = await hosted.ready()
+            if room is not None and await room.join(seat, from_ms):
+                return room
+            await hosted.closed()
         row, archive = await self._row(id), await self._store.archive(id)
         if archive is None:
             raise cannot_go_on() if row.state == FAILED else Failure("storage_failed", "")
@@ -141,26 +152,21 @@ class Hall:
             raise Failure("not_found", "no such battle. A finished one is removed after a time.")
         return row
 
-    async def _room(self, id: str, row: Row) -> Room | None:
+    def _hosted(self, id: str, row: Row) -> Hosted | None:
         if row.state == OPEN:
             self._host(id)
-        return await asyncio.shield(self._rooms[id]) if id in self._rooms else None
+        return self._rooms.get(id)
 
     def _host(self, id: str) -> None:
         if id not in self._rooms:
-            self._rooms[id] = asyncio.get_running_loop().create_future()
-            self._keep(asyncio.create_task(self._run_room(id), name=id))
-
-    def _keep(self, task: asyncio.Task[None]) -> None:
-        self._hosts.add(task)
-        task.add_done_callback(self._hosts.discard)
+            self._rooms[id] = Hosted(asyncio.Future(), asyncio.create_task(self._run_room(id)))
 
     async def _run_room(self, id: str) -> None:
         room = None
         farewell: Failure | None = Failure("interrupted", "the battle was interrupted. Connect again.")
         try:
             room = await self._take_up(id)
-            self._rooms[id].set_result(room)
+            self._rooms[id].room.set_result(room)
             if room is not None:
                 await room.run()
             farewell = None
@@ -172,8 +178,8 @@ class Hall:
                     await self._store.save_failure(id, str(error))
         finally:
             hosted = self._rooms.pop(id)
-            if not hosted.done():
-                hosted.set_result(None)
+            if not hosted.room.done():
+                hosted.room.set_result(None)
             for seat in room.seats if room else ():
                 seat.close(farewell)
 

@@ -37,7 +37,8 @@ def decode_map(data: bytes | str, encoding: str) -> dict[str, Any]:
         if encoding == JSON:
             value = json.loads(data, object_pairs_hook=_mapping)
         else:
-            value = msgpack.unpackb(data, object_pairs_hook=_mapping)
+            # Lua has one type for text and bytes, so its replays come as str. A field of text refuses such bytes.
+            value = msgpack.unpackb(data, object_pairs_hook=_mapping, unicode_errors="surrogateescape")
     except (ValueError, RecursionError) as error:
         detail = f": {error}" if isinstance(error, json.JSONDecodeError | UnicodeDecodeError) else ""
         raise Failure("bad_body", f"not valid {'JSON' if encoding == JSON else 'msgpack'}{detail}") from None

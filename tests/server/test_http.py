@@ -12,7 +12,7 @@ import httpx
 import msgpack
 import pytest
 import uvicorn
-from serving import END, GAME, REQUEST, Client, Server, eventually
+from serving import END, GAME, REQUEST, Client, Server
 from starlette.applications import Starlette
 from starlette.routing import Mount
 
@@ -65,6 +65,9 @@ def test_verify_names_the_claims_that_differ(server):
         "differences": ["replay", "winner"],
         "result": fought,
     }
+    as_lua_packs_it = msgpack.packb(claim | {"replay": base64.b64decode(claim["replay"])}, use_bin_type=False)
+    answer = server.http.post("/v1/verify", content=as_lua_packs_it, headers={"content-type": "application/msgpack"})
+    assert msgpack.unpackb(answer.content)["matches"] is True
     for changes in ({"replay": "*"}, {"record": REQUEST}, {"record": claim["record"] | {"fingerprint": "other"}}):
         assert refusal(verify(**changes)) == (422, "bad_request")
 
@@ -120,7 +123,6 @@ def test_open_battles_are_limited_even_when_opened_at_once(server):
     assert (health["status"], health["open_battles"], health["fingerprint"]) == ("ok", 2, CONTENT.fingerprint)
     opened = next(answer.json() for answer in answers if answer.status_code == 201)
     assert server.http.post(f"/v1/battles/{opened['id']}/finish").json()["state"] == "finished"
-    eventually(lambda: server.http.get("/health").json()["open_battles"] == 1)
     server.open()
 
 

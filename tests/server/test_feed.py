@@ -1,0 +1,81 @@
+"""Segments made ahead by workers are those that a `LiveBattle` makes one by one."""
+
+import asyncio
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from serving import GAME, REQUEST
+
+import battlesim as bs
+from battlesim.server import jobs, wire
+from battlesim.server.failures import Failure
+from battlesim.server.feed import Feed
+from battlesim.server.store import Progress
+
+EDITION = SimpleNamespace(content=bs.load_content(GAME))
+SEEDED = REQUEST | {"seed": 3}
+
+
+class OwnProcess:
+    """A pool that calls `meanwhile` while each job is out."""
+
+    def meanwhile(self):
+        pass
+
+    async def run(self, edition, job, *arguments):
+        answer = job(edition.content, *arguments)
+        self.meanwhile()
+        return answer
+
+
+def planned(**options):
+    return jobs.plan(EDITION.content, wire.encode({"request": SEEDED, **options}, wire.JSON), wire.JSON)[0]
+
+
+@settings(max_examples=25)
+@given(st.randoms(use_true_random=True), st.sampled_from([300, 1000, 4000]))
+def test_casts_during_a_job_and_restarts_change_nothing_that_was_sent(dice, segment_ms):
+    live, plan, pool = bs.LiveBattle(EDITION.content, SEEDED, segment_ms), planned(segment_ms=segment_ms), OwnProcess()
+
+    async def play():
+        feed = await Feed.start(pool, EDITION, plan, Progress(0, 0, 0, 1, None), [])
+
+        def cast():
+            if dice.random() < 0.4:
+                made = dice.randint(0, 1), dice.choice(["bolt", "spark"]), live.simulated_ms - dice.randint(0, 600)
+                receipt = feed.broadcast.cast(*made)
+                assert receipt == live.cast(*made)
+                if receipt.accepted:
+                    feed.discard_from(receipt.lands_at_ms)
+
+        while not live.done:
+            cast()
+            pool.meanwhile = cast
+            await feed.prepare()
+            del pool.meanwhile
+            if dice.random() < 0.1:
+                progress = Progress(len(live.segments), feed.sent_crc, 0, 1, None)
+                feed = await Feed.start(pool, EDITION, plan, progress, feed.broadcast.desk.live)
+            skip = dice.random() < 0.03
+            assert await feed.advance(to_the_end=skip) == (live.finish() if skip else [live.advance()])
+        assert wire.decode_map(await feed.result(), wire.MSGPACK)["replay"] == live.result.replay
+
+    asyncio.run(play())
+
+
+def test_a_fight_that_no_longer_gives_what_was_sent_does_not_go_on():
+    other = bs.LiveBattle(EDITION.content, SEEDED, seed=4).advance().data
+    with pytest.raises(Failure, match="no longer gives the segments that were sent"):
+        asyncio.run(Feed.start(OwnProcess(), EDITION, planned(), Progress(1, jobs.crc_of([other]), 0, 1, None), []))
+
+
+def test_a_battle_stops_at_the_limit_on_its_frames(monkeypatch):
+    async def skip():
+        feed = await Feed.start(OwnProcess(), EDITION, planned(), Progress(0, 0, 0, 1, None), [])
+        await feed.advance(to_the_end=True)
+
+    monkeypatch.setattr(jobs.settings, "FRAME_BYTES", 1000)
+    with pytest.raises(Failure, match="the battle passed"):
+        asyncio.run(skip())
