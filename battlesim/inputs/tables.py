@@ -31,6 +31,7 @@ SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS)
 
 _TOP_ROWS = 60  # the header is among these
 _COMMENT_COLUMNS = {"", "comment", "comments", "note", "notes", "remark", "remarks", "备注", "注释"}
+_SUMMARIES = {"total", "totals", "grand_total", "subtotal", "sum", "average", "mean", "合计", "总计", "平均"}
 _ENCODING_ADVICE = (
     'Save it as "CSV UTF-8", or name its encoding beside the file\'s name: `encoding: gbk` (Chinese), '
     "`encoding: shift_jis` (Japanese), `encoding: euc-kr` (Korean) or `encoding: windows-1252` (Western)."
@@ -96,6 +97,11 @@ class Table:
         if isinstance(cell, Uncomputed):
             raise self.fault(row, column, "a formula with no saved value. Open the workbook and save it again.")
         return cell if isinstance(cell, str) else f"{cell:.15g}"
+
+    def is_summary(self, row: Row) -> bool:
+        """Whether the row starts with a word such as "Total", as those under a report's data do."""
+        first = next(cell for cell in row.cells if cell != "")
+        return isinstance(first, str) and len(first) < 20 and fold(first.rstrip(":")) in _SUMMARIES
 
     def is_number(self, row: Row, column: int) -> bool:
         return _is_number(_cell(row, column))

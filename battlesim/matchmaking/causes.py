@@ -45,6 +45,8 @@ def explain(queue: Queue, has_own_matcher: bool) -> str:
         found.append(f"The rating window stops at {widest:g}, and some have too few players that near.")
     if matcher.team_gap is not None:
         found.append(f"Some ratings or parties cannot be balanced to within the team_gap of {matcher.team_gap:g}.")
+    if players.declines and math.prod([1 - players.declines] * queue.match.seats) < 0.1:
+        found.append("Nearly every ready check is declined by someone.")
     if not found and (shut or players.roles or list(players.party_shares) != [1]):
         found.append("The parties, roles and regions of those waiting do not add up to a match.")
     return printable(" ".join(found or ["Matches form more slowly than the runs could follow."]))

@@ -78,7 +78,7 @@ def curve_from_export(source: Export, folder: str) -> Curve:
     time = table.column(source.time) if source.time else _time_column(table)
     count = table.column(source.count) if source.count else _count_column(table, time)
     date = table.find("date", "day")
-    rows = [row for row in table.rows if table.text(row, count) and not _is_summary(table.text(row, time))]
+    rows = [row for row in table.rows if table.text(row, count) and not table.is_summary(row)]
     counts: dict[tuple[str, str], float] = {}
     by_second: dict[int, list[float]] = defaultdict(list)
     clashes = []
@@ -113,12 +113,14 @@ def _time_column(table: Table) -> int:
     with_clock = [place for place in table.columns.values() if _CLOCK.search(table.text(table.rows[0], place))]
     named = table.find(*_TIMES)
     if named in with_clock or len(with_clock) != 1:
-        return _the_column(table, "time", named, with_clock)
+        return _the_column(table, "time", named, with_clock or list(table.columns.values())[:1])
     return with_clock[0]
 
 
 def _count_column(table: Table, time: int) -> int:
     others = [place for place in table.columns.values() if place != time]
+    if not others:
+        raise table.fault(table.header, None, "a daily curve needs a column of times and a column of player counts")
     numeric = [place for place in others if any(table.is_number(row, place) for row in table.rows[:100])]
     return _the_column(table, "count", table.find(*_COUNTS), numeric)
 
@@ -128,10 +130,6 @@ def _the_column(table: Table, field: str, named: int | None, fitting: list[int])
         names = ", ".join(map(shown, list(table.columns)[:20]))
         raise table.fault(table.header, None, f"which column is the {field}? Add `{field}:` with one of {names}.")
     return fitting[0] if named is None else named
-
-
-def _is_summary(text: str) -> bool:
-    return text.casefold().rstrip(":") in ("total", "totals", "grand total", "sum", "average", "合计", "总计")
 
 
 def _row_second(table: Table, row: Row, place: int) -> int:

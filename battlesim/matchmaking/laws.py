@@ -124,7 +124,7 @@ class LawReader:
             (place,) = table.columns.values()
         values = []
         for row in table.rows:
-            if table.text(row, place):
+            if table.text(row, place) and not table.is_summary(row):
                 try:
                     values.append(self.number.read(table.number(row, place)))
                 except Invalid as invalid:

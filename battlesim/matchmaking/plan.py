@@ -22,6 +22,7 @@ class Plan:
     end: int
     follow: int
     tickets: int
+    away_s: float = 0  # from one wait to a player's next
 
     @property
     def fewest_runs(self) -> int:
@@ -34,22 +35,27 @@ def mean_s(law: Law) -> float:
     return math.fsum(max(sampler.draw(), 0.0) for _ in range(1_000)) / 1_000
 
 
-def plan_run(queue: Queue, scale: int = 1) -> Plan:
-    """`scale` lengthens the run of a queue that was still changing when a shorter one ended."""
+def plan_run(queue: Queue, scale: int = 1, wait_s: float = 0, *, rough: bool = False) -> Plan:
+    """`scale` lengthens the run of a queue that was still changing when a shorter one ended.
+
+    `wait_s` is the mean wait, where an earlier run showed it to be long. `rough` runs are shorter, for a quick look.
+    """
     players, matcher = queue.players, queue.matcher
-    cycle_s = 0.0
+    away_s = cycle_s = 0.0
     if players.online is not None:
-        cycle_s = mean_s(players.match_s) + mean_s(players.break_s)
-        if cycle_s < 0.001:
+        away_s = mean_s(players.match_s) + mean_s(players.break_s)
+        if away_s < 0.001:
             raise RequestError("players: with a number online, give match_s and break_s, the time between two waits")
-        cycle_s += matcher.tick_s / 2
+        if players.patience_s and mean_s(players.patience_s) + mean_s(players.break_s) < 0.001:
+            raise RequestError("players: with no patience_s and no break_s, they would leave and come back for ever")
+        cycle_s = away_s + max(wait_s, matcher.tick_s / 2)
         rate = players.online / cycle_s
     elif players.arrivals_per_s is not None:
         rate = players.arrivals_per_s
     else:
         raise RequestError("players: give online, a number of players, or arrivals_per_s")
     rate *= players.daily.mean_share if players.daily else 1
-    measured_s = max(4_000, 100 * queue.match.seats) / rate
+    measured_s = max(4_000, 100 * queue.match.seats) / (4 if rough else 1) / rate
     # Rules on the clock need time to act, however many tickets that is.
     rules_s = max(2 * matcher.tick_s, 4 * matcher.ready_check_s * (players.declines > 0), 30 * bool(matcher.window))
     warm_s = max(measured_s / 4, 3 * cycle_s, rules_s) * scale
@@ -62,7 +68,7 @@ def plan_run(queue: Queue, scale: int = 1) -> Plan:
         start, length = -(-start // tick) * tick, -(-length // tick) * tick
     follow_s = min(max(_longest_rule_s(queue), 5 * cycle_s), max(2_000_000 / rate, 5 * cycle_s))
     follow = max(microseconds(follow_s), length if players.online is None else length // 4)
-    return Plan(start, start + length, follow, round((start + length) / 1e6 * rate))
+    return Plan(start, start + length, follow, round((start + length) / 1e6 * rate), away_s)
 
 
 def _longest_rule_s(queue: Queue) -> float:

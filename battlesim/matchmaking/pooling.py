@@ -32,6 +32,7 @@ class Pooled:
             self._counts[:, run.bins] += run.counts
             self._least[run.bins] = np.minimum(self._least[run.bins], run.least)
             self._most[run.bins] = np.maximum(self._most[run.bins], run.most)
+        self.ended = sum(run.ended for run in tallies)
         self.early_backlog = mean_of([run.early_backlog for run in tallies]).value
         self.late_backlog = mean_of([run.late_backlog for run in tallies]).value
         self.growth = mean_of([run.late_backlog - run.early_backlog for run in tallies])

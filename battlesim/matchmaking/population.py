@@ -49,6 +49,7 @@ class PopulationSearch:
         self._most = min(most_online, int(0.99 * MOST_TICKETS_IN_RUN / per_player))
         self._seats = queue.match.seats
         self._trials: dict[int, _Trial] = {}
+        self._coarseness: dict[int, float] = {}
         self._failed = 0  # the largest population known to miss the target
         self._sawtooth = False
 
@@ -76,9 +77,9 @@ class PopulationSearch:
         """A population that passes, or why none will."""
         online = min(max(2 * self._failed, self._seats), self._most)
         while self._failed < self._most and not self._passes(online):
-            if cause := self._plateau(online):
+            if cause := self._plateau(self._failed):
                 return online, cause
-            far = online in self._trials and self._trials[online].in_time < 0.4
+            far = self._trials[self._failed].in_time < 0.4
             online = min(max(online * (4 if far else 2), self._failed + 1), self._most)
         if self._failed < self._most:
             return online, None
@@ -86,28 +87,29 @@ class PopulationSearch:
         return online, f"Even {self._most:,} online, the most that the search tries, miss the target. {why}".strip()
 
     def _bisect(self, enough: int) -> int:
-        while enough - self._failed > max(1, self._study.precision / 2 * enough):
+        while enough - self._failed > max(1, min(self._study.precision / 2, 0.02) * enough):
             middle = (self._failed + enough) // 2
             if self._passes(middle):
                 enough = middle
         return max(enough, self._failed + 1)
 
     def _passes(self, online: int) -> bool:
-        if self._sawtooth and not self._period_passes(online):
-            return False
-        if online <= self._failed or self._trial(online, 1).p95_s.value > self._target_s:
-            self._failed = max(self._failed, online)
-            return False
-        return True
+        return (not self._sawtooth or self._period_passes(online)) and self._meets(online)
 
     def _period_passes(self, online: int) -> bool:
         if online > 100 * self._seats:  # a leftover of less than a match is under 1% of the players
             return True
         stride = -(-self._seats // _CHECKS_IN_PERIOD)
-        # The worst of a tooth is a population one short of another match.
-        sizes = {*range(online + stride, online + self._seats, stride), online + (-1 - online) % self._seats}
-        ordered = sorted(sizes - {online}, key=lambda size: -(size % self._seats))
-        return not any(self._surely_fails(size) for size in ordered if size <= self._most)
+        # The worst of a tooth is a population one short of another match, so that one gets no benefit of the doubt.
+        tip = min(online + (-1 - online) % self._seats, self._most)
+        others = range(online + stride, min(online + self._seats, self._most + 1), stride)
+        return self._meets(tip) and not any(map(self._surely_fails, others))
+
+    def _meets(self, online: int) -> bool:
+        if online <= self._failed or self._trial(online, 1).p95_s.value > self._target_s:
+            self._failed = max(self._failed, online)
+            return False
+        return True
 
     def _surely_fails(self, online: int) -> bool:
         """Among many checks, one would fail by chance if it were enough to look worse than the target."""
@@ -118,7 +120,8 @@ class PopulationSearch:
         return fails
 
     def _trial(self, online: int, coarseness: float) -> _Trial:
-        if online not in self._trials:
+        if self._coarseness.get(online, math.inf) > coarseness:
+            self._coarseness[online] = coarseness
             wanted = coarseness * self._study.precision * (3 if self._worst else 1)
 
             def doubt(pooled: Pooled) -> float:
@@ -179,12 +182,12 @@ class PopulationSearch:
 
     def _plateau(self, online: int) -> str | None:
         smaller = max((size for size in self._trials if 20 * self._seats <= size <= online // 4), default=None)
-        if smaller is None or online not in self._trials or online < 100 * self._seats:
+        if smaller is None or online < 100 * self._seats:
             return None
         before, now = self._trials[smaller].in_time, self._trials[online].in_time
         if now > 1.2 * before or 1 - now < 0.85 * (1 - before) or not (obstacles := self._obstacles()):
             return None
         return (
-            f"More players do not help: {before:.0%} are matched in time with {smaller:,} online, and {now:.0%} with "
+            f"More players do not help: {before:.1%} are matched in time with {smaller:,} online, and {now:.1%} with "
             f"{online:,}. {' '.join(obstacles)}"
         )

@@ -40,7 +40,7 @@ def wait_text(wait: Wait) -> str:
     if not wait.stable:
         return _paragraphs([f"{who}: unstable. {wait.cause}"])
     rows = [
-        [_NAMES[name][0], _number(name, figure.value), f"{_number(name, figure.low)} to {_number(name, figure.high)}"]
+        [_NAMES[name][0], _number(name, figure.value), _interval(name, figure)]
         for name in _NAMES
         if (figure := getattr(wait, name)) not in (None, NONE) or name.endswith("_s")
     ]
@@ -54,12 +54,16 @@ def wait_text(wait: Wait) -> str:
         parts.append(_table([breakdown, "share", *(_NAMES[name][1] for name in columns)], rows))
     remarks = [wait.cause or "", *wait.notes]
     if worst := wait.worst():
-        remarks.insert(0, f"Longest waits: {worst[0]} {worst[1]}, with a p95 of {_cell('p95_s', worst[2].p95_s)}.")
+        breakdown, label, group = worst
+        if group.p95_s.value == math.inf:
+            remarks.insert(0, f"Worst off: {breakdown} {label}, where {1 - group.matched.value:.1%} get no match.")
+        else:
+            remarks.insert(0, f"Longest waits: {breakdown} {label}, with a p95 of {_cell('p95_s', group.p95_s)}.")
     everyone = [wait, *(group for groups in wait.groups.values() for group in groups.values())]
     if wait.groups:
         remarks.append(_legend(any(group.thin for group in everyone[1:])))
     if any(group.p95_s.value == math.inf for group in everyone) or wait.p99_s.value == math.inf:
-        remarks.append('A percentile is "never" where more players than it leaves out got no match.')
+        remarks.append('"never": so many got no match that the percentile falls among them.')
     return "\n\n".join(filter(None, [*parts, _paragraphs(remarks)]))
 
 
@@ -102,6 +106,10 @@ def csv_rows(waits: Sequence[Wait]) -> Iterator[list[object]]:
                 found = {name: list(figure.to_data().values()) for name, figure in group.estimates().items()}
                 numbers = [number for name in names for number in found.get(name, [None] * 3)]
                 yield [wait.online, wait.stable, breakdown, label, group.players, group.thin, *numbers, wait.cause]
+
+
+def _interval(name: str, figure: Estimate) -> str:
+    return "" if figure.low == figure.high else f"{_number(name, figure.low)} to {_number(name, figure.high)}"
 
 
 def _legend(has_thin: bool) -> str:

@@ -43,15 +43,16 @@ def run_once(queue: Queue, plan: Plan, groups: Groups, matcher: OwnMatcher | Non
         lobby.own_matcher = Adapter(copy.deepcopy(matcher), queue, lobby, seed)
     early = _backlog_before(lobby, plan.start, plan.start)
     late = _backlog_before(lobby, plan.end, min(plan.start, 3 * (plan.end - plan.start)))
-    follow_to_the_end(lobby, plan, closed=queue.players.online is not None)
-    return counter.tally(early, late)
+    # A closed queue is bounded, so it is followed for as long as it moves. An overloaded one would only grow.
+    overloaded = late > 1.3 * early + 0.02 * lobby.ledger.tickets + 100 * queue.match.seats
+    follow_to_the_end(lobby, plan, _MOST_FOLLOW_UPS if queue.players.online else 0 if overloaded else 1)
+    return counter.tally(lobby.ledger.ended, early, late)
 
 
-def follow_to_the_end(lobby: Lobby, plan: Plan, *, closed: bool) -> None:
+def follow_to_the_end(lobby: Lobby, plan: Plan, stretches: int) -> None:
     """Run on, with players still coming, until the measured tickets have ended or seem stuck."""
     simulation, ledger = lobby.simulation, lobby.ledger
-    # A closed queue is bounded, so it is followed for as long as it moves. An open one may be growing.
-    for _ in range(_MOST_FOLLOW_UPS if closed else 1):
+    for _ in range(stretches):
         before = ledger.outstanding
         if before:
             simulation.run(simulation.now + plan.follow)

@@ -10,6 +10,7 @@ from battlesim.errors import RequestError
 from battlesim.lab import Estimate, Workers, replicate_until
 from battlesim.matchmaking import causes, tally
 from battlesim.matchmaking.engine import tickets as t
+from battlesim.matchmaking.engine.ledger import MOST_WAITING
 from battlesim.matchmaking.own_matcher import OwnMatcher
 from battlesim.matchmaking.plan import MOST_TICKETS_IN_RUN, Plan, plan_run
 from battlesim.matchmaking.pooling import Pooled
@@ -23,6 +24,7 @@ Shortfall = Callable[[Pooled], float]  # the width of the intervals that matter,
 
 _TICKETS_IN_STUDY = 2_000_000  # at the default precision
 _MOST_RUNS = 4_000
+_ROUGH = 0.05  # a precision
 _MOST_STRANDED = 0.01  # of a closed population
 _ADVICE = "A timeout_s, bots_after_s or patience_s would end their waits."
 
@@ -43,7 +45,7 @@ class Study:
         # A share below 8% is held to the width that 8% gets. Otherwise a rare event would take for ever.
         shares = figures.matched, figures.with_bots, figures.gave_up, figures.timed_out
         widths = [share.half_width / max(share.value, 0.08) for share in shares]
-        waits = [wait for wait in (figures.mean_s, figures.p95_s) if wait.high < math.inf]
+        waits = [figures.mean_s] * (figures.stranded.value == 0) + [figures.p95_s] * (figures.p95_s.high < math.inf)
         return max(widths + [wait.half_width / max(wait.value, 0.001) for wait in waits]) / self.precision
 
     def until(self, queue: Queue, shortfall: Shortfall, *, quick: bool = False) -> tuple[Wait, Pooled | None]:
@@ -51,7 +53,8 @@ class Study:
         if self.matcher is not None:
             rules = attrs.evolve(queue.matcher, window=None, team_gap=None, open_regions=())
             queue = attrs.evolve(queue, matcher=rules)
-        plan, groups = plan_run(queue), Groups(queue)
+        rough = self.precision >= _ROUGH
+        plan, groups = plan_run(queue, rough=rough), Groups(queue)
         if plan.tickets > MOST_TICKETS_IN_RUN:
             raise RequestError(
                 f"one run of this queue is {plan.tickets:,} tickets, and the limit is {MOST_TICKETS_IN_RUN:,}. "
@@ -61,16 +64,20 @@ class Study:
             return _unstable(queue, None, NONE, causes.too_few(queue) or ""), None
         may_grow = queue.players.online is None and not queue.has_exit
         proven = may_grow and any(cause.proven for cause in causes.imbalances(queue, exact_too=True))
-        scale, shorter = 1, None
+        scale, wait_s, shorter = 1, 0.0, None
         while True:
+            plan = plan_run(queue, scale, wait_s, rough=rough)
             pooled, precise = self._runs(queue, plan, groups, shortfall, quick or proven, proven)
             if _is_stuck(queue, pooled):
                 return self._stuck(queue, pooled), None
+            if slower_s := _unplanned_wait_s(queue, plan, pooled):
+                wait_s = slower_s
+                continue
             if not proven and not _is_drifting(pooled):
                 return self._settled(queue, pooled, precise), pooled
-            longer = plan_run(queue, 4 * scale)
+            longer = plan_run(queue, 4 * scale, wait_s, rough=rough)
             at_limit = scale >= (16 if may_grow else 1024) or (scale > 1 and longer.tickets > 4_000_000)
-            at_limit = at_limit or longer.tickets > MOST_TICKETS_IN_RUN
+            at_limit = at_limit or longer.tickets > MOST_TICKETS_IN_RUN or pooled.growth.value > MOST_WAITING / 10
             # Four times as long a run ends with four times the backlog in an overloaded queue, twice in a critical one.
             overloaded = shorter is not None and pooled.late_backlog > 3 * shorter.late_backlog
             if proven or (may_grow and overloaded and pooled.growth.low > 0.005 * _joined(pooled)):
@@ -80,14 +87,18 @@ class Study:
             if at_limit:
                 note = "The queue's length was still drifting in the longest runs, so the figures may be a little off."
                 return self._settled(queue, pooled, False, note), pooled
-            scale, shorter, plan = 4 * scale, pooled, longer
+            scale, shorter = 4 * scale, pooled
 
     def _runs(
         self, queue: Queue, plan: Plan, groups: Groups, shortfall: Shortfall, quick: bool, once: bool
     ) -> tuple[Pooled, bool]:
         def judge(tallies: Sequence[Tally]) -> float:
             pooled = Pooled(queue, groups, tallies)
-            return 0 if once or _is_stuck(queue, pooled) or _is_drifting(pooled) else shortfall(pooled)
+            unfit = once or _is_stuck(queue, pooled) or _unplanned_wait_s(queue, plan, pooled) or _is_drifting(pooled)
+            # Players who rejoin quickly can make runs far larger than planned.
+            return (
+                0 if unfit or (pooled.ended > 2 * budget and pooled.runs >= 2 * plan.fewest_runs) else shortfall(pooled)
+            )
 
         def report(done: int, planned: int) -> None:
             if self.progress:
@@ -105,7 +116,8 @@ class Study:
             batch=2 if plan.tickets < 12_000 else 1,
             progress=report,
         )
-        return Pooled(queue, groups, found.results), found.precise
+        pooled = Pooled(queue, groups, found.results)
+        return pooled, not _is_stuck(queue, pooled) and shortfall(pooled) <= 1
 
     def _settled(self, queue: Queue, pooled: Pooled, precise: bool, *given: str) -> Wait:
         figures, notes, cause = pooled.figures(), list(given), None
@@ -137,8 +149,8 @@ class Study:
 
     def _stuck(self, queue: Queue, pooled: Pooled) -> Wait:
         if not pooled.total(tally.PLAYERS):
-            raise RequestError("players: nobody joined this queue. Raise online, or make the parties smaller.")
-        if not _seated(pooled):
+            return _unstable(queue, pooled, NONE, "Too few are online to make up one of the parties.")
+        if not pooled.ended:
             return _unstable(queue, pooled, NONE, f"No match ever forms. {self._explain(queue)}")
         share = pooled.total(t.STRANDED) / pooled.runs / (queue.players.online or 1)
         cause = f"About {share:.0%} of the players online are left waiting with no end in sight. "
@@ -179,19 +191,23 @@ def _unstable(queue: Queue, pooled: Pooled | None, matched: Estimate, cause: str
 
 def _is_stuck(queue: Queue, pooled: Pooled) -> bool:
     stranded, online = pooled.total(t.STRANDED), queue.players.online
-    if stranded == pooled.total(tally.PLAYERS) and not _seated(pooled):
+    if stranded == pooled.total(tally.PLAYERS) and not pooled.ended:
         return True
     return online is not None and stranded / pooled.runs > _MOST_STRANDED * online
+
+
+def _unplanned_wait_s(queue: Queue, plan: Plan, pooled: Pooled) -> float:
+    """The mean wait, if it makes a closed population's cycle so long that the warm-up was too short for it."""
+    players = pooled.total(tally.PLAYERS)
+    wait_s = pooled.total(tally.WAIT_S) / players if players else plan.end / t.SECOND
+    too_short = queue.players.online is not None and 2 * wait_s > plan.start / t.SECOND - 2 * plan.away_s
+    return wait_s if too_short and plan.start < t.NEVER // 1_000 else 0
 
 
 def _is_drifting(pooled: Pooled) -> bool:
     """Whether the backlog is surely, and by a fair amount, not what it was when the warm-up ended."""
     growth, level = pooled.growth, max(pooled.early_backlog, 1)
     return abs(growth.value) > 0.15 * level and abs(growth.value) - growth.half_width > 0.05 * level
-
-
-def _seated(pooled: Pooled) -> float:
-    return pooled.total(t.MATCHED) + pooled.total(t.WITH_BOTS)
 
 
 def _joined(pooled: Pooled) -> float:

@@ -123,7 +123,8 @@ class Regulars(Crowd):
         self._simulation.schedule(ticket, self._simulation.now + microseconds(self._break_s.draw()), JOINING)
 
     def come_back(self, ticket: Ticket) -> None:
-        if self.online > self._wanted:
+        # A newcomer always plays once. Big parties overshoot the count, and would be the ones to be turned away.
+        if self.online > self._wanted and ticket.id > 0:
             self.online -= ticket.kind.size
         else:
             self._lobby.join(ticket)

@@ -9,6 +9,7 @@ from battlesim.matchmaking.engine.tickets import STRANDED, Match, Ticket
 
 WHOLES: Final = 6  # in a row: joined, wait, outcome, kind, region, whether it played in another region
 RATINGS: Final = 3  # in a row: rating, the match's spread, the gap between its teams
+MOST_WAITING: Final = 300_000  # tickets; a pool's sorted lists grow slow beyond this
 _ROWS_HELD: Final = 16_384
 
 
@@ -29,6 +30,7 @@ class Ledger:
         sink: Callable[[list[int], list[float]], None],
     ) -> None:
         self.tickets = 0
+        self.ended = 0  # measured or not
         self.outstanding = 0
         self.on_match: Callable[[Match], None] | None = None
         self._simulation = simulation
@@ -44,6 +46,8 @@ class Ledger:
         self.tickets += 1
         if self.tickets > self._most_tickets:
             raise RequestError("players leave and queue again too fast to simulate. Give them a longer break_s.")
+        if self.tickets - self.ended > MOST_WAITING:
+            raise RequestError("more than the limit of 300,000 tickets wait at once. Ask about fewer players.")
         if self.follows(ticket):
             self.outstanding += 1
 
@@ -56,6 +60,8 @@ class Ledger:
             on_match(match)
 
     def close(self, ticket: Ticket, outcome: int, match: Match | None, spread: float) -> None:
+        if outcome != STRANDED:
+            self.ended += 1
         if not self.follows(ticket):
             return
         now = self._simulation.now

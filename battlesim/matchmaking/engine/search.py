@@ -140,8 +140,9 @@ class Search:
                     return match
         if not tightest:
             return None
-        # No formula says when the teams can be evened, so this one case is tried again, ever less often.
-        self.retry = min(self.retry, now + max(SECOND, (now - ticket.joined) // 4))
+        if self.window.width(now - ticket.joined) < min(self.window.widest, near[-1].rating - near[0].rating):
+            # No formula says when a wider window will let the teams be evened, so it is tried again, ever less often.
+            self.retry = min(self.retry, now + max(SECOND, (now - ticket.joined) // 4))
         return self._match(pool, tightest, tightest[0])
 
     def _stretches(self, near: list[Ticket], middle: int) -> list[tuple[int, int]]:

@@ -1,0 +1,163 @@
+"""Random queues, judged by a plain restatement of the rules that shares nothing with the matcher."""
+
+import math
+from collections import Counter
+from itertools import combinations, product
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from queue_scenario import LADDER
+
+from battlesim.matchmaking import load_queue
+from battlesim.matchmaking.engine.ledger import WHOLES
+from battlesim.matchmaking.engine.tickets import GAVE_UP, HELD, SECOND, TIMED_OUT
+from battlesim.matchmaking.plan import Plan
+from battlesim.matchmaking.run import follow_to_the_end, open_lobby
+
+WINDOWS = [
+    {"start": 250},
+    {"start": 50, "per_s": 7},
+    {"start": 0, "step": 100, "every_s": 10, "max": 450},
+    {"start": 100, "after_s": {20: 300, 45: 900}},
+]
+OPENINGS = [[], [{"after_s": 20}], [{"between": ["eu", "na"], "after_s": 0}, {"between": ["na", "oce"], "after_s": 15}]]
+
+
+def maybe(*values):
+    return st.sampled_from([None, *values])
+
+
+def given_only(mapping):
+    return {key: value for key, value in mapping.items() if value is not None}
+
+
+@st.composite
+def queues(draw, shapes, plain=False):
+    """`plain` leaves out what may rightly keep a possible match waiting."""
+    sizes = draw(st.sampled_from(shapes))
+    with_roles = len(set(sizes)) == 1 and sizes[0] > 1 and draw(st.booleans())
+    regions = draw(maybe({"eu": 3, "na": 2, "oce": 1}))
+    window = draw(maybe(*WINDOWS))
+    players = {
+        **draw(
+            st.sampled_from([{"arrivals_per_s": 0.4}, {"online": 23, "match_s": 40, "break_s": {"exponential": 9}}])
+        ),
+        "rating": draw(st.sampled_from([LADDER, {"samples": [1000, 1100, 1250, 1500]}])),
+        "parties": dict.fromkeys(draw(st.sets(st.integers(1, max(sizes)), max_size=2)) | {1}, 1),
+        "roles": draw(st.sampled_from([{"a": 1, "b": 2}, {"a": 1, "b": 3, "any": 1}])) if with_roles else None,
+        "regions": regions,
+        "patience_s": 50 if plain else draw(maybe(30, {"exponential": 40})),
+        "declines": draw(maybe(0.05)),
+        "daily": draw(maybe({"00:00": 1, "00:03": 5, "00:06": 1})),
+    }
+    matcher = {
+        "window": window and {**window, "clock": draw(st.sampled_from(["oldest", "newest"]))},
+        "open_regions": regions and draw(st.sampled_from(OPENINGS)),
+        "timeout_s": draw(maybe(40)),
+        "tick_s": None if plain else draw(maybe(5)),
+        "team_gap": None if plain else draw(maybe(10, 80)),
+        "bots_after_s": None if plain else draw(maybe(0, 25)),
+    }
+    match = {"team_size": list(sizes), "roles": {"a": 1, "b": sizes[0] - 1} if with_roles else {}}
+    return {"match": match, "players": given_only(players), "matcher": given_only(matcher)}
+
+
+def width(window, wait_s):
+    grown = window.get("per_s", 0) * wait_s + window.get("step", 0) * (wait_s // window.get("every_s", 1))
+    listed = [width for after_s, width in window.get("after_s", {}).items() if wait_s >= after_s]
+    return min(max([window["start"] + grown, *listed]), window.get("max", math.inf))
+
+
+def in_window(queue, tickets, now):
+    window = queue["matcher"].get("window")
+    if not window:
+        return True
+    waits_s = [(now - ticket.joined) / SECOND for ticket in tickets]
+    ratings = [ticket.rating for ticket in tickets]
+    return max(ratings) - min(ratings) <= width(window, (max if window["clock"] == "oldest" else min)(waits_s)) + 1e-9
+
+
+def may_play_in(queue, ticket, region, now):
+    names = sorted(queue["players"].get("regions", [""]))
+    return ticket.region == region or any(
+        {names[ticket.region], names[region]} <= set(opening.get("between", names))
+        and now - ticket.joined >= opening["after_s"] * SECOND
+        for opening in queue["matcher"].get("open_regions", [])
+    )
+
+
+def within_quotas(queue, team):
+    quotas = queue["match"]["roles"]
+    if not quotas:
+        return True
+    picks = [sorted(queue["players"]["roles"])[choice] for ticket in team for choice in ticket.kind.choices]
+    casts = product(*(quotas if pick == "any" else [pick] for pick in picks))
+    return any(Counter(cast) <= Counter(quotas) for cast in casts)
+
+
+def players_in(tickets):
+    return sum(ticket.kind.size for ticket in tickets)
+
+
+@settings(max_examples=250)
+@given(queues([(1, 1), (1, 1, 1), (2, 2), (1, 4), (3, 3, 3), (5, 5), (4,)]), st.integers(0, 9))
+def test_every_match_obeys_every_rule_and_every_ticket_ends_once(queue, seed):
+    plan, rows, matched, matcher = Plan(0, 400 * SECOND, 50 * SECOND, 0), [], [], queue["matcher"]
+    lobby = open_lobby(load_queue(queue), plan, str(seed), lambda wholes, ratings: rows.extend(wholes))
+    simulation = lobby.simulation
+
+    def check(match):
+        now, tickets = simulation.now, [ticket for team in match.teams for ticket in team]
+        empty = [size - players_in(team) for size, team in zip(queue["match"]["team_size"], match.teams, strict=True)]
+        assert min(empty) >= 0
+        assert sum(empty) == match.bots
+        assert all(within_quotas(queue, team) for team in match.teams)
+        assert in_window(queue, tickets, now)
+        assert all(may_play_in(queue, ticket, match.region, now) for ticket in tickets)
+        assert all(lobby.tickets[ticket.id] is ticket for ticket in tickets)
+        assert now % (matcher.get("tick_s", 0) * SECOND or 1) == 0
+        if match.bots:
+            assert max(now - ticket.joined for ticket in tickets) >= matcher["bots_after_s"] * SECOND
+        else:
+            means = [sum(each.rating * each.kind.size for each in team) / players_in(team) for team in match.teams]
+            assert max(means) - min(means) <= matcher.get("team_gap", math.inf) + 1e-9
+            assert math.isclose(max(means) - min(means), match.gap, abs_tol=1e-9)
+        matched.extend(ticket.id for ticket in tickets)
+
+    lobby.ledger.on_match = check
+    simulation.run(plan.end)
+    joined = lobby.ledger.tickets
+    follow_to_the_end(lobby, plan, 1)
+    ends = list(zip(rows[1::WHOLES], rows[2::WHOLES], strict=True))
+    assert len(ends) == joined
+    assert len(matched) == len(set(matched))
+    assert sum(outcome < GAVE_UP for _, outcome in ends) == sum(number <= joined for number in matched)
+    if "timeout_s" in matcher and "declines" not in queue["players"]:
+        assert all(wait == 40 * SECOND if outcome == TIMED_OUT else wait <= 40 * SECOND for wait, outcome in ends)
+
+
+def can_fill(queue, tickets, sizes):
+    if not sizes:
+        return True
+    teams = (team for count in range(1, sizes[0] + 1) for team in combinations(tickets, count))
+    return any(
+        players_in(team) == sizes[0]
+        and within_quotas(queue, team)
+        and can_fill(queue, [ticket for ticket in tickets if ticket not in team], sizes[1:])
+        for team in teams
+    )
+
+
+@settings(max_examples=120)
+@given(queues([(1, 1), (1, 1, 1), (2, 2), (1, 3), (3,)], plain=True), st.integers(0, 9))
+def test_no_possible_match_is_left_waiting(queue, seed):
+    lobby = open_lobby(load_queue(queue), Plan(0, 10**12, 0, 0), str(seed), lambda wholes, ratings: None)
+    sizes = queue["match"]["team_size"]
+    for now in range(1, 300 * SECOND, 6_100_003):
+        lobby.simulation.run(now + 1)
+        for region in range(len(queue["players"].get("regions", [""]))):
+            waiting = [ticket for ticket in lobby.tickets.values() if ticket.state != HELD]
+            here = [ticket for ticket in waiting if may_play_in(queue, ticket, region, now)]
+            groups = (group for count in range(1, sum(sizes) + 1) for group in combinations(here, count))
+            full = (group for group in groups if players_in(group) == sum(sizes) and in_window(queue, group, now))
+            assert not any(can_fill(queue, group, sizes) for group in full)
