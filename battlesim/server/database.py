@@ -14,6 +14,7 @@ from battlesim.server.failures import Failure
 Statement = tuple[str, Sequence[object]]
 
 _APPLICATION_ID: Final = int.from_bytes(b"BtlS")
+_SMALL_BYTES: Final = 2**19
 
 
 class Database:
@@ -77,10 +78,13 @@ class Database:
             statements, self._pending, self._commit = self._pending, [], None
             connection = self._connection
             try:
-                # Only the commit waits for the disk. A thread would queue for the GIL after every statement.
                 connection.execute("BEGIN")
                 for query, values in statements:
-                    connection.execute(query, values)
+                    # Small statements stay in memory until the commit, and a thread would queue for the GIL after each.
+                    if any(isinstance(value, bytes) and len(value) > _SMALL_BYTES for value in values):
+                        await asyncio.to_thread(connection.execute, query, values)
+                    else:
+                        connection.execute(query, values)
                 await asyncio.to_thread(connection.commit)
             except sqlite3.Error as error:
                 connection.rollback()

@@ -23,6 +23,7 @@ from battlesim.server.room import Room
 from battlesim.server.seat import SPECTATOR, Seat, cannot_go_on, clock_message
 from battlesim.server.settings import Settings
 from battlesim.server.store import FAILED, FINISHED, OPEN, Progress, Row, Store
+from battlesim.server.translator import Translator
 
 _SWEEP_S: Final = 30.0
 
@@ -46,6 +47,7 @@ class Hall:
     def __init__(self, edition: Edition, store: Store, settings: Settings) -> None:
         self.edition = edition
         self.fight_pool = Pool(settings.workers, settings.fight_s)
+        self.translator = Translator(self.fight_pool, edition)
         self._live_pool = Pool(settings.workers, settings.fight_s)
         self._store = store
         self._settings = settings
@@ -78,7 +80,8 @@ class Hall:
 
     async def close(self) -> None:
         """Open battles stay in the database, for the next start."""
-        tasks = [hosted.task for hosted in self._rooms.values()] + ([self._sweeper] if self._sweeper else [])
+        tasks: list[asyncio.Task[Any]] = [*self.translator.tasks(), *(hosted.task for hosted in self._rooms.values())]
+        tasks += [self._sweeper] if self._sweeper else []
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)

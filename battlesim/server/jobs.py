@@ -9,6 +9,7 @@ import zlib
 from typing import Any, Final, NamedTuple
 
 import attrs
+import msgpack
 
 from battlesim.combat.resolve import RULES_VERSION, prepare, read_request, resolve_battle
 from battlesim.combat.result import BattleResult
@@ -114,6 +115,10 @@ def film(content: Content, order: Order) -> Footage:
 
 def conclude(content: Content, inputs: Inputs) -> bytes:
     return wire.encode(_described(resolve_battle(content, _record(inputs))), wire.MSGPACK)
+
+
+def json_of(content: Content, packed: bytes) -> str:
+    return wire.as_json(msgpack.unpackb(packed))
 
 
 def crc_of(frames: list[bytes], crc: int = 0) -> int:

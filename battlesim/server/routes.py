@@ -21,6 +21,7 @@ from battlesim.server.hall import Hall
 from battlesim.server.settings import Settings
 from battlesim.server.sockets import Connection
 
+_LARGE_BYTES = 2**15  # a replay whose base64 would hold up the event loop
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 _PAGE_HEADERS = _HEADERS | {"content-security-policy": "frame-ancestors 'none'", "referrer-policy": "no-referrer"}
 
@@ -73,7 +74,10 @@ class Routes:
 
     async def _status(self, call: Request) -> Response:
         check_caller(call, self._settings)
-        return _answer(call, await self._hall.status(call.path_params["id"]))
+        status = await self._hall.status(call.path_params["id"])
+        if _answer_encoding(call) == wire.JSON and len(status.get("result", {}).get("replay", b"")) > _LARGE_BYTES:
+            return _answer(call, (await self._hall.translator.json_of(wire.encode(status, wire.MSGPACK))).encode())
+        return _answer(call, status)
 
     async def _finish(self, call: Request) -> Response:
         check_caller(call, self._settings)

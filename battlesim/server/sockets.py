@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import functools
 import time
 from typing import Any
 
@@ -14,7 +13,7 @@ from battlesim.inputs.problems import printable, shown, unknown
 from battlesim.inputs.structure import structure
 from battlesim.server import settings, wire
 from battlesim.server.bodies import COMMANDS, Command, Hello
-from battlesim.server.failures import Failure
+from battlesim.server.failures import CLOSE_CODES, Failure
 from battlesim.server.hall import Hall
 from battlesim.server.room import Room
 from battlesim.server.seat import Outgoing, Seat, error_message
@@ -98,23 +97,26 @@ class Connection:
         try:
             while seat.outbox or seat.close_code is None:
                 if seat.outbox:
+                    message = await self._encoded(seat.outbox.popleft())
                     async with asyncio.timeout(settings.SEND_S):
-                        await self._socket.send(self._encoded(seat.outbox.popleft()))
+                        await self._socket.send(message)
                     if len(seat.outbox) > 4:
                         await asyncio.sleep(0)  # a send that fits the buffer never yields, and a catch-up can be long
                 else:
                     seat.stirred.clear()
                     await seat.stirred.wait()
         except TimeoutError:
-            seat.outbox.clear()
             seat.close_code = _NOT_READING
+        except Failure:
+            seat.close_code = CLOSE_CODES["interrupted"]
         async with asyncio.timeout(1):
             await self._socket.close(seat.close_code or 1000)
 
-    def _encoded(self, item: Outgoing) -> dict[str, Any]:
+    async def _encoded(self, item: Outgoing) -> dict[str, Any]:
         if self._encoding == wire.MSGPACK:
             return {"type": "websocket.send", "bytes": item if isinstance(item, bytes) else msgpack.packb(item)}
-        return {"type": "websocket.send", "text": _frame_text(item) if isinstance(item, bytes) else wire.as_json(item)}
+        text = await self._hall.translator.json_of(item) if isinstance(item, bytes) else wire.as_json(item)
+        return {"type": "websocket.send", "text": text}
 
 
 def _encoding_of(data: bytes | str) -> str:
@@ -132,8 +134,3 @@ def _command(fields: dict[str, Any]) -> Command:
     if kind not in COMMANDS:
         raise RequestError(printable(f"type: {unknown('message', kind, COMMANDS)}"))
     return structure(fields, COMMANDS[kind], RequestError)
-
-
-@functools.lru_cache(maxsize=32)  # a frame goes to all of a battle's clients at about the same time
-def _frame_text(frame: bytes) -> str:
-    return wire.as_json(msgpack.unpackb(frame))

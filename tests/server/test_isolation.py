@@ -65,9 +65,11 @@ def test_heavy_and_broken_fights_stall_nobody_else(tmp_path):
             assert error["code"] == "fight_failed" and said in error["message"]
         assert server.http.post("/v1/fights", json=REQUEST).status_code == 200
 
-        doomed, averted = (server.open(scripting("fail", 5000) | {"seed": "secret"}, speed=8) for _ in range(2))
+        failing = scripting("fail", 5000) | {"seed": "secret"}
+        doomed, averted = server.open(failing, speed=8), server.open(failing, controls=[0])
         with server.join(doomed, 1) as victim, server.join(averted, 0) as saviour:
             saviour.ask("cast", spell="doom")
+            saviour.ask("finish")
             assert (saviour.close_code(), victim.close_code()) == (1000, 4500)
         assert len(victim.frames(SEGMENT)) == 5 and "secret" not in json.dumps(victim.received)
         assert "oops" in server.ended(doomed)["message"]

@@ -1,10 +1,12 @@
 import base64
+import contextlib
 import json
 import time
 
+import msgpack
 import pytest
 from serving import CAST, END, GAME, HEADER, REQUEST, SEGMENT, TEAM, Server, without_casts
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 import battlesim as bs
 from battlesim.server import settings
@@ -44,12 +46,14 @@ def test_two_players_and_a_spectator_see_the_battle_that_is_stored(server):
         assert result["seed"] not in json.dumps(client.received)
 
 
-def test_segments_go_out_by_the_playback_position(server):
+def test_no_segment_goes_out_before_playback_reaches_its_position(server):
+    started_s = time.monotonic()
     with server.join(server.open(speed=8), 0) as client:
         assert client.welcome["segment_ms"] == 1000
-        for _ in range(5):
-            start_ms = client.next(SEGMENT)[1][0]
-            assert start_ms - 300 <= client.next("clock")["position_ms"] <= start_ms
+        for start_ms in range(1000, 6000, 1000):
+            assert client.next(SEGMENT)[1][0] == start_ms
+            assert client.next("clock")["position_ms"] >= start_ms - 300
+            assert (time.monotonic() - started_s) * 8000 >= start_ms - 300
 
 
 def test_a_client_that_reconnects_catches_up_and_may_retry_its_cast(server):
@@ -77,6 +81,18 @@ def test_a_finished_battle_is_sent_whole_to_a_client_that_comes_late(server):
     assert late.replay() == player.replay()
     assert (late.clock["position_ms"], late.clock["running"]) == (late.replay().duration_ms, False)
     assert [event.amount for event in late.replay().events if event.kind == "damage" and event.by is None] == [77]
+
+
+def test_large_frames_and_results_are_the_same_in_both_encodings(server):
+    crowd = {"units": [{"template": "knight", "name": "K" * 1500}] * 20}
+    battle = server.open({"teams": [crowd, crowd], "time_limit_ms": 1500}, segment_ms=100)
+    path = f"/v1/battles/{battle['id']}"
+    with server.join(battle, -1) as text, server.join(battle, -1, binary=True) as binary:
+        result = server.http.post(f"{path}/finish").json()["result"]
+        assert text.close_code() == binary.close_code() == 1000
+    assert text.frames(SEGMENT) == binary.frames(SEGMENT) and len(text.frames(SEGMENT)) == 16
+    packed = msgpack.unpackb(server.http.get(path, headers={"accept": "application/msgpack"}).content)["result"]
+    assert packed == result | {"replay": base64.b64decode(result["replay"])}
 
 
 def test_a_surrender_ends_the_battle_where_the_sent_segments_end(server):
@@ -162,11 +178,9 @@ def test_a_message_past_the_size_or_the_rate_closes_only_its_socket(server):
         large.send(type="cast", spell="x" * settings.MESSAGE_BYTES)
         assert large.close_code() == 1009
         started_s = time.monotonic()
-        try:
+        with contextlib.suppress(ConnectionClosed):
             for _ in range(200):
                 fast.send(type="cast", spell="spark")
-        except Exception as error:
-            assert "4429" in str(error)
         assert fast.close_code() == 4429
         allowed = settings.MESSAGE_BURST + (time.monotonic() - started_s) * settings.MESSAGES_A_SECOND
         assert other.ask("cast", spell="bolt")["number"] <= allowed + 1

@@ -1,0 +1,27 @@
+"""Turns msgpack into JSON text. A heavy fight's frame would make other battles late, so it goes to a worker."""
+
+import asyncio
+from typing import Final
+
+from battlesim.server import jobs
+from battlesim.server.pool import Edition, Pool
+
+_SMALL_BYTES: Final = 16_384
+
+
+class Translator:
+    def __init__(self, pool: Pool, edition: Edition) -> None:
+        self._pool = pool
+        self._edition = edition
+        self._running: dict[bytes, asyncio.Task[str]] = {}  # all of a battle's clients ask at about the same time
+
+    async def json_of(self, packed: bytes) -> str:
+        if len(packed) <= _SMALL_BYTES:
+            return jobs.json_of(self._edition.content, packed)
+        if packed not in self._running:
+            task = self._running[packed] = asyncio.create_task(self._pool.run(self._edition, jobs.json_of, packed))
+            task.add_done_callback(lambda _: self._running.pop(packed))
+        return await asyncio.shield(self._running[packed])
+
+    def tasks(self) -> list[asyncio.Task[str]]:
+        return list(self._running.values())
