@@ -51,7 +51,7 @@ def skill_scope(fight: Fight, unit: Unit, slot: SkillSlot, cause: Scope | None) 
     scope = Scope(fight, ACTION, skill, unit, cause)
     scope.labels = skill.labels
     scope.level = slot.level
-    scope.params = skill.params_at(slot.level)
+    scope.params = slot.params
     scope.element = skill.element or unit.template.element
     scope.tally = slot
     return scope

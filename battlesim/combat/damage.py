@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from mypy_extensions import i64
+
 from battlesim.combat import hooks, rulebook
 from battlesim.combat.life import fall, hp_changed, mourn
 from battlesim.combat.nodes import Node
@@ -54,7 +56,7 @@ def strike(scope: Scope, blow: Blow, target: Unit) -> None:
         _land(scope, blow, event, flags | tags.CRIT if event.crit else flags)
 
 
-def _roll(scope: Scope, blow: Blow, event: Happening) -> int:
+def _roll(scope: Scope, blow: Blow, event: Happening) -> i64:
     """Apply the hit roll, variance, the crit and the game's scales to the amount. Returns the replay's flags."""
     fight = scope.fight
     book = fight.book
@@ -65,7 +67,7 @@ def _roll(scope: Scope, blow: Blow, event: Happening) -> int:
     crit_chance = 0.0 if blow.crit_chance is None else blow.crit_chance.value(scope)
     outer = scope.event
     scope.event = event
-    flags = 0
+    flags: i64 = 0
     if by_skill and blow.hit_chance is None and book.hit_chance is not None:
         hit_chance = book.hit_chance.value(scope)
     if hit_chance < 1.0:
@@ -148,36 +150,33 @@ def _immune(scope: Scope, event: Happening) -> bool:
     return True
 
 
-def _land(scope: Scope, blow: Blow, event: Happening, flags: int) -> None:
+def _land(scope: Scope, blow: Blow, event: Happening, flags: i64) -> None:
     fight = scope.fight
-    actor = scope.actor
     target = event.target
     damage = amount(event.amount)
     event.amount = float(damage)
+    absorbed: i64 = 0
     if target.shields and not blow.bypasses_shields:
-        event.absorbed = min(target.shield(), damage)
-        damage -= event.absorbed
-        target.absorbed += event.absorbed
+        absorbed = min(target.shield(), int(damage))
+        damage -= absorbed
+        target.absorbed += int(absorbed)
+        event.absorbed = float(absorbed)
     dealt = damage if damage < target.hp else target.hp
     event.old = float(target.hp)
     target.hp -= dealt
     event.new = float(target.hp)
     event.delta = event.new - event.old
-    event.dealt = dealt
-    event.overflow = damage - dealt
+    event.dealt = float(dealt)
+    event.overflow = float(damage - dealt)
     event.landed = 1
     event.count = 1
-    target.damage_taken += dealt
-    actor.damage_dealt += dealt
-    actor.overkill += event.overflow
-    if scope.tally is not None:
-        scope.tally.damage += dealt
+    _meter(scope, target, dealt, damage - dealt)
     if fight.recorder is not None:
-        fight.recorder.damage(scope, target, damage, flags, event.absorbed)
+        fight.recorder.damage(scope, target, damage, flags, absorbed)
     if fight.tracer is not None:
         fight.tracer.landed(event, damage)
-    if event.absorbed:
-        _wear_shields(scope, event)
+    if absorbed:
+        _wear_shields(scope, event, absorbed)
     elif target.hp == 0 and fall(scope, event):
         event.killed = 1
     scope.report(event)
@@ -188,9 +187,17 @@ def _land(scope: Scope, blow: Blow, event: Happening, flags: int) -> None:
         mourn(scope, event)
 
 
-def _wear_shields(scope: Scope, event: Happening) -> None:
+def _meter(scope: Scope, target: Unit, dealt: int, overkill: int) -> None:
+    """In plain ints, since the sums have no bound."""
+    target.damage_taken += dealt
+    scope.actor.damage_dealt += dealt
+    scope.actor.overkill += overkill
+    if scope.tally is not None:
+        scope.tally.damage += dealt
+
+
+def _wear_shields(scope: Scope, event: Happening, left: int) -> None:
     """Oldest first. A broken shield's own effects wait until it is known whether the hit killed."""
-    left = event.absorbed
     broken = []
     for status in event.target.statuses:
         if left and status.shield and not status.muted:

@@ -102,7 +102,7 @@ class Tracer:
         if steps[-1].amount != event.amount:
             steps.append(Step("round", "rounded", event.amount))
         if event.absorbed:
-            steps.append(Step("shield", f"shields absorb {event.absorbed:,}", amount))
+            steps.append(Step("shield", f"shields absorb {event.absorbed:,.0f}", amount))
         self.amounts.append(steps)
 
     def _step(

@@ -110,12 +110,12 @@ class BattleControl(BattleView):
         """Returns the hp that the target lost."""
         self._scope.hit += 1
         blow = Blow(Constant(_number(amount)), frozenset(tags))
-        return self._on(target, lambda scope, unit: strike(scope, blow, unit)).dealt
+        return int(self._on(target, lambda scope, unit: strike(scope, blow, unit)).dealt)
 
     def heal(self, target: UnitView, amount: float) -> int:
         """Returns the hp that the target gained."""
         power = Constant(_number(amount))
-        return self._on(target, lambda scope, unit: heal(scope, power, rulebook.NO_LABELS, unit)).dealt
+        return int(self._on(target, lambda scope, unit: heal(scope, power, rulebook.NO_LABELS, unit)).dealt)
 
     def push_gauge(self, target: UnitView, bars: float) -> float:
         """Returns the change, in bars."""

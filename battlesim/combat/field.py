@@ -22,12 +22,11 @@ if TYPE_CHECKING:
 def learn(unit: Unit, skills: list[SkillRule]) -> None:
     """Give a new unit its skills. Until it enters, a slot's `ready_ms` counts from that moment."""
     for skill in skills:
-        slot = SkillSlot(skill, unit.level_of(skill.id))
         for earlier in unit.own_skills:
             if earlier.rule is skill:
                 break
         else:
-            unit.own_skills.append(_cooling(slot))
+            unit.own_skills.append(_cooling(SkillSlot(skill, unit.level_of(skill.id))))
     for rule in unit.ai:
         _cooling(unit.slot_for(rule.skill))
 
@@ -130,6 +129,8 @@ def summon(scope: Scope, template: TemplateRule, changes: dict[int, float], row:
 def fill_pools(fight: Fight, holder: Unit) -> None:
     """A side's pools are held by its player."""
     scope = Scope(fight, QUIET, holder.template, holder, None)
+    holder.pools = []
+    holder.pool_maxes = []
     for pool in fight.book.pools.values():
         most = count_of(pool.most, scope) if pool.per_team == (holder.number <= 0) else 0
         start = None if holder.start_pools is None else holder.start_pools.get(pool.id)

@@ -76,11 +76,12 @@ class Fight:
         self.commanders: list[Commander] | None = None
         self.extension_state: dict[str, Any] | None = None
 
-        self.paused_ms = 0
+        self.paused_ms: i64 = 0
         self.pause_end_ms = 0
         self.turns: i64 = 0
         self.actions: i64 = 0
         self.serials: i64 = 0
+        self.contested = False  # whether both sides have someone alive on the field
         self.in_extra_turn = False
         self.gauges_changed = True
         self.scope: Scope | None = None  # the innermost that is running
@@ -92,7 +93,7 @@ class Fight:
         self.restless: list[Boost] = []
         self.varying: i64 = 0
         self.varying_auras = 0
-        self.hiding = 0  # statuses that block targeting
+        self.hiding: i64 = 0  # statuses that block targeting
 
         self.work: i64 = 0
         self.work_allowed: i64 = limits.WORK_IN_INSTANT
@@ -135,7 +136,7 @@ class Fight:
     def conclude(self) -> None:
         """Finish what is queued, check the end, and plan what comes next."""
         self.run_queued()
-        while not self.contested():
+        while not self.contested:
             first, second = self.sides
             if self.decided():
                 both = first.beaten() and second.beaten()
@@ -165,11 +166,8 @@ class Fight:
             for queued in batch:
                 queued.run(self)
 
-    def contested(self) -> bool:
-        return bool(self.sides[0].living) and bool(self.sides[1].living)
-
     def decided(self) -> bool:
-        return self.sides[0].beaten() or self.sides[1].beaten()
+        return not self.contested and (self.sides[0].beaten() or self.sides[1].beaten())
 
     def finish(self, winner: int, reason: str) -> None:
         self.winner = winner
@@ -216,14 +214,18 @@ class Fight:
             dice = unit.dice = self.streams.stream(f"unit {unit.number}")
         return dice
 
-    def set_gauge(self, unit: Unit, gauge: int, rate: int) -> None:
+    def set_gauge(self, unit: Unit, gauge: i64, rate: i64) -> None:
         unit.set_gauge(self.sim.now, gauge, rate, self.book.bar)
         self.gauges_changed = True
 
     def count_field(self) -> None:
         self.field = self.sides[0].units + self.sides[1].units
-        self.sides[0].count_living()
-        self.sides[1].count_living()
+        self.count_living(0)
+        self.count_living(1)
+
+    def count_living(self, side: int) -> None:
+        self.sides[side].living = [unit for unit in self.sides[side].units if unit.alive]
+        self.contested = bool(self.sides[0].living) and bool(self.sides[1].living)
 
     def holder_of(self, pool: PoolRule, unit: Unit) -> Unit:
         return self.sides[unit.side].player if pool.per_team else unit
@@ -285,6 +287,5 @@ class Fight:
         self.restless = []
         for unit in self.units:
             unit.windup = None
-            if unit.statuses:
-                unit.statuses = []
-                unit.boosts = []
+            unit.statuses.clear()
+            unit.boosts.clear()

@@ -37,11 +37,11 @@ def heal(scope: Scope, power: Node, labels: frozenset[str], target: Unit) -> Non
             return
     healing = amount(event.amount)
     event.amount = float(healing)
-    _move_hp(event, min(target.hp + healing, target.max_hp))
-    event.overflow = healing - event.dealt
-    scope.actor.healing += event.dealt
+    restored = _move_hp(event, min(target.hp + healing, target.max_hp))
+    event.overflow = float(healing - restored)
+    scope.actor.healing += restored
     if scope.tally is not None:
-        scope.tally.healing += event.dealt
+        scope.tally.healing += restored
     if fight.recorder is not None:
         fight.recorder.heal(scope, target, healing)
     if fight.tracer is not None:
@@ -55,14 +55,14 @@ def heal(scope: Scope, power: Node, labels: frozenset[str], target: Unit) -> Non
 def change_hp(scope: Scope, event: Happening, change: int) -> None:
     """Neither damage nor healing: shields, blocks and meters take no notice."""
     target = event.target
-    _move_hp(event, max(min(target.hp + change, target.max_hp), 0))
-    event.overflow = abs(change) - event.dealt
-    if event.dealt and scope.fight.recorder is not None:
-        scope.fight.recorder.hp(scope, target, event.dealt if change > 0 else -event.dealt)
+    moved = _move_hp(event, max(min(target.hp + change, target.max_hp), 0))
+    event.overflow = float(abs(change - moved))
+    if moved and scope.fight.recorder is not None:
+        scope.fight.recorder.hp(scope, target, moved)
     if target.hp == 0 and fall(scope, event):
         event.killed = 1
     scope.report(event)
-    if event.dealt:
+    if moved:
         fire(scope.fight, hooks.AFTER_POOL, event, scope)
     if event.killed:
         mourn(scope, event)
@@ -105,7 +105,7 @@ def fall(scope: Scope, cause: Happening) -> bool:
 
 def die(fight: Fight, scope: Scope | None, unit: Unit) -> None:
     unit.alive = False
-    fight.sides[unit.side].count_living()
+    fight.count_living(unit.side)
     fight.set_gauge(unit, 0, 0)
     if fight.recorder is not None:
         fight.recorder.mark(scope, tags.DEATH, unit)
@@ -133,7 +133,7 @@ def revive(scope: Scope, unit: Unit, hp: Node) -> None:
     unit.alive = True
     _move_hp(event, max(min(wanted, unit.max_hp), 1))
     event.amount = event.new
-    fight.sides[unit.side].count_living()
+    fight.count_living(unit.side)
     if fight.recorder is not None:
         fight.recorder.revive(scope, unit)
     _restat_auras(fight, unit)
@@ -142,15 +142,18 @@ def revive(scope: Scope, unit: Unit, hp: Node) -> None:
     fire(fight, hooks.AFTER_REVIVE, event, scope)
 
 
-def _move_hp(event: Happening, hp: int) -> None:
+def _move_hp(event: Happening, hp: int) -> int:
+    """Returns the change."""
     target = event.target
+    change = hp - target.hp
     event.old = float(target.hp)
     event.new = float(hp)
     event.delta = event.new - event.old
-    event.dealt = abs(hp - target.hp)
+    event.dealt = abs(event.delta)
     event.landed = 1
     event.count = 1
     target.hp = hp
+    return change
 
 
 def _death_by(cause: Happening) -> Happening:

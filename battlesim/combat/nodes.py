@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Final
 
+from mypy_extensions import i64
+
 from battlesim.combat import numbers
 
 if TYPE_CHECKING:
@@ -99,7 +101,7 @@ class Roll(Pair):
         count = numbers.whole(self.right.value(scope)) - low + 1
         if count <= 1:
             return float(low)
-        return float(low + math.floor(scope.fight.dice(scope.actor).random() * count))
+        return float(low + math.floor(scope.fight.dice(scope.actor).random() * float(count)))
 
 
 class Compare(Pair):
@@ -171,7 +173,7 @@ def comes_up(chance: Node | None, scope: Scope) -> bool:
     return chance is None or scope.fight.dice(scope.actor).chance(chance.value(scope))
 
 
-def count_of(node: Node | None, scope: Scope) -> int:
+def count_of(node: Node | None, scope: Scope) -> i64:
     return 0 if node is None else numbers.amount(node.value(scope))
 
 

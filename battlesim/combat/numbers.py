@@ -3,6 +3,8 @@
 import math
 from typing import Final
 
+from mypy_extensions import i64
+
 from battlesim import limits
 
 NEVER: Final = 1 << 60  # later than any time
@@ -15,21 +17,24 @@ def noise(value: float) -> float:
     return 1e-9 if allowed < 1e-9 else 0.001 if allowed > 0.001 else allowed
 
 
-def whole(value: float) -> int:
+def whole(value: float) -> i64:
     """Rounded half up, and cut to ±(2^53 - 1). NaN is 0."""
-    if value >= _LARGEST:
-        return limits.NUMBER
-    if value <= -_LARGEST:
-        return -limits.NUMBER
-    if value != value:
-        return 0
+    if value >= 0.0:
+        return amount(value)
+    if not value > -_LARGEST:
+        return -limits.NUMBER if value == value else 0
     below = math.floor(value)
     return below + 1 if value - below + noise(value) >= 0.5 else below
 
 
-def amount(value: float) -> int:
-    """A whole number of 0 or more."""
-    return whole(value) if value > 0.0 else 0
+def amount(value: float) -> i64:
+    """As `whole`, but 0 for anything below."""
+    if not 0.0 < value < _LARGEST:
+        return limits.NUMBER if value > 0.0 else 0
+    below = int(value)
+    whole_part: i64 = below
+    up: i64 = value - below + noise(value) >= 0.5  # a sum and not a branch, which would be mispredicted half the time
+    return whole_part + up
 
 
 def floor(value: float) -> float:

@@ -34,8 +34,8 @@ def change_pool(scope: Scope, unit: Unit, pool: PoolRule | None, change: float, 
     old = holder.pools[pool.index]
     new = max(min(old + wanted, holder.pool_maxes[pool.index]), 0)
     holder.pools[pool.index] = new
-    event.dealt = abs(new - old)
-    event.overflow = abs(wanted) - event.dealt
+    event.dealt = float(abs(new - old))
+    event.overflow = float(abs(old + wanted - new))
     if new != old and fight.recorder is not None:
         fight.recorder.pool(scope, holder, pool, new - old)
     _changed(scope, event, float(old), float(new))

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from mypy_extensions import i64
+
 if TYPE_CHECKING:
     from battlesim.combat.commanders.rules import CommanderRule
     from battlesim.combat.effects.base import Effect
@@ -55,13 +57,13 @@ class Entry:
 
     def __init__(self, id: str, code: int, packed: bytes) -> None:
         self.id = id
-        self.code = code
+        self.code: i64 = code
         self.packed = packed  # its definition record in a replay's header
         self.labels = NO_LABELS  # its id and its tags
         self.mentions: list[Entry] = []
         self.levels = [NO_PARAMS]
 
-    def params_at(self, level: int) -> dict[str, float]:
+    def params_at(self, level: i64) -> dict[str, float]:
         return self.levels[level - 1 if level < len(self.levels) else len(self.levels) - 1]
 
 
@@ -147,8 +149,8 @@ class TriggerRule:
     def __init__(self, hook: int, effects: list[Effect]) -> None:
         self.hook = hook
         self.effects = effects
-        self.source = ANYONE
-        self.target = ANYONE
+        self.source: i64 = ANYONE
+        self.target: i64 = ANYONE
         self.other = THE_BEARER
         self.condition: Node | None = None
         self.chance: Node | None = None
@@ -216,7 +218,7 @@ class TemplateRule(Entry):
 
 class Rulebook:
     def __init__(self, turn_ms: int, time_limit_ms: int) -> None:
-        self.bar = turn_ms * 100_000
+        self.bar: i64 = turn_ms * 100_000
         self.time_limit_ms = time_limit_ms
         self.random_ties = True
         self.slots = 0

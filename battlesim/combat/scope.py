@@ -42,9 +42,9 @@ class Happening:
         self.new = 0.0
         self.delta = 0.0
         self.crit_scale = 1.0
-        self.dealt = 0
-        self.absorbed = 0
-        self.overflow = 0
+        self.dealt = 0.0
+        self.absorbed = 0.0
+        self.overflow = 0.0
         self.count: i64 = 0
         self.crit: i64 = 0
         self.killed: i64 = 0
@@ -66,7 +66,7 @@ class Happening:
         self.landed += other.landed
         self.missed += other.missed
 
-    def field(self, index: int) -> float:
+    def field(self, index: i64) -> float:
         """By its place in `content.words.EVENT_FIELDS`."""
         if index == 0:
             return self.amount
@@ -75,7 +75,7 @@ class Happening:
         if index >= 10:
             return self.old if index == 10 else self.new
         if index < 4:
-            return float(self.dealt if index == 1 else self.absorbed if index == 2 else self.overflow)
+            return self.dealt if index == 1 else self.absorbed if index == 2 else self.overflow
         if index < 8:
             return float(self.count if index == 5 else self.crit if index == 6 else self.killed)
         return float(self.landed if index == 8 else self.missed)
@@ -95,7 +95,7 @@ class Scope:
         self.labels = NO_LABELS
         self.element = ""
         self.params = NO_PARAMS
-        self.level = 1
+        self.level: i64 = 1
         self.tally: Tally | None = None
         self.status: Status | None = None
         self.trigger: TriggerRule | None = None

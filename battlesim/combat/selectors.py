@@ -95,7 +95,8 @@ class Related(Group):
 
 class Selector(Group):
     def __init__(self, groups: list[Group]) -> None:
-        self.groups = groups
+        self.first = groups[0]
+        self.others = groups[1:]
         self.of = -1
         self.where: Node | None = None
         self.order: Node | None = None
@@ -144,10 +145,10 @@ class Selector(Group):
             of = unit_named(self.of, scope)
             if of is None:
                 return NOBODY
-        units = self.groups[0].members(scope, of)
-        if len(self.groups) > 1:
+        units = self.first.members(scope, of)
+        if self.others:
             numbers = {unit.number for unit in units}
-            for group in self.groups[1:]:
+            for group in self.others:
                 numbers.update([unit.number for unit in group.members(scope, of)])
             units = [unit for unit in scope.fight.field if unit.number in numbers]
         scope.fight.spend(len(units) >> 4, scope.entry)

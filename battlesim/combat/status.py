@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from mypy_extensions import i64
+
 from battlesim import limits
 from battlesim.combat import hooks, order, rulebook, scope, stats
 from battlesim.combat.effects.base import Effect, run_scope
@@ -29,9 +31,9 @@ class Status(Event):
         self.rule = rule
         self.bearer = bearer
         self.source = source
-        self.serial = 0
+        self.serial: i64 = 0
         self.tally: Tally | None = None  # of what applied it
-        self.level = 1
+        self.level: i64 = 1
         self.params = rulebook.NO_PARAMS
         self.passive = False
         self.visible = not rule.hidden
@@ -40,12 +42,12 @@ class Status(Event):
         self.stacks = 1
         self.strength = 0.0
         self.shield = 0  # this and the next three are 0 where they do not apply
-        self.expires_ms = 0
-        self.turns = 0
-        self.charges = 0
+        self.expires_ms: i64 = 0
+        self.turns: i64 = 0
+        self.charges: i64 = 0
         self.applied_turn = fight.turns
-        self.turns_to_tick = rule.every_turns
-        self.tick_ms: int = NEVER
+        self.turns_to_tick: i64 = rule.every_turns
+        self.tick_ms: i64 = NEVER
 
     def fire(self) -> None:
         fight = self.fight
@@ -99,7 +101,7 @@ class Status(Event):
         bearer = self.bearer
         fight.spend(1 + (len(bearer.statuses) >> 3), rule)
         self.active = False
-        bearer.statuses = [status for status in bearer.statuses if status is not self]
+        bearer.statuses = _without(bearer.statuses, self)
         fight.sim.cancel(self)
         if self.visible and fight.recorder is not None:
             fight.recorder.status_end(cause, self, reason)
@@ -170,6 +172,16 @@ class Status(Event):
                 windup.interrupt(self.fight.scope)
         if rule.changes_skills:
             _swap_skills(bearer)
+
+
+def _without(statuses: list[Status], ended: Status) -> list[Status]:
+    """A new list, since the old one may be being read."""
+    place = 0
+    while statuses[place] is not ended:
+        place += 1
+    kept = statuses.copy()
+    kept.pop(place)
+    return kept
 
 
 def swapped(unit: Unit, skill: rulebook.SkillRule) -> rulebook.SkillRule:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from mypy_extensions import i64
+
 from battlesim.combat import hooks, order, rulebook, stats
 from battlesim.combat.actions import NO_TAGS, announce, can_use, confirm_targets, perform, skill_scope, still_there
 from battlesim.combat.choosing import Choice, choose
@@ -32,22 +34,20 @@ class NextTurn(Event):
 
     def plan(self) -> None:
         fight = self.fight
-        now = fight.sim.now
+        now: i64 = fight.sim.now
         while self.extra and (not self.extra[0].alive or self.extra[0].windup is not None):
             self.extra.pop(0)
         if self.extra:
             fight.sim.schedule(self, now, order.TURNS)
             return
-        best: Unit | None = None
-        soonest: int = NEVER
+        soonest: i64 = NEVER
         for unit in fight.field:
-            ready_ms = unit.ready_ms if unit.ready_ms > now else now
-            if ready_ms < soonest:
-                best = unit
-                soonest = ready_ms
-            elif ready_ms == soonest and best is not None:
-                lead = unit.gauge_at(soonest) - best.gauge_at(soonest)
-                if lead > 0 or (lead == 0 and unit.tie < best.tie):
+            soonest = min(soonest, unit.ready_ms)
+        soonest = max(soonest, now)
+        best: Unit | None = None
+        if soonest != NEVER:
+            for unit in fight.field:
+                if unit.ready_ms <= soonest and (best is None or _goes_before(unit, best, soonest)):
                     best = unit
         self.unit = best
         if best is None:
@@ -127,7 +127,7 @@ def take_turn(fight: Fight, unit: Unit) -> None:
         fight.recorder.turn(unit, fight.in_extra_turn)
     fight.spend(5 + ((len(fight.field) + len(unit.statuses)) >> 4), unit.template)
     goes_on = _begin_turn(fight, unit)
-    if unit.alive and fight.contested():
+    if unit.alive and fight.contested:
         blocker = unit.blocker(rulebook.TURNS) if unit.blockers else None
         if blocker is None and goes_on:
             choice = choose(fight, unit)
@@ -138,6 +138,11 @@ def take_turn(fight: Fight, unit: Unit) -> None:
     fight.run_queued()
     if not fight.decided():
         _end_turn(fight, unit)
+
+
+def _goes_before(unit: Unit, other: Unit, at_ms: i64) -> bool:
+    lead = unit.gauge_at(at_ms) - other.gauge_at(at_ms)
+    return lead > 0 or (lead == 0 and unit.tie < other.tie)
 
 
 def start_cooldown(scope: Scope, slot: SkillSlot) -> None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
+
+from mypy_extensions import i64, mypyc_attr
 
 from battlesim.combat import rulebook
 from battlesim.combat.numbers import NEVER, amount
@@ -14,28 +16,33 @@ if TYPE_CHECKING:
     from battlesim.combat.status import Status
     from battlesim.combat.turns import Windup
 
+_NO_POOLS: Final[list[int]] = []
 
+
+@mypyc_attr(acyclic=True)
 class Tally:
     """What one unit did with one skill or passive, or one side with one spell."""
 
     def __init__(self, id: str) -> None:
         self.id = id
-        self.uses = 0
+        self.uses: i64 = 0
         self.damage = 0
         self.healing = 0
 
 
+@mypyc_attr(acyclic=True)
 class SkillSlot(Tally):
     def __init__(self, rule: SkillRule, level: int) -> None:
         Tally.__init__(self, rule.id)
         self.rule = rule
         self.level = level
-        self.ready_ms = 0
-        self.ready_turn = 0
+        self.params = rule.params_at(level)
+        self.ready_ms: i64 = 0
+        self.ready_turn: i64 = 0
 
 
 class Unit:
-    def __init__(self, number: int, id: str, template: TemplateRule, side: int, slot: int) -> None:
+    def __init__(self, number: i64, id: str, template: TemplateRule, side: i64, slot: i64) -> None:
         self.number = number
         self.id = id
         self.name = ""
@@ -43,7 +50,7 @@ class Unit:
         self.side = side
         self.slot = slot
         self.row = template.row
-        self.tie = 0
+        self.tie: i64 = 0
         self.summoner: Unit | None = None
         self.dice: Stream | None = None
 
@@ -53,18 +60,18 @@ class Unit:
         self.dying = False  # at 0 hp while its `before_death` triggers run
         self.base = template.stats  # shared with the template until a request changes it
         self.stats = template.stats  # with every modifier that does not vary; shared with `base` until there is one
-        self.hp = -1  # before it enters: what it starts with, or -1 for full
-        self.max_hp = 0
+        self.hp: i64 = -1  # before it enters: what it starts with, or -1 for full
+        self.max_hp: i64 = 0
         self.start_max_hp = 0
-        self.pools: list[int] = []
-        self.pool_maxes: list[int] = []
+        self.pools = _NO_POOLS
+        self.pool_maxes = _NO_POOLS
         self.start_pools: dict[str, int] | None = None
 
-        self.gauge = 0  # as it stood at `gauge_ms`
-        self.gauge_ms = 0
-        self.rate = 0
-        self.ready_ms: int = NEVER
-        self.turns = 0
+        self.gauge: i64 = 0  # as it stood at `gauge_ms`
+        self.gauge_ms: i64 = 0
+        self.rate: i64 = 0
+        self.ready_ms: i64 = NEVER
+        self.turns: i64 = 0
         self.windup: Windup | None = None
 
         self.level = 1
@@ -77,9 +84,9 @@ class Unit:
 
         self.statuses: list[Status] = []
         self.boosts: list[Boost] = []
-        self.varying = 0  # how many of the boosts vary
-        self.blockers = 0  # how many of the statuses block something
-        self.shields = 0  # how many absorb
+        self.varying: i64 = 0  # how many of the boosts vary
+        self.blockers: i64 = 0  # how many of the statuses block something
+        self.shields: i64 = 0  # how many absorb
 
         self.damage_dealt = 0
         self.damage_taken = 0
@@ -91,10 +98,11 @@ class Unit:
     def base_max_hp(self) -> int:
         return max(amount(self.base[rulebook.MAX_HP]), 1)
 
-    def gauge_at(self, now: int) -> int:
+    def gauge_at(self, now: i64) -> i64:
+        # It cannot overflow: a unit takes its turn in the millisecond in which its gauge passes a bar.
         return self.gauge + self.rate * (now - self.gauge_ms)
 
-    def set_gauge(self, now: int, gauge: int, rate: int, bar: int) -> None:
+    def set_gauge(self, now: i64, gauge: i64, rate: i64, bar: i64) -> None:
         self.gauge = gauge
         self.gauge_ms = now
         self.rate = rate
@@ -160,7 +168,7 @@ class Unit:
                             return status
         return None
 
-    def relates(self, whose: int, other: Unit) -> bool:
+    def relates(self, whose: i64, other: Unit) -> bool:
         if whose == rulebook.ANYONE:
             return True
         if whose == rulebook.SELF:
@@ -184,9 +192,6 @@ class Side:
         self.spells: list[SpellRule] = []
         self.commanded = False  # whether a commander casts them
         self.score = 0.0
-
-    def count_living(self) -> None:
-        self.living = [unit for unit in self.units if unit.alive]
 
     def beaten(self) -> bool:
         return not self.living and self.wave == len(self.waves)

@@ -42,13 +42,16 @@ class Number(Check):
         self.high = float(high)
 
     def read(self, value: object, _type: object = None) -> Any:
-        plain = type(value) is int or type(value) is float
-        if not plain and (isinstance(value, bool) or not isinstance(value, Real)):
+        if isinstance(value, float) and self.low <= value <= self.high:
+            return value + 0.0  # a plain float, and never -0.0
+        if type(value) is int and -limits.NUMBER <= value <= limits.NUMBER and self.low <= float(value) <= self.high:
+            return float(value)
+        if isinstance(value, bool) or not isinstance(value, Real):
             raise Invalid(f"expected a number, not {shown(value)}")
         given: Any = value
         if not self.low <= given <= self.high:
             raise Invalid(f"must be a finite number from {self.low:,.16g} to {self.high:,.16g}, not {shown(value)}")
-        return float(given) + 0.0  # the sum turns -0.0 into 0.0
+        return float(given) + 0.0
 
     def json_schema(self) -> dict[str, Any]:
         return {"type": "number", "minimum": self.low, "maximum": self.high}
@@ -73,6 +76,8 @@ class Text(Check):
             raise Invalid(f"expected text, not {shown(value)}")
         if len(value) > self.longest:
             raise Invalid(f"is {len(value):,} characters long; the limit is {self.longest:,}")
+        if type(value) is str and value.isascii():
+            return value
         try:
             return value.encode().decode()  # a plain str, also from a subclass such as an enum's
         except UnicodeEncodeError:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Final, NoReturn
 
+from librt.vecs import append, pop, vec
 from mypy_extensions import i64, mypyc_attr
 
 from battlesim.kernel.observers import Observer, function_label
@@ -68,7 +69,7 @@ class Simulation:
 
     def __init__(self) -> None:
         self.now: int = 0
-        self._heap: list[Event] = []
+        self._heap = vec[Event]()  # unlike a list, it is read without checking each item's type
         self._sequence: i64 = 0
         self._stopped = False
         self._running = False
@@ -112,7 +113,7 @@ class Simulation:
         self._sequence += 1
         event.sequence = self._sequence
         if event.position < 0:
-            self._heap.append(event)
+            self._heap = append(self._heap, event)
             self._rise(event, len(self._heap) - 1)
         else:
             self._settle(event, event.position)
@@ -125,13 +126,13 @@ class Simulation:
         if position >= len(self._heap) or self._heap[position] is not event:
             raise ValueError("the event is in another simulation's queue")
         event.position = -1
-        last = self._heap.pop()
+        self._heap, last = pop(self._heap)
         if last is not event:
             self._settle(last, position)
 
     def peek(self) -> Event | None:
         """The event that fires next."""
-        return self._heap[0] if self._heap else None
+        return self._heap[0] if len(self._heap) else None
 
     def step(self) -> None:
         """Fire the next event."""
@@ -140,7 +141,7 @@ class Simulation:
         if observers is not None:
             self._pass(event.time)
         event.position = -1
-        last = self._heap.pop()
+        self._heap, last = pop(self._heap)
         if last is not event:
             self._sink(last, 0)
         self.now = event.time
@@ -177,7 +178,7 @@ class Simulation:
         """Cancel every event."""
         for event in self._heap:
             event.position = -1
-        self._heap = []
+        self._heap = vec[Event]()
 
     def note(self, text: object) -> None:
         """Add a remark to the current event's line in the trace, if there is a trace."""
@@ -209,7 +210,7 @@ class Simulation:
         made = 0
         labels: list[tuple[str, str]] = []
         while not self._stopped and (done is None or not done()):
-            if not self._heap:
+            if len(self._heap) == 0:
                 return True
             event = self._heap[0]
             if until is not None and event.time >= until:
@@ -228,7 +229,7 @@ class Simulation:
         return False
 
     def _come_to_rest(self, until: int | None, awaited: bool) -> None:
-        if awaited and not self._heap:
+        if awaited and len(self._heap) == 0:
             self._pass(self.now + 1)
             headline = f"the queue emptied at time {self.now}, before the model's end condition held"
             raise StallError.of(headline, self.now, self._describers)

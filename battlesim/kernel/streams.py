@@ -4,13 +4,14 @@ from hashlib import blake2s, shake_128
 from struct import pack
 from typing import Final, TypeVar
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 T = TypeVar("T")
 
 _WORD: Final = 0xFFFFFFFF
 
 
+@mypyc_attr(acyclic=True)
 class Stream:
     """A sequence of random numbers, from 16 bytes of state. Get one from `Seed.stream`."""
 

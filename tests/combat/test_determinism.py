@@ -12,9 +12,10 @@ from pathlib import Path
 
 import pytest
 from games import Inventor
-from scenario import battle, unit
 
 import battlesim as bs
+
+from scenario import battle, unit
 
 DIGESTS = """
 import hashlib, random, battlesim as bs, games

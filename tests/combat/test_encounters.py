@@ -1,9 +1,10 @@
 """Waves, rows, elements, levels, AI, and chaining one fight to the next."""
 
 import pytest
-from scenario import battle, duel, dummy, unit
 
 import battlesim as bs
+
+from scenario import battle, duel, dummy, unit
 
 RAT = {"rat": {"stats": {"max_hp": 10, "speed": 0}}}
 

@@ -1,9 +1,10 @@
 import pickle
 
 import pytest
-from scenario import duel, dummy, unit
 
 import battlesim as bs
+
+from scenario import duel, dummy, unit
 
 
 def crescendo(battle, target, step):

@@ -1,4 +1,5 @@
 import pytest
+
 from scenario import duel, dummy, unit
 
 LARGEST = 2**53 - 1

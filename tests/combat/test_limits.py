@@ -1,9 +1,10 @@
 """Every fight ends."""
 
 import pytest
-from scenario import battle, duel, dummy, unit
 
 import battlesim as bs
+
+from scenario import battle, duel, dummy, unit
 
 NESTED = {"repeat": 1000, "effects": [{"repeat": 1000, "effects": [{"repeat": 1000, "effects": []}]}]}
 

@@ -1,4 +1,5 @@
 import pytest
+
 from scenario import battle, duel, dummy, unit
 
 

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import msgpack
 import pytest
-from scenario import battle, duel, dummy, unit
 
 import battlesim as bs
 from battlesim.replay.difference import first_difference
 from battlesim.replay.report import Report
+
+from scenario import battle, duel, dummy, unit
 
 GOLDENS = Path(__file__).parents[2] / "replays" / "v1"
 SMALL = (GOLDENS / "timeout.replay").read_bytes()

@@ -101,7 +101,7 @@ class Cooldown(Effect):
             if ms and (skill.cooldown_ms is not None or slot.ready_ms > now):
                 slot.ready_ms = capped(max(slot.ready_ms, now) + ms)
             if turns < 0:
-                slot.ready_turn += turns
+                slot.ready_turn = max(slot.ready_turn + turns, 0)
             elif turns and (skill.cooldown_turns is not None or target.turns_to_wait(slot)):
                 slot.ready_turn = capped(max(slot.ready_turn, target.turns + 1) + turns)
         scope.report_count(count)
