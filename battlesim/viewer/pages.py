@@ -46,7 +46,7 @@ def replay_page(
 
 def live_page() -> str:
     """The page that plays a live battle from the server that serves it. Its URL's fragment says which."""
-    return _page("live", "Live battle", "null", "'self'")
+    return _page("live", "Battle", "null", "'self'")
 
 
 def _explained(

@@ -26,7 +26,11 @@ export class Connection {
   #unanswered = new Map();
   #options;
 
-  constructor(url, token, { onchange = () => {}, WebSocket = globalThis.WebSocket, now = () => performance.now() } = {}) {
+  constructor(
+    url,
+    token,
+    { onchange = () => {}, WebSocket = globalThis.WebSocket, now = () => performance.now() } = {},
+  ) {
     this.#options = { url, token, onchange, WebSocket, now };
     this.#open();
   }

@@ -33,7 +33,10 @@ function map(value = {}) {
 
 const flag = (value) => whole(value) !== 0;
 const winner = (value) => ([0, 1].includes(whole(value)) ? whole(value) : null);
-const word = (...words) => (value) => words[whole(value)] ?? "unknown";
+const word =
+  (...words) =>
+  (value) =>
+    words[whole(value)] ?? "unknown";
 const unit = (value, decoder) => decoder.unitIds.get(whole(value)) ?? null;
 const code = (value, decoder) => decoder.definitionIds.get(whole(value)) ?? null;
 const list = (read) => (value, decoder) => array(value).map((item) => read(item, decoder));
@@ -48,34 +51,76 @@ function record(fields) {
 }
 
 const STATUS = {
-  serial: whole, status: code, source: unit, stacks: whole,
-  expires_ms: whole, turns: whole, charges: whole, shield: whole,
+  serial: whole,
+  status: code,
+  source: unit,
+  stacks: whole,
+  expires_ms: whole,
+  turns: whole,
+  charges: whole,
+  shield: whole,
 };
 const readCast = record({
-  number: whole, side: whole, spell: code, at_ms: whole, lands_at_ms: whole, ready_at_ms: whole,
-  charges: whole, target: text, battle_clock: flag,
+  number: whole,
+  side: whole,
+  spell: code,
+  at_ms: whole,
+  lands_at_ms: whole,
+  ready_at_ms: whole,
+  charges: whole,
+  target: text,
+  battle_clock: flag,
 });
 const readPools = list(record({ pool: code, value: whole, max: whole }));
 const readWindup = record({ skill: code, start_ms: whole, end_ms: whole, targets: list(unit) });
 const readUnit = record({
-  number: whole, id: text, name: text, template: code, side: whole, slot: whole, row: whole,
-  hp: whole, max_hp: whole, gauge: whole, rate: whole, life: word("alive", "dead", "gone"),
-  statuses: list(record(STATUS)), pools: readPools,
+  number: whole,
+  id: text,
+  name: text,
+  template: code,
+  side: whole,
+  slot: whole,
+  row: whole,
+  hp: whole,
+  max_hp: whole,
+  gauge: whole,
+  rate: whole,
+  life: word("alive", "dead", "gone"),
+  statuses: list(record(STATUS)),
+  pools: readPools,
   windup: (value, decoder) => (array(value).length ? readWindup(value, decoder) : null),
 });
 const readKeyframe = record({
-  paused_ms: whole, pause_end_ms: whole, units: list(readUnit),
-  sides: list(record({ wave: whole, pools: readPools })), casts: list(readCast),
+  paused_ms: whole,
+  pause_end_ms: whole,
+  units: list(readUnit),
+  sides: list(record({ wave: whole, pools: readPools })),
+  casts: list(readCast),
 });
-const readDefinitions = list(record({
-  code: whole, kind: word("skill", "status", "spell", "pool", "template"),
-  id: text, name: text, tags: list(text), show: map,
-}));
-const readButtons = list(record({
-  spell: code, cast_ms: whole, cooldown_ms: whole, charges: whole, aim: word("none", "enemy", "ally", "anyone"),
-}));
+const readDefinitions = list(
+  record({
+    code: whole,
+    kind: word("skill", "status", "spell", "pool", "template"),
+    id: text,
+    name: text,
+    tags: list(text),
+    show: map,
+  }),
+);
+const readButtons = list(
+  record({
+    spell: code,
+    cast_ms: whole,
+    cooldown_ms: whole,
+    charges: whole,
+    aim: word("none", "enemy", "ally", "anyone"),
+  }),
+);
 const readHeader = record({
-  major: whole, minor: whole, bar: whole, time_limit_ms: whole,
+  major: whole,
+  minor: whole,
+  bar: whole,
+  time_limit_ms: whole,
   definitions(value, decoder) {
     const definitions = readDefinitions(value, decoder);
     for (const definition of definitions) decoder.definitionIds.set(definition.code, definition.id);
@@ -90,7 +135,10 @@ const FOCUS = 1;
 const ENDINGS = word("expired", "removed", "spent", "replaced", "death", "wave", "moved");
 const EVENTS = new Map([
   [2, ["turn", record({ unit, gauge: whole, extra: flag })]],
-  [3, ["action", record({ id: whole, actor: unit, skill: code, targets: list(unit), pause_ms: whole, tags: list(text) })]],
+  [
+    3,
+    ["action", record({ id: whole, actor: unit, skill: code, targets: list(unit), pause_ms: whole, tags: list(text) })],
+  ],
   [4, ["spell", record({ id: whole, side: whole, spell: code, targets: list(unit), pause_ms: whole, cast: whole })]],
   [5, ["tick", record({ id: whole, actor: unit, status: code, unit })]],
   [6, ["reaction", record({ id: whole, actor: unit, status: code, unit })]],
@@ -104,7 +152,7 @@ const EVENTS = new Map([
   [14, ["status", record({ unit, ...STATUS })]],
   [15, ["status_change", record({ unit, ...STATUS })]],
   [16, ["status_end", record({ unit, serial: whole, status: code, reason: ENDINGS })]],
-  [17, ["miss", record({ target: unit })]],
+  [17, ["miss", record({ target: unit, status: code })]],
   [18, ["resist", record({ target: unit, status: code })]],
   [19, ["immune", record({ target: unit, status: code })]],
   [20, ["cancel", record({ target: unit, status: code })]],

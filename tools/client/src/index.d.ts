@@ -135,7 +135,7 @@ export interface EventFields {
     status: string;
     reason: "expired" | "removed" | "spent" | "replaced" | "death" | "wave" | "moved" | "unknown";
   };
-  miss: { target: string };
+  miss: { target: string; status: null };
   resist: { target: string; status: string };
   immune: { target: string; status: string | null };
   cancel: { target: string; status: string | null };
@@ -257,7 +257,11 @@ export function windupShare(windup: Windup, state: State): number;
 /** The casts in flight, each with how far along it is, from 0 to 1. */
 export function castBars(state: State): { cast: Cast; share: number; left_ms: number }[];
 /** A side's spells, with the charges that are left and the wait for each. */
-export function spellButtons(header: Header, state: State, side: Side): (SpellButton & { wait_ms: number; ready: boolean })[];
+export function spellButtons(
+  header: Header,
+  state: State,
+  side: Side,
+): (SpellButton & { wait_ms: number; ready: boolean })[];
 
 export interface Receipt {
   type: "receipt";

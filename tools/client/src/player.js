@@ -41,7 +41,11 @@ export class Player {
 
   on(kind, listener) {
     this.#listeners.set(kind, [...(this.#listeners.get(kind) ?? []), listener]);
-    return () => void this.#listeners.set(kind, this.#listeners.get(kind).filter((other) => other !== listener));
+    return () =>
+      void this.#listeners.set(
+        kind,
+        this.#listeners.get(kind).filter((other) => other !== listener),
+      );
   }
 
   advance(elapsed_ms) {

@@ -22,6 +22,7 @@ export class Replay {
   outcome = null;
   #decoder = new Decoder();
   #definitions = new Map();
+  #castNumbers = new Set();
 
   constructor(frames = []) {
     for (const frame of frames) this.push(frame);
@@ -37,7 +38,8 @@ export class Replay {
       this.#addSegment(fields);
     } else if (tag === Tag.CAST) {
       const cast = this.#decoder.announcement(fields);
-      if (!this.announcements.some((known) => known.number === cast.number)) this.announcements.push(cast);
+      if (!this.#castNumbers.has(cast.number)) this.announcements.push(cast);
+      this.#castNumbers.add(cast.number);
     } else if (tag === Tag.END) {
       this.outcome = this.#decoder.outcome(fields);
     }

@@ -37,7 +37,7 @@ export class Arena {
 
   draw(state) {
     const units = [...state.units.values()].filter((unit) => unit.life !== "gone" && unit.side in state.sides);
-    const lineup = JSON.stringify([this.room, units.map((unit) => unit.number).sort()]);
+    const lineup = String([this.room, this.viewer.live === null, units.map((unit) => unit.number).sort()]);
     if (lineup !== this.#lineup) this.#arrange(units);
     this.#lineup = lineup;
     const { selected, aimsAt, player } = this.viewer;
@@ -64,13 +64,23 @@ export class Arena {
     return changed;
   }
 
+  /** What the screen has left, but enough for two rows a side. */
+  #phoneHeight() {
+    const taken = ["scoreboard", "sky", "dock"].reduce((total, id) => total + byId(id).offsetHeight, 0);
+    return Math.max(document.documentElement.clientHeight - taken - 2, 450);
+  }
+
   #arrange(units) {
     const { roster } = this.viewer;
     const [width, height] = this.room;
     const isGiant = (unit) => roster.units.get(unit.id).max_hp >= this.giantHp;
-    const layout = formation(units, width, height || Math.max(innerHeight - 290, 460), NARROW.matches, isGiant);
+    const layout = formation(units, width, height || this.#phoneHeight(), NARROW.matches, isGiant);
     this.places = layout.places;
     this.width = width;
+    byId("lanes").classList.toggle(
+      "crowded",
+      [...this.places.values()].some(({ shape }) => shape === "tile"),
+    );
     byId("field").style.height = `${Math.floor(layout.height)}px`;
     for (const [id, figure] of this.figures) {
       if (this.places.has(id)) continue;
@@ -83,13 +93,16 @@ export class Arena {
       figure.moveTo(place);
       if (!figure.node.isConnected) byId("units").append(figure.node);
     }
-    replace(byId("lanes"), layout.lanes.map(({ row, from, to }) => {
-      const lane = h("div.lane", h("span", ["Front", "Back"][row] ?? `Row ${row + 1}`));
-      const [left, top] = [Math.min(from.x, to.x), Math.min(from.y, to.y)];
-      const box = { left, top, width: Math.abs(to.x - from.x), height: Math.abs(to.y - from.y) };
-      for (const [edge, pixels] of Object.entries(box)) lane.style[edge] = `${pixels}px`;
-      return lane;
-    }));
+    replace(
+      byId("lanes"),
+      layout.lanes.map(({ row, from, to }) => {
+        const lane = h("div.lane", h("span", ["Front", "Back"][row] ?? `Row ${row + 1}`));
+        const [left, top] = [Math.min(from.x, to.x), Math.min(from.y, to.y)];
+        const box = { left, top, width: Math.abs(to.x - from.x), height: Math.abs(to.y - from.y) };
+        for (const [edge, pixels] of Object.entries(box)) lane.style[edge] = `${pixels}px`;
+        return lane;
+      }),
+    );
   }
 
   #result(end) {

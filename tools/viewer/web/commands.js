@@ -13,6 +13,7 @@ const REFUSALS = new Map([
   ["bad_target", "That spell cannot be aimed there."],
   ["not_started", "The battle has not started."],
   ["battle_over", "Too late: the battle is decided."],
+  ["surrendered", "A side has already surrendered."],
   ["closed", "The connection has closed."],
 ]);
 
@@ -30,12 +31,10 @@ export class Commands {
     byId("surrender").hidden = side < 0;
     byId("finish").hidden = byId("pace").hidden = !controls;
     byId("auto").addEventListener("click", () => this.#cast(viewer.aimedSpell));
+    byId("cancel").addEventListener("click", () => this.#aim(null));
     byId("surrender").addEventListener("click", () => this.#surrender());
     byId("finish").addEventListener("click", () => this.#report(connection.finish()));
-    byId("pace").addEventListener("change", ({ target }) => {
-      this.#report(connection.setSpeed(Number(target.value)));
-      target.blur(); // or it would take the number keys
-    });
+    byId("pace").addEventListener("change", ({ target }) => this.#report(connection.setSpeed(Number(target.value))));
     addEventListener("keydown", (press) => {
       const key = viewer.live && can_cast && !press.repeat && shortcut(press);
       if (key === "Escape") this.#aim(null);
@@ -55,7 +54,7 @@ export class Commands {
 
   draw() {
     const { status, clock, error, welcome } = this.connection;
-    const { aimedSpell, roster, player } = this.viewer;
+    const { aimedSpell, roster } = this.viewer;
     const lost = status === "closed" && error !== null;
     const state = lost ? "disconnected" : status === "reconnecting" ? status : clock.running ? "live" : "waiting";
     byId("link").dataset.state = state;
@@ -66,12 +65,13 @@ export class Commands {
     setText(byId("surrender"), sure ? "Really surrender?" : "Surrender");
 
     const message = performance.now() < this.#messageEndsMs && this.#message;
-    const aiming = aimedSpell !== null && `${roster.look("spell", aimedSpell).name}: choose ${this.aimWords}. Esc cancels.`;
+    const aiming = aimedSpell !== null && `${roster.look("spell", aimedSpell).name}: choose ${this.aimWords}.`;
+    const commanded = welcome.side >= 0 && !welcome.can_cast;
     const standing = {
       disconnected: error?.message,
       reconnecting: "The connection was lost. Trying again…",
       waiting: "Waiting for the other player…",
-      live: welcome.side < 0 ? "You are watching." : player.replay.header.sides[welcome.side].spells.length && !welcome.can_cast ? "A commander casts for you." : "",
+      live: welcome.side < 0 ? "You are watching." : commanded ? "A commander casts for you." : "",
     };
     setText(byId("hint"), message || aiming || standing[state]);
     byId("hint").classList.toggle("urgent", Boolean(message || aiming));
@@ -92,7 +92,7 @@ export class Commands {
     viewer.chooseTarget = button && ((id) => suits(viewer.player.state.units.get(id)) && this.#cast(button.spell, id));
     this.aimWords = button && AIMS[button.aim];
     this.#messageEndsMs = 0;
-    byId("auto").hidden = !button;
+    byId("commands").classList.toggle("targeting", Boolean(button));
     if (!button) return;
     // The keyboard goes straight to the first target: Enter casts, and Tab moves on.
     const first = [...viewer.player.state.units.values()].find((unit) => unit.life === "alive" && suits(unit));
@@ -120,7 +120,8 @@ export class Commands {
 
   async #report(asked) {
     const receipt = await asked;
-    if (!receipt.accepted) this.#say(REFUSALS.get(receipt.refusal) ?? `Refused: ${receipt.refusal.replaceAll("_", " ")}.`);
+    if (!receipt.accepted)
+      this.#say(REFUSALS.get(receipt.refusal) ?? `Refused: ${receipt.refusal.replaceAll("_", " ")}.`);
     return receipt;
   }
 

@@ -8,11 +8,18 @@ import { meansOf } from "./roster.js";
 const CALM = matchMedia("(prefers-reduced-motion: reduce)");
 const LIFE_MS = 1300;
 const HOLD_MS = 380;
-const MOST = 160;
+const MOST = 70;
+const MOST_ARROWS = 12;
 const FLOATS_ON_UNIT = { token: 4, tile: 1 };
 const WORDS = new Map([
-  ["miss", "Miss"], ["resist", "Resisted"], ["immune", "Immune"], ["cancel", "Blocked"], ["skip", "Skipped"],
-  ["interrupt", "Interrupted"], ["fizzle", "Fizzled"], ["revive", "Revived"],
+  ["miss", "Miss"],
+  ["resist", "Resisted"],
+  ["immune", "Immune"],
+  ["cancel", "Blocked"],
+  ["skip", "Skipped"],
+  ["interrupt", "Interrupted"],
+  ["fizzle", "Fizzled"],
+  ["revive", "Revived"],
 ]);
 const FADE = [{ opacity: 0 }, { opacity: 1, offset: 0.06 }, { opacity: 1, offset: 0.6 }, { opacity: 0 }];
 const RISE = [
@@ -22,7 +29,19 @@ const RISE = [
   { opacity: 1, transform: "translateY(-.4em)", offset: 0.72 },
   { opacity: 0, transform: "translateY(-.9em)" },
 ];
-const BURST = [{ opacity: 0, scale: 0.4 }, { opacity: 0.9, offset: 0.04 }, { opacity: 0, scale: 1.7, offset: 0.27 }, { opacity: 0 }];
+const BURST = [
+  { opacity: 0, scale: 0.4 },
+  { opacity: 0.9, offset: 0.04 },
+  { opacity: 0, scale: 1.7, offset: 0.27 },
+  { opacity: 0 },
+];
+
+function start({ layer, node, keyframes }) {
+  layer.append(node);
+  const animation = node.animate(keyframes, { duration: LIFE_MS, fill: "both" });
+  animation.pause();
+  return animation;
+}
 
 export class Effects {
   #live = [];
@@ -44,6 +63,8 @@ export class Effects {
       const limit = holding ? Math.max(effect.age, HOLD_MS) : Infinity;
       effect.age = Math.min(effect.age + elapsed_ms, limit);
       moving ||= effect.age < limit;
+      // Only now does it enter the page: in a busy frame, most are pushed out by later ones before they are seen.
+      effect.animation ??= start(effect);
       effect.animation.currentTime = Math.max(effect.age, 0);
       if (effect.age >= LIFE_MS) effect.node.remove();
       return effect.age < LIFE_MS;
@@ -60,7 +81,8 @@ export class Effects {
         return this.#action(event);
       case "damage":
       case "heal":
-        if (cause && cause.kind !== "tick" && !cause.targets?.includes(event.target)) this.#arrow(cause, event.target, true);
+        if (cause && cause.kind !== "tick" && !cause.targets?.includes(event.target))
+          this.#arrow(cause, event.target, true);
         return this.#amount(event, cause);
       case "redirect":
         return this.#float(event.target, h("span.float.word", "Covers"));
@@ -80,10 +102,7 @@ export class Effects {
     const peers = group === null ? this.#live : this.#live.filter((effect) => effect.group === group);
     const oldest = peers.length >= most ? peers[0] : this.#live.length >= MOST ? this.#live[0] : null;
     if (oldest) this.#live.splice(this.#live.indexOf(oldest), 1)[0].node.remove();
-    layer.append(node);
-    const animation = node.animate(CALM.matches ? FADE : keyframes, { duration: LIFE_MS, fill: "both" });
-    animation.pause();
-    this.#live.push({ node, animation, group, age: -delay_ms });
+    this.#live.push({ layer, node, keyframes: CALM.matches ? FADE : keyframes, group, age: -delay_ms });
   }
 
   #banner(...words) {
@@ -94,11 +113,17 @@ export class Effects {
     const { roster } = this.viewer;
     const who = event.kind === "spell" ? roster.mentionSide(event.side) : roster.mention(event.actor);
     this.#banner(who, roster.term(...meansOf(event)));
-    for (const target of event.targets) this.#arrow(event, target, event.targets.length > 6);
+    // Past a dozen, arrows would hide the units that they point at. The numbers still show who was reached.
+    const step = Math.ceil(event.targets.length / MOST_ARROWS);
+    event.targets.forEach((target, place) => place % step || this.#arrow(event, target, event.targets.length > 6));
     const [from, to] = [event.actor, event.targets[0]].map((id) => this.arena.places.get(id));
-    if (!from || !to) return;
+    if (from?.shape !== "token" || !to) return;
     const reach = (1.3 * from.em) / (Math.hypot(to.x - from.x, to.y - from.y) || 1);
-    this.#nudge(event.actor, [{ translate: `${(to.x - from.x) * reach}px ${(to.y - from.y) * reach}px`, offset: 0.35 }], 340);
+    this.#nudge(
+      event.actor,
+      [{ translate: `${(to.x - from.x) * reach}px ${(to.y - from.y) * reach}px`, offset: 0.35 }],
+      340,
+    );
   }
 
   #nudge(id, keyframes, duration, delay = 0) {
@@ -116,7 +141,7 @@ export class Effects {
   #arrow(cause, target, faint) {
     const { roster } = this.viewer;
     const side = cause.side ?? roster.side(cause.actor);
-    const fromSky = { x: this.arena.width * (side ? 0.8 : 0.2), y: -10, radius: 0 };
+    const fromSky = { x: this.arena.width * (side ? 0.8 : 0.2), y: -10, radius: 0 }; // where its cast bar was
     const [from, to] = [cause.kind === "spell" ? fromSky : this.#spot(cause.actor), this.#spot(target)];
     if (!from || !to || cause.actor === target) return;
     const [dx, dy] = [to.x - from.x, to.y - from.y];
@@ -126,21 +151,37 @@ export class Effects {
       const angle = Math.atan2(bend.y - y, bend.x - x);
       return { x: x + Math.cos(angle) * radius, y: y + Math.sin(angle) * radius, degrees: (angle * 180) / Math.PI };
     };
-    const [start, end] = [edge(from), edge(to)];
+    const [tail, end] = [edge(from), edge(to)];
+    const d = `M${tail.x} ${tail.y}Q${bend.x} ${bend.y} ${end.x} ${end.y}`;
     const arrow = svg(
       "g",
-      { class: `arrow ${side === roster.side(target) ? "help" : "harm"} ${faint ? "faint" : ""}`, "data-side": side ?? "" },
-      svg("path", { class: "shaft", d: `M${start.x} ${start.y}Q${bend.x} ${bend.y} ${end.x} ${end.y}` }),
-      svg("path", { class: "head", d: "M-3 0L14-7 10 0 14 7z", transform: `translate(${end.x} ${end.y}) rotate(${end.degrees})` }),
+      {
+        class: `arrow ${side === roster.side(target) ? "help" : "harm"} ${faint ? "faint" : ""}`,
+        "data-side": side ?? "",
+      },
+      (faint ? ["shaft"] : ["glow", "shaft"]).map((part) => svg("path", { class: part, d })),
+      svg("path", {
+        class: "head",
+        d: "M-3 0L14-7 10 0 14 7z",
+        transform: `translate(${end.x} ${end.y}) rotate(${end.degrees})`,
+      }),
     );
-    this.#add(byId("arrows"), arrow, FADE, { group: `arrow ${cause.actor} ${target}`, most: 1 });
+    this.#add(byId("arrows"), arrow, FADE, { group: "arrows", most: MOST_ARROWS });
   }
 
   #amount(event, cause) {
     const { amount, absorbed = 0, flags = 0, kind } = event;
-    const style = kind === "heal" ? "heal" : flags & Flags.CRITICAL ? "critical" : amount || !absorbed ? "damage" : "absorbed";
-    const text = { heal: `+${brief(amount)}`, critical: `${brief(amount)}!`, damage: brief(amount), absorbed: `(${brief(absorbed)})` };
+    const style =
+      kind === "heal" ? "heal" : flags & Flags.CRITICAL ? "critical" : amount || !absorbed ? "damage" : "absorbed";
+    const text = {
+      heal: `+${brief(amount)}`,
+      critical: `${brief(amount)}!`,
+      damage: brief(amount),
+      absorbed: `(${brief(absorbed)})`,
+    };
     const ticking = cause?.kind === "tick";
+    const spot = this.#spot(event.target);
+    if (ticking && spot?.shape === "tile" && event.target !== this.viewer.selected) return; // a crowd's would drown the rest
     const node = h(
       `button.float.${style}${ticking ? ".minor" : ""}`,
       { tabindex: -1, title: "Why?", onclick: () => this.viewer.explain(event) },
@@ -150,11 +191,19 @@ export class Effects {
     );
     const delay_ms = 60 + Math.min(event.hit * 110, 550);
     this.#float(event.target, node, delay_ms);
-    const spot = this.#spot(event.target);
     if (ticking || spot?.shape !== "token") return;
     const tint = kind === "heal" ? "var(--heal)" : cause ? this.viewer.roster.look(...meansOf(cause)).color : "white";
     if (!CALM.matches) this.#add(byId("floats"), this.#at(h("i.burst", { "--tint": tint }), spot), BURST, { delay_ms });
-    if (kind === "damage") this.#nudge(event.target, [{ rotate: "-4deg", offset: 0.25 }, { rotate: "3deg", offset: 0.6 }], 260, delay_ms);
+    if (kind === "damage")
+      this.#nudge(
+        event.target,
+        [
+          { rotate: "-4deg", offset: 0.25 },
+          { rotate: "3deg", offset: 0.6 },
+        ],
+        260,
+        delay_ms,
+      );
   }
 
   #at(node, { x, y, em }) {
@@ -167,11 +216,23 @@ export class Effects {
     const spot = this.#spot(id);
     if (!spot) return;
     const [group, most] = [`unit ${id}`, FLOATS_ON_UNIT[spot.shape]];
-    const taken = this.#live.filter((effect) => effect.group === group).map((effect) => Number(effect.node.dataset.tier));
+    const taken = this.#live
+      .filter((effect) => effect.group === group)
+      .map((effect) => Number(effect.node.dataset.tier));
     const tier = taken.length >= most ? taken[0] : [0, 1, 2, 3].find((free) => !taken.includes(free));
     const em = Math.min(spot.em, 22);
-    const [dx, dy] = spot.shape === "token" ? [[0, -0.9], [1.2, 0.7], [-1.2, -2.4], [-1.2, 2]][tier] : [1.8, 1.5];
+    const [dx, dy] =
+      spot.shape === "token"
+        ? [
+            [0, -0.9],
+            [1.2, 0.7],
+            [-1.2, -2.4],
+            [-1.2, 2],
+          ][tier]
+        : [1.8, 1.5];
     node.dataset.tier = tier;
-    this.#add(byId("floats"), this.#at(node, { x: spot.x + dx * em, y: spot.y + dy * em, em }), RISE, { delay_ms, group, most });
+    const x = Math.min(spot.x + dx * em, this.arena.width - 2.2 * em);
+    const y = spot.y + dy * em < em ? spot.y + 3.4 * em : spot.y + dy * em; // there is no room above the top line
+    this.#add(byId("floats"), this.#at(node, { x, y, em }), RISE, { delay_ms, group, most });
   }
 }

@@ -14,7 +14,9 @@ export function remainder(status, battle_ms) {
     status.expires_ms && seconds(status.expires_ms - battle_ms),
     status.turns && counted(status.turns, "turn"),
     status.charges && counted(status.charges, "charge"),
-  ].filter(Boolean).join(", ");
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 export function temperOf(look) {
@@ -29,7 +31,8 @@ function merged(statuses) {
     if (!chip) chips.set(status.status, { ...status });
     else {
       for (const sum of ["stacks", "shield"]) chip[sum] += status[sum];
-      for (const longest of ["expires_ms", "turns", "charges"]) chip[longest] = Math.max(chip[longest], status[longest]);
+      for (const longest of ["expires_ms", "turns", "charges"])
+        chip[longest] = Math.max(chip[longest], status[longest]);
     }
   }
   return [...chips.values()];
@@ -59,10 +62,10 @@ export class Figure {
       this.portrait,
       h("div.name", { title: roster.label(id) }, h("bdi", roster.name(id)), this.suffix),
       h("div.bar.hp", Object.values(this.hp)),
+      this.windup.node,
       h("div.bar.gauge", this.gauge),
       this.pools,
       this.statuses,
-      this.windup.node,
     );
     // Not a button element, whose text cannot be selected.
     this.node = h("div.unit", { role: "button", tabindex: 0, "data-id": id, "data-side": roster.side(id) }, this.body, {
@@ -106,7 +109,12 @@ export class Figure {
     this.node.dataset.life = unit.life;
     this.node.classList.toggle("low", unit.hp < unit.max_hp * 0.3);
     const health = alive ? `${figure(unit.hp)} of ${figure(unit.max_hp)} hp` : "defeated";
-    const parts = [this.roster.label(unit.id), this.roster.sideName(unit.side), health, shield && `shield ${figure(shield)}`];
+    const parts = [
+      this.roster.label(unit.id),
+      this.roster.sideName(unit.side),
+      health,
+      shield && `shield ${figure(shield)}`,
+    ];
     this.node.setAttribute("aria-label", parts.filter(Boolean).join(", "));
   }
 
@@ -132,7 +140,11 @@ export class Figure {
           return h(`span.chip.${temperOf(look)}`, glyph, h("b.stacks"), h("span.left"));
         }),
         more.length > 0 &&
-          h("span.more", { title: more.map(({ status }) => this.roster.look("status", status).name).join(", ") }, `+${more.length}`),
+          h(
+            "span.more",
+            { title: more.map(({ status }) => this.roster.look("status", status).name).join(", ") },
+            `+${more.length}`,
+          ),
       ]);
     }
     shown.forEach((status, place) => {
@@ -141,7 +153,9 @@ export class Figure {
       if (!changed && chip.lastChild.textContent === left) return;
       setText(chip.children[1], status.stacks > 1 ? String(status.stacks) : "");
       setText(chip.lastChild, left);
-      chip.title = [this.roster.look("status", status.status).name, remainder(status, battle_ms)].filter(Boolean).join(": ");
+      chip.title = [this.roster.look("status", status.status).name, remainder(status, battle_ms)]
+        .filter(Boolean)
+        .join(": ");
     });
   }
 }

@@ -8,6 +8,7 @@ const SHAPES = {
 const GIANT = 1.6;
 const LANE_GAP = 0.7;
 const MARGIN_PX = 6;
+const CROWD = 24;
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
@@ -46,8 +47,9 @@ function arrange(units, shape, room, isGiant) {
   return best;
 }
 
-function choose(sides, room, isGiant) {
-  const plans = sides.map((units) => {
+function choose(sides, rooms, isGiant) {
+  const plans = sides.map((units, side) => {
+    const room = rooms[side];
     const tokens = arrange(units, "token", room, isGiant);
     return tokens.em >= SHAPES.token.smallest ? tokens : arrange(units, "tile", room, isGiant);
   });
@@ -60,7 +62,7 @@ function place(plan, side, room, layout) {
   const stretch = Math.min(room.depth / (plan.depth * em), shape === "token" ? 1.25 : 1.05);
   const toward = (side === 0) === room.upright ? 1 : -1;
   const point = (depth, across) => {
-    const along = (room.upright ? layout.height : layout.width) / 2 + toward * (room.gap / 2 + depth);
+    const along = room.middle + toward * (room.gap / 2 + depth);
     return room.upright ? { x: across + MARGIN_PX, y: along } : { x: along, y: across + MARGIN_PX };
   };
   let depth = (room.depth - plan.depth * em * stretch) / 2;
@@ -69,32 +71,51 @@ function place(plan, side, room, layout) {
     depth += (LANE_GAP * em * stretch) / 2;
     for (const line of lane) {
       const thickness = plan.thickness(line) * em * stretch;
-      const spread = Math.min(room.breadth / (plan.length(line) * em), shape === "token" ? (room.upright ? 1.5 : 1.2) : 1.05);
+      const spread = Math.min(
+        room.breadth / (plan.length(line) * em),
+        shape === "token" ? (room.upright ? 1.5 : 1.2) : 1.05,
+      );
       let across = (room.breadth - plan.length(line) * em * spread) / 2;
       for (const unit of line) {
         const step = plan.broad * plan.size(unit) * em * spread;
         const width = room.upright ? step : thickness;
-        layout.places.set(unit.id, { ...point(depth + thickness / 2, across + step / 2), em: em * plan.size(unit), shape, width });
+        layout.places.set(unit.id, {
+          ...point(depth + thickness / 2, across + step / 2),
+          em: em * plan.size(unit),
+          shape,
+          width,
+        });
         across += step;
       }
       depth += thickness;
     }
     depth += (LANE_GAP * em * stretch) / 2;
-    if (lanes.length > 1) layout.lanes.push({ row: lane[0][0].row, from: point(start + 2, 0), to: point(depth - 2, room.breadth) });
+    if (lanes.length > 1)
+      layout.lanes.push({ row: lane[0][0].row, from: point(start + 2, 0), to: point(depth - 2, room.breadth) });
   }
 }
 
 /** Each unit's centre, size and shape. A crowd that would be too small to read gets a taller field instead. */
 export function formation(units, width, height, upright, isGiant) {
   const sides = [0, 1].map((side) => units.filter((unit) => unit.side === side));
+  const crowded = units.length > CROWD;
+  const gap = upright ? 14 : width * (crowded ? 0.025 : 0.07);
+  // A crowd that faces a few takes most of the ground.
+  const share = crowded ? Math.max(0.25, Math.min(sides[0].length / units.length, 0.75)) : 0.5;
+  const inView = height;
   for (let tries = 0; ; tries++, height *= 1.08) {
-    const gap = upright ? 14 : width * (units.length > 24 ? 0.025 : 0.07);
-    const [along, across] = upright ? [height, width] : [width, height];
-    const room = { upright, gap, depth: (along - gap) / 2 - MARGIN_PX, breadth: across - 2 * MARGIN_PX };
-    const plans = choose(sides, room, isGiant);
+    const along = upright ? height : width;
+    const rooms = [share, 1 - share].map((part, side) => ({
+      upright,
+      gap,
+      middle: along * (upright ? 1 - share : share),
+      depth: along * part - gap / 2 - MARGIN_PX,
+      breadth: (upright ? width : crowded && sides[side].length <= 4 ? inView : height) - 2 * MARGIN_PX,
+    }));
+    const plans = choose(sides, rooms, isGiant);
     if (tries < 40 && plans.some((plan) => plan.em < SHAPES.tile.smallest)) continue;
     const layout = { width, height, places: new Map(), lanes: [] };
-    plans.forEach((plan, side) => plan.lanes && place(plan, side, room, layout));
+    plans.forEach((plan, side) => plan.lanes && place(plan, side, rooms[side], layout));
     return layout;
   }
 }

@@ -16,7 +16,10 @@ export class Ledger {
   marks = [];
   actions = [];
   /** hp over time as [t, hp], by side (0 or 1) and by unit id. */
-  history = new Map([[0, []], [1, []]]);
+  history = new Map([
+    [0, []],
+    [1, []],
+  ]);
   #hp = new Map();
   #totals = [0, 0];
   #read = 0;
@@ -29,10 +32,9 @@ export class Ledger {
     for (const unit of replay.segments[0].keyframe.units) this.#enter(unit, replay.start_ms);
   }
 
-  /** Take in the events that have come since the last call. */
-  catchUp() {
-    const { events } = this.replay;
-    for (; this.#read < events.length; this.#read++) this.#note(events[this.#read]);
+  /** Take in what is new among the first `count` events. */
+  catchUp(count) {
+    for (; this.#read < count; this.#read++) this.#note(this.replay.events[this.#read]);
   }
 
   /**
@@ -102,7 +104,10 @@ export class Ledger {
     if (side !== 0 && side !== 1) return;
     this.#totals[side] += hp - (this.#hp.get(id) ?? 0);
     this.#hp.set(id, hp);
-    for (const [key, value] of [[id, hp], [side, this.#totals[side]]]) {
+    for (const [key, value] of [
+      [id, hp],
+      [side, this.#totals[side]],
+    ]) {
       const points = this.history.get(key);
       if (points.at(-1)?.[0] === t) points.pop();
       points.push([t, value]);

@@ -25,8 +25,10 @@ function keepUp(connection) {
 function changed(connection) {
   const { status, error, welcome, replay } = connection;
   if (viewer) return viewer.live && viewer.catchUp();
-  if (status === "closed") return notify(`Cannot join this battle: ${error?.message ?? "the server closed the connection"}`);
-  if (status !== "open" || !replay.segments.length) return notify(status === "reconnecting" ? "Cannot reach the server. Trying again…" : "Connecting…");
+  if (status === "closed")
+    return notify(`Cannot join this battle: ${error?.message ?? "the server closed the connection"}`);
+  if (status !== "open" || !replay.segments.length)
+    return notify(status === "reconnecting" ? "Cannot reach the server. Trying again…" : "Connecting…");
   notify("");
   viewer = new Viewer(replay, {
     live: () => keepUp(connection),

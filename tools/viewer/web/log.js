@@ -5,8 +5,9 @@ import { byId, h, selectingIn } from "./dom.js";
 import { clock } from "./numerals.js";
 import { isDetail, sentence } from "./sentences.js";
 
-const WINDOW = 120;
-const MARGIN = 30;
+const SHORTEST_ROW_PX = 19;
+const MARGIN = 12; // rows kept beyond each edge of the view
+const PLACE = 0.7; // how far down the view the present stands
 const DEEPEST = 6;
 
 function involves(event, id) {
@@ -23,6 +24,7 @@ export class Log {
   #to = 0;
   #cursor = -1;
   #following = true;
+  #inView = 40;
 
   constructor(viewer, decisions) {
     this.viewer = viewer;
@@ -30,15 +32,22 @@ export class Log {
     for (const decision of decisions) this.#roots.push({ event: { kind: "decision", ...decision }, children: [] });
     byId("detail").addEventListener("change", () => this.filterChanged());
     byId("follow").addEventListener("click", () => this.follow());
-    for (const gesture of ["wheel", "touchmove"]) this.list.addEventListener(gesture, () => this.#stray(), { passive: true });
+    for (const gesture of ["wheel", "touchmove"])
+      this.list.addEventListener(gesture, () => this.#stray(), { passive: true });
     this.list.addEventListener("pointerdown", ({ target }) => target === this.list && this.#stray()); // its scroll bar
     this.list.addEventListener("keydown", ({ key }) => /^(Page|Arrow(Up|Down))/.test(key) && this.#stray());
     this.list.addEventListener("scroll", () => this.#extend());
+    new ResizeObserver(([{ contentRect }]) => {
+      this.#inView = Math.ceil(contentRect.height / SHORTEST_ROW_PX) || this.#inView;
+      this.#cursor = -1;
+      viewer.redraw();
+    }).observe(this.list);
   }
 
   /** Hang the events that have come since the last call under their causes. */
   catchUp() {
     const { events, announcements } = this.viewer.replay;
+    if (this.#read === events.length && this.#announced === announcements.length) return;
     for (; this.#read < events.length; this.#read++) {
       const branch = { event: events[this.#read], children: [] };
       (this.#branches.get(branch.event.cause)?.children ?? this.#roots).push(branch);
@@ -70,14 +79,10 @@ export class Log {
     const cursor = countWhile(this.#rows, (row) => this.#isPast(row.reach));
     if (cursor === this.#cursor && !fresh) return;
     this.#cursor = cursor;
-    const near = cursor - MARGIN >= this.#from || this.#from === 0;
-    const covered = near && cursor >= this.#from && Math.min(cursor + MARGIN, this.#end) <= this.#to;
-    if (this.#following && (fresh || !covered)) this.#show(cursor - WINDOW / 2);
-    else if (fresh) this.#show(this.#from);
-    for (let place = this.#from; place < this.#to; place++) this.#mark(place);
+    this.#show(this.#following ? cursor - Math.ceil(this.#inView * PLACE) - MARGIN : this.#from);
     if (!this.#following) return;
     const last = this.#rows[cursor - 1]?.node;
-    this.list.scrollTop = last ? last.offsetTop + last.offsetHeight - this.list.clientHeight * 0.7 : 0;
+    this.list.scrollTop = last ? last.offsetTop + last.offsetHeight - this.list.clientHeight * PLACE : 0;
   }
 
   /** A live battle's log must not tell what is still to be played. */
@@ -91,8 +96,10 @@ export class Log {
   }
 
   #stray() {
+    if (!this.#following) return;
     this.#following = false;
     byId("follow").hidden = false;
+    if (this.#rows && this.list.firstChild) this.#keepingView(this.list.firstChild, this.#from - this.#inView);
   }
 
   #flatten() {
@@ -123,11 +130,15 @@ export class Log {
   }
 
   #show(from) {
-    this.#from = Math.max(Math.min(from, this.#end - WINDOW), 0);
-    this.#to = Math.min(this.#from + WINDOW, this.#end);
+    // Playback needs little more than the view. Scrolling by hand needs room to run.
+    const count = this.#following ? this.#inView + 2 * MARGIN : 4 * this.#inView;
+    const before = this.#rows.slice(this.#from, this.#to);
+    this.#from = Math.max(Math.min(from, this.#end - count), 0);
+    this.#to = Math.min(this.#from + count, this.#end);
     const nodes = this.#rows.slice(this.#from, this.#to).map((row) => (row.node ??= this.#build(row)));
     // Rows that stay are left in place, so that focus and a selection in them survive.
     const wanted = new Set(nodes);
+    for (const row of before) if (!wanted.has(row.node)) row.node = null;
     for (const node of [...this.list.children]) if (!wanted.has(node)) node.remove();
     nodes.forEach((node, place) => {
       if (this.list.children[place] !== node) this.list.insertBefore(node, this.list.children[place] ?? null);
@@ -142,15 +153,22 @@ export class Log {
   }
 
   #extend() {
-    if (this.#rows === null) return;
+    if (this.#rows === null || this.#following) return;
     const { scrollTop, scrollHeight, clientHeight } = this.list;
     const up = scrollTop < 150 && this.#from > 0;
     const down = scrollHeight - scrollTop - clientHeight < 150 && this.#to < this.#end;
     if (up === down) return;
-    const anchor = up ? this.list.firstChild : this.list.lastChild;
-    const before = anchor.offsetTop;
-    this.#show(this.#from + (up ? -MARGIN : MARGIN));
-    this.list.scrollTop = scrollTop + anchor.offsetTop - before;
+    this.#keepingView(
+      up ? this.list.firstChild : this.list.lastChild,
+      this.#from + (up ? -this.#inView : this.#inView),
+    );
+  }
+
+  /** Show other rows, without moving those in view. `anchor` is a row that stays. */
+  #keepingView(anchor, from) {
+    const offset = anchor.offsetTop - this.list.scrollTop;
+    this.#show(from);
+    this.list.scrollTop = anchor.offsetTop - offset;
   }
 
   #build({ event, depth, followed }) {
@@ -161,7 +179,13 @@ export class Log {
     };
     const row = h(
       "li",
-      { "data-kind": event.kind, "data-depth": depth, "aria-level": depth + 1, "--depth": Math.min(depth, DEEPEST), onclick: jump },
+      {
+        "data-kind": event.kind,
+        "data-depth": depth,
+        "aria-level": depth + 1,
+        "--depth": Math.min(depth, DEEPEST),
+        onclick: jump,
+      },
       depth === 0 ? h("button.when", { title: `${event.t} ms` }, clock(event.t)) : h("span.when"),
       h("span.what", sentence(event, this.viewer, followed)),
     );

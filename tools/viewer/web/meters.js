@@ -35,7 +35,9 @@ export class Meters {
       row.node.classList.toggle("selected", who === selected);
       return row.node;
     });
-    refresh(byId("ranking"), JSON.stringify(ranking.map(([who]) => who)), () => (rows.length ? rows : h("li.empty", "Nothing yet.")));
+    refresh(byId("ranking"), JSON.stringify(ranking.map(([who]) => who)), () =>
+      rows.length ? rows : h("li.empty", "Nothing yet."),
+    );
   }
 
   /** `who` is a unit's id or, for spells, a side. */
@@ -43,11 +45,21 @@ export class Meters {
     if (!this.#rows.has(who)) {
       const { roster } = this.viewer;
       const isSide = typeof who === "number";
-      const row = { fill: h("i.fill"), total: h("b.total"), rate: h("span.note"), parts: h("div.parts") };
+      const row = {
+        fill: h("i.fill"),
+        total: h("b.total"),
+        rate: h("span.note", { title: "In each second of battle time" }),
+        parts: h("div.parts"),
+      };
       row.node = h(
         "li",
         { "data-side": isSide ? who : roster.side(who), "data-id": isSide ? "" : who },
-        h("div.line", h("span.title", isSide ? [roster.mentionSide(who), " spells"] : roster.mention(who)), row.rate, row.total),
+        h(
+          "div.line",
+          h("span.title", isSide ? [roster.mentionSide(who), " spells"] : roster.mention(who)),
+          row.rate,
+          row.total,
+        ),
         h("div.bar", row.fill),
         row.parts,
       );

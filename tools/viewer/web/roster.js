@@ -70,13 +70,22 @@ export class Roster {
     const { template, side } = this.units.get(id);
     const { icon, color } = this.look("template", template);
     const glyph = h(icon ? "span.emoji" : "span.monogram", icon || initials(this.name(id)));
-    return h("span.portrait", { "data-side": side, "--tint": color, "aria-hidden": "true" }, glyph);
+    return h(
+      icon ? "span.portrait.pictured" : "span.portrait",
+      { "data-side": side, "--tint": color, "aria-hidden": "true" },
+      glyph,
+    );
   }
 
   /** A unit's name in a sentence. The isolation keeps right-to-left text from reordering its neighbours. */
   mention(id) {
     const suffix = this.suffix(id);
-    return h("span.who", { "data-side": this.side(id) ?? "" }, h("bdi", this.name(id)), suffix && h("small", h("bdi", suffix)));
+    return h(
+      "span.who",
+      { "data-side": this.side(id) ?? "" },
+      h("bdi", this.name(id)),
+      suffix && h("small", h("bdi", suffix)),
+    );
   }
 
   mentionSide(side) {

@@ -5,8 +5,19 @@ import { verdict } from "./arena.js";
 import { h } from "./dom.js";
 import { counted, figure, seconds, signed } from "./numerals.js";
 
-const FLAG_WORDS = [[Flags.CRITICAL, "critical"], [Flags.GLANCING, "glancing"], [Flags.STRONG, "strong"], [Flags.WEAK, "weak"]];
-const ENDINGS = { expired: "expires", removed: "is removed", spent: "is used up", replaced: "is replaced", moved: "is moved" };
+const FLAG_WORDS = [
+  [Flags.CRITICAL, "critical"],
+  [Flags.GLANCING, "glancing"],
+  [Flags.STRONG, "strong"],
+  [Flags.WEAK, "weak"],
+];
+const ENDINGS = {
+  expired: "expires",
+  removed: "is removed",
+  spent: "is used up",
+  replaced: "is replaced",
+  moved: "is moved",
+};
 const NAMED_TARGETS = 2;
 
 export function flagWords(event) {
@@ -26,24 +37,31 @@ export function sentence(event, viewer, followed) {
   const { roster, replay } = viewer;
   const who = (id) => roster.mention(id);
   const status = () => roster.term("status", event.status);
-  const note = (...words) => words.some(Boolean) && [" ", h("span.note", words.filter(Boolean).join(", "))];
+  const note = (...words) => words.some(Boolean) && [" ", h("span.note", `(${words.filter(Boolean).join(", ")})`)];
   const tags = (words) => words.map((word) => [" ", h("bdi.tag", word)]);
-  const number = (text) => h(`button.number.${event.kind}`, { title: "Why?", onclick: () => viewer.explain(event) }, text);
+  const number = (text) =>
+    h(`button.number.${event.kind}`, { title: "Why?", onclick: () => viewer.explain(event) }, text);
   const at = (targets, actor) => {
     if (!targets.length || (targets.length === 1 && (followed || targets[0] === actor))) return "";
     if (targets.length > NAMED_TARGETS) return ` on ${targets.length} units`;
     return [" on ", targets.map((id, place) => [place > 0 && " and ", who(id)])];
   };
-  const held = () => note(
-    event.stacks > 1 && counted(event.stacks, "stack"),
-    event.shield && `absorbs ${figure(event.shield)}`,
-    event.turns && counted(event.turns, "turn"),
-    event.charges && counted(event.charges, "charge"),
-  );
+  const held = () =>
+    note(
+      event.stacks > 1 && counted(event.stacks, "stack"),
+      event.shield && `absorbs ${figure(event.shield)}`,
+      event.turns && counted(event.turns, "turn"),
+      event.charges && counted(event.charges, "charge"),
+    );
   switch (event.kind) {
     case "action":
-      return [who(event.actor), " uses ", roster.term("skill", event.skill), at(event.targets, event.actor),
-        tags(event.tags.filter((tag) => tag !== "queued"))];
+      return [
+        who(event.actor),
+        " uses ",
+        roster.term("skill", event.skill),
+        at(event.targets, event.actor),
+        tags(event.tags.filter((tag) => tag !== "queued")),
+      ];
     case "spell":
       return [roster.mentionSide(event.side), " lands ", roster.term("spell", event.spell), at(event.targets)];
     case "tick":
@@ -51,13 +69,21 @@ export function sentence(event, viewer, followed) {
     case "reaction":
       return [status(), " triggers for ", who(event.unit)];
     case "damage":
-      return [who(event.target), " takes ", number(figure(event.amount)), tags(flagWords(event)),
-        note(event.absorbed && `${figure(event.absorbed)} absorbed`, `${figure(event.hp)} left`)];
+      return [
+        who(event.target),
+        " takes ",
+        number(figure(event.amount)),
+        tags(flagWords(event)),
+        note(event.absorbed && `${figure(event.absorbed)} absorbed`, `${figure(event.hp)} left`),
+      ];
     case "heal":
       return [who(event.target), " heals ", number(`+${figure(event.amount)}`), note(`to ${figure(event.hp)}`)];
     case "hp":
-      return [who(event.target), event.amount ? ` ${signed(event.amount)} hp` : " has a new maximum",
-        note(`${figure(event.hp)} of ${figure(event.max_hp)}`)];
+      return [
+        who(event.target),
+        event.amount ? ` ${signed(event.amount)} hp` : " has a new maximum",
+        note(`${figure(event.hp)} of ${figure(event.max_hp)}`),
+      ];
     case "death":
       return [who(event.unit), " is defeated"];
     case "revive":
@@ -65,11 +91,16 @@ export function sentence(event, viewer, followed) {
     case "turn":
       return [who(event.unit), event.extra ? " takes an extra turn" : " takes a turn"];
     case "gauge":
-      if (!event.amount) return [who(event.unit), event.rate ? ` is at speed ${figure(event.rate / 1000)}` : " stops filling its gauge"];
-      return [who(event.unit), ` gauge ${signed(Math.round((event.amount / replay.header.bar) * 100))}%`];
+      if (!event.amount)
+        return [who(event.unit), event.rate ? ` is at speed ${figure(event.rate / 1000)}` : " stops filling its gauge"];
+      return [who(event.unit), ` gauge ${signed(Number(((event.amount / replay.header.bar) * 100).toPrecision(3)))}%`];
     case "pool":
-      return [event.unit === null ? roster.mentionSide(event.side) : who(event.unit), ` ${signed(event.amount)} `,
-        roster.term("pool", event.pool), note(`now ${figure(event.value)}`)];
+      return [
+        event.unit === null ? roster.mentionSide(event.side) : who(event.unit),
+        ` ${signed(event.amount)} `,
+        roster.term("pool", event.pool),
+        note(`now ${figure(event.value)}`),
+      ];
     case "status":
       return [who(event.unit), " gains ", status(), held()];
     case "status_change":
@@ -103,8 +134,13 @@ export function sentence(event, viewer, followed) {
     case "wave":
       return [`Wave ${event.wave} of `, roster.mentionSide(event.side)];
     case "cast":
-      return [roster.mentionSide(event.side), " casts ", roster.term("spell", event.spell),
-        event.target && [" at ", who(event.target)], note(`lands in ${seconds(event.lands_at_ms - event.at_ms)}`)];
+      return [
+        roster.mentionSide(event.side),
+        " casts ",
+        roster.term("spell", event.spell),
+        event.target && [" at ", who(event.target)],
+        note(`lands in ${seconds(event.lands_at_ms - event.at_ms)}`),
+      ];
     case "cue":
       return [event.unit !== null && [who(event.unit), " "], "signals ", h("bdi.term", event.cue)];
     case "decision":

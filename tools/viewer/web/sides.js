@@ -21,7 +21,10 @@ class SideDisplay {
       h("div.bar", Object.values(this.health)),
     );
     this.buttons = this.info.spells.map((spell, place) => this.#button(spell, place));
-    replace(document.querySelector(`.spells[data-side="${side}"]`), this.buttons.map(({ node }) => node));
+    replace(
+      document.querySelector(`.spells[data-side="${side}"]`),
+      this.buttons.map(({ node }) => node),
+    );
   }
 
   draw(state, bars) {
@@ -30,13 +33,22 @@ class SideDisplay {
     setShare(this.health.fill, most ? hp / most : 0);
     setText(this.health.text, brief(hp));
     const { wave, pools } = state.sides[this.side] ?? { wave: 1, pools: [] };
-    setText(this.facts, [
-      this.info.waves > 1 && `Wave ${wave} of ${this.info.waves}`,
-      `${units.filter((unit) => unit.life === "alive").length}/${units.length} up`,
-      ...pools.map(({ pool, value, max }) => `${this.viewer.roster.look("pool", pool).name} ${figure(value)}/${figure(max)}`),
-    ].filter(Boolean).join(" · "));
+    setText(
+      this.facts,
+      [
+        this.info.waves > 1 && `Wave ${wave} of ${this.info.waves}`,
+        `${units.filter((unit) => unit.life === "alive").length}/${units.length} up`,
+        ...pools.map(
+          ({ pool, value, max }) => `${this.viewer.roster.look("pool", pool).name} ${figure(value)}/${figure(max)}`,
+        ),
+      ]
+        .filter(Boolean)
+        .join(" · "),
+    );
     this.#drawCasts(bars.filter(({ cast }) => cast.side === this.side).sort((a, b) => a.left_ms - b.left_ms));
-    spellButtons(this.viewer.replay.header, state, this.side).forEach((button, place) => this.#drawButton(button, place));
+    spellButtons(this.viewer.replay.header, state, this.side).forEach((button, place) =>
+      this.#drawButton(button, place),
+    );
   }
 
   #drawCasts(bars) {
@@ -45,8 +57,19 @@ class SideDisplay {
     refresh(this.casts, bars.map(({ cast }) => cast.number).join(), () =>
       shown.map(({ cast }, place) => {
         const more = place === CAST_BARS - 1 && bars.length > CAST_BARS && ` and ${bars.length - CAST_BARS} more`;
-        const label = h("span.label", roster.term("spell", cast.spell), cast.target && [" → ", h("bdi", roster.label(cast.target))], more);
-        return h("div.bar.cast", { "--tint": roster.look("spell", cast.spell).color }, h("i.fill"), label, h("span.left"));
+        const label = h(
+          "span.label",
+          roster.term("spell", cast.spell),
+          cast.target && [" → ", h("bdi", roster.label(cast.target))],
+          more,
+        );
+        return h(
+          "div.bar.cast",
+          { "--tint": roster.look("spell", cast.spell).color },
+          h("i.fill"),
+          label,
+          h("span.left"),
+        );
       }),
     );
     shown.forEach(({ share, left_ms }, place) => {
@@ -62,7 +85,11 @@ class SideDisplay {
     const parts = { shade: h("i.shade"), state: h("span.state") };
     const node = h(
       own ? "button.spell" : "div.spell",
-      { "--tint": look.color, "data-spell": spell, title: `${look.name}: casts in ${seconds(cast_ms)}, cooldown ${seconds(cooldown_ms)}` },
+      {
+        "--tint": look.color,
+        "data-spell": spell,
+        title: `${look.name}: casts in ${seconds(cast_ms)}, cooldown ${seconds(cooldown_ms)}`,
+      },
       own && { onclick: () => castSpell(place) },
       h("span.face", { "aria-hidden": "true" }, h(look.icon ? "span.emoji" : "span.letters", look.glyph), parts.shade),
       h("span.words", h("bdi", look.name), parts.state),

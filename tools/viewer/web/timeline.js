@@ -51,15 +51,27 @@ export class Timeline {
     const { ledger, roster, selected } = this.viewer;
     const series = [0, 1, selected].filter((key) => ledger.history.get(key)?.length);
     const style = (key) => ({ class: "curve", "data-side": typeof key === "number" ? key : "" });
-    replace(byId("chart"), series.map((key) => {
-      const d = curve(ledger.history.get(key), (t) => this.#share(t));
-      return [typeof key === "number" && svg("path", { ...style(key), class: "area", d: `${d}V100H0z` }), svg("path", style(key), { d })];
-    }));
-    replace(byId("legend"), "hp", series.map((key) => h(
-      "span",
-      svg("svg", { viewBox: "0 0 22 4" }, svg("path", style(key), { d: "M0 2h22" })),
-      h("bdi", typeof key === "number" ? roster.sideName(key) : roster.label(key)),
-    )));
+    replace(
+      byId("chart"),
+      series.map((key) => {
+        const d = curve(ledger.history.get(key), (t) => this.#share(t));
+        return [
+          typeof key === "number" && svg("path", { ...style(key), class: "area", d: `${d}V100H0z` }),
+          svg("path", style(key), { d }),
+        ];
+      }),
+    );
+    replace(
+      byId("legend"),
+      "hp",
+      series.map((key) =>
+        h(
+          "span",
+          svg("svg", { viewBox: "0 0 22 4" }, svg("path", style(key), { d: "M0 2h22" })),
+          h("bdi", typeof key === "number" ? roster.sideName(key) : roster.label(key)),
+        ),
+      ),
+    );
   }
 
   /** Marks that would cover one another share a button, which goes to the first. */
@@ -77,16 +89,19 @@ export class Timeline {
       if (event.kind === "death") return `${roster.label(event.unit)} is defeated`;
       return event.kind === "wave" ? `Wave ${event.wave}` : roster.look("spell", event.spell).name;
     };
-    replace(byId("marks"), groups.map((group) => {
-      const [first] = group;
-      const lines = group.slice(0, 8).map((event) => `${clock(event.t)} ${words(event)}`);
-      const title = [...lines, ...(group.length > 8 ? [`and ${group.length - 8} more`] : [])].join("\n");
-      return h(
-        `button.mark.${first.kind}`,
-        { title, "aria-label": title, tabindex: -1, "data-side": first.side ?? roster.side(first.unit) ?? "" },
-        { "--at": `${this.#share(first.t) * 100}%`, onclick: () => this.viewer.jumpTo(first) },
-        GLYPHS[first.kind],
-      );
-    }));
+    replace(
+      byId("marks"),
+      groups.map((group) => {
+        const [first] = group;
+        const lines = group.slice(0, 8).map((event) => `${clock(event.t)} ${words(event)}`);
+        const title = [...lines, ...(group.length > 8 ? [`and ${group.length - 8} more`] : [])].join("\n");
+        return h(
+          `button.mark.${first.kind}`,
+          { title, "aria-label": title, tabindex: -1, "data-side": first.side ?? roster.side(first.unit) ?? "" },
+          { "--at": `${this.#share(first.t) * 100}%`, onclick: () => this.viewer.jumpTo(first) },
+          GLYPHS[first.kind],
+        );
+      }),
+    );
   }
 }

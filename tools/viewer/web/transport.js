@@ -17,6 +17,15 @@ export function shortcut(press) {
   return key.length === 1 ? key.toLowerCase() : key;
 }
 
+/** A control that was clicked would keep the focus, and with it the space bar and the arrows. */
+export function keepShortcutsAfterClicks() {
+  let pointing = false;
+  addEventListener("pointerdown", () => (pointing = true));
+  addEventListener("keydown", () => (pointing = false));
+  addEventListener("change", ({ target }) => pointing && target.blur());
+  addEventListener("mousedown", (press) => press.target.closest("#app button") && press.preventDefault());
+}
+
 export class Transport {
   #timer = 0;
 
@@ -28,22 +37,30 @@ export class Transport {
     const forward = () => viewer.pauseAt(() => player.stepForward());
     const restart = () => viewer.seek(0);
     const help = () => byId("keys").showModal();
-    for (const [id, act] of Object.entries({ play: toggle, back, forward, restart, help })) byId(id).addEventListener("click", act);
+    for (const [id, act] of Object.entries({ play: toggle, back, forward, restart, help }))
+      byId(id).addEventListener("click", act);
     byId("speed").addEventListener("change", () => this.#shiftSpeed(0));
     this.#shiftSpeed(0);
-    const keys = new Map(Object.entries({
-      " ": toggle, k: toggle, ArrowLeft: back, ArrowRight: forward, Home: restart, "?": help,
-      End: () => viewer.seek(replay.duration_ms),
-      j: () => viewer.seek(player.t - SKIP_MS),
-      l: () => viewer.seek(player.t + SKIP_MS),
-      "-": () => this.#shiftSpeed(-1),
-      "+": () => this.#shiftSpeed(1),
-      "=": () => this.#shiftSpeed(1),
-      "[": () => this.#toMark(viewer.ledger.marks.findLast((mark) => mark.t < player.t)),
-      "]": () => this.#toMark(viewer.ledger.marks.find((mark) => mark.index >= player.played)),
-      w: () => this.#explainLast(),
-      Escape: () => viewer.select(null),
-    }));
+    const keys = new Map(
+      Object.entries({
+        " ": toggle,
+        k: toggle,
+        ArrowLeft: back,
+        ArrowRight: forward,
+        Home: restart,
+        "?": help,
+        End: () => viewer.seek(replay.duration_ms),
+        j: () => viewer.seek(player.t - SKIP_MS),
+        l: () => viewer.seek(player.t + SKIP_MS),
+        "-": () => this.#shiftSpeed(-1),
+        "+": () => this.#shiftSpeed(1),
+        "=": () => this.#shiftSpeed(1),
+        "[": () => this.#toMark(viewer.ledger.marks.findLast((mark) => mark.t < player.t)),
+        "]": () => this.#toMark(viewer.ledger.marks.find((mark) => mark.index >= player.played)),
+        w: () => this.#explainLast(),
+        Escape: () => viewer.select(null),
+      }),
+    );
     addEventListener("keydown", (press) => {
       const act = !viewer.live && keys.get(shortcut(press));
       if (!act) return;
@@ -75,7 +92,10 @@ export class Transport {
     const { ledger, player, playing, replay } = this.viewer;
     byId("play").ariaLabel = playing ? "Pause" : "Play";
     const done = countWhile(ledger.actions, (action) => action.index < player.played);
-    setText(byId("position"), `${clock(player.t)} / ${clock(replay.duration_ms)} · action ${figure(done)} of ${figure(ledger.actions.length)}`);
+    setText(
+      byId("position"),
+      `${clock(player.t)} / ${clock(replay.duration_ms)}\n(action ${figure(done)} of ${figure(ledger.actions.length)})`,
+    );
   }
 
   #recall() {
@@ -84,7 +104,9 @@ export class Transport {
     viewer.select(viewer.roster.units.has(moment.get("unit")) ? moment.get("unit") : null);
     const [t, index] = ["t", "event"].map((name) => Number.parseInt(moment.get(name), 10));
     if (Number.isNaN(t)) return false;
-    viewer.pauseAt(() => (viewer.replay.events[index]?.t === t ? viewer.player.seekEvent(index) : viewer.player.seek(t)));
+    viewer.pauseAt(() =>
+      viewer.replay.events[index]?.t === t ? viewer.player.seekEvent(index) : viewer.player.seek(t),
+    );
     return true;
   }
 

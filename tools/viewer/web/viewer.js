@@ -11,7 +11,7 @@ import { Meters } from "./meters.js";
 import { Roster } from "./roster.js";
 import { Sides } from "./sides.js";
 import { Timeline } from "./timeline.js";
-import { Transport } from "./transport.js";
+import { Transport, keepShortcutsAfterClicks } from "./transport.js";
 import { explain } from "./why.js";
 
 const LONGEST_FRAME_MS = 250; // a tab that was hidden resumes where it stopped
@@ -52,15 +52,14 @@ export class Viewer {
     this.transport = new Transport(this);
     this.panels = { log: new Log(this, why?.decisions ?? []), meters: new Meters(this), unit: new Inspector(this) };
     this.#wirePanels();
+    keepShortcutsAfterClicks();
     this.catchUp();
   }
 
   /** Take in the frames that have come since the last call. */
   catchUp() {
-    this.ledger.catchUp();
+    this.#gather();
     this.panels.log.catchUp();
-    const menu = byId("chosen");
-    for (const id of [...this.roster.units.keys()].slice(menu.length - 1)) menu.append(h("option", { value: id }, this.roster.label(id)));
     this.redraw();
   }
 
@@ -68,6 +67,7 @@ export class Viewer {
   endLive() {
     this.live = null;
     byId("review").hidden = false;
+    byId("spells").inert = true;
     this.player.speed = Number(byId("speed").value);
     this.panels.log.filterChanged();
   }
@@ -124,6 +124,16 @@ export class Viewer {
     this.#frame ||= requestAnimationFrame((now) => this.#draw(now));
   }
 
+  /** A live battle is read only as far as it has played, so that no menu or label tells what is coming. */
+  #gather() {
+    const { ledger, roster, live, player, replay } = this;
+    ledger.catchUp(live ? player.played : replay.events.length);
+    const menu = byId("chosen");
+    if (menu.length > roster.units.size) return;
+    for (const id of [...roster.units.keys()].slice(menu.length - 1))
+      menu.append(h("option", { value: id }, roster.label(id)));
+  }
+
   #moved() {
     this.#holding = !this.playing;
     this.#replayEffects();
@@ -147,6 +157,7 @@ export class Viewer {
     if (this.live) this.live();
     else if (this.playing) player.advance(elapsed_ms);
     if (this.playing && player.ended) this.playing = false;
+    this.#gather();
     const running = this.playing || this.live !== null;
     if (running) this.#holding = false;
 
@@ -191,9 +202,10 @@ export class Viewer {
     open("log");
     byId("chosen").addEventListener("change", ({ target }) => this.select(target.selectedIndex ? target.value : null));
     for (const dialog of document.querySelectorAll("dialog")) {
-      dialog.addEventListener("click", ({ target }) => (target === dialog || target.matches(".close")) && dialog.close());
+      dialog.addEventListener(
+        "click",
+        ({ target }) => (target === dialog || target.matches(".close")) && dialog.close(),
+      );
     }
-    // A clicked button would keep the focus, and take the space bar from play and pause.
-    addEventListener("click", ({ target, detail }) => detail > 0 && target.closest("#app button, #app input")?.blur());
   }
 }

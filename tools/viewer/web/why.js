@@ -14,7 +14,10 @@ function stepRow({ kind, text, amount, formula, inputs }, before) {
     "tr",
     h("th", { scope: "row" }, h("span.tag", kind)),
     h("td", h("bdi", text), formula && h("code.formula", formula), readings.length > 0 && h("ul", readings)),
-    h(amount === before?.amount ? "td.running.note" : "td.running", figure(Math.abs(amount) < 1e9 ? Math.round(amount * 100) / 100 : amount)),
+    h(
+      amount === before?.amount ? "td.running.note" : "td.running",
+      figure(Math.abs(amount) < 1e9 ? Math.round(amount * 100) / 100 : amount),
+    ),
   );
 }
 
@@ -35,12 +38,24 @@ export function explain(event, { ledger, roster }, why) {
   replace(byId("question"), `Why ${figure(event.amount)}?`);
   replace(
     byId("answer"),
-    h("p", `${clock(event.t)} · `, typeof source === "number" ? roster.mentionSide(source) : roster.mention(source),
-      healing ? " heals " : " hits ", roster.mention(event.target), cause && [" with ", roster.term(...meansOf(cause))]),
+    h(
+      "p",
+      `${clock(event.t)} · `,
+      typeof source === "number" ? roster.mentionSide(source) : roster.mention(source),
+      healing ? " heals " : " hits ",
+      roster.mention(event.target),
+      cause && [" with ", roster.term(...meansOf(cause))],
+    ),
     steps
-      ? h("table", steps.map((step, index) => stepRow(step, steps[index - 1])))
-      : h("p.note", "A replay holds no formulas or stats. To see them, open it with its record and the game's content:",
-        h("code.formula", "battlesim view fight.replay --record fight.record.json --content game/")),
+      ? h(
+          "table",
+          steps.map((step, index) => stepRow(step, steps[index - 1])),
+        )
+      : h(
+          "p.note",
+          "A replay holds no formulas or stats. To see them, open it with its record and the game's content:",
+          h("code.formula", "battlesim view fight.replay --record fight.record.json --content game/"),
+        ),
     h("p.note", facts.filter(Boolean).join(" · ")),
   );
   byId("why").showModal();
