@@ -1,0 +1,130 @@
+"""The JavaScript client and the Python reader are two readings of docs/replay-format.md, and must agree."""
+
+import json
+from pathlib import Path
+
+import attrs
+import msgpack
+import pytest
+from programs import CLIENT, GOLDENS, node
+
+import battlesim as bs
+from battlesim.live import LiveBattle
+from battlesim.replay import events, tags
+from battlesim.replay.writer import stored_replay
+
+REPORT = Path(__file__).with_name("report.mjs")
+
+
+def report(files, times, live=False):
+    return json.loads(node(REPORT, input=json.dumps({"files": list(map(str, files)), "times": times, "live": live})))
+
+
+def plain(value):
+    """Either language's value as JSON data, less the `index` that JavaScript adds to an event."""
+    if attrs.has(type(value)):
+        value = attrs.asdict(value, recurse=False)
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items() if key != "index"}
+    return list(map(plain, value)) if isinstance(value, list | tuple) else value
+
+
+def telling_times(replay):
+    """Every action, spell and cast, just after each, both sides of each cut, and past the end."""
+    moments = [event.t for event in replay.events if event.kind in ("action", "spell", "cast", "wave", "enter")]
+    cuts = [segment.start_ms for segment in replay.segments]
+    return sorted(
+        {*moments, *(t + 137 for t in moments), *cuts, *(max(t - 1, 0) for t in cuts), replay.duration_ms + 9}
+    )
+
+
+def assert_agree(seen, replay, times):
+    assert seen["header"] == plain(replay.header)
+    assert plain(seen["events"]) == plain(replay.events)
+    assert seen["heard"] == list(range(len(replay.events)))
+    for place, t in enumerate(times):
+        expected = plain(replay.state_at(t))
+        for way in ("stated", "played", "sought"):
+            assert plain(seen[way][place]) == expected, (way, t)
+
+
+def test_the_goldens_hold_every_kind_of_event():
+    kinds = {event.kind for path in GOLDENS for event in bs.read_replay(path).events}
+    assert kinds == {kind for kind, _ in events.BY_TAG.values()}
+
+
+@pytest.mark.parametrize("path", GOLDENS, ids=lambda path: path.stem)
+def test_the_state_equals_pythons_at_every_action(path):
+    replay = bs.read_replay(path)
+    times = telling_times(replay)
+    seen = report([path], times)
+    assert_agree(seen, replay, times)
+    assert seen["outcome"] == plain(replay.outcome)
+
+
+def test_live_frames_give_pythons_state(tmp_path):
+    request = bs.load_request(bs.STARTER / "battles" / "boss.yaml").to_dict() | {"seed": 1, "time_limit_ms": 8000}
+    battle = LiveBattle(bs.load_content(), request, segment_ms=1700)
+    frames, spells = [battle.header], list(request["teams"][0]["spells"])
+    while not battle.done:
+        segment = battle.advance()
+        frames.append(segment.data)
+        if spells and not segment.final:
+            frames.append(battle.cast(side=0, spell=spells.pop(), at_ms=segment.start_ms + 400).frame)
+    files = [tmp_path / f"{place}.frame" for place in range(len(frames))]
+    for file, frame in zip(files, frames, strict=True):
+        file.write_bytes(frame)
+    replay = bs.read_frames(frames)
+    times = sorted({*telling_times(replay), *(cast.at_ms + step for cast in replay.announcements for step in (-1, 0))})
+    assert len(replay.announcements) > 1
+    assert_agree(report(files, times, live=True), replay, times)
+
+
+def from_the_future(data):
+    """The same fight as a later minor version might write it, with more frames, events and fields."""
+    header, *segments, (_, (winner, reason, duration_ms, _)) = msgpack.unpackb(data)
+    extra = ["later", [1, 2], {"key": 3}]
+    header[1][1] += 1
+    header[1] += extra
+    header[1][5] = [[*side, *extra] for side in header[1][5]]
+    for _, fields in segments:
+        keyframe, items = fields[2:4]
+        keyframe[2] = [[*unit, *[0, [], [], []][len(unit) - 11 :], *extra] for unit in keyframe[2]]
+        keyframe += extra
+        whole = {tags.DAMAGE: 5, tags.HEAL: 3, tags.TURN: 3, tags.DEATH: 1, tags.MISS: 2, tags.WAIT: 1, tags.FOCUS: 2}
+        grown = [[tag, [*row, *[0] * (whole[tag] - len(row)), *extra] if tag in whole else row] for tag, row in items]
+        fields[3:] = [[item for known in grown for item in (known, [99, extra])], *extra]
+    frames = [header, [77, extra], *segments]
+    return stored_replay(list(map(msgpack.packb, frames)), winner, reason, duration_ms)
+
+
+def test_unknown_tags_and_extra_fields_are_skipped(tmp_path):
+    golden = next(path for path in GOLDENS if any(event.kind == "miss" for event in bs.read_replay(path).events))
+    replay = bs.read_replay(golden)
+    later = tmp_path / "later.replay"
+    later.write_bytes(from_the_future(golden.read_bytes()))
+    times = [*telling_times(replay)[::5], replay.duration_ms + 9]
+    assert_agree(report([later], times), attrs.evolve(replay, header=attrs.evolve(replay.header, minor=1)), times)
+    assert bs.read_replay(later).events == replay.events
+
+
+def test_the_types_describe_what_the_client_returns(tmp_path):
+    """Real values as literals: the compiler rejects a missing, a surplus or a mistyped field."""
+    kinds, units = {}, []
+    for path in GOLDENS:
+        replay = bs.read_replay(path)
+        seen = report([path], [replay.duration_ms // 2])
+        kinds |= {event["kind"]: event for event in seen["events"]}
+        units += list(seen["stated"][0]["units"].values())[:4]
+    names = json.loads(
+        node("-e", "import('./src/index.js').then(m => console.log(JSON.stringify(Object.keys(m))))", cwd=CLIENT)
+    )
+    (tmp_path / "values.mts").write_text(
+        f"import * as client from {json.dumps((CLIENT / 'src' / 'index.js').as_posix())};\n"
+        f"const events: client.BattleEvent[] = {json.dumps(list(kinds.values()))};\n"
+        f"const units: client.Unit[] = {json.dumps(units)};\n"
+        f"const header: client.Header = {json.dumps(seen['header'])};\n"
+        f"const exported: Record<keyof typeof client, 1> = {json.dumps(dict.fromkeys(names, 1))};\n"
+    )
+    options = ["--strict", "--noEmit", "--module", "nodenext", "--lib", "es2022", "values.mts"]
+    node(CLIENT / "node_modules/typescript/bin/tsc", *options, package="typescript", cwd=tmp_path)

@@ -1,0 +1,32 @@
+"""The outside programs that the client's and the viewer's tests drive. A test whose program is missing is skipped."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+CLIENT = ROOT / "tools" / "client"
+GOLDENS = sorted((ROOT / "replays").glob("v*/*.replay"))
+
+
+def program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    if found is None:
+        pytest.skip(f"needs {names[0]} on the PATH")
+    return found
+
+
+def node(*arguments, package="@msgpack/msgpack", **options):
+    """What Node.js prints."""
+    executable = program("node")
+    if not (CLIENT / "node_modules" / package).is_dir():
+        pytest.skip(f"needs {package}: run npm install in tools/client")
+    return output_of(executable, *arguments, **options)
+
+
+def output_of(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8", timeout=120, **options)
+    assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
+    return done.stdout
