@@ -6,7 +6,7 @@ units:
     name: The Cinder Regent
     tags: [enemy, boss]
     element: fire
-    stats: {max_hp: 17000, speed: 135, atk: 258, def: 40, resist: 0.3}
+    stats: {max_hp: 17000, speed: 135, atk: 254, def: 40, resist: 0.3}
     skills: [brand, sceptre]
     passives: [unbowed, three_crowns]
     show: {icon: 👑, color: "#e2572b"}

@@ -50,5 +50,6 @@ statuses:
 
   attuned:
     name: Attuned
-    triggers: [{on: turn_end, effects: [{pool: mana, add: 15, to: self}]}]
+    # Mana runs dry in a very long fight, so that two healers cannot hold each other off for ever.
+    triggers: [{on: turn_end, limit: {per_battle: 30}, effects: [{pool: mana, add: 15, to: self}]}]
     show: {icon: 🔷, color: "#4d8dff"}

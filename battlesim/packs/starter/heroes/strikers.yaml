@@ -5,7 +5,7 @@ units:
     tags: [hero, mage]
     element: fire
     row: back
-    stats: {max_hp: 1500, speed: 98, atk: 168, def: 20, mana_cap: 100}
+    stats: {max_hp: 1500, speed: 98, atk: 170, def: 20, mana_cap: 100}
     skills: [firestorm, cinder]
     passives: [attuned]
     show: {icon: 🔥, color: "#ff7a33"}
@@ -23,7 +23,7 @@ units:
     tags: [hero, archer]
     element: wood
     row: back
-    stats: {max_hp: 1650, speed: 106, atk: 155, def: 25, crit: 0.2, aim: 0.2}
+    stats: {max_hp: 1675, speed: 106, atk: 158, def: 25, crit: 0.2, aim: 0.2}
     skills: [hunters_mark, loose]
     passives: [covering_fire]
     show: {icon: 🏹, color: "#4f9d5d"}
@@ -32,7 +32,7 @@ units:
     tags: [hero, mage]
     element: water
     row: back
-    stats: {max_hp: 1600, speed: 100, atk: 120, def: 30}
+    stats: {max_hp: 1575, speed: 100, atk: 118, def: 30}
     skills: [deep_freeze, whiteout, icicle]
     # The first rule that applies decides the turn. If none does, she uses the skill that no rule names.
     ai:

@@ -5,7 +5,7 @@ units:
     tags: [hero, healer]
     element: water
     row: back
-    stats: {max_hp: 1650, speed: 100, atk: 105, def: 30, resist: 0.25, mana_cap: 100}
+    stats: {max_hp: 1675, speed: 100, atk: 106, def: 30, resist: 0.25, mana_cap: 100}
     skills: [high_tide, mend, spray]
     passives: [attuned]
     ai:
@@ -17,7 +17,7 @@ units:
     tags: [hero, healer]
     element: light
     row: back
-    stats: {max_hp: 1750, speed: 100, atk: 135, def: 30, resist: 0.2}
+    stats: {max_hp: 1725, speed: 100, atk: 133, def: 30, resist: 0.2}
     skills: [rekindle, lamplight, glimmer]
     show: {icon: 🏮, color: "#ffcf6b"}
   pell:
@@ -34,7 +34,7 @@ units:
     tags: [hero, summoner]
     element: dark
     row: back
-    stats: {max_hp: 1750, speed: 100, atk: 155, def: 25}
+    stats: {max_hp: 1875, speed: 100, atk: 165, def: 25}
     skills: [call_hound, wither]
     passives: [last_rites]
     show: {icon: 💀, color: "#8a7fa8"}
@@ -82,7 +82,7 @@ skills:
     name: Glimmer
     target: random_enemy
     pause_ms: 450
-    params: {power: [1.5, 1.65, 1.8]}
+    params: {power: [2, 2.15, 2.3]}
     effects: [{damage: a.atk * p.power}]
     show: {icon: ✨, color: "#ffcf6b"}
   lamplight:
@@ -117,7 +117,7 @@ skills:
     target: other_allies
     cooldown_turns: 3
     pause_ms: 800
-    params: {push: [0.2, 0.25, 0.3]}
+    params: {push: [0.2, 0.21, 0.22]}
     effects:
       - gauge: p.push
       - apply: inspired
@@ -127,7 +127,7 @@ skills:
     name: Wither
     target: random_enemy
     pause_ms: 500
-    params: {power: [1.4, 1.55, 1.7]}
+    params: {power: [1.4, 1.6, 1.8]}
     effects:
       - damage: a.atk * p.power
       - {apply: blight, chance: 0.5}

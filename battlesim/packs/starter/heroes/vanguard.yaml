@@ -5,7 +5,7 @@ units:
     name: Brannoch the Gate
     tags: [hero, tank]
     element: wood
-    stats: {max_hp: 2100, speed: 88, atk: 90, def: 60, resist: 0.2}
+    stats: {max_hp: 2100, speed: 88, atk: 91, def: 60, resist: 0.2}
     skills: [hold_the_line, shield_bash]
     passives: [{status: payback, with: {chance: 0.3}}]
     show: {icon: 🏰, color: "#6b8f5e"}
@@ -13,7 +13,7 @@ units:
     name: Korrag Redmane
     tags: [hero, fighter]
     element: fire
-    stats: {max_hp: 1950, speed: 96, atk: 112, def: 35, rage_cap: 100}
+    stats: {max_hp: 1875, speed: 96, atk: 108, def: 35, rage_cap: 100}
     skills: [red_harvest, hew]
     passives: [boiling_blood, {status: thirst, with: {share: 0.15}}]
     show: {icon: 🪓, color: "#c8452d"}
@@ -21,7 +21,7 @@ units:
     name: Quillon Vane
     tags: [hero, fighter]
     element: water
-    stats: {max_hp: 1750, speed: 112, atk: 106, def: 35, crit: 0.2, dodge: 0.25}
+    stats: {max_hp: 1725, speed: 112, atk: 104, def: 35, crit: 0.2, dodge: 0.25}
     skills: [flourish, lunge]
     passives: [riposte]
     show: {icon: 🤺, color: "#3f8fc4"}
@@ -29,7 +29,7 @@ units:
     name: Aurelle Dawnward
     tags: [hero, tank]
     element: light
-    stats: {max_hp: 2150, speed: 92, atk: 106, def: 50}
+    stats: {max_hp: 2075, speed: 92, atk: 103, def: 50}
     skills: [sunfall, oathblade]
     passives: [guardian_oath]
     show: {icon: 🌅, color: "#e8b84a"}
