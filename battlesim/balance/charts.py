@@ -48,7 +48,7 @@ def meters(units: Sequence[UnitMeans]) -> tuple[Callable[[Any], None], tuple[flo
             axes.barh(places, own, 0.7, color=colour, label=f"side {side} damage")
         axes.barh(places, [unit.healing.value for unit in shown], 0.7, dealt, color=COLOURS[2], label="healing")
         axes.set_yticks(places, [label(unit_name(unit), 30) for unit in shown])
-        axes.set_ylim(len(shown) - 0.4, -0.6)
+        axes.set(xlim=(0, 1.04 * axes.get_xlim()[1]), ylim=(len(shown) - 0.4, -0.6))
         axes.grid(axis="x", color="0.9")
         axes.figure.legend(frameon=False, fontsize=9, ncols=3, loc="outside lower center")
 
@@ -79,13 +79,18 @@ def ranking(result: Ranking, axes: Any) -> None:
     axes.axvline(0.5, color="0.3", linewidth=1)
     colours = [_VERDICTS[each.verdict] for each in standings]
     _intervals(axes, [each.unit for each in standings], [each.wins for each in standings], colours)
-    axes.use_sticky_edges = False
     axes.set_xlabel("with 95% intervals; the shaded band is fair")
     as_percent(axes.xaxis)
 
 
 def solution(result: Solution, axes: Any) -> None:
-    curve(axes, [trial.value for trial in result.tried], [trial.wins for trial in result.tried], BLUE)
+    tried = list(result.tried)
+    for end, next_in in (0, 1), (-1, -2):  # a long flat end would squeeze the part that matters
+        while result.outcome == "met" and len(tried) > 5 and abs(tried[next_in].wins.value - 0.5) > 0.45:
+            if tried[end].value in (result.value, *(result.between or ())):
+                break
+            tried.pop(end)
+    curve(axes, [trial.value for trial in tried], [trial.wins for trial in tried], BLUE)
     axes.axhline(result.target, color="0.3", linestyle="--", linewidth=1, label="target")
     axes.plot([result.value], [result.wins.value], "o", color=RED, label=f"{result.value}, on fresh seeds")
     axes.set(xlabel=label(result.path), ylim=(-0.02, 1.02))

@@ -12,7 +12,7 @@ from battlesim.balance.fights import ContentSource, Matchup, RequestSource, Tota
 from battlesim.balance.results import FORMAT, as_data
 from battlesim.balance.study import Study, study_of
 from battlesim.balance.variation import Variation, blamed
-from battlesim.errors import RequestError
+from battlesim.errors import BattlesimError, RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.problems import printable
 from battlesim.lab import Estimate, Progress, share_of
@@ -77,7 +77,7 @@ def solve(
     variation = Variation(as_content(content), as_request(request))
     target = argument("target", target, checks.Number(0.001, 0.999))
     if between is None:
-        between = _around(path, variation.current(path))
+        between = _around(variation, path)
     low, high = sorted(argument("between", between, checks.Items(checks.Number(), 2, 2)))
     if low == high:
         raise RequestError("between: give two different values")
@@ -96,12 +96,23 @@ def solve(
         return search.run(math.ceil((Decimal(repr(high)) - start) / stride), step)
 
 
-def _around(path: str, current: object) -> tuple[float, float]:
+def _around(variation: Variation, path: str) -> tuple[float, float]:
+    current = variation.current(path)
     if isinstance(current, bool) or not isinstance(current, int | float) or current == 0:
         raise RequestError(printable(f"{path} has no number to start from. Say between which two values to search."))
     if 0 < current < 1:
         return 0.0, 1.0
-    return (current // 4 or 1, current * 4) if isinstance(current, int) and current > 1 else (current / 4, current * 4)
+    if isinstance(current, int) and (abs(current) >= 20 or not _accepts(variation, path, current + 0.5)):
+        return (current // 4 or 1, current * 4) if _accepts(variation, path, current * 4) else (0, current)
+    return current / 4, current * 4.0
+
+
+def _accepts(variation: Variation, path: str, value: float) -> bool:
+    try:
+        variation.at({path: value})
+    except BattlesimError:
+        return False
+    return True
 
 
 class _Search:

@@ -68,7 +68,7 @@ def stress(
             if any(book.templates[id] in reached for other, reached in reach.items() if other != id):
                 del reach[id]
     count = max(300, 20 * len(reach)) if runs is None else argument("runs", runs, RUNS)
-    return _Hunt(game, reach, study_seed(seed), whole_game=units is None).run(count, progress)
+    return _Hunt(game, reach, study_seed(seed), whole_game=units is None).run(count, progress or (lambda *_: None))
 
 
 def _reach(start: Entry) -> set[Entry]:
@@ -95,13 +95,12 @@ class _Hunt:
         self._found: list[tuple[Finding, Request]] = []
         self._counts: Counter[str] = Counter()
 
-    def run(self, runs: int, progress: Progress | None) -> Stress:
+    def run(self, runs: int, progress: Progress) -> Stress:
         for index in range(runs):
             if self._roster:
                 self._try(self._draw(self._roster[index % len(self._roster)]))
-            if progress:
-                progress(index + 1, runs)
-        unused = list(self._unused_skills())
+            progress(index + 1, runs)
+        unused = list(self._unused_skills(progress))
         findings = sorted((finding for finding, _ in self._found), key=lambda finding: finding.kind == "stalemate")
         return Stress(
             findings=(*findings, *unused), notes=tuple(self._notes()), runs=self._counts["runs"], seed=self._seed
@@ -175,7 +174,8 @@ class _Hunt:
         blamed = {id for id in units if any(entry.id in words for entry in self._reach[id])} or units
         self._roster = [id for id in self._roster if id not in blamed]
 
-    def _unused_skills(self) -> Iterator[Finding]:
+    def _unused_skills(self, progress: Progress) -> Iterator[Finding]:
+        planned = self._counts["runs"] + _SECOND_CHANCES * len(self._book.skills.keys() - self._fired)
         for id, skill in self._book.skills.items():
             last = None
             for attempt in range(_SECOND_CHANCES):
@@ -185,6 +185,7 @@ class _Hunt:
                 owner = owners[attempt % len(owners)]
                 last = owner, self._draw(owner)
                 self._try(last[1])
+                progress(self._counts["runs"], planned)
             if last and id not in self._fired and last[0] in self._roster:
                 message = f"{id} never fired for {last[0]}. {self._why(skill, self._book.templates[last[0]])}"
                 yield Finding(kind="unused_skill", message=message, request=last[1].to_dict(), fights=0)

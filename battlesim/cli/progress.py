@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Protocol
 
 from battlesim.inputs.problems import printable
@@ -42,12 +43,17 @@ def progress_display(title: str, unit: str = "runs") -> Iterator[Report]:
 
 
 def _log_lines(first_title: str, unit: str) -> Report:
-    last = time.monotonic()
+    last, last_done = time.monotonic(), 0
 
     def report(done: int, planned: int, title: str | None = None, /) -> None:
-        nonlocal last
-        if time.monotonic() - last >= _LOG_EVERY_S:
-            last = time.monotonic()
-            print(printable(f"{title or first_title}: {done:,} of {planned:,} {unit}"), file=sys.stderr, flush=True)
+        nonlocal last, last_done
+        elapsed_s = time.monotonic() - last
+        if elapsed_s >= _LOG_EVERY_S:
+            line = f"{title or first_title}: {done:,} of {planned:,} {unit}"
+            if done > last_done:
+                line += f", about {timedelta(seconds=round((planned - done) * elapsed_s / (done - last_done)))} left"
+            print(printable(line), file=sys.stderr, flush=True)
+            last, last_done = time.monotonic(), done
+        last_done = min(last_done, done)
 
     return report

@@ -63,16 +63,19 @@ class Outputs:
     def emit(self, result: Any, report: "Report", rows: Iterable[Sequence[object]]) -> None:
         from battlesim.inputs.tables import csv_text, write_csv
 
-        if self.csv == _PRINT:
-            print(csv_text(rows).replace("\r\n", "\n"), end="")
-        elif self.csv:
-            write_csv(self.csv, rows)
-        if self.as_json:
-            print_json(result.to_data())
-        elif self.csv != _PRINT:
-            print(report.text())
-        if self.page:
-            report.save(self.page)
+        # Files first, since a reader such as `head` may cut the printing short. A full disk still leaves the answer.
+        try:
+            if self.csv and self.csv != _PRINT:
+                write_csv(self.csv, rows)
+            if self.page:
+                report.save(self.page)
+        finally:
+            if self.csv == _PRINT:
+                print(csv_text(rows).replace("\r\n", "\n"), end="")
+            elif self.as_json:
+                print_json(result.to_data())
+            else:
+                print(report.text())
 
 
 def _may_be_input(path: Path, inputs: Iterable[Path | None]) -> bool:

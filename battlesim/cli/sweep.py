@@ -17,7 +17,7 @@ from battlesim.inputs.problems import printable
 
 # The options that only one kind of sweep takes.
 _TAKEN_BY = {"--content": "a battle", "--extension": "a battle", "--matcher": "a queue"} | dict.fromkeys(
-    ("--burn-in", "--tolerance", "--model-version"), "--model"
+    ("--burn-in", "--tolerance", "--absolute", "--model-version"), "--model"
 )
 
 
@@ -40,6 +40,7 @@ def run(
     tolerance: Annotated[
         str | None, typer.Option(metavar="SHARE", help="How far a converged series may drift. Left out, 5%.")
     ] = None,
+    absolute: Annotated[float | None, typer.Option(help="A drift that is small enough at any level.")] = None,
     model_version: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Change it when a file that the model reads changes.")
     ] = None,
@@ -61,8 +62,14 @@ def run(
     outputs = Outputs(as_json, csv, page)
     outputs.check(file, content)
     kind = _kind(file, model)
-    given = {"--content": content, "--extension": extension or None, "--matcher": matcher, "--burn-in": burn_in}
-    for option, value in (given | {"--tolerance": tolerance, "--model-version": model_version}).items():
+    given: dict[str, object] = {
+        "--content": content,
+        "--extension": extension or None,
+        "--matcher": matcher,
+        "--burn-in": burn_in,
+    }
+    given |= {"--tolerance": tolerance, "--absolute": absolute, "--model-version": model_version}
+    for option, value in given.items():
         if value is not None and _TAKEN_BY[option] != kind:
             raise RequestError(f"{option} goes with {_TAKEN_BY[option]}, and this is a sweep of {kind}")
     axes: dict[str, Any] = {}
@@ -74,7 +81,9 @@ def run(
     subject: sweep.Fights | sweep.Queueing | sweep.Model
     if file is None:
         drift = typed.share("--tolerance", "5%" if tolerance is None else tolerance) or 0
-        subject = sweep.Model(_imported(str(model)), burn_in=burn_in, tolerance=drift, version=model_version or "")
+        subject = sweep.Model(
+            _imported(str(model)), burn_in=burn_in, tolerance=drift, absolute=absolute or 0, version=model_version or ""
+        )
     elif kind == "a queue":
         subject = sweep.Queueing(file, matcher=_imported(matcher) if matcher else None)
     else:

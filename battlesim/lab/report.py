@@ -72,7 +72,8 @@ class Report:
 
 
 def table_text(table: Table) -> str:
-    rows = [[printable(cell) for cell in row] for row in (table.heads, *table.rows)]
+    """A row may end early."""
+    rows = [[*map(printable, row), *[""] * (len(table.heads) - len(row))] for row in (table.heads, *table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
     def padded(row: list[str]) -> Iterator[str]:
@@ -102,10 +103,11 @@ def amount(value: float, like: float | None = None, sign: str = "") -> str:
 
 def with_reach(figure: Estimate, *, share: bool = False) -> str:
     """Such as "41.0 ±1.2": the farther end of the interval."""
-    value = percent(figure.value) if share else amount(figure.value)
+    like = max(abs(figure.value), figure.reach if figure.reach < math.inf else 0)
+    value = percent(figure.value) if share else amount(figure.value, like)
     if figure.low == figure.high or not math.isfinite(figure.value):
         return value
-    return f"{value} ±{percent(figure.reach)[:-1] if share else amount(figure.reach, figure.value)}"
+    return f"{value} ±{percent(figure.reach)[:-1] if share else amount(figure.reach, like)}"
 
 
 def heads_of(name: str) -> list[str]:

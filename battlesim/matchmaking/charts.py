@@ -1,22 +1,20 @@
 """Charts of wait against population, by group and over the day. They need the [plot] extra."""
 
-import importlib.util
 import io
 import math
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from battlesim.errors import RequestError, missing_extra
+from battlesim.errors import RequestError
 from battlesim.inputs.files import FilePath, write_atomically
 from battlesim.inputs.problems import printable
 from battlesim.lab import Estimate
+from battlesim.lab.charts import BLUE, RED, chart_style, drawable, require_plot
 from battlesim.matchmaking.results import Figures, Wait
 
-_SERIES = {"p95_s": ("95th percentile", "#c2452d"), "mean_s": ("mean", "#1f6fb2")}
+_SERIES = {"p95_s": ("95th percentile", RED), "mean_s": ("mean", BLUE)}
 _TITLES = {"rating": "By rating", "party": "By party size", "role": "By role", "region": "By region"}
-_WIDE_FONTS = {"Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "WenQuanYi Zen Hei"}
-_STYLE: Any = {"axes.spines.top": False, "axes.spines.right": False, "text.parse_math": False, "axes.axisbelow": True}
 
 
 def chart_format(path: FilePath) -> str:
@@ -24,8 +22,7 @@ def chart_format(path: FilePath) -> str:
     kind = os.path.splitext(path)[1].lower().lstrip(".")
     if kind not in ("png", "svg", "pdf"):
         raise RequestError(printable(f"{path}: a chart's name must end in .png, .svg or .pdf"))
-    if importlib.util.find_spec("matplotlib") is None:
-        raise missing_extra("Drawing charts", "plot")
+    require_plot()
     return kind
 
 
@@ -34,15 +31,12 @@ def save_charts(
 ) -> None:
     """Wait against population if there are several, and the groups of `detail`: by default the first stable one."""
     kind = chart_format(path)
-    import matplotlib
     from matplotlib.figure import Figure
-    from matplotlib.font_manager import fontManager
 
     detail = detail or next((wait for wait in waits if wait.stable), None)
     breakdowns = detail.groups if detail else {}
     count = 1 + len(breakdowns)
-    fonts = ["DejaVu Sans", *sorted(_WIDE_FONTS.intersection(fontManager.get_font_names()))]
-    with matplotlib.rc_context(_STYLE | {"font.family": fonts}):
+    with chart_style():
         across, down = min(count, 2), (count + 1) // 2
         figure = Figure(figsize=(6.2 * across, 3.8 * down), layout="constrained")
         first, *rest = (figure.add_subplot(down, across, place + 1) for place in range(count))
@@ -86,7 +80,7 @@ def _over_the_day(axes: Any, groups: Mapping[str, Figures]) -> None:
 
 def _lines(axes: Any, places: Sequence[float], figures: Sequence[Figures]) -> None:
     for name, (label, colour) in _SERIES.items():
-        values, lows, highs = zip(*(_drawable(getattr(each, name)) for each in figures), strict=True)
+        values, lows, highs = zip(*(drawable(getattr(each, name)) for each in figures), strict=True)
         axes.plot(places, values, marker="o", markersize=3, color=colour, label=label)
         axes.fill_between(places, lows, highs, color=colour, alpha=0.2, linewidth=0)
     if endless := [place for place, each in zip(places, figures, strict=True) if each.p95_s.value == math.inf]:
@@ -117,18 +111,12 @@ def _by_group(axes: Any, groups: Mapping[str, Figures]) -> None:
 
 def _bars(axes: Any, offset: float, width: float, figures: list[Estimate], label: str, colour: str) -> None:
     places = [place + offset for place in range(len(figures))]
-    values, lows, highs = zip(*map(_drawable, figures), strict=True)
+    values, lows, highs = zip(*map(drawable, figures), strict=True)
     axes.bar(places, values, width, color=colour, label=label)
     axes.vlines(places, lows, highs, color="black", linewidth=1)
     for place, figure in zip(places, figures, strict=True):
         if figure.value == math.inf:
             axes.text(place, 0, " never: too many unmatched", color=colour, rotation=90, ha="center", va="bottom")
-
-
-def _drawable(figure: Estimate) -> tuple[float, float, float]:
-    if figure.value == math.inf:
-        return math.nan, math.nan, math.nan
-    return figure.value, figure.low, figure.value if figure.high == math.inf else figure.high
 
 
 def _plain_numbers(axis: Any) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
-from typing import Any
 
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
-from battlesim.inputs.problems import Invalid, describe, shown
+from battlesim.inputs.problems import shown
 from battlesim.lab import Workers
+from battlesim.lab.arguments import argument
 from battlesim.matchmaking.laws import LONGEST_S
 from battlesim.matchmaking.loading import QueueSource, load_queue
 from battlesim.matchmaking.own_matcher import OwnMatcher
@@ -38,7 +38,7 @@ def estimate_wait(
     """
     loaded = load_queue(queue)
     if online is not None:
-        loaded = with_online(loaded, _argument("online", online, _ONLINE))
+        loaded = with_online(loaded, argument("online", online, _ONLINE))
     with _study(seed, precision, workers, matcher, progress) as study:
         return study.wait(loaded)
 
@@ -55,7 +55,7 @@ def wait_by_population(
 ) -> list[Wait]:
     """`estimate_wait` for each of these populations."""
     loaded = load_queue(queue)
-    sizes = _argument(
+    sizes = argument(
         "online", list(online) if isinstance(online, Iterable) else online, checks.Items(_ONLINE, 1, 1_000)
     )
     with _study(seed, precision, workers, matcher, progress) as study:
@@ -79,8 +79,8 @@ def players_needed(
     With `worst`, every group must: of one breakdown ("rating", "party", "role", "region", "hour"), or of "any".
     """
     loaded = load_queue(queue)
-    target_s = _argument("p95_s", p95_s, checks.Number(0.001, LONGEST_S))
-    most = _argument("most_online", most_online, _ONLINE)
+    target_s = argument("p95_s", p95_s, checks.Number(0.001, LONGEST_S))
+    most = argument("most_online", most_online, _ONLINE)
     breakdown = "any" if worst is True else worst or None
     with _study(seed, precision, workers, matcher, progress) as study:
         return PopulationSearch(study, loaded, target_s, breakdown, most).run()
@@ -94,16 +94,9 @@ def _study(
     matcher: OwnMatcher | None,
     progress: Progress | None,
 ) -> Iterator[Study]:
-    seed = _argument("seed", seed, checks.Identifier())
-    precision = _argument("precision", precision, checks.Number(0.001, 0.5))
+    seed = argument("seed", seed, checks.Identifier())
+    precision = argument("precision", precision, checks.Number(0.001, 0.5))
     if matcher is not None and not callable(matcher):
         raise RequestError(f"matcher: expected a function, not {shown(matcher)}")
     with Workers(workers) as pool:
         yield Study(seed=seed, precision=precision, workers=pool, matcher=matcher, progress=progress)
-
-
-def _argument(name: str, value: object, check: checks.Check) -> Any:
-    try:
-        return check.read(value)
-    except Invalid as invalid:
-        raise RequestError(describe(invalid.under(name))) from None

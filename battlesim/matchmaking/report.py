@@ -1,17 +1,14 @@
 """The answers as text for a terminal, and as rows for a spreadsheet."""
 
-import io
 import math
 import textwrap
 from collections.abc import Iterator, Sequence
 
 import attrs
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from battlesim.inputs.problems import printable
 from battlesim.lab import Estimate
+from battlesim.lab.report import Table, table_text
 from battlesim.matchmaking.results import NONE, Figures, PlayersNeeded, Wait
 
 # Each figure's name in full and at the head of a column.
@@ -151,14 +148,7 @@ def _number(name: str, value: float, like: float | None = None) -> str:
 
 
 def _table(heads: list[str], rows: list[list[str]]) -> str:
-    table = Table(box=None, pad_edge=False)
-    for place, head in enumerate(heads):
-        table.add_column(Text(head), justify="right" if place else "left")
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    out = io.StringIO()
-    Console(file=out, width=1_000, color_system=None, force_jupyter=False).print(table)
-    return "\n".join(line.rstrip() for line in out.getvalue().splitlines())
+    return table_text(Table(heads, rows))
 
 
 def _paragraphs(texts: list[str]) -> str:

@@ -102,10 +102,18 @@ class Queueing:
         try:
             queue = load_queue(data, folder=os.path.dirname(self._document.name))
         except BattlesimError as error:
-            raise blamed(error, values) from None
+            raise self._in_file(error) or blamed(error, values) from None
         # The loaded queue holds what its tables and fights gave, so a change to those counts too.
         configuration = {"queue": data, "loaded": digest_of(queue), "matcher": digest_of(self._matcher)}
         return Case(configuration, _Wait(queue, self._matcher, seed, runs, dict(values)), range(1), next)
+
+    def _in_file(self, error: BattlesimError) -> BattlesimError | None:
+        """The error with its lines, if the file has that fault by itself."""
+        try:
+            load_queue(self._document.name or self._document.data)
+        except BattlesimError as own:
+            return own if own.problems[0].endswith(error.problems[0]) else None
+        return None
 
 
 @attrs.frozen

@@ -39,3 +39,18 @@ def test_an_end_that_the_game_refuses_is_named():
         solve(coin_game(), DUEL, "rules.variance", between=(0, 4))
     with pytest.raises(bs.RequestError, match="no number to start from"):
         solve(coin_game(), DUEL, "rules.hit_chance")
+
+
+@pytest.mark.parametrize(
+    ("path", "ends", "step"),
+    [
+        ("units.first.stats.max_hp", (2.5, 40), 0.1),
+        ("teams.a1.level", (1, 8), 1),
+        ("skills.shot.chance", (0, 1), 0.001),
+    ],
+)
+def test_the_range_to_search_suits_the_field(path, ends, step):
+    data, request = coin_data(1, 1), {"teams": [{"units": [{"template": "first", "level": 2}]}, DUEL["teams"][1]]}
+    data["skills"]["shot"]["chance"] = 1
+    solution = solve(data, request, path, runs=2, workers=1)
+    assert (solution.tried[0].value, solution.tried[-1].value, solution.step) == (*ends, step)

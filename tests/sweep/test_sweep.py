@@ -200,3 +200,12 @@ def test_the_command_sweeps_a_battle_to_csv(tmp_path, monkeypatch, capsys):
             main(options.split())
         rows = [line.split(",")[:3] for line in capsys.readouterr().out.splitlines()]
         assert rows == [[FIRST, "runs", "wins"], ["0", "20", "0.0"], ["1.0", "20", "1.0"]]
+
+
+def test_a_fault_in_a_queue_is_placed_in_the_file_or_in_the_values(tmp_path):
+    (tmp_path / "queue.yaml").write_text("match: {team_size: 1}\nplayers: {online: 0, match_s: 9}\n")
+    queue = Queueing(tmp_path / "queue.yaml")
+    with pytest.raises(bs.RequestError, match=r"queue.yaml:2: players.online"):
+        sweep(queue, {"match.team_size": [2]})
+    with pytest.raises(bs.RequestError, match=r"with players.online=-1: players.online"):
+        sweep(queue, {"players.online": [-1]})
