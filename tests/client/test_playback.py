@@ -62,6 +62,16 @@ def test_the_state_equals_pythons_at_every_action(path):
     assert seen["outcome"] == plain(replay.outcome)
 
 
+def test_a_commanders_casts_run_on_the_battle_clock(tmp_path):
+    request = bs.load_request(bs.STARTER / "battles" / "autoplay.yaml")
+    path = tmp_path / "autoplay.replay"
+    path.write_bytes(bs.resolve_battle(bs.load_content(), request, seed=1).replay)
+    replay = bs.read_replay(path)
+    assert any(event.kind == "cast" and event.battle_clock for event in replay.events)
+    times = telling_times(replay)
+    assert_agree(report([path], times), replay, times)
+
+
 def test_live_frames_give_pythons_state(tmp_path):
     request = bs.load_request(bs.STARTER / "battles" / "boss.yaml").to_dict() | {"seed": 1, "time_limit_ms": 8000}
     battle = LiveBattle(bs.load_content(), request, segment_ms=1700)

@@ -1,4 +1,4 @@
-"""How long the viewer takes to seek in a replay of 10,000 actions, beside the same fight cut to 100.
+"""How long the viewer takes to seek in a replay of 10,000 actions, beside the same fight cut to 1,000.
 
 A seek is timed in Chromium from the scrubber's event until the page has been updated and laid out. The second figure
 runs on until the browser has painted and starts the next frame, so it includes waiting for the display.
@@ -74,7 +74,7 @@ def main() -> None:
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
         for units in (5,) if quick else (5, 50):
-            short, long = (measure(browser, Path(folder), units, n, 3 if quick else 20) for n in (100, 10_000))
+            short, long = (measure(browser, Path(folder), units, n, 3 if quick else 20) for n in (1000, 10_000))
             print(f"  long / short: {long / short:.1f}×")
 
 
