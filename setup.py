@@ -17,9 +17,10 @@ HOT_MODULES = [
     "battlesim/matchmaking/engine/*.py",
 ]
 # These hold attrs classes or run once for a game, so compiling them gains nothing.
-COLD_MODULES = ["__init__.py", "result.py", "explanation.py", "extension_api.py"]
+COLD_MODULES = ["__init__.py", "resolve.py", "result.py", "explanation.py", "extension_api.py"]
 C_FLAGS = [
     "-ffp-contract=off",  # a fused multiply-add rounds once where Python rounds twice
+    "-fno-plt",  # calls into Python without a detour
     "-fvisibility=hidden",  # lets the compiler inline one module's functions into another's
 ]
 

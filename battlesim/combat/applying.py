@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from mypy_extensions import i64
+
 from battlesim.combat import hooks, rulebook, stats
 from battlesim.combat.nodes import Node
 from battlesim.combat.numbers import amount, capped
@@ -215,5 +217,7 @@ def _avoided(scope: Scope, status: Status, tag: int) -> None:
         scope.fight.recorder.avoid(scope, tag, status.bearer, status.rule)
 
 
-def _read(node: Node, status: Status, scope: Scope | None) -> int:
+def _read(node: Node, status: Status, scope: Scope | None) -> i64:
+    if node.count >= 0:
+        return node.count
     return amount(status.value_of(node) if scope is None else node.value(scope))

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from mypy_extensions import i64
 
 from battlesim.combat import hooks, rulebook
 from battlesim.combat.life import fall, hp_changed, mourn
 from battlesim.combat.nodes import Node
-from battlesim.combat.numbers import amount
+from battlesim.combat.numbers import amount, capped
 from battlesim.combat.scope import ACTION, Happening, Scope
 from battlesim.combat.triggers import fire
 from battlesim.combat.unit import Unit
 from battlesim.replay import tags
+
+if TYPE_CHECKING:
+    from battlesim.combat.fight import Fight
 
 
 class Blow:
@@ -37,7 +42,7 @@ def strike(scope: Scope, blow: Blow, target: Unit) -> None:
     event.amount = power if power > 0.0 else 0.0
     if fight.tracer is not None:
         fight.tracer.begin(event, scope, blow.power, power)
-    flags = _roll(scope, blow, event)
+    flags = _roll(scope, blow, event) if scope.kind == ACTION or _scaled_anyway(fight, blow, event) else 0
     if event.missed:
         _miss(scope, event)
         if not flags & tags.GLANCING:
@@ -54,6 +59,12 @@ def strike(scope: Scope, blow: Blow, target: Unit) -> None:
             return
     if event.target.alive:
         _land(scope, blow, event, flags | tags.CRIT if event.crit else flags)
+
+
+def _scaled_anyway(fight: Fight, blow: Blow, event: Happening) -> bool:
+    """Whether there is anything to roll or scale for damage that is not a skill's."""
+    own = blow.hit_chance is not None or blow.crit_chance is not None or event.word != ""
+    return own or fight.watching != 0 or fight.book.element_scale is not None or fight.book.defence_scale is not None
 
 
 def _roll(scope: Scope, blow: Blow, event: Happening) -> i64:
@@ -154,27 +165,22 @@ def _land(scope: Scope, blow: Blow, event: Happening, flags: i64) -> None:
     fight = scope.fight
     target = event.target
     damage = amount(event.amount)
-    event.amount = float(damage)
+    rounded = damage
     absorbed: i64 = 0
     if target.shields and not blow.bypasses_shields:
         absorbed = min(target.shield(), int(damage))
         damage -= absorbed
-        target.absorbed += int(absorbed)
+        target.absorbed = capped(target.absorbed + absorbed)
         event.absorbed = float(absorbed)
     dealt = damage if damage < target.hp else target.hp
-    event.old = float(target.hp)
     target.hp -= dealt
-    event.new = float(target.hp)
-    event.delta = event.new - event.old
-    event.dealt = float(dealt)
-    event.overflow = float(damage - dealt)
-    event.landed = 1
-    event.count = 1
     _meter(scope, target, dealt, damage - dealt)
+    if fight.watching or scope.result is not None:
+        _describe(event, rounded, dealt, damage - dealt)
     if fight.recorder is not None:
         fight.recorder.damage(scope, target, damage, flags, absorbed)
     if fight.tracer is not None:
-        fight.tracer.landed(event, damage)
+        fight.tracer.landed(event, rounded, damage)
     if absorbed:
         _wear_shields(scope, event, absorbed)
     elif target.hp == 0 and fall(scope, event):
@@ -187,13 +193,25 @@ def _land(scope: Scope, blow: Blow, event: Happening, flags: i64) -> None:
         mourn(scope, event)
 
 
-def _meter(scope: Scope, target: Unit, dealt: int, overkill: int) -> None:
-    """In plain ints, since the sums have no bound."""
-    target.damage_taken += dealt
-    scope.actor.damage_dealt += dealt
-    scope.actor.overkill += overkill
-    if scope.tally is not None:
-        scope.tally.damage += dealt
+def _meter(scope: Scope, target: Unit, dealt: i64, overkill: i64) -> None:
+    actor = scope.actor
+    target.damage_taken = capped(target.damage_taken + dealt)
+    actor.damage_dealt = capped(actor.damage_dealt + dealt)
+    actor.overkill = capped(actor.overkill + overkill)
+    tally = scope.tally
+    if tally is not None:
+        tally.damage = capped(tally.damage + dealt)
+
+
+def _describe(event: Happening, rounded: i64, dealt: i64, overkill: i64) -> None:
+    event.amount = float(rounded)
+    event.dealt = float(dealt)
+    event.overflow = float(overkill)
+    event.new = float(event.target.hp)
+    event.old = event.new + event.dealt
+    event.delta = -event.dealt
+    event.landed = 1
+    event.count = 1
 
 
 def _wear_shields(scope: Scope, event: Happening, left: int) -> None:

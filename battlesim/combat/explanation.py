@@ -97,10 +97,10 @@ class Tracer:
             text = f"{scope.entry.id} on {scope.actor.id} changes {_figure(before)}"
             self._open[event].append(Step("trigger", text, _finite(after), formula, inputs))
 
-    def landed(self, event: Happening, amount: int) -> None:
+    def landed(self, event: Happening, rounded: int, amount: int) -> None:
         steps = self._open.pop(event)
-        if steps[-1].amount != event.amount:
-            steps.append(Step("round", "rounded", event.amount))
+        if steps[-1].amount != rounded:
+            steps.append(Step("round", "rounded", rounded))
         if event.absorbed:
             steps.append(Step("shield", f"shields absorb {event.absorbed:,.0f}", amount))
         self.amounts.append(steps)

@@ -15,7 +15,7 @@ from battlesim.combat.life import die
 from battlesim.combat.nodes import Node
 from battlesim.combat.recorder import Recorder
 from battlesim.combat.rulebook import Entry, PoolRule, Rulebook, TemplateRule
-from battlesim.combat.scope import QUIET, Scope
+from battlesim.combat.scope import NOBODY, QUIET, Scope
 from battlesim.combat.stats import Boost, follow_restless
 from battlesim.combat.triggers import Listener
 from battlesim.combat.turns import NextTurn
@@ -111,7 +111,7 @@ class Fight:
         self.sim.schedule(Opening(self), 0, order.OPENING)
         self.sim.schedule(Timeout(self), self.time_limit_ms, order.TIME_LIMIT)
 
-    def run(self, until_ms: int) -> None:
+    def run(self, until_ms: i64) -> None:
         """Fire every event before a playback time. An action and its reactions are one event, and may run past it."""
         sim = self.sim
         recorder = self.recorder
@@ -160,6 +160,10 @@ class Fight:
     def run_queued(self) -> None:
         if self.restless:
             follow_restless(self)
+        if self.queued:
+            self._run_batches()
+
+    def _run_batches(self) -> None:
         while self.queued:
             batch = self.queued
             self.queued = []
@@ -194,10 +198,10 @@ class Fight:
             self._landing = Landing(self)
         return self._landing
 
-    def playback_ms(self) -> int:
+    def playback_ms(self) -> i64:
         return self.sim.now + self.paused_ms
 
-    def pause(self, pause_ms: int) -> None:
+    def pause(self, pause_ms: i64) -> None:
         if pause_ms:
             self.paused_ms += pause_ms
             self.pause_end_ms = self.playback_ms()
@@ -216,7 +220,8 @@ class Fight:
 
     def set_gauge(self, unit: Unit, gauge: i64, rate: i64) -> None:
         unit.set_gauge(self.sim.now, gauge, rate, self.book.bar)
-        self.gauges_changed = True
+        if not self.gauges_changed:
+            self.gauges_changed = self.next_turn().depends_on(unit)
 
     def count_field(self) -> None:
         self.field = self.sides[0].units + self.sides[1].units
@@ -285,7 +290,10 @@ class Fight:
         self.listeners = []
         self.auras = []
         self.restless = []
+        for side in self.sides:
+            side.player.alone = NOBODY
         for unit in self.units:
+            unit.alone = NOBODY
             unit.windup = None
             unit.statuses.clear()
             unit.boosts.clear()

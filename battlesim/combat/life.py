@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from battlesim.combat import hooks, rulebook, stats
 from battlesim.combat.nodes import Node
-from battlesim.combat.numbers import amount
+from battlesim.combat.numbers import amount, capped
 from battlesim.combat.scope import Happening, Scope
 from battlesim.combat.triggers import fire
 from battlesim.combat.unit import Unit
@@ -39,13 +39,13 @@ def heal(scope: Scope, power: Node, labels: frozenset[str], target: Unit) -> Non
     event.amount = float(healing)
     restored = _move_hp(event, min(target.hp + healing, target.max_hp))
     event.overflow = float(healing - restored)
-    scope.actor.healing += restored
+    scope.actor.healing = capped(scope.actor.healing + restored)
     if scope.tally is not None:
-        scope.tally.healing += restored
+        scope.tally.healing = capped(scope.tally.healing + restored)
     if fight.recorder is not None:
         fight.recorder.heal(scope, target, healing)
     if fight.tracer is not None:
-        fight.tracer.landed(event, healing)
+        fight.tracer.landed(event, healing, healing)
     scope.report(event)
     if fight.watching:
         hp_changed(scope, event)

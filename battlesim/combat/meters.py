@@ -34,6 +34,20 @@ class Meter:
         counts[(*key, "squares")] = self.squares
 
 
+class SkillSums:
+    """Unlike a fight's own tally, these have no bound."""
+
+    def __init__(self) -> None:
+        self.uses = 0
+        self.damage = 0
+        self.healing = 0
+
+    def add(self, uses: int, damage: int, healing: int) -> None:
+        self.uses += uses
+        self.damage += damage
+        self.healing += healing
+
+
 class Row:
     """One unit of a request, one side's spells, or every unit of one template."""
 
@@ -42,7 +56,7 @@ class Row:
         self.seen = 0
         self.survived = 0
         self.meters = [Meter() for _ in METERS]
-        self.skills: dict[str, Tally] = {}
+        self.skills: dict[str, SkillSums] = {}
 
     def add(self, unit: Unit) -> None:
         meters = self.meters
@@ -83,10 +97,8 @@ class Row:
     def _credit(self, tally: Tally) -> None:
         sums = self.skills.get(tally.id)
         if sums is None:
-            sums = self.skills[tally.id] = Tally(tally.id)
-        sums.uses += tally.uses
-        sums.damage += tally.damage
-        sums.healing += tally.healing
+            sums = self.skills[tally.id] = SkillSums()
+        sums.add(tally.uses, tally.damage, tally.healing)
 
 
 class Lengths:

@@ -19,6 +19,7 @@ ROUNDINGS: Final = ("floor", "ceil", "round", "abs", "sqrt")
 class Node:
     def __init__(self) -> None:
         self.formula: object = None  # on a root, the content's formula, for explanations
+        self.count: i64 = -1  # a constant's value as an amount
 
     def value(self, scope: Scope) -> float:
         raise NotImplementedError
@@ -28,6 +29,7 @@ class Constant(Node):
     def __init__(self, number: float) -> None:
         Node.__init__(self)
         self.number = number
+        self.count = numbers.amount(number)
 
     def value(self, scope: Scope) -> float:
         return self.number
@@ -174,7 +176,9 @@ def comes_up(chance: Node | None, scope: Scope) -> bool:
 
 
 def count_of(node: Node | None, scope: Scope) -> i64:
-    return 0 if node is None else numbers.amount(node.value(scope))
+    if node is None:
+        return 0
+    return node.count if node.count >= 0 else numbers.amount(node.value(scope))
 
 
 def _defined(value: float) -> float:

@@ -5,9 +5,8 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from battlesim import limits
-
 NEVER: Final = 1 << 60  # later than any time
+_LARGEST_WHOLE: Final[i64] = 2**53 - 1
 _LARGEST: Final = 9007199254740991.0
 
 
@@ -22,7 +21,7 @@ def whole(value: float) -> i64:
     if value >= 0.0:
         return amount(value)
     if not value > -_LARGEST:
-        return -limits.NUMBER if value == value else 0
+        return -_LARGEST_WHOLE if value == value else 0
     below = math.floor(value)
     return below + 1 if value - below + noise(value) >= 0.5 else below
 
@@ -30,7 +29,7 @@ def whole(value: float) -> i64:
 def amount(value: float) -> i64:
     """As `whole`, but 0 for anything below."""
     if not 0.0 < value < _LARGEST:
-        return limits.NUMBER if value > 0.0 else 0
+        return _LARGEST_WHOLE if value > 0.0 else 0
     below = int(value)
     whole_part: i64 = below
     up: i64 = value - below + noise(value) >= 0.5  # a sum and not a branch, which would be mispredicted half the time
@@ -52,5 +51,5 @@ def rounded(value: float) -> float:
     return value if abs(value) >= _LARGEST else float(whole(value))
 
 
-def capped(value: int) -> int:
-    return limits.NUMBER if value > limits.NUMBER else value
+def capped(value: i64) -> i64:
+    return min(value, _LARGEST_WHOLE)

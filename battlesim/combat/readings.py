@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from mypy_extensions import i64
+
 from battlesim.combat import rulebook
 from battlesim.combat.nodes import Node
 from battlesim.combat.rulebook import PoolRule, SkillRule
@@ -20,7 +22,7 @@ LOWEST: Final = 3
 
 
 class ActorStat(Node):
-    def __init__(self, stat: int) -> None:
+    def __init__(self, stat: i64) -> None:
         Node.__init__(self)
         self.stat = stat
 

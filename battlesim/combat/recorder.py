@@ -29,16 +29,16 @@ class Recorder:
 
     def __init__(self, fight: Fight, segment_ms: int) -> None:
         self.fight: Fight | None = fight  # until the end
-        self.segment_ms = segment_ms
+        self.segment_ms: i64 = segment_ms
         self.segments: list[bytes] = []  # those that are closed; a reader may take them away
         self.departed: list[Unit] = []  # units of earlier waves, which keyframes still list
         self.unannounced: list[Cast] = []  # the next is last
         self.announced: list[Cast] = []
         self.out = Writer()
-        self.t = 0
-        self.start_ms = 0
+        self.t: i64 = 0
+        self.start_ms: i64 = 0
         self.keyframe = b""
-        self.written_ms = 0  # what a reader takes the time, the cause and the hit to be
+        self.written_ms: i64 = 0  # what a reader takes the time, the cause and the hit to be
         self.cause: i64 = 0
         self.hit: i64 = 0
         self.causes: i64 = 0
@@ -49,7 +49,7 @@ class Recorder:
         self._open_segment(0)
         self._announce_before(1)
 
-    def advance(self, t: int) -> None:
+    def advance(self, t: i64) -> None:
         """Move on to playback time `t`. The fight must not have changed since the last event was written."""
         if t <= self.t:
             return
@@ -85,9 +85,9 @@ class Recorder:
         if extra:
             out.number(1)
 
-    def action(self, scope: Scope, pause_ms: int, shown_tags: list[str], cast: int) -> None:
+    def action(self, scope: Scope, pause_ms: i64, shown_tags: list[str], cast: i64) -> None:
         by_unit = scope.kind == ACTION
-        fields = 6 if shown_tags or not by_unit else 5 if pause_ms else 4
+        fields: i64 = 6 if shown_tags or not by_unit else 5 if pause_ms else 4
         out = self._open(scope.parent, tags.ACTION if by_unit else tags.SPELL, fields)
         out.number(self._become_cause(scope))
         out.number(scope.actor.number if by_unit else scope.actor.side)
@@ -102,7 +102,7 @@ class Recorder:
             for tag in shown_tags:
                 out.text(tag)
 
-    def damage(self, scope: Scope, target: Unit, amount: int, flags: int, absorbed: int) -> None:
+    def damage(self, scope: Scope, target: Unit, amount: i64, flags: i64, absorbed: i64) -> None:
         out = self._open(scope, tags.DAMAGE, 5 if absorbed else 4 if flags else 3)
         out.number(target.number)
         out.number(amount)
@@ -124,7 +124,7 @@ class Recorder:
     def revive(self, scope: Scope, unit: Unit) -> None:
         self._numbers(scope, tags.REVIVE, [unit.number, unit.hp])
 
-    def gauge(self, scope: Scope | None, unit: Unit, change: int) -> None:
+    def gauge(self, scope: Scope | None, unit: Unit, change: i64) -> None:
         out = self._open(scope, tags.GAUGE, 4 if change else 3)
         out.number(unit.number)
         out.large(unit.gauge)
@@ -137,13 +137,13 @@ class Recorder:
             scope, tags.POOL, [max(holder.number, 0), holder.side, pool.code, change, holder.pools[pool.index]]
         )
 
-    def status(self, scope: Scope | None, status: Status, tag: int) -> None:
+    def status(self, scope: Scope | None, status: Status, tag: i64) -> None:
         fields = snapshot.status_fields(status)
         out = self._open(scope, tag, 1 + fields)
         out.number(status.bearer.number)
         snapshot.write_status(out, status, fields)
 
-    def status_end(self, scope: Scope | None, status: Status, reason: int) -> None:
+    def status_end(self, scope: Scope | None, status: Status, reason: i64) -> None:
         out = self._open(scope, tags.STATUS_END, 4 if reason else 3)
         out.number(status.bearer.number)
         out.number(status.serial)

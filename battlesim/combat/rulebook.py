@@ -91,7 +91,7 @@ class Ability(Entry):
         Entry.__init__(self, id, code, packed)
         self.effects: list[Effect] = []
         self.element = ""
-        self.pause_ms = 0
+        self.pause_ms: i64 = 0
         self.retarget = True
 
 
@@ -103,8 +103,8 @@ class SkillRule(Ability):
         self.costs: list[Cost] = []
         self.cooldown_ms: Node | None = None
         self.cooldown_turns: Node | None = None
-        self.start_cooldown_ms = 0
-        self.start_cooldown_turns = 0
+        self.start_cooldown_ms: i64 = 0
+        self.start_cooldown_turns: i64 = 0
         self.windup_ms: Node | None = None
 
 
@@ -176,8 +176,8 @@ class StatusRule(Entry):
         self.reaction_labels = NO_LABELS
         self.hidden = False
         self.durations = Durations(None, None, None)
-        self.every_ms = 0
-        self.every_turns = 0
+        self.every_ms: i64 = 0
+        self.every_turns: i64 = 0
         self.tick: list[Effect] = []
         self.stacking = REFRESH
         self.strength: Node | None = None

@@ -120,6 +120,10 @@ class Scope:
         self.targets = targets
         self.b = targets[0] if targets else self.actor
 
+    def aim_at(self, unit: Unit) -> None:
+        self.aimed = self.targets = unit.alone
+        self.b = unit
+
     def report(self, outcome: Happening) -> None:
         if self.result is not None:
             self.result.include(outcome)

@@ -59,7 +59,7 @@ class Named(Group):
         if self.who == _TARGET:
             return scope.aimed
         unit = unit_named(self.who, scope)
-        return NOBODY if unit is None or not unit.on_field else [unit]
+        return NOBODY if unit is None or not unit.on_field else unit.alone
 
 
 class Related(Group):
@@ -122,7 +122,7 @@ class Selector(Group):
         if self.shuffles:
             return _at_random(units, take, scope)
         if self.order is None:
-            return units[:take]
+            return units[0].alone if take == 1 else units[:take]
         return _lowest(units, self._values(self.order, units, scope), take)
 
     def ranked(self, scope: Scope) -> list[Unit]:
@@ -174,7 +174,7 @@ class Selector(Group):
 def _at_random(units: list[Unit], take: int, scope: Scope) -> list[Unit]:
     dice = scope.fight.dice(scope.actor)
     if take == 1:
-        return [units[dice.below(len(units))]]
+        return units[dice.below(len(units))].alone
     chosen: list[Unit] = []
     left = len(units)
     for unit in units:
@@ -202,7 +202,7 @@ def _lowest(units: list[Unit], keys: list[float], take: int) -> list[Unit]:
         for place in range(1, len(keys)):
             if keys[place] < keys[best]:
                 best = place
-        return [units[best]]
+        return units[best].alone
     return [units[place] for place in sorted(_rising(keys, take))]
 
 

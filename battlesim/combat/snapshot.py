@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from mypy_extensions import i64
+
 from battlesim.combat.rulebook import Entry, Rulebook
 from battlesim.combat.unit import Unit
 from battlesim.replay import tags
@@ -103,11 +105,11 @@ def write_unit(out: Writer, book: Rulebook, unit: Unit, battle_ms: int) -> None:
         write_numbers(out, windup.targets)
 
 
-def status_fields(status: Status) -> int:
+def status_fields(status: Status) -> i64:
     return 8 if status.shield else 7 if status.charges else 6 if status.turns else 5
 
 
-def write_status(out: Writer, status: Status, fields: int) -> None:
+def write_status(out: Writer, status: Status, fields: i64) -> None:
     out.number(status.serial)
     out.number(status.rule.code)
     out.number(max(status.source.number, 0))

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from mypy_extensions import i64
+
 from battlesim.combat import rulebook
 from battlesim.combat.nodes import holds
 from battlesim.combat.numbers import amount
@@ -62,7 +64,7 @@ class Boost:
         return power
 
 
-def stat_of(scope: Scope, unit: Unit, stat: int) -> float:
+def stat_of(scope: Scope, unit: Unit, stat: i64) -> float:
     fight = scope.fight
     if fight.varying and scope.modifying < 0:
         return _current(fight, unit, stat)

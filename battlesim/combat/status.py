@@ -148,7 +148,7 @@ class Status(Event):
         made.params = self.params
         made.level = self.level
         made.tally = self.tally
-        made.aim([self.bearer])
+        made.aim_at(self.bearer)
         return made
 
     def value_of(self, node: Node) -> float:

@@ -104,8 +104,8 @@ def react(fight: Fight, listener: Listener, event: Happening, cause: Scope | Non
     scope.level = status.level
     scope.labels = status.rule.reaction_labels
     other = rule.other
-    scope.aim(
-        [bearer if other == rulebook.THE_BEARER else event.source if other == rulebook.THE_SOURCE else event.target]
+    scope.aim_at(
+        bearer if other == rulebook.THE_BEARER else event.source if other == rulebook.THE_SOURCE else event.target
     )
     if not holds(rule.condition, scope) or not comes_up(rule.chance, scope):
         return

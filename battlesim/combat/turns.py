@@ -40,20 +40,23 @@ class NextTurn(Event):
         if self.extra:
             fight.sim.schedule(self, now, order.TURNS)
             return
-        soonest: i64 = NEVER
-        for unit in fight.field:
-            soonest = min(soonest, unit.ready_ms)
-        soonest = max(soonest, now)
         best: Unit | None = None
-        if soonest != NEVER:
-            for unit in fight.field:
-                if unit.ready_ms <= soonest and (best is None or _goes_before(unit, best, soonest)):
+        soonest: i64 = NEVER - 1
+        for unit in fight.field:
+            if unit.ready_ms <= soonest:
+                ready_ms = max(unit.ready_ms, now)
+                if best is None or ready_ms < soonest or _goes_before(unit, best, soonest):
                     best = unit
+                    soonest = ready_ms
         self.unit = best
         if best is None:
             fight.sim.cancel(self)
         else:
             fight.sim.schedule(self, soonest, order.TURNS)
+
+    def depends_on(self, unit: Unit) -> bool:
+        """Whether a change to this unit's gauge could change the plan."""
+        return unit is self.unit or self.unit is None or unit.ready_ms <= self.time or bool(self.extra)
 
     def fire(self) -> None:
         fight = self.fight

@@ -26,13 +26,13 @@ class Tally:
     def __init__(self, id: str) -> None:
         self.id = id
         self.uses: i64 = 0
-        self.damage = 0
-        self.healing = 0
+        self.damage: i64 = 0
+        self.healing: i64 = 0
 
 
 @mypyc_attr(acyclic=True)
 class SkillSlot(Tally):
-    def __init__(self, rule: SkillRule, level: int) -> None:
+    def __init__(self, rule: SkillRule, level: i64) -> None:
         Tally.__init__(self, rule.id)
         self.rule = rule
         self.level = level
@@ -53,6 +53,7 @@ class Unit:
         self.tie: i64 = 0
         self.summoner: Unit | None = None
         self.dice: Stream | None = None
+        self.alone = [self]  # the targets of whatever is aimed at it alone
 
         self.on_field = False  # not while it waits for its wave, nor once it has gone
         self.gone = False
@@ -62,7 +63,7 @@ class Unit:
         self.stats = template.stats  # with every modifier that does not vary; shared with `base` until there is one
         self.hp: i64 = -1  # before it enters: what it starts with, or -1 for full
         self.max_hp: i64 = 0
-        self.start_max_hp = 0
+        self.start_max_hp: i64 = 0
         self.pools = _NO_POOLS
         self.pool_maxes = _NO_POOLS
         self.start_pools: dict[str, int] | None = None
@@ -74,7 +75,7 @@ class Unit:
         self.turns: i64 = 0
         self.windup: Windup | None = None
 
-        self.level = 1
+        self.level: i64 = 1
         self.levels: dict[str, int] | None = None
         self.own_skills: list[SkillSlot] = []
         self.skills = self.own_skills  # after swaps
@@ -88,12 +89,12 @@ class Unit:
         self.blockers: i64 = 0  # how many of the statuses block something
         self.shields: i64 = 0  # how many absorb
 
-        self.damage_dealt = 0
-        self.damage_taken = 0
-        self.overkill = 0
-        self.absorbed = 0
-        self.healing = 0
-        self.kills = 0
+        self.damage_dealt: i64 = 0
+        self.damage_taken: i64 = 0
+        self.overkill: i64 = 0
+        self.absorbed: i64 = 0
+        self.healing: i64 = 0
+        self.kills: i64 = 0
 
     def base_max_hp(self) -> int:
         return max(amount(self.base[rulebook.MAX_HP]), 1)
@@ -113,8 +114,10 @@ class Unit:
         else:
             self.ready_ms = now + (bar - gauge + rate - 1) // rate if rate > 0 else NEVER
 
-    def level_of(self, id: str) -> int:
-        return self.level if self.levels is None else self.levels.get(id, self.level)
+    def level_of(self, id: str) -> i64:
+        if self.levels is None or id not in self.levels:
+            return self.level
+        return self.levels[id]
 
     def slot_for(self, rule: SkillRule) -> SkillSlot:
         for slot in self.own_skills:

@@ -23,7 +23,8 @@ def read_seed(value: Any) -> int | str:
     return str(text) if isinstance(value, str) or abs(value) > limits.NUMBER else int(value)
 
 
-@attrs.frozen(kw_only=True, slots=False)  # built a third faster without slots, which counts on every call
+# The classes that every call builds have no slots, so that they can be filled in directly.
+@attrs.frozen(kw_only=True, slots=False)
 class UnitRequest:
     id: Id | None = None
     template: Id
@@ -44,7 +45,7 @@ class UnitRequest:
 Lineup = Annotated[tuple[UnitRequest, ...], Count(1, limits.UNITS_IN_WAVE)]
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, slots=False)
 class TeamRequest:
     name: str = ""
     units: Lineup
@@ -71,7 +72,7 @@ class Surrender:
     at_ms: Milliseconds
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, slots=False)
 class Request:
     fingerprint: str | None = None
     rules_version: Positive | None = None

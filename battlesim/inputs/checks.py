@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Final
 
 from battlesim import limits
 from battlesim.inputs.problems import Invalid, Problem, shown, unknown
+
+_NEW: Final[Any] = object.__new__
+_SET: Final[Any] = object.__setattr__
 
 
 class Check:
     """Reads one value or raises `Invalid`. Put one in an `Annotated` type to say how a field is read."""
 
-    def read(self, value: object, _type: object = None) -> Any:
+    def read(self, value: object) -> Any:
         raise NotImplementedError
 
     def json_schema(self) -> dict[str, Any]:
@@ -23,7 +26,7 @@ class Whole(Check):
         self.low = low
         self.high = high
 
-    def read(self, value: object, _type: object = None) -> Any:
+    def read(self, value: object) -> Any:
         if type(value) is not int and (isinstance(value, bool) or not isinstance(value, Integral)):
             raise Invalid(f"expected a whole number, not {shown(value)}")
         given: Any = value
@@ -41,7 +44,7 @@ class Number(Check):
         self.low = float(low)
         self.high = float(high)
 
-    def read(self, value: object, _type: object = None) -> Any:
+    def read(self, value: object) -> Any:
         if isinstance(value, float) and self.low <= value <= self.high:
             return value + 0.0  # a plain float, and never -0.0
         if type(value) is int and -limits.NUMBER <= value <= limits.NUMBER and self.low <= float(value) <= self.high:
@@ -58,7 +61,7 @@ class Number(Check):
 
 
 class Flag(Check):
-    def read(self, value: object, _type: object = None) -> Any:
+    def read(self, value: object) -> Any:
         if not isinstance(value, bool):
             raise Invalid(f"expected true or false, not {shown(value)}")
         return value
@@ -71,7 +74,7 @@ class Text(Check):
     def __init__(self, longest: int = limits.TEXT_CHARS) -> None:
         self.longest = longest
 
-    def read(self, value: object, _type: object = None) -> Any:
+    def read(self, value: object) -> Any:
         if not isinstance(value, str):
             raise Invalid(f"expected text, not {shown(value)}")
         if len(value) > self.longest:
@@ -93,7 +96,7 @@ class Identifier(Text):
     def __init__(self) -> None:
         super().__init__(limits.ID_CHARS)
 
-    def read(self, value: object, _type: object = None) -> Any:
+    def read(self, value: object) -> Any:
         if isinstance(value, str) and value:
             return super().read(value)
         if isinstance(value, Integral) and not isinstance(value, bool) and int(value).bit_length() <= 512:
@@ -108,7 +111,7 @@ class Choice(Check):
     def __init__(self, options: tuple[str, ...]) -> None:
         self.options = options
 
-    def read(self, value: object, _type: object = None) -> Any:
+    def read(self, value: object) -> Any:
         if not isinstance(value, str):
             raise Invalid(f"expected one of {', '.join(self.options)}, not {shown(value)}")
         if value not in self.options:
@@ -126,7 +129,7 @@ class Custom(Check):
         self.reader = reader
         self.schema = schema
 
-    def read(self, value: object, _type: object = None) -> Any:
+    def read(self, value: object) -> Any:
         reader = self.reader
         return reader(value)
 
@@ -146,7 +149,7 @@ class Items(Check):
         self.fewest = fewest
         self.most = most
 
-    def read(self, value: object, _type: object = None) -> Any:
+    def read(self, value: object) -> Any:
         if not isinstance(value, list) and not isinstance(value, tuple):
             raise Invalid(f"expected a list, not {shown(value)}")
         if not self.fewest <= len(value) <= self.most:
@@ -176,7 +179,7 @@ class Entries(Check):
         self.key = Identifier()
         self.item = item
 
-    def read(self, value: object, _type: object = None) -> Any:
+    def read(self, value: object) -> Any:
         entries: dict[str, object] = {}
         problems: list[Problem] = []
         for key, item in as_dict(value).items():
@@ -197,8 +200,59 @@ class Nullable(Check):
     def __init__(self, item: Check) -> None:
         self.item = item
 
-    def read(self, value: object, _type: object = None) -> Any:
+    def read(self, value: object) -> Any:
         return None if value is None else self.item.read(value)
+
+
+class Field:
+    def __init__(self, name: str, check: Check) -> None:
+        self.name = name
+        self.check = check
+
+
+class Fields(Check):
+    """A mapping, read into an attrs class. It visits only the keys that are there, which a request has few of.
+
+    With `blank`, the class's defaults, an instance is filled in directly. That takes a quarter of the time of `__init__`.
+    """
+
+    def __init__(self, cls: Any, fields: dict[str, Field], required: list[str], blank: dict[str, Any] | None) -> None:
+        self.cls = cls
+        self.expand: Any = getattr(cls, "expand", None)
+        self.fields = fields
+        self.required = required
+        self.blank = blank
+
+    def read(self, value: object) -> Any:
+        expand = self.expand
+        mapping = as_dict(value if expand is None else expand(value))
+        values: dict[str, Any] = {} if self.blank is None else self.blank.copy()
+        problems: list[Problem] = []
+        for key, item in mapping.items():
+            field = self.fields.get(key)
+            if field is None:
+                problems.append(self._stray(key if isinstance(key, str) else shown(key)))
+                continue
+            try:
+                values[field.name] = field.check.read(item)
+            except Invalid as error:
+                problems += error.under(key)
+        for name in self.required:
+            if name not in mapping:
+                problems.append(Problem((), f'needs the field "{name}"'))
+        if problems:
+            raise Invalid(problems)
+        cls = self.cls
+        if self.blank is None:
+            return cls(**values)
+        made = _NEW(cls)
+        _SET(made, "__dict__", values)
+        return made
+
+    def _stray(self, name: str) -> Problem:
+        if name.count(")") > name.count("("):
+            return Problem((name,), "YAML split a formula at its comma. Put the whole formula in quotes.")
+        return Problem((name,), unknown("field", name, self.fields))
 
 
 def as_dict(value: object) -> dict[Any, Any]:

@@ -11,18 +11,15 @@ name (`if_` reads `if`), and a field with `init=False` or `eq=False` is not data
 
 import functools
 import types
-from collections.abc import Callable
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, cast, get_args, get_origin
 
 import attrs
-import cattrs
-from cattrs.gen import make_dict_structure_fn, override
 
 from battlesim import limits
 from battlesim.errors import BattlesimError
 from battlesim.inputs import checks
 from battlesim.inputs.checks import Check
-from battlesim.inputs.problems import Invalid, Locate, Problem, describe, nowhere, shown, unknown
+from battlesim.inputs.problems import Invalid, Locate, Problem, describe, nowhere
 
 T = TypeVar("T")
 
@@ -117,52 +114,22 @@ def _class_check(cls: Any) -> Check:
         return cast(Check, plain[cls]())
     if "variant" in vars(cls):
         return checks.Custom(lambda value: _class_check(cls.variant(checks.as_dict(value))).read(value), {})
-    return checks.Custom(_class_reader(cls), {})
-
-
-def _class_reader(cls: Any) -> Callable[[object], Any]:
     fields = data_fields(cls)
-    keys = {key for key, _, _ in fields}
-    overrides: dict[str, Any] = {field.name: override(omit=True) for field in attrs.fields(cls)}
-    for key, field, _ in fields:
-        overrides[field.name] = override(rename=key, struct_hook=check_for(field.type).read)
-    build = make_dict_structure_fn(cls, cattrs.Converter(), _cattrs_detailed_validation=True, **overrides)
-    expand = getattr(cls, "expand", None)
-
-    def read(value: object) -> Any:
-        mapping = checks.as_dict(expand(value) if expand else value)
-        problems = [] if keys.issuperset(mapping) else [_stray(key, keys) for key in mapping if key not in keys]
-        try:
-            built = build(mapping, cls)
-        except cattrs.ClassValidationError as group:
-            raise Invalid(problems + _problems_in(group)) from None
-        if problems:
-            raise Invalid(problems)
-        return built
-
-    return read
+    return checks.Fields(
+        cls,
+        {key: checks.Field(field.name, check_for(field.type)) for key, field, _ in fields},
+        [key for key, _, default in fields if default is attrs.NOTHING],
+        _blank(cls),
+    )
 
 
-def _stray(key: object, keys: set[str]) -> Problem:
-    name = key if isinstance(key, str) else shown(key)
-    if name.count(")") > name.count("("):
-        return Problem((name,), "YAML split a formula at its comma. Put the whole formula in quotes.")
-    return Problem((name,), unknown("field", name, keys))
-
-
-def _problems_in(group: cattrs.ClassValidationError) -> list[Problem]:
-    in_fields, in_class = group.group_exceptions()
-    problems = []
-    for error, key in [(error, (note.name.removesuffix("_"),)) for error, note in in_fields] + [
-        (error, ()) for error in in_class
-    ]:
-        if isinstance(error, Invalid):
-            problems += error.under(*key)
-        elif isinstance(error, KeyError) and key:
-            problems.append(Problem((), f'needs the field "{key[0]}"'))
-        else:
-            raise error
-    return problems
+def _blank(cls: Any) -> dict[str, Any] | None:
+    """The defaults of a class whose `__init__` would do nothing but put its fields in the instance's dictionary."""
+    fields = attrs.fields(cls)
+    does_more = any(field.converter or field.validator or _made(field.default) for field in fields)
+    if does_more or hasattr(cls, "__slots__") or hasattr(cls, "__attrs_post_init__"):
+        return None
+    return {field.name: field.default for field in fields}
 
 
 def _made(default: object) -> bool:

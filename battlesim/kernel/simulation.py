@@ -23,8 +23,8 @@ class Event:
     __slots__ = ("position", "priority", "sequence", "time")
 
     def __init__(self) -> None:
-        self.time: int = 0
-        self.priority: int = 0
+        self.time: i64 = 0
+        self.priority: i64 = 0
         self.sequence: i64 = 0
         self.position: i64 = -1  # in the queue's heap
 
@@ -68,7 +68,7 @@ class Simulation:
     __slots__ = ("_describers", "_heap", "_observers", "_running", "_sequence", "_stopped", "now")
 
     def __init__(self) -> None:
-        self.now: int = 0
+        self.now: i64 = 0
         self._heap = vec[Event]()  # unlike a list, it is read without checking each item's type
         self._sequence: i64 = 0
         self._stopped = False
@@ -99,13 +99,14 @@ class Simulation:
     def after(self, delay: int, function: Callable[..., object], *arguments: object, priority: int = 0) -> Event:
         """Call `function(*arguments)` when `delay` has passed."""
         event = Call(function, arguments)
-        self.schedule(event, self.now + delay, priority)
+        now: int = self.now  # so that the sum cannot wrap
+        self.schedule(event, now + delay, priority)
         return event
 
-    def schedule(self, event: Event, time: int, priority: int = 0) -> None:
+    def schedule(self, event: Event, time: i64, priority: i64 = 0) -> None:
         """Put an event in the queue, or move it if it is there already."""
-        if not isinstance(time, int) or not isinstance(priority, int):
-            raise TypeError(f"time and priority are of type int, not {time!r} and {priority!r}")
+        if _INTERPRETED:
+            _check_as_compiled(time, priority)
         if time < self.now:
             raise ValueError(f"cannot schedule at {time}: the clock is at {self.now}")
         event.time = time
@@ -307,7 +308,17 @@ def _fire_observed(event: Event, observers: list[Observer]) -> None:
             observer.fired()
 
 
+def _check_as_compiled(time: object, priority: object) -> None:
+    if not isinstance(time, int) or not isinstance(priority, int):
+        raise TypeError(f"time and priority are of type int, not {time!r} and {priority!r}")
+    if not (-(2**63) <= time < 2**63 and -(2**63) <= priority < 2**63):
+        raise OverflowError("time and priority must fit in 64 bits")
+
+
 def _wins_tie(first: Event, second: Event) -> bool:
     if first.priority != second.priority:
         return first.priority < second.priority
     return first.sequence < second.sequence
+
+
+_INTERPRETED: Final[bool] = hasattr(_wins_tie, "__code__")

@@ -4,13 +4,14 @@ import zlib
 from typing import Final
 
 import msgpack
-from librt.strings import BytesWriter
+from librt.strings import BytesWriter, write_u16_be
 from mypy_extensions import i64
 
 from battlesim import limits
 from battlesim.replay import tags
 
 _CHECKSUM_CHARS: Final = 8
+_LARGEST: Final[i64] = limits.NUMBER
 
 
 def pack(value: object) -> bytes:
@@ -27,8 +28,7 @@ class Writer:
 
     def begin(self, tag: i64, fields: i64) -> None:
         """Open `[tag, [fields...]]`. The caller writes that many fields, at most 15."""
-        self._byte(0x92)
-        self._byte(tag)
+        self._two_bytes(0x9200 | tag)
         self._byte(0x90 | fields)
         self.count += 1
 
@@ -44,20 +44,25 @@ class Writer:
         """A whole number within ±(2^53 - 1)."""
         if 0 <= value < 0x80:
             self._byte(value)
-        elif value < 0:
+        else:
+            self._long(value)  # kept apart, so that the rest is small enough to inline
+
+    def _long(self, value: i64) -> None:
+        if value < 0:
             self._negative(value)
         elif value < 0x100:
-            self._wide(0xCC, value, 1)
+            self._two_bytes(0xCC00 | value)
         elif value < 0x10000:
-            self._wide(0xCD, value, 2)
+            self._byte(0xCD)
+            self._two_bytes(value)
         elif value < 0x100000000:
             self._wide(0xCE, value, 4)
         else:
             self._wide(0xCF, value, 8)
 
-    def large(self, value: int) -> None:
+    def large(self, value: i64) -> None:
         """A whole number that may need to be cut down to what JavaScript holds."""
-        self.number(limits.NUMBER if value > limits.NUMBER else -limits.NUMBER if value < -limits.NUMBER else value)
+        self.number(max(min(value, _LARGEST), -_LARGEST))
 
     def text(self, value: str) -> None:
         data = value.encode()
@@ -84,7 +89,7 @@ class Writer:
         if value >= -32:
             self._byte(value)
         elif value >= -0x80:
-            self._wide(0xD0, value, 1)
+            self._two_bytes(0xD000 | value & 0xFF)
         elif value >= -0x8000:
             self._wide(0xD1, value, 2)
         elif value >= -0x80000000:
@@ -96,8 +101,12 @@ class Writer:
         self._byte(marker)
         shift = 8 * width
         while shift > 0:
-            shift -= 8
-            self._byte(value >> shift)
+            shift -= 16
+            self._two_bytes(value >> shift)
+
+    def _two_bytes(self, value: i64) -> None:
+        pair: int = value & 0xFFFF
+        write_u16_be(self.buffer, pair)
 
     def _byte(self, value: i64) -> None:
         byte: int = value & 0xFF  # given an i64, the compiler would call `append` by name

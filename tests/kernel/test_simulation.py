@@ -167,12 +167,14 @@ def test_the_past_is_refused():
         Simulation().after(-1, nothing)
 
 
-def test_times_beyond_64_bits_keep_their_order():
+def test_times_keep_their_order_up_to_64_bits_and_are_refused_beyond():
     sim, log = Simulation(), []
-    for time in (2**70 + 1, 2**70, 5):
+    for time in (2**63 - 1, 2**63 - 2, 5):
         sim.at(time, log.append, time)
     sim.run()
-    assert log == [5, 2**70, 2**70 + 1]
+    assert log == [5, 2**63 - 2, 2**63 - 1]
+    with pytest.raises(OverflowError):
+        sim.after(1, log.append, None)
 
 
 def test_a_run_returns_as_soon_as_its_end_condition_holds():

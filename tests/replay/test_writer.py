@@ -32,7 +32,7 @@ def test_an_array(length):
 
 def test_a_number_too_large_for_javascript_is_cut_down():
     writer = Writer()
-    writer.large(2**70)
+    writer.large(2**60)
     assert msgpack.unpackb(writer.take()) == LARGEST
 
 

@@ -32,7 +32,7 @@ class Effect:
                 continue
             scope.fight.spend(1, scope.entry)
             scope.b = target
-            if self.passes(scope):
+            if (self.condition is None and self.chance is None) or self.passes(scope):
                 self.reach(scope, target)
 
     def passes(self, scope: Scope) -> bool:
