@@ -74,6 +74,7 @@ def populations_text(waits: Sequence[Wait]) -> str:
         )
         rows.append([f"{wait.online:,}", *([*_cells(wait, columns), *last] if wait.stable else ["unstable"])])
     heads = ["online", *(_NAMES[name][1] for name in columns), *["worst p95"] * any(wait.groups for wait in waits)]
+    rows = [row + [""] * (len(heads) - len(row)) for row in rows]
     remarks: dict[str, list[str]] = {}
     for wait in waits:
         for remark in filter(None, (wait.cause, *wait.notes)):

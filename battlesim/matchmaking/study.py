@@ -77,7 +77,7 @@ class Study:
                 return self._settled(queue, pooled, precise), pooled
             longer = plan_run(queue, 4 * scale, wait_s, rough=rough)
             at_limit = scale >= (16 if may_grow else 1024) or (scale > 1 and longer.tickets > 4_000_000)
-            at_limit = at_limit or longer.tickets > MOST_TICKETS_IN_RUN or pooled.growth.value > MOST_WAITING / 10
+            at_limit = at_limit or longer.tickets > MOST_TICKETS_IN_RUN or pooled.growth.value > MOST_WAITING / 20
             # Four times as long a run ends with four times the backlog in an overloaded queue, twice in a critical one.
             overloaded = shorter is not None and pooled.late_backlog > 3 * shorter.late_backlog
             if proven or (may_grow and overloaded and pooled.growth.low > 0.005 * _joined(pooled)):
@@ -117,7 +117,7 @@ class Study:
             progress=report,
         )
         pooled = Pooled(queue, groups, found.results)
-        return pooled, not _is_stuck(queue, pooled) and shortfall(pooled) <= 1
+        return pooled, pooled.total(tally.PLAYERS) > 0 and shortfall(pooled) <= 1
 
     def _settled(self, queue: Queue, pooled: Pooled, precise: bool, *given: str) -> Wait:
         figures, notes, cause = pooled.figures(), list(given), None

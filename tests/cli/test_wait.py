@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import sys
 from xml.etree import ElementTree
 
@@ -58,6 +59,12 @@ def test_populations_as_json_and_as_a_table(wait, tmp_path):
     assert waits[1]["groups"]["region"]["eu"]["matched"] == {"value": 1, "low": 1, "high": 1}
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
     assert "At 1: 1 online can never fill" in wait("queue.yaml", "--online", "1,2")
+
+
+def test_the_players_needed_for_the_worst_region(wait):
+    # With n in a region, p95 is 600 ln 10 / (n - 1), which is under 400 s from 5 on. The small region has a third.
+    out = wait("queue.yaml", "--p95", "400", "--worst", "region")
+    assert re.match("Matching 95% of every region group within 400 s takes 1[3-5] or more online", out)
 
 
 def test_a_target_out_of_reach_is_an_answer(wait, tmp_path):

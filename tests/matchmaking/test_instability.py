@@ -73,6 +73,13 @@ def test_a_run_is_lengthened_when_waits_dwarf_the_matches():
     assert not wait.groups["role"]["damage"].thin
 
 
+def test_a_first_run_in_which_nobody_joins_again_is_lengthened():
+    # Ten ratings that are all different meet only when the window has crept across them.
+    rules = {"window": {"start": 0, "per_s": 0.01}}
+    wait = estimate(queue(FIVES, rules, online=10, match_s=1, rating={"uniform": [0, 110]}))
+    assert wait.mean_s.value == pytest.approx(90 / 0.01, rel=0.1)  # the expected range of ten is 9/11 of the span
+
+
 def test_nine_players_who_time_out_are_never_matched():
     wait = estimate(queue(FIVES, {"timeout_s": 900}, online=9, **CYCLE))
     assert (wait.matched.value, wait.mean_s.value, wait.p50_s.value) == (0, 900, math.inf)

@@ -11,7 +11,7 @@ def needed(settings, p95_s, precision=0.1, **options):
 
 
 def test_the_exact_answer_is_117():
-    found = needed(queue(FIVES, **RESTING), 60, precision=0.02)
+    found = needed(queue(FIVES, **RESTING), 60, precision=0.03)
     assert found.online == pytest.approx(117, rel=0.02)
     assert found.wait.online == found.online
 
