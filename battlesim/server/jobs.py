@@ -26,7 +26,7 @@ from battlesim.server.bodies import Claim, Opening
 from battlesim.server.failures import Failure
 
 _AHEAD_S: Final = 0.02
-_AHEAD_SEGMENTS: Final = 64
+_AHEAD_SEGMENTS: Final = 8
 
 
 class Plan(NamedTuple):
@@ -128,10 +128,14 @@ def crc_of(frames: list[bytes], crc: int = 0) -> int:
 
 
 def _film(reel: Reel, needed: int, started_s: float) -> tuple[int, str]:
-    """How many segments were made, and any fault. Going on for as long again keeps all the refights linear."""
+    """How many segments were made, and any fault.
+
+    Going on by a share of what was needed keeps the sum of the refights linear, and wastes little if a cast comes.
+    """
     count = size = 0
+    most = needed + max(needed // 2, _AHEAD_SEGMENTS)
     deadline_s = float("inf")
-    while reel.ending(count) is None and count < 2 * needed + _AHEAD_SEGMENTS and time.monotonic() < deadline_s:
+    while reel.ending(count) is None and count < most and time.monotonic() < deadline_s:
         try:
             reel.run(count + 1)
         except ExtensionError as error:

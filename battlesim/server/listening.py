@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import socket
 import sys
 from collections.abc import Awaitable, Callable
@@ -44,6 +45,7 @@ class _Server(uvicorn.Server):
 
     async def attended(self, listener: socket.socket) -> None:
         async with self._app:
+            _spare_the_collector()
             await self.serve([listener])
         if self._attendant is not None and self._attendant.done() and not self._attendant.cancelled():
             self._attendant.result()
@@ -78,6 +80,15 @@ def _bound(host: str, port: int, *, has_key: bool) -> socket.socket:
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise BattlesimError(printable(f"cannot listen on {host} port {port}: {cause}")) from None
+
+
+def _spare_the_collector() -> None:
+    """A full collection over 1,000 battles stops the loop for half a segment's margin, and finds next to nothing.
+
+    With these thresholds one comes only after the heap has really grown by some 700,000 objects.
+    """
+    gc.freeze()
+    gc.set_threshold(10_000, 10, 5)
 
 
 def _allow_many_sockets() -> None:

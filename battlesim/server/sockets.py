@@ -1,7 +1,6 @@
 """A client's WebSocket: its hello, its messages and their rate, and the writing of what its seat is sent."""
 
 import asyncio
-import contextlib
 import time
 from typing import Any
 
@@ -19,6 +18,7 @@ from battlesim.server.room import Room
 from battlesim.server.seat import Outgoing, Seat, error_message
 
 _NOT_READING = 4408
+_GONE = WebSocketDisconnect, OSError, RuntimeError  # the last is Starlette's for a send after the other end closed
 
 
 class Connection:
@@ -36,13 +36,14 @@ class Connection:
         tasks = [asyncio.create_task(self._read()), asyncio.create_task(self._write())]
         try:
             for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
-                # Starlette raises RuntimeError for a send that comes after the other end has closed.
-                with contextlib.suppress(WebSocketDisconnect, OSError, RuntimeError):
+                # Raising it only to catch it would make a cycle, which holds the battle until a full collection.
+                if not isinstance(task.exception(), _GONE):
                     task.result()
         finally:
             self.seat.close()
             if self._room is not None:
                 self._room.leave(self.seat)
+                self._room = None
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)

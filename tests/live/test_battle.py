@@ -218,7 +218,7 @@ def test_a_save_that_cannot_be_used_says_why(change, said):
     ("call", "said"),
     [
         (lambda: battle(99), "segment_ms: must be from 100"),
-        (lambda: battle(1000.0), "segment_ms: expected a whole number"),
+        (lambda: battle(1000.5), "segment_ms: expected a whole number"),
         (lambda: battle(push_at=70), "push_at: must be a finite number from 0.5 to 0.8"),
         (lambda: battle().cast(2, "bolt", 0), "side: must be from 0 to 1"),
         (lambda: battle().cast(0, None, 0), "spell: expected a name"),

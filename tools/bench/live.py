@@ -9,6 +9,7 @@
 import argparse
 import asyncio
 import contextlib
+import gc
 import json
 import random
 import resource
@@ -129,6 +130,7 @@ class Crowd:
 
 
 async def holding(port: int, server: psutil.Process, battles: int, seconds: float) -> None:
+    gc.disable()  # a pause in the clients would be charged to the server
     crowd, players = Crowd(port), []
     started_s = time.monotonic()
     async with keep_alive(port) as post:
