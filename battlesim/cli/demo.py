@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import battlesim as bs
 from battlesim.cli.fighting import SeedOption, note, print_lines, save, seed_from
 from battlesim.cli.output import AsJson, print_json
 from battlesim.replay.report import Report
+from battlesim.viewer import open_page, replay_page
 
 
 def run(
@@ -21,7 +23,8 @@ def run(
     request = _play_live(seed_from(seed)) if live else bs.load_request(bs.STARTER / "battles" / "skirmish.yaml")
     if request is None:
         return
-    result = bs.resolve_battle(bs.load_content(), request, seed=seed_from(seed))
+    content = bs.load_content()
+    result = bs.resolve_battle(content, request, seed=seed_from(seed))
     save(result, output, None)
     if as_json:
         print_json(result.to_dict() | {"record": result.record, "compiled": bs.COMPILED})
@@ -29,6 +32,10 @@ def run(
         print_lines(Report(bs.read_replay(result.replay)).lines())
         note(f"Fought on the {'compiled' if bs.COMPILED else 'interpreted'} core with seed {result.seed}.")
         note(f"Saved {output}. To watch it: battlesim view {output}")
+        at_a_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+        if at_a_terminal and typer.confirm("Watch it in your browser now?", default=True, err=True):
+            page, opened = open_page(replay_page(result.replay, result.record, content, title="demo"))
+            note(f"{'Opened' if opened else 'No browser was found. The page is'} {page}")
 
 
 def _play_live(seed: int | str | None) -> bs.Request | None:

@@ -213,7 +213,7 @@ class Field:
 class Fields(Check):
     """A mapping, read into an attrs class. It visits only the keys that are there, which a request has few of.
 
-    With `blank`, the class's defaults, an instance is filled in directly. That takes a quarter of the time of `__init__`.
+    With `blank`, the defaults, an instance is filled in directly, which is much faster than its `__init__`.
     """
 
     def __init__(self, cls: Any, fields: dict[str, Field], required: list[str], blank: dict[str, Any] | None) -> None:

@@ -80,7 +80,8 @@ class Report:
                 return f"{self._unit(event.unit)} takes an extra turn"
             case events.Action():
                 manner = f" ({', '.join(event.tags)})" if event.tags else ""
-                return f"{self._unit(event.actor)} uses {self._name('skill', event.skill)}{self._on(event.targets)}{manner}"
+                skill = self._name("skill", event.skill)
+                return f"{self._unit(event.actor)} uses {skill}{self._on(event.targets)}{manner}"
             case events.Spell():
                 return f"{self._side(event.side)}'s {self._name('spell', event.spell)} lands{self._on(event.targets)}"
             case events.Cast():

@@ -88,6 +88,7 @@ def test_a_finished_fight_leaves_nothing_for_the_collector():
 
 
 def test_importing_battlesim_and_fighting_loads_no_heavy_library():
-    code = "import sys, battlesim as bs; bs.resolve_battle(bs.load_content(), bs.load_request(bs.STARTER / 'battles/duel.yaml'))"
+    request = "bs.load_request(bs.STARTER / 'battles/duel.yaml')"
+    code = f"import sys, battlesim as bs; bs.resolve_battle(bs.load_content(), {request})"
     loaded = subprocess.check_output([sys.executable, "-c", f"{code}; print(*sys.modules)"], text=True).split()
     assert not {"numpy", "scipy", "typer", "rich", "matplotlib", "starlette", "dask", "openpyxl"} & set(loaded)

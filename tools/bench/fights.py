@@ -119,7 +119,7 @@ def main():
     print(f"core: {'compiled' if bs.COMPILED else 'interpreted'}")
     for name, side in (("battlesim", arena), ("SimPy", peer)):
         print(
-            f"{name}: {side.us:.0f} µs for {side.actions:.1f} actions, {side.hits:.1f} hits, {side.statuses:.1f} statuses"
+            f"{name}: {side.us:.0f} µs, {side.actions:.1f} actions, {side.hits:.1f} hits, {side.statuses:.1f} statuses"
         )
     print(f"arena with its replay: {peer.us / arena.us:.1f}× SimPy, {arena.size / arena.actions:.1f} bytes an action")
     print(f"arena, replay=False: {peer.us / silent.us:.1f}× SimPy ({silent.us:.0f} µs)")
