@@ -1,6 +1,8 @@
 """What the commands that run many fights share: their options, their workers and their output."""
 
+import io
 import os
+import sys
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -71,6 +73,8 @@ class Outputs:
                 report.save(self.page)
         finally:
             if self.csv == _PRINT:
+                if isinstance(sys.stdout, io.TextIOWrapper):
+                    sys.stdout.reconfigure(encoding="utf-8")  # it is data, whatever the locale
                 print(csv_text(rows).replace("\r\n", "\n"), end="")
             elif self.as_json:
                 print_json(result.to_data())

@@ -40,14 +40,14 @@ def in_lab(content, request, runs, workers=1):
     return round(bs.win_rate(content, request, runs=runs, workers=workers).value * runs)
 
 
-def timed(function, *arguments):
-    started = time.perf_counter()
+def timed(function, *arguments, clock=time.process_time):
+    started = clock()
     wins = function(*arguments)
-    return time.perf_counter() - started, wins
+    return clock() - started, wins
 
 
 def runs_in(seconds, content, request):
-    return max(round(50 * seconds / timed(bare_loop, content, request, 50)[0]), 2)
+    return max(round(200 * seconds / timed(bare_loop, content, request, 200)[0]), 2)
 
 
 def overhead(name, content, request, seconds, rounds):
@@ -61,7 +61,9 @@ def overhead(name, content, request, seconds, rounds):
 
 def scaling(content, request, seconds):
     runs = runs_in(seconds, content, request)
-    (one_s, wins), (two_s, same) = (timed(in_lab, content, request, runs, workers) for workers in (1, 2))
+    (one_s, wins), (two_s, same) = (
+        timed(in_lab, content, request, runs, workers, clock=time.perf_counter) for workers in (1, 2)
+    )
     assert wins == same
     print(f"two workers: {one_s / two_s:.2f}× one on {runs:,} fights, with the time to start them")
 
