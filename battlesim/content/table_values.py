@@ -56,6 +56,9 @@ class Spellings:
         like = self._ids[section].get(_outline(text), set())
         return next(iter(like)) if len(like) == 1 else text
 
+    def defines(self, section: str, text: str) -> bool:
+        return self.id(section, text) in self._data.get(section, {})
+
     def key(self, field: str, title: str) -> str:
         like = self._keys[field].get(_outline(title), set())
         return title if title in like else next(iter(like)) if len(like) == 1 else fold(title)
@@ -127,6 +130,9 @@ class Reading:
                 return
             try:
                 text = self.table.text(row, self.id_column)
+                if self._is_summary(row, text, id):
+                    id = ""
+                    continue
                 # Where a definition has several rows, its id is often one merged cell.
                 if not text and (not id or (self._level is None and self._param is None)):
                     raise self.table.fault(
@@ -136,6 +142,21 @@ class Reading:
                 yield id, row, list(self._values(id, row))
             except ContentError as error:
                 self.faults += error.problems
+
+    def _is_summary(self, row: Row, text: str, id_above: str) -> bool:
+        """A unit may be named "mean" and a parameter "total", so the word alone does not settle it."""
+        table = self.table
+        if not table.is_summary(row):
+            return False
+        label = next(place for place, cell in enumerate(row.cells) if cell != "")
+        if text:
+            return label == self.id_column and not self._spellings.defines(self.section, text)
+        if label == self._param:
+            return not self._spellings.uses("params", table.text(row, label))
+        if id_above and self._level is not None and _LEVEL.fullmatch(table.text(row, self._level)):
+            doubt = f"this row could be a total or a level of {shown(id_above)}"
+            raise table.fault(row, label, f'{doubt}. Give it its id, or start it with "# " to leave it out.')
+        return True
 
     def _values(self, id: str, row: Row) -> Iterator[Value]:
         table = self.table
@@ -167,7 +188,9 @@ class Reading:
         match = _LEVEL.fullmatch(text)
         if not match or not 1 <= int(match[1]) <= limits.LIST_ITEMS:
             found = shown(text) if text else "an empty cell"
-            raise self.table.fault(row, column, f"expected a level from 1 to {limits.LIST_ITEMS:,}, not {found}")
+            advice = _LEAVE_OUT if row is self.table.header else 'To leave the row out, start it with "# ".'
+            message = f"expected a level from 1 to {limits.LIST_ITEMS:,}, not {found}. {advice}"
+            raise self.table.fault(row, column, message)
         return int(match[1])
 
 

@@ -187,3 +187,39 @@ def test_other_tables_in_the_folder_are_passed_over(load, tmp_path, other):
     (tmp_path / "game").mkdir()
     (tmp_path / "game" / "other.csv").write_text(other)
     assert is_as_written(load())
+
+
+@pytest.mark.parametrize(
+    ("units", "levels"),
+    [
+        (UNITS + "Total,,1500,99.5,21,0.07\nAverage:,,1500,99.5,10.5,#DIV/0!\n", LEVELS + "TOTAL,,7.5\n"),
+        (UNITS + ",合计,1500,99.5,21,0.07\n", LEVELS + "Average,2,2.5\n"),
+        (UNITS, "skill,level,power\nzap,1,2\n,2,2.5\n,3,3\n,Total,7.5\n"),
+        (UNITS, "skill,param,1,2,3\nzap,power,2,2.5,3\n,Total,2,2.5,3\n"),
+    ],
+)
+def test_total_and_average_rows_are_left_out(load, units, levels):
+    assert is_as_written(load(units, levels))
+
+
+def test_a_unit_or_a_parameter_may_be_named_like_a_total(load):
+    skills = {"zap": {"target": "first_enemy", "effects": [{"damage": "p.power + p.total"}]}}
+    game = {"skills": skills, "units": {"mean": {"skills": ["zap"]}}}
+    loaded = load("id,max_hp,speed\nMean,5,7\n", "skill,param,1\nzap,power,2\n,total,3\n", game=game)
+    written = {
+        "skills": {"zap": skills["zap"] | {"params": {"power": [2], "total": [3]}}},
+        "units": {"mean": {"skills": ["zap"], "stats": {"max_hp": 5, "speed": 7}}},
+    }
+    assert loaded.fingerprint == bs.load_content(written).fingerprint
+
+
+@pytest.mark.parametrize(
+    ("levels", "said"),
+    [
+        ("skill,name,level,power\nzap,,1,2\n,,2,2.5\n,Total,3,4.5\n", 'levels.csv:4: .*a total or a level of "zap"'),
+        (LEVELS + "Median,,2.5\n", "levels.csv:5: .*To leave the row out"),
+    ],
+)
+def test_a_row_that_may_be_a_total_is_asked_about(load, levels, said):
+    with pytest.raises(bs.ContentError, match=said):
+        load(levels=levels)
