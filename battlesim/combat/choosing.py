@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import mypyc_attr
 
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Choice:
     def __init__(self, slot: SkillSlot, selector: Selector, scope: Scope) -> None:
-        self.slot = slot
+        self.slot: Final = slot
         self.selector = selector
-        self.scope = scope
+        self.scope: Final = scope
 
 
 def choose(fight: Fight, unit: Unit) -> Choice | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
@@ -23,8 +23,8 @@ class Blow:
     """How one damage effect strikes."""
 
     def __init__(self, power: Node, labels: frozenset[str]) -> None:
-        self.power = power
-        self.labels = labels
+        self.power: Final = power
+        self.labels: Final = labels
         self.element = ""
         self.hit_chance: Node | None = None
         self.crit_chance: Node | None = None
@@ -42,7 +42,9 @@ def strike(scope: Scope, blow: Blow, target: Unit) -> None:
     event.amount = power if power > 0.0 else 0.0
     if fight.tracer is not None:
         fight.tracer.begin(event, scope, blow.power, power)
-    flags = _roll(scope, blow, event) if scope.kind == ACTION or _scaled_anyway(fight, blow, event) else 0
+    flags: i64 = 0
+    if scope.kind == ACTION or _scaled_anyway(fight, blow, event):
+        flags = _roll(scope, blow, event)
     if event.missed:
         _miss(scope, event)
         if not flags & tags.GLANCING:

@@ -62,12 +62,12 @@ class Timeout(Opening):
 
 class Fight:
     def __init__(self, book: Rulebook, seed: int | str) -> None:
-        self.book = book
+        self.book: Final = book
         self.seed = seed
         self.streams = Seed(seed)
-        self.sim = Simulation()
-        self.sides = [Side(0, Unit(0, "", book.player, 0, 0)), Side(1, Unit(-1, "", book.player, 1, 0))]
-        self.units: list[Unit] = []  # by number: the request's, then the summons
+        self.sim: Final = Simulation()
+        self.sides: Final = [Side(0, Unit(0, "", book.player, 0, 0)), Side(1, Unit(-1, "", book.player, 1, 0))]
+        self.units: Final[list[Unit]] = []  # by number: the request's, then the summons
         self.field: list[Unit] = []  # by side and slot; replaced and never changed
         self.time_limit_ms = book.time_limit_ms
         self.timeout_score: Node | None = book.timeout_score

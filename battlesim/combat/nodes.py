@@ -38,8 +38,8 @@ class Constant(Node):
 class Pair(Node):
     def __init__(self, left: Node, right: Node) -> None:
         Node.__init__(self)
-        self.left = left
-        self.right = right
+        self.left: Final = left
+        self.right: Final = right
 
 
 class Add(Pair):
@@ -127,7 +127,7 @@ class Compare(Pair):
 class Choose(Pair):
     def __init__(self, condition: Node, left: Node, right: Node) -> None:
         Pair.__init__(self, left, right)
-        self.condition = condition
+        self.condition: Final = condition
 
     def value(self, scope: Scope) -> float:
         return self.left.value(scope) if self.condition.value(scope) != 0.0 else self.right.value(scope)
@@ -138,7 +138,7 @@ class Function(Node):
 
     def __init__(self, operand: Node, function: int) -> None:
         Node.__init__(self)
-        self.operand = operand
+        self.operand: Final = operand
         self.function = function
 
     def value(self, scope: Scope) -> float:

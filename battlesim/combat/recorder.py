@@ -34,7 +34,7 @@ class Recorder:
         self.departed: list[Unit] = []  # units of earlier waves, which keyframes still list
         self.unannounced: list[Cast] = []  # the next is last
         self.announced: list[Cast] = []
-        self.out = Writer()
+        self.out: Final = Writer()
         self.t: i64 = 0
         self.start_ms: i64 = 0
         self.keyframe = b""
@@ -202,7 +202,8 @@ class Recorder:
             out.number(value)
 
     def _open(self, scope: Scope | None, tag: i64, fields: i64) -> Writer:
-        self._focus(scope)
+        if not self._in_focus(scope):
+            self._focus(scope)
         self.out.begin(tag, fields)
         return self.out
 
@@ -210,6 +211,11 @@ class Recorder:
         self.cause = 0
         self.hit = 0
         return self._open(None, tag, fields)
+
+    def _in_focus(self, scope: Scope | None) -> bool:
+        if self.t != self.written_ms or self.hit:
+            return False
+        return self.cause == 0 if scope is None else scope.id == self.cause != 0 and scope.hit <= 0
 
     def _focus(self, scope: Scope | None) -> None:
         """Bring a reader to the present time and to the scope's cause and hit."""
@@ -231,7 +237,8 @@ class Recorder:
                 out.number(scope.entry.code)
                 out.number(scope.status.bearer.number)
             cause = scope.id
-            hit = scope.hit if scope.hit > 0 else 0
+            if scope.hit > 0:
+                hit = scope.hit
         if cause != self.cause or hit != self.hit:
             out.begin(tags.FOCUS, 2 if hit else 1 if cause else 0)
             if cause or hit:

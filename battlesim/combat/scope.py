@@ -30,11 +30,11 @@ class Happening:
     """An event that triggers can watch and alter, and the result of an effect. Content reads it as `event`."""
 
     def __init__(self, source: Unit, target: Unit, labels: frozenset[str], context: frozenset[str]) -> None:
-        self.source = source
+        self.source: Final = source
         self.target = target
         self.targets = NOBODY  # an action's
         self.labels = labels
-        self.context = context  # the labels of what caused it
+        self.context: Final = context  # the labels of what caused it
         self.word = ""  # damage's element, or why a status ended
         self.cancelled = False
         self.amount = 0.0
@@ -86,12 +86,14 @@ class Scope:
     """One action, spell, tick or reaction. Following `parent` gives the chain that led to it."""
 
     def __init__(self, fight: Fight, kind: i64, entry: Entry, actor: Unit, parent: Scope | None) -> None:
-        self.fight = fight
+        self.fight: Final = fight
         self.kind = kind
-        self.entry = entry
-        self.actor = actor
-        self.parent = parent
-        self.depth: i64 = 0 if parent is None else parent.depth + 1
+        self.entry: Final = entry
+        self.actor: Final = actor
+        self.parent: Final = parent
+        self.depth: i64 = 0
+        if parent is not None:
+            self.depth = parent.depth + 1
         self.labels = NO_LABELS
         self.element = ""
         self.params = NO_PARAMS

@@ -95,8 +95,8 @@ class Related(Group):
 
 class Selector(Group):
     def __init__(self, groups: list[Group]) -> None:
-        self.first = groups[0]
-        self.others = groups[1:]
+        self.first: Final = groups[0]
+        self.others: Final = groups[1:]
         self.of = -1
         self.where: Node | None = None
         self.order: Node | None = None

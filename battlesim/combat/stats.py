@@ -7,7 +7,7 @@ modifier, so no modifier depends on itself or on the order of readings.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
@@ -27,8 +27,8 @@ class Boost:
     """One modifier of one status."""
 
     def __init__(self, status: Status, rule: ModifierRule) -> None:
-        self.status = status
-        self.rule = rule
+        self.status: Final = status
+        self.rule: Final = rule
         self.fixed = 0.0
 
     def value_for(self, unit: Unit, varying: bool) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
@@ -27,8 +27,8 @@ class Status(Event):
 
     def __init__(self, fight: Fight, rule: StatusRule, bearer: Unit, source: Unit) -> None:
         Event.__init__(self)
-        self.fight = fight
-        self.rule = rule
+        self.fight: Final = fight
+        self.rule: Final = rule
         self.bearer = bearer
         self.source = source
         self.serial: i64 = 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from battlesim.combat import hooks, rulebook
 from battlesim.combat.effects.base import run_scope
@@ -21,9 +21,9 @@ class Listener:
     """One trigger of one status, with how often it has fired."""
 
     def __init__(self, status: Status, rule: TriggerRule) -> None:
-        self.status = status
-        self.bearer = status.bearer
-        self.rule = rule
+        self.status: Final = status
+        self.bearer: Final = status.bearer
+        self.rule: Final = rule
         self.tally: Tally | None = None
         self.fired = 0
         self.action = -1

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
@@ -28,9 +28,9 @@ class NextTurn(Event):
 
     def __init__(self, fight: Fight) -> None:
         Event.__init__(self)
-        self.fight = fight
+        self.fight: Final = fight
         self.unit: Unit | None = None
-        self.extra: list[Unit] = []
+        self.extra: Final[list[Unit]] = []
 
     def plan(self) -> None:
         fight = self.fight

@@ -34,9 +34,9 @@ class Tally:
 class SkillSlot(Tally):
     def __init__(self, rule: SkillRule, level: i64) -> None:
         Tally.__init__(self, rule.id)
-        self.rule = rule
+        self.rule: Final = rule
         self.level = level
-        self.params = rule.params_at(level)
+        self.params: Final = rule.params_at(level)
         self.ready_ms: i64 = 0
         self.ready_turn: i64 = 0
 
@@ -46,14 +46,13 @@ class Unit:
         self.number = number
         self.id = id
         self.name = ""
-        self.template = template
+        self.template: Final = template
         self.side = side
         self.slot = slot
         self.row = template.row
         self.tie: i64 = 0
         self.summoner: Unit | None = None
         self.dice: Stream | None = None
-        self.alone = [self]  # the targets of whatever is aimed at it alone
 
         self.on_field = False  # not while it waits for its wave, nor once it has gone
         self.gone = False
@@ -96,6 +95,9 @@ class Unit:
         self.healing: i64 = 0
         self.kills: i64 = 0
 
+        # Last, because once `self` escapes, the compiler checks each later field on every read.
+        self.alone = [self]  # the targets of whatever is aimed at it alone
+
     def base_max_hp(self) -> int:
         return max(amount(self.base[rulebook.MAX_HP]), 1)
 
@@ -111,8 +113,10 @@ class Unit:
             self.ready_ms = NEVER
         elif gauge >= bar:
             self.ready_ms = now
+        elif rate > 0:
+            self.ready_ms = now + (bar - gauge + rate - 1) // rate
         else:
-            self.ready_ms = now + (bar - gauge + rate - 1) // rate if rate > 0 else NEVER
+            self.ready_ms = NEVER
 
     def level_of(self, id: str) -> i64:
         if self.levels is None or id not in self.levels:
@@ -185,7 +189,7 @@ class Side:
     def __init__(self, index: int, player: Unit) -> None:
         self.index = index
         self.name = ""
-        self.player = player  # stands in as the actor of this side's spells; never on the field
+        self.player: Final = player  # stands in as the actor of this side's spells; never on the field
         self.units: list[Unit] = []  # on the field, by slot
         self.living: list[Unit] = []  # replaced and never changed, so that a selector can hand it out
         self.waves: list[list[Unit]] = []

@@ -5,7 +5,7 @@ from typing import Final
 
 import msgpack
 from librt.strings import BytesWriter, write_u16_be
-from mypy_extensions import i64
+from mypy_extensions import i64, u8, u16
 
 from battlesim import limits
 from battlesim.replay import tags
@@ -23,7 +23,7 @@ class Writer:
     """A run of msgpack values. `count` is the number of events begun."""
 
     def __init__(self) -> None:
-        self.buffer = BytesWriter()
+        self.buffer: Final = BytesWriter()
         self.count: i64 = 0
 
     def begin(self, tag: i64, fields: i64) -> None:
@@ -105,12 +105,10 @@ class Writer:
             self._two_bytes(value >> shift)
 
     def _two_bytes(self, value: i64) -> None:
-        pair: int = value & 0xFFFF
-        write_u16_be(self.buffer, pair)
+        write_u16_be(self.buffer, u16(value & 0xFFFF))
 
     def _byte(self, value: i64) -> None:
-        byte: int = value & 0xFF  # given an i64, the compiler would call `append` by name
-        self.buffer.append(byte)
+        self.buffer.append(u8(value & 0xFF))
 
 
 def segment_frame(start_ms: int, end_ms: int, keyframe: bytes, events: Writer) -> bytes:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from battlesim.combat import applying, stats
 from battlesim.combat.effects.base import Effect
 from battlesim.combat.nodes import Node, count_of
@@ -17,8 +19,8 @@ from battlesim.replay import tags
 class Apply(Effect):
     def __init__(self, status: StatusRule, captured: dict[str, Node]) -> None:
         Effect.__init__(self)
-        self.status = status
-        self.captured = captured
+        self.status: Final = status
+        self.captured: Final = captured
         self.stacks: Node | None = None
         self.durations: Durations | None = None
         self.resist: Node | None = None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from battlesim.combat.actions import skill_scope
 from battlesim.combat.damage import Blow, strike
 from battlesim.combat.effects.base import Effect, event_skill
@@ -18,7 +20,7 @@ from battlesim.combat.unit import Unit
 class Damage(Effect):
     def __init__(self, blow: Blow) -> None:
         Effect.__init__(self)
-        self.blow = blow
+        self.blow: Final = blow
         self.ignores_misses = True
 
     def run(self, scope: Scope) -> None:
