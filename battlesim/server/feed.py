@@ -12,15 +12,16 @@ from battlesim.live.terms import Entry
 from battlesim.server import jobs, settings
 from battlesim.server.failures import Failure
 from battlesim.server.jobs import Footage, Inputs, Order, Plan
-from battlesim.server.pool import Edition, Pool
+from battlesim.server.lane import Lane
+from battlesim.server.pool import Edition
 from battlesim.server.store import Progress
 
 
 class Feed:
-    def __init__(self, pool: Pool, edition: Edition, plan: Plan, broadcast: Broadcast, footage: Footage) -> None:
+    def __init__(self, lane: Lane, edition: Edition, plan: Plan, broadcast: Broadcast, footage: Footage) -> None:
         self.broadcast = broadcast
         self.sent_crc = jobs.crc_of(broadcast.segments)
-        self._pool = pool
+        self._lane = lane
         self._edition = edition
         self._request = plan.request
         self._segments = footage.segments  # from the first, so with those that are out
@@ -30,15 +31,15 @@ class Feed:
         self._one_job = asyncio.Lock()
 
     @classmethod
-    async def start(cls, pool: Pool, edition: Edition, plan: Plan, progress: Progress, casts: list[Entry]) -> "Feed":
+    async def start(cls, lane: Lane, edition: Edition, plan: Plan, progress: Progress, casts: list[Entry]) -> "Feed":
         """Take up a new battle, or one that a restart interrupted."""
         sent = progress.segments
         inputs = Inputs(plan.request, casts, progress.surrender)
         order = Order(inputs, plan.beat.segment_ms, 0, sent + 1, sent, progress.segments_crc)
-        terms, header, footage = await pool.run(edition, jobs.stage, order)
+        terms, header, footage = await lane.run(edition, jobs.stage, order)
         broadcast = Broadcast(rulebook_of(edition.content), terms, plan.beat, header, progress.surrender)
         broadcast.resume(footage.segments[:sent], None, casts)
-        return cls(pool, edition, plan, broadcast, footage)
+        return cls(lane, edition, plan, broadcast, footage)
 
     def discard_from(self, lands_at_ms: int) -> None:
         index = lands_at_ms // self.broadcast.segment_ms
@@ -56,7 +57,7 @@ class Feed:
                 return
             self._stale_from = sys.maxsize
             order = Order(self._inputs(), self.broadcast.segment_ms, first, needed, sent, self.sent_crc)
-            footage = await self._pool.run(self._edition, jobs.film, order)
+            footage = await self._lane.run(self._edition, jobs.film, order)
             if self._stale_from > first:
                 self._segments += footage.segments
                 self._ending, self._fault = footage.ending, footage.fault
@@ -77,7 +78,7 @@ class Feed:
         return published
 
     async def result(self) -> bytes:
-        return await self._pool.run(self._edition, jobs.conclude, self._inputs())
+        return await self._lane.run(self._edition, jobs.conclude, self._inputs())
 
     def _inputs(self) -> Inputs:
         return Inputs(self._request, list(self.broadcast.desk.live), self.broadcast.desk.surrender)

@@ -18,6 +18,7 @@ from battlesim.server import jobs, worker
 from battlesim.server.failures import Failure
 from battlesim.server.feed import Feed
 from battlesim.server.guard import digest, new_token
+from battlesim.server.lane import Lane
 from battlesim.server.pool import Edition, Pool
 from battlesim.server.room import Room
 from battlesim.server.seat import SPECTATOR, Seat, cannot_go_on, clock_message
@@ -49,6 +50,7 @@ class Hall:
         self.fight_pool = Pool(settings.workers, settings.fight_s)
         self.translator = Translator(self.fight_pool, edition)
         self._live_pool = Pool(settings.workers, settings.fight_s)
+        self._heavy_pool = Pool(settings.workers, settings.fight_s)  # its workers start when they are first needed
         self._store = store
         self._settings = settings
         self._editions = {edition.content.fingerprint: edition}
@@ -85,7 +87,8 @@ class Hall:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        await asyncio.gather(self.fight_pool.close(), self._live_pool.close(), self._store.close())
+        pools = self.fight_pool, self._live_pool, self._heavy_pool
+        await asyncio.gather(*(pool.close() for pool in pools), self._store.close())
 
     async def open(self, body: bytes, encoding: str) -> dict[str, Any]:
         if len(self._rooms) + self._opening >= self._settings.max_battles:
@@ -195,7 +198,8 @@ class Hall:
             message = f"content {row.fingerprint} needs other versions of its extensions. Restart the server with them."
             raise Failure("fight_failed", message)
         plan = await self._store.plan(id)
-        feed = await Feed.start(self._live_pool, edition, plan, row.progress, await self._store.casts(id))
+        lane = Lane(self._live_pool, self._heavy_pool)
+        feed = await Feed.start(lane, edition, plan, row.progress, await self._store.casts(id))
         return Room(id, self._store, feed, plan, row.progress, self._settings.abandon_s)
 
     async def _sweep(self) -> None:

@@ -11,6 +11,7 @@ from typing import Any, Final, NamedTuple
 import attrs
 import msgpack
 
+from battlesim import limits
 from battlesim.combat.resolve import RULES_VERSION, prepare, read_request, resolve_battle
 from battlesim.combat.result import BattleResult
 from battlesim.content.load import Content
@@ -24,6 +25,8 @@ from battlesim.live.terms import Entry, Terms, beat_of, terms_of, with_inputs
 from battlesim.server import settings, wire
 from battlesim.server.bodies import Claim, Opening
 from battlesim.server.failures import Failure
+
+TOO_HEAVY: Final = "too_heavy"  # the code of a failure that only a light order gets
 
 _AHEAD_S: Final = 0.02
 _AHEAD_SEGMENTS: Final = 8
@@ -54,6 +57,7 @@ class Order(NamedTuple):
     needed: int
     sent: int
     sent_crc: int
+    light: bool = False  # give up on a fight that takes more than `settings.LIGHT_WORK`
 
 
 class Footage(NamedTuple):
@@ -103,7 +107,14 @@ def stage(content: Content, order: Order) -> tuple[Terms, bytes, Footage]:
     muster = prepare(content, record, None)
     terms = terms_of(record, muster, len(record.casts) - len(order.inputs.casts))
     reel = Reel(muster, order.segment_ms)
+    fight = muster.fight
+    if order.light:
+        # With the rest of its allowance spent, the engine itself stops the fight, even in the middle of an action.
+        fight.work += limits.WORK_IN_FIGHT - settings.LIGHT_WORK
+        fight.work_allowed = limits.WORK_IN_FIGHT
     count, fault = _film(reel, order.needed, started_s)
+    if order.light and fight.reason == "limit":
+        raise Failure(TOO_HEAVY, [])
     if count < order.sent or crc_of(reel.frames[: order.sent]) != order.sent_crc:
         raise Failure("fight_failed", fault or "the fight no longer gives the segments that were sent")
     return terms, reel.header, Footage(reel.frames[order.first : count], None if fault else reel.ending(count), fault)

@@ -24,6 +24,7 @@ SEND_S: Final = 10.0
 
 SEGMENTS: Final = 50_000  # in one battle
 FRAME_BYTES: Final = 64 * 2**20  # its segments together
+LIGHT_WORK: Final = 100_000  # steps; a live battle that takes more moves to the workers for heavy ones
 
 _KEY_CHARS: Final = 16
 _ORIGIN: Final = re.compile(r"[a-z][a-z0-9+.-]*://[^/\s*]+")

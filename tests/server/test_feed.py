@@ -1,6 +1,7 @@
 """Segments made ahead by workers are those that a `LiveBattle` makes one by one."""
 
 import asyncio
+from itertools import groupby
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +13,7 @@ import battlesim as bs
 from battlesim.server import jobs, wire
 from battlesim.server.failures import Failure
 from battlesim.server.feed import Feed
+from battlesim.server.lane import Lane
 from battlesim.server.store import Progress
 
 EDITION = SimpleNamespace(content=bs.load_content(GAME))
@@ -63,6 +65,24 @@ def test_casts_during_a_job_and_restarts_change_nothing_that_was_sent(dice, segm
         assert wire.decode_map(await feed.result(), wire.MSGPACK)["replay"] == live.result.replay
 
     asyncio.run(play())
+
+
+def test_a_battle_that_turns_heavy_midway_sends_the_same_segments(monkeypatch):
+    monkeypatch.setattr("battlesim.server.settings.LIGHT_WORK", 10_000)
+    statuses = {"chatter": {"every_ms": 200, "tick": [{"cue": "x" * 200}]}}
+    units = {"knight": GAME["units"]["knight"] | {"passives": ["chatter"]}}
+    edition = SimpleNamespace(content=bs.load_content(GAME | {"statuses": statuses, "units": units}))
+    plan = jobs.plan(edition.content, wire.encode({"request": SEEDED, "segment_ms": 100}, wire.JSON), wire.JSON)[0]
+    live, light, heavy, used = bs.LiveBattle(edition.content, SEEDED, 100), OwnProcess(), OwnProcess(), []
+    light.meanwhile, heavy.meanwhile = lambda: used.append("light"), lambda: used.append("heavy")
+
+    async def play():
+        feed = await Feed.start(Lane(light, heavy), edition, plan, Progress(0, 0, 0, 1, None), [])
+        while not live.done:
+            assert await feed.advance(to_the_end=False) == [live.advance()]
+
+    asyncio.run(play())
+    assert [name for name, _ in groupby(used)] == ["light", "heavy"]
 
 
 def test_a_fight_that_no_longer_gives_what_was_sent_does_not_go_on():

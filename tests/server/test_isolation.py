@@ -36,9 +36,9 @@ HOOKED = GAME | {
 }
 
 
-def hooked_server(folder, *options, version=1):
+def hooked_server(folder, *options, version=1, game=HOOKED):
     (folder / f"hooks{version}.py").write_text(EXTENSION % version)
-    return Server(folder, "--extension", f"hooks{version}:HOOKS", *options, game=HOOKED)
+    return Server(folder, "--extension", f"hooks{version}:HOOKS", *options, game=game)
 
 
 def scripting(spell, at_ms=0):
@@ -73,6 +73,23 @@ def test_heavy_and_broken_fights_stall_nobody_else(tmp_path):
             assert (saviour.close_code(), victim.close_code()) == (1000, 4500)
         assert len(victim.frames(SEGMENT)) == 5 and "secret" not in json.dumps(victim.received)
         assert "oops" in server.ended(doomed)["message"]
+
+
+def test_heavy_battles_that_fill_their_workers_delay_no_ordinary_one(tmp_path):
+    # A long cue is cheap and counts as much work. The hook then holds the heavy fight's worker.
+    chatter = {"repeat": 1000, "effects": [{"cue": "x" * 200}]}
+    spells = HOOKED["spells"] | {"toil": {"target": "first_enemy", "effects": [chatter, {"call": "block"}]}}
+    with hooked_server(tmp_path, game=HOOKED | {"spells": spells}) as server:
+        heavy = [server.open(scripting("toil")) for _ in range(2)]
+        try:
+            eventually(lambda: list(tmp_path.glob("blocked-*")))
+            with server.join(server.open(speed=8), 0) as player:
+                player.ask("cast", spell="doom")
+                assert player.next(END)[1][:2] == [0, "wipe"]
+        finally:
+            (tmp_path / "released").touch()
+        for battle in heavy:
+            assert server.http.post(f"/v1/battles/{battle['id']}/finish").json()["result"]["reason"] != "limit"
 
 
 def test_a_battle_waits_in_the_database_for_the_extension_that_it_began_with(tmp_path):
