@@ -11,6 +11,7 @@ VALUES: Final = 500_000  # in one file or mapping, with YAML aliases expanded
 ID_CHARS: Final = 200
 TEXT_CHARS: Final = 2_000
 PROBLEMS_SHOWN: Final = 100
+PROBLEMS_SOUGHT: Final = 200  # checking stops once it has found more
 REPLAY_BYTES: Final = 128 * 1024 * 1024
 
 # Content and requests

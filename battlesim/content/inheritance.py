@@ -1,6 +1,7 @@
 """`like`: a definition that starts as a copy of another."""
 
 import copy
+from itertools import chain
 from typing import Any
 
 from battlesim import limits
@@ -28,10 +29,14 @@ def inherit(data: dict[str, Any], templates: dict[str, Any]) -> list[Problem]:
                 adjusts = written.get(name) is line[-1] and name in built_in
                 base = built_in[name] if adjusts else written.get(name, built_in.get(name))
                 if base is None or len(line) > limits.NESTING:
-                    message = unknown(kind, name, {*written, *built_in}) if base is None else "goes round in a circle"
+                    endless = f"goes round in a circle, or through more than {limits.NESTING} definitions"
+                    message = unknown(kind, name, chain(written, built_in)) if base is None else endless
                     problems.append(Problem((section, id, "like"), message))
                     break
                 line.append(base)
+            if len(problems) > limits.PROBLEMS_SOUGHT:
+                data.clear()
+                return problems
             if isinstance(line[0], dict) and "like" in line[0]:
                 merged = _merge([ancestor for ancestor in reversed(line) if isinstance(ancestor, dict)])
                 copied += _size(merged)

@@ -1,5 +1,6 @@
 """Checks that every name in a game's definitions means something where it stands."""
 
+from itertools import islice
 from typing import Any, get_args
 
 import attrs
@@ -42,7 +43,7 @@ class Checker:
         self.problems: list[Problem] = []
 
     def check(self, value: Any, path: Path, setting: Setting = ACTING, kind: Any = None) -> None:
-        if value is Hole or len(self.problems) > 2 * limits.PROBLEMS_SHOWN:
+        if value is Hole or len(self.problems) > limits.PROBLEMS_SOUGHT:
             return
         kind, notes = notes_on(kind)
         for note in notes if value is not None else ():
@@ -56,7 +57,8 @@ class Checker:
                 for tag in [value] if isinstance(value, str) else value:
                     self._spelling(tag, path)
         if isinstance(value, Formula):
-            self.problems += [Problem(path, fault) for fault in faults_in(value.term, setting, self.names)]
+            faults = islice(faults_in(value.term, setting, self.names), limits.PROBLEMS_SOUGHT)
+            self.problems += [Problem(path, fault) for fault in faults]
         elif isinstance(value, tuple):
             for index, item in enumerate(value):
                 self.check(item, (*path, index), setting, (*get_args(kind), None)[0])
@@ -80,6 +82,8 @@ class Checker:
         self._whole(value, path, outer)
 
     def _name(self, kind: str, name: str, path: Path, setting: Setting) -> None:
+        if len(self.problems) > limits.PROBLEMS_SOUGHT:
+            return
         if name not in self.names[kind]:
             self._fault(path, unknown(_KIND_WORDS.get(kind, kind.partition(" or ")[0]), name, self.names[kind]))
         elif (kind in ("group", "single") and name in (*words.SINGLES, *words.GROUPS)) or name in _SITUATED:
@@ -102,7 +106,7 @@ class Checker:
         if isinstance(value, effects.Apply | definitions.Passive):
             status = self.game.statuses.get(value.apply if isinstance(value, effects.Apply) else value.status)
             for name in value.with_ if status else ():
-                if status and name not in status.params:
+                if status and name not in status.params and len(self.problems) <= limits.PROBLEMS_SOUGHT:
                     self._fault((*path, "with", name), unknown("parameter", name, status.params))
         if isinstance(value, effects.Alter):
             allowed = words.ALTERABLE.get(setting.hook, ())

@@ -166,6 +166,7 @@ class Items(Check):
                 items.append(item if item is Hole else self.item.read(item))
             except Invalid as error:
                 problems += error.under(index)
+                _stop_if_enough(problems)
             index += 1  # noqa: SIM113 (enumerate over a union is a generic call when compiled)
         if problems:
             raise Invalid(problems)
@@ -191,6 +192,7 @@ class Entries(Check):
                 entries[name] = self.item.read(item)
             except Invalid as error:
                 problems += error.under(name or (key if isinstance(key, str) else shown(key)))
+                _stop_if_enough(problems)
         if problems:
             raise Invalid(problems)
         return entries
@@ -232,6 +234,7 @@ class Fields(Check):
             field = self.fields.get(key)
             if field is None:
                 problems.append(self._stray(key if isinstance(key, str) else shown(key)))
+                _stop_if_enough(problems)
                 continue
             try:
                 values[field.name] = field.check.read(item)
@@ -253,6 +256,11 @@ class Fields(Check):
         if name.count(")") > name.count("("):
             return Problem((name,), "YAML split a formula at its comma. Put the whole formula in quotes.")
         return Problem((name,), unknown("field", name, self.fields))
+
+
+def _stop_if_enough(problems: list[Problem]) -> None:
+    if len(problems) > limits.PROBLEMS_SOUGHT:
+        raise Invalid(problems)
 
 
 def as_dict(value: object) -> dict[Any, Any]:

@@ -1,9 +1,10 @@
 """Faults in input, and how they are worded."""
 
 import difflib
+import heapq
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from battlesim import limits
@@ -39,7 +40,8 @@ def describe(problems: Sequence[Problem], locate: Locate = nowhere) -> list[str]
     located.sort(key=lambda parts: _reading_order(parts[0]))
     lines = [printable(": ".join(filter(None, parts))) for parts in located]
     if len(distinct) > len(lines):
-        lines.append(f"... and {len(distinct) - len(lines)} more")
+        at_least = "at least " if len(problems) > limits.PROBLEMS_SOUGHT else ""
+        lines.append(f"... and {at_least}{len(distinct) - len(lines)} more")
     return lines
 
 
@@ -77,9 +79,13 @@ def shown(value: object) -> str:
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Says that there is no such name, and suggests the nearest."""
-    names = sorted(islice(known, 5_000))
+    names = sorted(set(islice(known, 5_000)))
     by_folded = {candidate.casefold(): candidate for candidate in names}
-    close = difflib.get_close_matches(name[:80].casefold(), by_folded, n=1)
+    sought = name[:80].casefold()
+    # difflib is slow, so it sees only the names that share the most pairs of letters.
+    pairs = set(pairwise(sought))
+    likely = heapq.nlargest(50, by_folded, key=lambda other: (len(pairs.intersection(pairwise(other))), -len(other)))
+    close = difflib.get_close_matches(sought, likely, n=1)
     message = f"no {kind} named {shown(name)}."
     if close:
         return f'{message} Did you mean "{by_folded[close[0]]}"?'

@@ -52,6 +52,9 @@ def salvage(data: dict[str, Any], cls: type[T]) -> tuple[T, list[Problem]]:
             return check_for(cls).read(data), first
         except Invalid as invalid:
             first = first or invalid.problems
+            if len(invalid.problems) > limits.PROBLEMS_SOUGHT:  # the reading stopped early, and the report is full
+                data.clear()
+                continue
             for parent, key in [_deepest(data, problem.path) for problem in invalid.problems]:
                 if isinstance(parent, list):
                     parent[key] = checks.Hole

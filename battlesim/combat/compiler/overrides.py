@@ -1,5 +1,6 @@
 """Checks and compiles the pieces of the skill language that a request may carry."""
 
+from battlesim import limits
 from battlesim.combat.compiler.definitions import Compiler
 from battlesim.combat.nodes import Node
 from battlesim.combat.rulebook import AiRule, PassiveRule, Rulebook
@@ -7,7 +8,7 @@ from battlesim.content.definitions import Ai, Passive
 from battlesim.content.formula import Formula
 from battlesim.content.load import Content
 from battlesim.content.references import Checker
-from battlesim.inputs.problems import Path, Problem
+from battlesim.inputs.problems import Invalid, Path, Problem
 
 
 class Overrides:
@@ -34,4 +35,6 @@ class Overrides:
         checker = Checker(self._content.game, self._content.names)
         checker.check(written, path)
         self._problems += checker.problems
+        if len(self._problems) > limits.PROBLEMS_SOUGHT:
+            raise Invalid(self._problems)
         return not checker.problems
