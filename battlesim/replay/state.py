@@ -29,6 +29,8 @@ class Playback:
         self._paused_ms = keyframe.paused_ms
         self._pause_end_ms = keyframe.pause_end_ms
         self._units = {unit.id: unit for unit in keyframe.units}
+        self._statuses = {unit.id: _by_serial(unit) for unit in keyframe.units}
+        self._holders = {(unit.side, unit.slot): unit.id for unit in keyframe.units}
         self._gauge_read_ms = dict.fromkeys(self._units, self._battle_ms(start_ms))
         self._sides = dict(enumerate(keyframe.sides))
         self._casts = {cast.number: cast for cast in keyframe.casts}
@@ -38,7 +40,11 @@ class Playback:
         """The state at `t`, which is no earlier than the last event played."""
         now = self._battle_ms(t if self._end is None else self._end.t)
         units = {
-            id: attrs.evolve(unit, gauge=min(unit.gauge + unit.rate * (now - self._gauge_read_ms[id]), limits.NUMBER))
+            id: attrs.evolve(
+                unit,
+                gauge=min(unit.gauge + unit.rate * (now - self._gauge_read_ms[id]), limits.NUMBER),
+                statuses=tuple(status for _, status in sorted(self._statuses[id].items())),
+            )
             for id, unit in self._units.items()
         }
         ordered = sorted(self._casts.values(), key=lambda cast: cast.number)
@@ -76,11 +82,10 @@ class Playback:
                 self._change(event.unit, windup=None)
             case events.Windup():
                 self._change(event.unit, windup=WindupState(event.skill, now, event.end_ms, event.targets))
-            case events.Status() | events.StatusEnd() if event.unit in self._units:
-                kept = [status for status in self._units[event.unit].statuses if status.serial != event.serial]
-                if isinstance(event, events.Status):
-                    kept.append(StatusState(*_fields(event, StatusState)))
-                self._change(event.unit, statuses=tuple(sorted(kept, key=lambda status: status.serial)))
+            case events.Status() if event.unit in self._units:
+                self._statuses[event.unit][event.serial] = StatusState(*_fields(event, StatusState))
+            case events.StatusEnd() if event.unit in self._units:
+                self._statuses[event.unit].pop(event.serial, None)
             case events.Pool(unit=None) if event.side in self._sides:
                 side = self._sides[event.side]
                 self._sides[event.side] = attrs.evolve(side, pools=_with_pool(side.pools, event))
@@ -101,11 +106,11 @@ class Playback:
 
     def _enter(self, event: events.Enter, now: int) -> None:
         new = event.state
-        if event.summoned:
-            # A dead summon makes way, and is forgotten: a long fight may have thousands.
-            for old in list(self._units.values()):
-                if (old.side, old.slot, old.life) == (new.side, new.slot, "dead"):
-                    del self._units[old.id]
+        old = self._units.get(self._holders.get((new.side, new.slot), ""))
+        if event.summoned and old is not None and old.life == "dead":
+            del self._units[old.id]  # a dead summon makes way, and is forgotten: a long fight may have thousands
+        self._holders[new.side, new.slot] = new.id
+        self._statuses[new.id] = _by_serial(new)
         self._units[new.id] = new
         self._gauge_read_ms[new.id] = now
 
@@ -116,6 +121,10 @@ class Playback:
     def _set_gauge(self, id: str, now: int, **changes: Any) -> None:
         self._change(id, **changes)
         self._gauge_read_ms[id] = now
+
+
+def _by_serial(unit: UnitState) -> dict[int, StatusState]:
+    return {status.serial: status for status in unit.statuses}
 
 
 def _fields(event: events.Event, cls: Any) -> list[Any]:
