@@ -104,6 +104,9 @@ def perform(scope: Scope, ability: Ability) -> None:
     if not scope.aimed:
         if fight.recorder is not None:
             fight.recorder.fizzle(scope, ability, tags.NO_TARGET)
+    elif scope.kind == ACTION and not scope.actor.alive:  # killed by a trigger on its cost
+        if fight.recorder is not None:
+            fight.recorder.avoid(scope, tags.CANCEL, scope.aimed[0], None)
     elif not fight.watching:
         run_scope(ability.effects, scope)
     else:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from mypy_extensions import i64
+
 from battlesim import limits
 from battlesim.combat import applying, hooks, stats
 from battlesim.combat.nodes import count_of
 from battlesim.combat.numbers import amount
-from battlesim.combat.rulebook import NO_LABELS, Durations, PassiveRule, SkillRule, TemplateRule
+from battlesim.combat.rulebook import MAX_HP, NO_LABELS, Durations, PassiveRule, SkillRule, TemplateRule
 from battlesim.combat.scope import QUIET, Happening, Scope
 from battlesim.combat.status import Status
 from battlesim.combat.triggers import fire, react
@@ -22,38 +24,47 @@ if TYPE_CHECKING:
 def learn(unit: Unit, skills: list[SkillRule]) -> None:
     """Give a new unit its skills. Until it enters, a slot's `ready_ms` counts from that moment."""
     for skill in skills:
-        for earlier in unit.own_skills:
-            if earlier.rule is skill:
-                break
-        else:
-            unit.own_skills.append(_cooling(SkillSlot(skill, unit.level_of(skill.id))))
+        unit.own_skills.append(_cooling(SkillSlot(skill, unit.level_of(skill.id))))
     for rule in unit.ai:
         _cooling(unit.slot_for(rule.skill))
 
 
 def place(fight: Fight, units: list[Unit]) -> None:
     """Put units on the field with their passives, pools and gauges. Nothing of theirs runs or is recorded yet."""
+    wanted_hps = [unit.hp for unit in units]
+    bear_passives = False
     for unit in units:
         side = fight.sides[unit.side]
         unit.alive = unit.hp != 0
-        unit.max_hp = unit.base_max_hp()
+        _fill_hp(unit, unit.hp, unit.base_max_hp())
+        if unit.passives or side.passives:
+            bear_passives = True
         if unit.slot < len(side.units):
             side.units[unit.slot] = unit
         else:
             side.units.append(unit)
     fight.count_field()
-    for unit in units:
-        for passive in unit.passives:
-            _give(fight, unit, passive)
-        for passive in fight.sides[unit.side].passives:
-            _give(fight, unit, passive)
-    for unit in units:
-        _ready(fight, unit)
+    if bear_passives:
+        for unit in _by_ties(units):  # the oldest status ticks first, and that must not always be one side's
+            for passive in unit.passives + fight.sides[unit.side].passives:
+                _give(fight, unit, passive)
+    if fight.serials:
+        stats.enter_auras(fight, units)
+        for index, unit in enumerate(units):  # before any formula reads a unit that comes later
+            _fill_hp(unit, wanted_hps[index], max(amount(unit.stats[MAX_HP]), 1))
+    for index, unit in enumerate(units):
+        _ready(fight, unit, wanted_hps[index])
+    if bear_passives:
+        for unit in units:
+            for status in unit.statuses:
+                applying.weigh(status)
 
 
 def greet(fight: Fight, units: list[Unit], cause: Scope | None) -> None:
     """Run what units do as they enter."""
-    for unit in units:
+    if not fight.serials:
+        return
+    for unit in _by_ties(units):
         for status in unit.statuses.copy():
             if status.passive and status.active and unit.alive:
                 status.run(status.rule.on_apply, cause)
@@ -67,28 +78,35 @@ def tell_everyone(fight: Fight, hook: int, side: Side) -> None:
         fire(fight, hook, Happening(side.player, side.player, NO_LABELS, NO_LABELS), None)
 
 
-def next_wave(fight: Fight, side: Side) -> None:
-    """The side's dead leave, the others lose the statuses that do not survive a wave, and the next line-up enters."""
+def next_wave(fight: Fight) -> None:
+    """A dead side leaves, the others lose the statuses that do not survive a wave, and its next line-up enters.
+
+    If both sides are dead, their line-ups enter together, so that neither has the field to itself.
+    """
     recorder = fight.recorder
-    for unit in side.units:
-        _dismiss(fight, unit, None)
-        if recorder is not None:
-            recorder.mark(None, tags.LEAVE, unit)
-            recorder.departed.append(unit)
-    side.units = []
+    fallen = [side for side in fight.sides if not side.living]
+    for side in fallen:
+        for unit in side.units:
+            _dismiss(fight, unit, None)
+            if recorder is not None:
+                recorder.mark(None, tags.LEAVE, unit)
+                recorder.departed.append(unit)
+        side.units = []
     fight.count_field()
     for unit in fight.field:
         for status in unit.statuses:
             if not status.passive and not status.rule.survives_wave:
                 status.end(tags.BY_WAVE, None)
-    units = side.waves[side.wave]
-    side.wave += 1
-    if recorder is not None:
-        recorder.wave(side, fight.book.wave_pause_ms)
+    units: list[Unit] = []
+    for side in fallen:
+        units += side.waves[side.wave]
+        side.wave += 1
+        if recorder is not None:
+            recorder.wave(side, fight.book.wave_pause_ms if side is fallen[-1] else 0)
     fight.pause(fight.book.wave_pause_ms)
     _enter(fight, units, None)
     greet(fight, units, None)
-    tell_everyone(fight, hooks.WAVE_START, side)
+    tell_everyone(fight, hooks.WAVE_START, fallen[-1])
     fight.catch_up()
 
 
@@ -117,9 +135,9 @@ def summon(scope: Scope, template: TemplateRule, changes: dict[int, float], row:
     for stat, value in changes.items():
         unit.base[stat] = value
     learn(unit, template.skills)
-    fight.units.append(unit)
     if slot < len(side.units):
         _dismiss(fight, side.units[slot], scope)
+    fight.units.append(unit)
     _enter(fight, [unit], scope)
     greet(fight, [unit], scope)
     fire(fight, hooks.AFTER_SUMMON, scope.happening(unit, template.labels), scope)
@@ -161,6 +179,7 @@ def _cooling(slot: SkillSlot) -> SkillSlot:
 
 def _give(fight: Fight, unit: Unit, passive: PassiveRule) -> None:
     rule = passive.status
+    fight.spend(1, rule)
     status = Status(fight, rule, unit, unit)
     status.passive = True
     status.visible = rule.absorb is not None and not rule.hidden
@@ -171,20 +190,24 @@ def _give(fight: Fight, unit: Unit, passive: PassiveRule) -> None:
     if rule.tick or rule.on_apply or rule.on_end:
         status.tally = unit.tally_for(rule.id)
     if rule.durations.charges is None or applying.time(status, Durations(None, None, rule.durations.charges), None):
-        applying.weigh(status)
         status.begin(None)
 
 
-def _ready(fight: Fight, unit: Unit) -> None:
+def _by_ties(units: list[Unit]) -> list[Unit]:
+    return sorted(units, key=lambda unit: unit.tie)
+
+
+def _fill_hp(unit: Unit, wanted_hp: i64, max_hp: i64) -> None:
+    unit.start_max_hp = unit.max_hp = max_hp
+    unit.hp = max_hp if wanted_hp < 0 or wanted_hp > max_hp else wanted_hp
+
+
+def _ready(fight: Fight, unit: Unit, wanted_hp: i64) -> None:
     book = fight.book
-    for boost in fight.auras:
-        stats.restat(fight, unit, boost.rule.stat)
     if book.pools:
         fill_pools(fight, unit)
-    wanted_hp = unit.hp
-    unit.hp = unit.max_hp if wanted_hp < 0 else wanted_hp  # for a modifier of max_hp that reads hp
-    unit.start_max_hp = unit.max_hp = stats.max_hp_for(fight, unit)
-    unit.hp = unit.max_hp if wanted_hp < 0 else min(wanted_hp, unit.max_hp)
+    if fight.varying:
+        _fill_hp(unit, wanted_hp, stats.max_hp_for(fight, unit))
     gauge = 0
     if book.start_gauge is not None and unit.alive:
         bars = book.start_gauge.value(Scope(fight, QUIET, unit.template, unit, None))

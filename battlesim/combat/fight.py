@@ -146,7 +146,7 @@ class Fight:
             tell_everyone(self, hooks.WAVE_END, side)
             self.run_queued()
             if not side.living and not self.decided():
-                next_wave(self, side)
+                next_wave(self)
                 self.run_queued()
         if self.gauges_changed:
             self.gauges_changed = False

@@ -172,8 +172,7 @@ def _strip(scope: Scope, unit: Unit) -> None:
 def _restat_auras(fight: Fight, unit: Unit) -> None:
     for boost in fight.auras:
         if boost.status.bearer is unit:
-            for other in fight.field:
-                stats.restat(fight, other, boost.rule.stat)
+            stats.restat_reached(fight, boost.status, boost.rule)
 
 
 def _unhealable(scope: Scope, event: Happening) -> bool:

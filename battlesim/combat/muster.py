@@ -145,7 +145,7 @@ class Muster:
         skills = unit.template.skills
         if entry.skills is not None:
             named = [self._skill(id, (*path, "skills", index)) for index, id in enumerate(entry.skills)]
-            skills = [skill for skill in named if skill is not None]
+            skills = [skill for skill in dict.fromkeys(named) if skill is not None]
             unit.ai = [rule for rule in unit.ai if rule.skill in skills]
         if entry.ai is not None:
             unit.ai = self._overrides().ai(entry.ai, (*path, "ai"))
@@ -248,3 +248,5 @@ class Muster:
 
     def _fault(self, path: Path, message: str) -> None:
         self._problems.append(Problem(path, message))
+        if len(self._problems) > limits.PROBLEMS_SOUGHT:
+            raise Invalid(self._problems)

@@ -44,24 +44,24 @@ class Pair(Node):
 
 class Add(Pair):
     def value(self, scope: Scope) -> float:
-        return _defined(self.left.value(scope) + self.right.value(scope))
+        return defined(self.left.value(scope) + self.right.value(scope))
 
 
 class Subtract(Pair):
     def value(self, scope: Scope) -> float:
-        return _defined(self.left.value(scope) - self.right.value(scope))
+        return defined(self.left.value(scope) - self.right.value(scope))
 
 
 class Multiply(Pair):
     def value(self, scope: Scope) -> float:
-        return _defined(self.left.value(scope) * self.right.value(scope))
+        return defined(self.left.value(scope) * self.right.value(scope))
 
 
 class Divide(Pair):
     def value(self, scope: Scope) -> float:
         dividend = self.left.value(scope)
         divisor = self.right.value(scope)
-        return 0.0 if divisor == 0.0 else _defined(dividend / divisor)
+        return 0.0 if divisor == 0.0 else defined(dividend / divisor)
 
 
 class Remainder(Pair):
@@ -181,5 +181,5 @@ def count_of(node: Node | None, scope: Scope) -> i64:
     return node.count if node.count >= 0 else numbers.amount(node.value(scope))
 
 
-def _defined(value: float) -> float:
+def defined(value: float) -> float:
     return value if value == value else 0.0

@@ -8,7 +8,7 @@ from typing import Final
 from mypy_extensions import i64
 
 from battlesim.combat import rulebook
-from battlesim.combat.nodes import Node
+from battlesim.combat.nodes import Node, defined
 from battlesim.combat.rulebook import PoolRule, SkillRule
 from battlesim.combat.scope import Scope
 from battlesim.combat.selectors import Group, unit_named
@@ -198,7 +198,7 @@ class ResultField(Node):
 
     def value(self, scope: Scope) -> float:
         result = None if scope.results is None else scope.results.get(self.name)
-        return 0.0 if result is None else result.field(self.field)
+        return 0.0 if result is None else defined(result.field(self.field))
 
 
 class EventField(Node):
@@ -207,7 +207,7 @@ class EventField(Node):
         self.field = field
 
     def value(self, scope: Scope) -> float:
-        return 0.0 if scope.event is None else scope.event.field(self.field)
+        return 0.0 if scope.event is None else defined(scope.event.field(self.field))
 
 
 class EventHas(Node):

@@ -61,10 +61,17 @@ class Entry:
         self.packed = packed  # its definition record in a replay's header
         self.labels = NO_LABELS  # its id and its tags
         self.mentions: list[Entry] = []
-        self.levels = [NO_PARAMS]
+        self.written_params: dict[str, tuple[float, ...]] = {}
+        self.levels: list[dict[str, float] | None] = [None]  # the parameters at each, once a fight has asked for them
 
     def params_at(self, level: i64) -> dict[str, float]:
-        return self.levels[level - 1 if level < len(self.levels) else len(self.levels) - 1]
+        place = min(level, len(self.levels)) - 1
+        params = self.levels[place]
+        if params is None:
+            # A shorter list stays at its last value.
+            params = {name: values[min(int(place), len(values) - 1)] for name, values in self.written_params.items()}
+            self.levels[place] = params
+        return params
 
 
 class PoolRule(Entry):

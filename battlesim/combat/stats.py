@@ -117,9 +117,25 @@ def restat_for(fight: Fight, status: Status) -> None:
     for rule in status.rule.modifiers:
         if rule.whom == rulebook.SELF:
             restat(fight, status.bearer, rule.stat)
+            fight.spend(0, status.rule)
         else:
-            for unit in fight.field:
-                restat(fight, unit, rule.stat)
+            restat_reached(fight, status, rule)
+
+
+def restat_reached(fight: Fight, status: Status, aura: ModifierRule) -> None:
+    """Units that are still entering wait for `enter_auras`."""
+    for unit in fight.field:
+        if unit.on_field and status.bearer.relates(aura.whom, unit):
+            restat(fight, unit, aura.stat)
+    fight.spend(len(fight.field) >> 4, status.rule)
+
+
+def enter_auras(fight: Fight, units: list[Unit]) -> None:
+    """Work out each stat that auras modify once, however many of them do."""
+    for stat, entry in {boost.rule.stat: boost.status.rule for boost in fight.auras}.items():
+        for unit in units:
+            restat(fight, unit, stat)
+            fight.spend(0, entry)
 
 
 def restat(fight: Fight, unit: Unit, stat: int) -> None:
@@ -132,7 +148,9 @@ def restat(fight: Fight, unit: Unit, stat: int) -> None:
 
 def follow_restless(fight: Fight) -> None:
     """Speed and maximum hp act without being read, so their varying modifiers are looked at after every change."""
+    fight.work += len(fight.restless) >> 3
     for boost in fight.restless:
+        fight.spend(0, boost.status.rule)
         if boost.rule.whom != rulebook.SELF:
             for unit in fight.field:
                 follow(fight, unit, boost.rule.stat)
@@ -183,7 +201,7 @@ def _current(fight: Fight, unit: Unit, stat: int) -> float:
 
 def _worked_out(fight: Fight, unit: Unit, stat: int, varying: bool) -> float:
     boosts = unit.boosts + fight.auras if fight.auras else unit.boosts
-    fight.work += len(boosts) >> 2  # counted, but a stat is never left half done
+    fight.work += len(boosts) >> 3  # checked by a later `spend`, so that a stat is never left half done
     total = unit.base[stat]
     for boost in boosts:
         if boost.rule.stat == stat and not boost.rule.scales:

@@ -61,7 +61,7 @@ def listen(fight: Fight, status: Status) -> None:
     for rule in status.rule.triggers:
         listener = Listener(status, rule)
         listeners = fight.listeners[rule.hook].copy()
-        fight.work += len(listeners) >> 4
+        fight.spend(len(listeners) >> 4, status.rule)
         place = len(listeners)
         while place > 0 and listener.before(listeners[place - 1]):
             place -= 1
@@ -72,7 +72,7 @@ def listen(fight: Fight, status: Status) -> None:
 def stop_listening(fight: Fight, status: Status) -> None:
     for rule in status.rule.triggers:
         listeners = fight.listeners[rule.hook]
-        fight.work += len(listeners) >> 4
+        fight.spend(len(listeners) >> 4, status.rule)
         fight.set_listeners(rule.hook, [listener for listener in listeners if listener.status is not status])
 
 

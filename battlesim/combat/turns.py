@@ -189,7 +189,10 @@ def _use(fight: Fight, choice: Choice) -> None:
         announce(scope, skill, NO_TAGS)
     for cost in skill.costs:
         if unit.alive:
-            change_pool(scope, unit, cost.pool, -float(count_of(cost.amount, scope)), False)
+            price = count_of(cost.amount, scope)
+            if cost.pool is None and price >= unit.hp:  # a trigger on being targeted may have hurt it since it chose
+                price = unit.hp - 1
+            change_pool(scope, unit, cost.pool, -float(price), False)
     if not windup_ms:
         perform(scope, skill)
 

@@ -186,3 +186,23 @@ def test_a_skill_that_refills_its_users_gauge_ends_at_a_limit_that_names_it():
     fight = duel(unit("hero", skills=["perpetual_motion"]), dummy(), skills=skills)
     assert (fight.result.winner, fight.result.reason, fight.replay.reason) == (None, "limit", "limit")
     assert "perpetual_motion" in fight.result.message
+
+
+def test_a_cost_in_hp_leaves_the_last_point_even_after_a_trigger_hurt_the_user():
+    skills = {"rite": {"target": "first_enemy", "cost": {"hp": 600}, "effects": [{"damage": 7}]}}
+    statuses = {"spikes": {"triggers": [{"on": "before_targeted", "effects": [{"damage": 500}]}]}}
+    fight = duel(unit("a", skills=["rite"]), dummy(passives=["spikes"]), skills=skills, statuses=statuses, until=2001)
+    assert (fight.unit("a").hp, fight.damage_to("dummy")) == (1, [7])
+
+
+def test_a_unit_that_a_trigger_on_its_cost_kills_does_not_act():
+    skills = {"rite": {"target": "first_enemy", "cost": {"hp": 5}, "effects": [{"damage": 7}]}}
+    statuses = {"doom": {"triggers": [{"on": "after_pool", "effects": [{"pool": "hp", "set": 0, "to": "self"}]}]}}
+    fight = duel(unit("a", skills=["rite"], passives=["doom"]), dummy(), skills=skills, statuses=statuses)
+    assert (fight.result.winner, fight.damage_to("dummy")) == (1, [])
+
+
+def test_a_result_that_sums_opposite_infinities_reads_as_0():
+    effects = [{"gauge": "(b.slot - 0.5) * 1e308 * 10", "as": "push"}, {"damage": "floor(push.amount) + 3"}]
+    fight = battle([unit("a", target="all_enemies", opens_with=effects)], [dummy("x"), dummy("y")])
+    assert fight.damage_to("x") == [3]

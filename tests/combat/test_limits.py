@@ -53,3 +53,27 @@ def test_a_hundred_against_a_hundred_is_well_within_the_limits():
         return [unit(f"{side}{n}", target="all_enemies", uses={"damage": 8}) for n in range(100)]
 
     assert battle(team("a"), team("b")).result.reason == "wipe"
+
+
+def test_a_hundred_against_a_hundred_can_all_have_an_aura():
+    def team(side):
+        return [unit(f"{side}{n}", opens_with={"damage": "a.atk"}, atk=0, passives=["p"]) for n in range(100)]
+
+    aura = {"modifiers": [{"to": "allies", "add": {"atk": 0.05}}]}
+    fight = battle(team("a"), team("b"), statuses={"p": aura}, until=2001)
+    assert (fight.result.reason, fight.damage_to("b0")) == ("timeout", [5] * 100)
+
+
+@pytest.mark.parametrize(
+    "passive",
+    [
+        {"triggers": [{"on": "turn_end"}] * 1000},
+        {"modifiers": [{"to": "anyone", "add": {"speed": 1}}] * 1000},
+        {"charges": "sum(everyone, sum(everyone, sum(everyone, sum(everyone, 1))))"},
+    ],
+)
+def test_a_limit_while_lining_up_shows_everyone_with_their_hp(passive):
+    crowd = [unit(f"a{n}", passives=["p"]) for n in range(200)]
+    fight = battle(crowd, [unit("b", entry={"hp": 7})], statuses={"p": passive})
+    assert fight.result.reason == "limit"
+    assert (fight.at(0, "a199").hp, fight.at(0, "b").hp) == (1000, 7)

@@ -106,7 +106,8 @@ class Compiler(EffectCompiler):
             ]
             entry = cls(id, code, pack(record))
             entry.labels = frozenset([id, *shown_tags])
-            entry.levels = _levels(getattr(written, "params", {}))
+            entry.written_params = getattr(written, "params", {})
+            entry.levels *= max(map(len, entry.written_params.values()), default=1)
             return entry
 
         book.skills = {id: declare(rulebook.SkillRule, "skill", id, game.skills[id]) for id in sorted(game.skills)}
@@ -153,7 +154,7 @@ class Compiler(EffectCompiler):
         rule.stats = [stats.get(name, 0.0) for name in self.book.stats]
         rule.element = written.element or ""
         rule.row = written.row
-        rule.skills = [self.book.skills[id] for id in written.skills]
+        rule.skills = [self.book.skills[id] for id in dict.fromkeys(written.skills)]
         rule.passives = self.passives(written.passives)
         rule.ai = [] if written.ai is None else self.ai(written.ai)
         rule.mentions = [*rule.skills, *(passive.status for passive in rule.passives), *(ai.skill for ai in rule.ai)]
@@ -212,12 +213,6 @@ class Compiler(EffectCompiler):
         for name in ("per_action", "per_turn", "per_battle"):
             setattr(rule, name, getattr(written.limit, name) or 0)
         return rule
-
-
-def _levels(params: dict[str, tuple[float, ...]]) -> list[dict[str, float]]:
-    """The parameters at each level. A shorter list stays at its last value."""
-    count = max(map(len, params.values()), default=1)
-    return [{name: values[min(level, len(values) - 1)] for name, values in params.items()} for level in range(count)]
 
 
 def _deals_damage(written: Iterable[Any]) -> bool:

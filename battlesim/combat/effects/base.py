@@ -28,9 +28,9 @@ class Effect:
         for target in targets:
             if not target.alive and not self.for_the_dead:
                 continue
+            scope.fight.spend(1, scope.entry)
             if scope.missed is not None and to is None and not self.ignores_misses and target in scope.missed:
                 continue
-            scope.fight.spend(1, scope.entry)
             scope.b = target
             if (self.condition is None and self.chance is None) or self.passes(scope):
                 self.reach(scope, target)
