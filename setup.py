@@ -5,6 +5,7 @@ import sys
 from glob import glob
 
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 HOT_MODULES = [
     "battlesim/kernel/distributions.py",
@@ -43,4 +44,15 @@ def extensions() -> list[Extension]:
     return compiled
 
 
-setup(ext_modules=extensions())
+class AllOrNothing(build_ext):
+    """Each compiled module is a shim over one shared library. Were that alone to fail, the shims could not load."""
+
+    def build_extensions(self) -> None:
+        super().build_extensions()
+        outputs = [self.get_ext_fullpath(extension.name) for extension in self.extensions]
+        if not all(map(os.path.exists, outputs)):
+            for path in filter(os.path.exists, outputs):
+                os.remove(path)
+
+
+setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})

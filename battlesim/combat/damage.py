@@ -74,6 +74,7 @@ def _roll(scope: Scope, blow: Blow, event: Happening) -> i64:
     fight = scope.fight
     book = fight.book
     tracer = fight.tracer
+    dice = fight.dice(scope.actor)
     by_skill = scope.kind == ACTION
     # An effect's own chances see the trigger's event; the rules' formulas see this hit.
     hit_chance = 1.0 if blow.hit_chance is None else blow.hit_chance.value(scope)
@@ -84,7 +85,7 @@ def _roll(scope: Scope, blow: Blow, event: Happening) -> i64:
     if by_skill and blow.hit_chance is None and book.hit_chance is not None:
         hit_chance = book.hit_chance.value(scope)
     if hit_chance < 1.0:
-        event.missed = 0 if fight.dice(scope.actor).chance(hit_chance) else 1
+        event.missed = 0 if dice.chance(hit_chance) else 1
         if tracer is not None:
             tracer.rolled(event, "hit", hit_chance, not event.missed)
     if event.missed:
@@ -94,14 +95,14 @@ def _roll(scope: Scope, blow: Blow, event: Happening) -> i64:
             return 0
         flags = tags.GLANCING
     if by_skill and book.variance is not None:
-        factor = 1.0 + book.variance.value(scope) * (2.0 * fight.dice(scope.actor).random() - 1.0)
+        factor = 1.0 + book.variance.value(scope) * (2.0 * dice.random() - 1.0)
         event.amount *= factor
         if tracer is not None:
             tracer.scaled(event, scope, "variance", None, factor)
     if by_skill and blow.crit_chance is None and book.crit_chance is not None:
         crit_chance = book.crit_chance.value(scope)
     if crit_chance > 0.0 and not event.missed:
-        event.crit = 1 if fight.dice(scope.actor).chance(crit_chance) else 0
+        event.crit = 1 if dice.chance(crit_chance) else 0
         if tracer is not None:
             tracer.rolled(event, "crit", crit_chance, event.crit > 0)
     if book.crit_scale is not None:
@@ -199,7 +200,8 @@ def _meter(scope: Scope, target: Unit, dealt: i64, overkill: i64) -> None:
     actor = scope.actor
     target.damage_taken = capped(target.damage_taken + dealt)
     actor.damage_dealt = capped(actor.damage_dealt + dealt)
-    actor.overkill = capped(actor.overkill + overkill)
+    if overkill:
+        actor.overkill = capped(actor.overkill + overkill)
     tally = scope.tally
     if tally is not None:
         tally.damage = capped(tally.damage + dealt)
