@@ -17,7 +17,7 @@ from battlesim.content.request import CastRequest, Request, TeamRequest, UnitReq
 from battlesim.errors import ExtensionError
 from battlesim.kernel import Seed
 from battlesim.lab import Progress, replication_seed
-from battlesim.lab.arguments import RUNS, argument, study_seed
+from battlesim.lab.arguments import RUNS, argument, check_callable, study_seed
 
 Kind = Literal["loop", "error", "stalemate", "unused_skill"]
 
@@ -58,6 +58,7 @@ def stress(
 
     By default these are all units but summons, which their summoners bring, and `runs` is 20 for each: 300 at least.
     """
+    check_callable("progress", progress)
     game = as_content(content)
     book = rulebook_of(game)
     roster = units_named(game, "all" if units is None else units)

@@ -9,7 +9,7 @@ from battlesim.balance.fights import Totals
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
 from battlesim.lab import Progress, stages
-from battlesim.lab.arguments import MOST_RUNS, RUNS, argument, study_seed
+from battlesim.lab.arguments import MOST_RUNS, RUNS, argument, check_callable, study_seed
 from battlesim.lab.batches import Batcher, Job, Parcel
 from battlesim.lab.replications import Where, opened
 
@@ -61,5 +61,6 @@ def study_of(
     count = None if runs is None else argument("runs", runs, RUNS)
     width = usual if precision is None else argument("precision", precision, checks.Number(0.0001, 0.25))
     text = study_seed(seed)
+    check_callable("progress", progress)
     with opened(workers) as pool:
         yield Study(seed=text, runs=count, precision=width, batcher=Batcher(pool), progress=progress)

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any
 
 import attrs
@@ -114,7 +115,7 @@ class BattleResult:
 
     def next_team(self, side: int) -> dict[str, Any]:
         """The side's last line-up as a team for the next request, with its hp, pools and cooldowns as they ended."""
-        if side not in (0, 1):
+        if isinstance(side, bool) or not isinstance(side, Integral) or side not in (0, 1):
             raise RequestError(f"a side is 0 or 1, not {side!r}")
         team = dict(self.record["teams"][side])
         lineups = [team["units"], *team.pop("waves", [])]

@@ -32,7 +32,9 @@ class Extensions:
 
 
 def gather(given: Iterable[Extension | str] | Extension | str) -> Extensions:
-    gathered = Extensions((given,) if isinstance(given, Extension | str) else tuple(given), {}, {}, {})
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    items: Any = given if is_list else () if given is None else (given,)
+    gathered = Extensions(tuple(items), {}, {}, {})
     for item in gathered.given:
         extension = _imported(item) if isinstance(item, str) else item
         if not isinstance(extension, Extension):

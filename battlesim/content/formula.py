@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from collections.abc import Iterator
 from importlib import resources
 from typing import Any, NamedTuple
@@ -16,6 +17,12 @@ from battlesim.inputs.problems import Invalid, shown
 
 _BINDING = {"?": 0, "||": 1, "&&": 2, "+": 4, "-": 4, "*": 5, "/": 5, "%": 5, "!": 6, "neg": 6}
 _COMPARISON = 3
+_HABITS = {
+    r"\^|\*\*": "There is no power operator: write x * x, or sqrt(x).",
+    r"\bif\b": 'Write a choice as "condition ? x : y", in quotes.',
+    r"\d ?(ms|s|sec|seconds?)\b": "A time is a plain number of milliseconds, such as 3000.",
+    r"\d ?%\s*[*/)]": "% is the remainder. Write a share as a fraction, such as 0.3.",
+}
 
 
 class Term(NamedTuple):
@@ -108,7 +115,8 @@ def _complaint(text: str, error: lark.UnexpectedInput) -> str:
             return "% is the remainder. Write a share as a fraction, such as 0.3."
         return "it ends too soon."
     position = error.pos_in_stream or 0
-    return f"unexpected {shown(text[position : position + 12])} at character {position + 1}."
+    advice = next((f" {advice}" for habit, advice in _HABITS.items() if re.search(habit, text)), "")
+    return f"unexpected {shown(text[position : position + 12])} at character {position + 1}.{advice}"
 
 
 @functools.cache

@@ -32,6 +32,8 @@ class Whole(Check):
         given: Any = value
         number = int(given)
         if not self.low <= number <= self.high:
+            if number < self.low and self.high == limits.NUMBER:
+                raise Invalid(f"must be at least {self.low:,}, not {shown(value)}")
             raise Invalid(f"must be from {self.low:,} to {self.high:,}, not {shown(value)}")
         return number
 
@@ -227,7 +229,10 @@ class Fields(Check):
 
     def read(self, value: object) -> Any:
         expand = self.expand
-        mapping = as_dict(value if expand is None else expand(value))
+        given: object = value if expand is None else expand(value)
+        if not isinstance(given, dict) and self.required and not isinstance(given, Mapping):
+            raise Invalid(f'expected a mapping, not {shown(given)}. It needs the field "{self.required[0]}".')
+        mapping = as_dict(given)
         values: dict[str, Any] = {} if self.blank is None else self.blank.copy()
         problems: list[Problem] = []
         for key, item in mapping.items():

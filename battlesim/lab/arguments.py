@@ -5,7 +5,7 @@ from typing import Any
 from battlesim import limits
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
-from battlesim.inputs.problems import Invalid, describe
+from battlesim.inputs.problems import Invalid, describe, shown
 
 MOST_RUNS = 1_000_000_000
 RUNS = checks.Whole(1, MOST_RUNS)
@@ -17,6 +17,12 @@ def argument(name: str, value: object, check: checks.Check) -> Any:
         return check.read(value)
     except Invalid as invalid:
         raise RequestError(describe(invalid.under(name))) from None
+
+
+def check_callable(name: str, value: object) -> None:
+    """None passes too."""
+    if value is not None and not callable(value):
+        raise RequestError(f"{name}: expected a function, not {shown(value)}")
 
 
 def study_seed(seed: object) -> str:

@@ -8,7 +8,7 @@ from battlesim.errors import RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.problems import shown
 from battlesim.lab import Workers
-from battlesim.lab.arguments import argument
+from battlesim.lab.arguments import argument, check_callable
 from battlesim.matchmaking.laws import LONGEST_S
 from battlesim.matchmaking.loading import QueueSource, load_queue
 from battlesim.matchmaking.own_matcher import OwnMatcher
@@ -81,6 +81,8 @@ def players_needed(
     loaded = load_queue(queue)
     target_s = argument("p95_s", p95_s, checks.Number(0.001, LONGEST_S))
     most = argument("most_online", most_online, _ONLINE)
+    if not isinstance(worst, str | bool | None):
+        raise RequestError(f"worst: expected the name of a breakdown, not {shown(worst)}")
     breakdown = "any" if worst is True else worst or None
     with _study(seed, precision, workers, matcher, progress) as study:
         return PopulationSearch(study, loaded, target_s, breakdown, most).run()
@@ -96,7 +98,7 @@ def _study(
 ) -> Iterator[Study]:
     seed = argument("seed", seed, checks.Identifier())
     precision = argument("precision", precision, checks.Number(0.001, 0.5))
-    if matcher is not None and not callable(matcher):
-        raise RequestError(f"matcher: expected a function, not {shown(matcher)}")
+    check_callable("matcher", matcher)
+    check_callable("progress", progress)
     with Workers(workers) as pool:
         yield Study(seed=seed, precision=precision, workers=pool, matcher=matcher, progress=progress)

@@ -3,13 +3,14 @@
 import bisect
 import os
 from collections.abc import Iterable
+from numbers import Real
 from typing import Any
 
 import attrs
 import msgpack
 
 from battlesim import limits
-from battlesim.errors import ReplayError
+from battlesim.errors import ReplayError, RequestError
 from battlesim.inputs.files import FilePath, read_bytes
 from battlesim.inputs.problems import printable, shown
 from battlesim.replay import tags
@@ -56,6 +57,9 @@ class Replay:
 
     def state_at(self, t: int) -> State:
         """The state after every event up to and including playback time `t`."""
+        given: object = t
+        if not isinstance(given, Real) or t != t:
+            raise RequestError(f"expected a time in milliseconds, not {shown(t)}")
         index = max(bisect.bisect_right(self.segments, t, key=lambda segment: segment.start_ms) - 1, 0)
         segment = self.segments[index]
         playback = Playback(segment.keyframe, segment.start_ms)
@@ -79,6 +83,9 @@ def read_replay(source: bytes | bytearray | memoryview | FilePath) -> Replay:
 
 def read_frames(frames: Iterable[bytes]) -> Replay:
     """Read the frames of a live battle: the header, then what has come since."""
+    given: object = frames
+    if not isinstance(given, Iterable) or isinstance(given, str | bytes | bytearray | memoryview):
+        raise ReplayError(f"expected a list of frames, not {shown(frames)}")
     return _decode([_unpack(frame) for frame in frames])
 
 
@@ -86,6 +93,8 @@ def stored_frames(data: bytes) -> list[Any]:
     """The frames of a stored replay as msgpack returns them, once its version and checksum are known to be good."""
     if len(data) > limits.REPLAY_BYTES:
         raise ReplayError(f"the replay is larger than the limit of {limits.REPLAY_BYTES // 2**20} MiB")
+    if data.startswith(b"{"):
+        raise ReplayError("not a replay but JSON, such as a record. To save its replay: battlesim fight FILE -o NAME")
     frames = _unpack(data)
     try:
         _check_version(expect(list, frames))
@@ -104,7 +113,7 @@ def stored_frames(data: bytes) -> list[Any]:
 def _unpack(data: bytes) -> Any:
     try:
         return msgpack.unpackb(data)
-    except (ValueError, TypeError, OverflowError):
+    except (ValueError, TypeError, OverflowError, BufferError):
         raise ReplayError("not a replay, or one that is damaged or cut short: it is not valid msgpack") from None
 
 

@@ -10,7 +10,7 @@ from battlesim.errors import RequestError
 from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import printable
 from battlesim.lab import replication_seed
-from battlesim.lab.arguments import RUNS, argument, study_seed
+from battlesim.lab.arguments import RUNS, argument, check_callable, study_seed
 from battlesim.lab.batches import Batch, Batcher, Job, Parcel
 from battlesim.lab.provenance import code_version
 from battlesim.lab.replications import Where, opened
@@ -40,6 +40,7 @@ def sweep(
     saved as it ends and is never run twice.
     """
     text = study_seed(seed)
+    check_callable("progress", progress)
     count = subject.usual_runs if runs is None else argument("runs", runs, RUNS)
     settings = points_of(axes, samples, text)
     constants = {path: plain(path, value) for path, value in (fixed or {}).items()}

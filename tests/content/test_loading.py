@@ -60,6 +60,10 @@ def problems(load, *arguments):
         ("a.atk * 4", "atk * 4", 8, "Write a.atk"),
         ("a.atk * 4", "__import__(1)", 8, 'no function named "__import__"'),
         ("a.atk * 4", "a.atk ** 4", 8, "unexpected"),
+        ("a.atk * 4", "a.atk ^ 2", 8, "write x * x"),
+        ("a.atk * 4", "1 if a.hp else 2", 8, "condition ? x : y"),
+        ("a.atk * 4", "50% * a.atk", 8, "as a fraction"),
+        ("6000", "6s", 6, "number of milliseconds"),
         ("a.atk * 4", "1e999", 8, "too large"),
         ("a.atk * 4", "event.amount", 8, "only in a trigger"),
         ("a.atk * 4", "p.power", 8, 'no parameter named "power"'),
@@ -70,7 +74,7 @@ def problems(load, *arguments):
         ("chance: 0.5", "chance: 50", 9, "from 0 to 1"),
         ("chance: 0.5", "chance: 50%", 9, "as a fraction"),
         ("6000", "6000.5", 6, "expected a whole number"),
-        ("6000", "-1", 6, "must be from 0"),
+        ("6000", "-1", 6, "must be at least 0"),
         ("speed: 100", "speed: .nan", 11, "finite"),
         ("speed: 100", "speed: fast", 11, "expected a number"),
         ("speed: 100, ", "", 11, 'needs the stat "speed"'),
@@ -86,7 +90,7 @@ def problems(load, *arguments):
         ("damage: 400", "act: venom", 13, "a spell has no actor"),
         ("damage: 400", "alter: cancel", 13, "only in a trigger"),
         ("damage: 400", "damage: 4, heal: 4", 13, "an item of its own"),
-        ("every_ms: 1000", "every_ms: 0", 2, "must be from 1"),
+        ("every_ms: 1000", "every_ms: 0", 2, "must be at least 1"),
     ],
 )
 def test_a_fault_is_reported_once_with_its_file_line_and_field(load, old, new, line, message):
