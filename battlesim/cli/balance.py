@@ -10,6 +10,7 @@ import typer
 
 import battlesim as bs
 from battlesim.cli import typed
+from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.cli.progress import progress_display
 from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, Seed, Settings, WorkerCount, workers_at
@@ -74,6 +75,8 @@ def run(
         if value is not None and question not in _TAKEN_BY[option]:
             raise RequestError(f"{option} goes with {' or '.join(_TAKEN_BY[option])}")
     values = typed.settings(settings)
+    content = game_path(content, battle)
+    outputs.check(battle, content, against)  # again, now that the game is known
     game = bs.load_content(content, extensions=extension or ())
     options: dict[str, Any] = {"runs": runs, "precision": typed.share("--precision", precision), "seed": seed}
     watch = _watching(battle, content, extension or [], changed=bool(values))

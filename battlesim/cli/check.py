@@ -4,13 +4,16 @@ from typing import Annotated
 import typer
 
 import battlesim as bs
-from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
+from battlesim.cli.fighting import note
+from battlesim.cli.games import game_path
+from battlesim.cli.output import GAME_HELP, AsJson, ContentPath, ExtensionPaths, print_json
 from battlesim.cli.progress import progress_display
 from battlesim.combat.resolve import prepare
+from battlesim.content.stat_typos import stat_typos
 
 
 def run(
-    game: Annotated[Path | None, typer.Argument(help="The game's folder or file. Left out, the starter pack.")] = None,
+    game: Annotated[Path | None, typer.Argument(help=GAME_HELP)] = None,
     content: ContentPath = None,
     request: Annotated[list[Path] | None, typer.Option(help="Also check this request. May be repeated.")] = None,
     extension: ExtensionPaths = None,
@@ -26,13 +29,17 @@ def run(
     if not stress and (units, runs, seed) != (None, None, None):
         raise bs.RequestError("--units, --runs and --seed go with --stress")
     try:
-        loaded = bs.load_content(game or content, extensions=extension or ())
+        loaded = bs.load_content(
+            game_path(game or content, request[0] if request else None), extensions=extension or ()
+        )
         for path in request or ():
             prepare(loaded, bs.load_request(path), 0)
     except bs.BattlesimError as error:
         if as_json:
             print_json({"ok": False, "problems": error.problems})
         raise
+    for line in stat_typos(loaded):
+        note(f"Note: {line}")
     counts = {section: len(getattr(loaded.own, section)) for section in ("units", "skills", "statuses", "spells")}
     if stress:
         _stress(loaded, units, runs, "1" if seed is None else seed, counts if as_json else None)

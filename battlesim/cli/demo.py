@@ -1,3 +1,5 @@
+import shlex
+import shutil
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -31,7 +33,9 @@ def run(
     elif result.replay:
         print_lines(Report(bs.read_replay(result.replay)).lines())
         note(f"Fought on the {'compiled' if bs.COMPILED else 'interpreted'} core with seed {result.seed}.")
-        note(f"Saved {output}. To watch it: battlesim view {output}")
+        # `make demo` runs this from an environment that is not on the PATH.
+        command = ["battlesim"] if shutil.which("battlesim") else [sys.executable, "-m", "battlesim"]
+        note(f"Saved {output}. To watch it: {shlex.join([*command, 'view', str(output)])}")
         at_a_terminal = sys.stdin.isatty() and sys.stdout.isatty()
         if at_a_terminal and typer.confirm("Watch it in your browser now?", default=True, err=True):
             page, opened = open_page(replay_page(result.replay, result.record, content, title="demo"))

@@ -5,6 +5,7 @@ import typer
 
 import battlesim as bs
 from battlesim.cli.fighting import SeedOption, note, print_lines, save, seed_from
+from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
 from battlesim.replay.report import Report
 
@@ -19,6 +20,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Resolve a fight and print its battle report."""
+    content = game_path(content, battle)
     game = bs.load_content(content, extensions=extension or ())
     result = bs.resolve_battle(game, bs.load_request(battle), seed=seed_from(seed))
     save(result, output, record, (battle, content))

@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
+GAME_HELP = (
+    "The game's folder or file. Left out, the game from `init` that you are working in, or else the starter pack."
+)
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-ContentPath = Annotated[
-    Path | None, typer.Option("--content", help="The game's folder or file. Left out, the starter pack.")
-]
+ContentPath = Annotated[Path | None, typer.Option("--content", help=GAME_HELP)]
 ExtensionPaths = Annotated[
     list[str] | None, typer.Option("--extension", metavar="MODULE:NAME", help="A Python extension. May be repeated.")
 ]

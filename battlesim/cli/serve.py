@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import battlesim as bs
+from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.inputs.files import read_text
 
@@ -36,7 +37,7 @@ def run(
     from battlesim.server import BattleServer
     from battlesim.server.listening import serve
 
-    game = bs.load_content(content, extensions=extension or ())
+    game = bs.load_content(game_path(content), extensions=extension or ())
     key = read_text(api_key_file, bs.RequestError).strip() if api_key_file else os.environ.get("BATTLESIM_API_KEY")
     app = BattleServer(
         game,

@@ -7,6 +7,7 @@ import typer
 
 import battlesim as bs
 from battlesim.cli.fighting import print_lines
+from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
 from battlesim.combat.explanation import Decision, Step
 from battlesim.inputs.problems import printable
@@ -29,10 +30,9 @@ def run(
     decisions: list[Decision] = []
     if explain:
         if record is None:
-            raise bs.BattlesimError(
-                "--explain fights the battle again, so it needs --record, and --content for your own game"
-            )
-        explanation = bs.explain(bs.load_content(content, extensions=extension or ()), bs.load_request(record))
+            raise bs.BattlesimError("--explain fights the battle again, so it needs --record")
+        game = bs.load_content(game_path(content, record), extensions=extension or ())
+        explanation = bs.explain(game, bs.load_request(record))
         if bs.read_replay(explanation.result.replay or b"") != played:
             raise bs.BattlesimError(printable(f"{record} is not the record of {replay}"))
         amounts = [place for place, event in enumerate(played.events) if event.kind in ("damage", "heal")]

@@ -8,6 +8,7 @@ import typer
 
 import battlesim as bs
 from battlesim.cli import typed
+from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.cli.progress import progress_display
 from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, Seed, Settings, WorkerCount, workers_at
@@ -87,6 +88,8 @@ def run(
     elif kind == "a queue":
         subject = sweep.Queueing(file, matcher=_imported(matcher) if matcher else None)
     else:
+        content = game_path(content, file)
+        outputs.check(file, content)  # again, now that the game is known
         subject = sweep.Fights(bs.load_content(content, extensions=extension or ()), file)
     options: dict[str, Any] = {"fixed": typed.settings(settings), "samples": samples, "runs": runs, "seed": seed}
     with workers_at(workers, scheduler) as pool, progress_display("Sweeping", "done") as progress:

@@ -5,6 +5,7 @@ import typer
 
 import battlesim as bs
 from battlesim.cli.diff import conclude
+from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.inputs.problems import printable
 from battlesim.replay.difference import first_difference
@@ -18,11 +19,13 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Resolve a record again and compare it (<) with a replay (>). Exits 1 if they differ."""
+    if record.suffix.lower() == ".replay":
+        raise bs.RequestError("the record comes first, as in: battlesim verify fight.record.json fight.replay")
     request = bs.load_request(record)
     if request.seed is None:
         raise bs.RequestError(
             printable(f"{record}: this has no seed, so it is not a record. Save one with fight --record.")
         )
-    result = bs.resolve_battle(bs.load_content(content, extensions=extension or ()), request)
+    result = bs.resolve_battle(bs.load_content(game_path(content, record), extensions=extension or ()), request)
     difference = first_difference(bs.read_replay(result.replay or b""), bs.read_replay(replay))
     conclude(difference, "The replay is what the record resolves to.", as_json)

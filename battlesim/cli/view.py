@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from battlesim import limits
+from battlesim.cli.games import game_path
 from battlesim.cli.output import ContentPath, ExtensionPaths
 from battlesim.content.load import load_content
 from battlesim.content.request import load_request
@@ -40,6 +41,7 @@ def run(
         and any(path and path.exists() and output.samefile(path) for path in (replay, record))
     ):
         raise RequestError(printable(f"-o {output} would overwrite an input"))
+    content = game_path(content, record) if record else None
     sources = (load_request(record), load_content(content, extensions=extensions or ())) if record else (None, None)
     try:
         page = replay_page(data, *sources, title=replay.stem)

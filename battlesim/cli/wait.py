@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from battlesim.cli import typed
 from battlesim.cli.output import AsJson, ExtensionPaths, print_json
 from battlesim.cli.progress import progress_display
 from battlesim.errors import ExtensionError, RequestError
@@ -25,7 +26,9 @@ def run(
         str | None,
         typer.Option(metavar="BY", help="With --p95, for the worst group: rating, party, role, region, hour or any."),
     ] = None,
-    precision: Annotated[float, typer.Option(help="How far the intervals may reach, as a share of a figure.")] = 0.01,
+    precision: Annotated[
+        str, typer.Option(metavar="SHARE", help="How far the intervals may reach, as a share of a figure.")
+    ] = "1%",
     seed: Annotated[str, typer.Option(help="The same seed gives the same figures.")] = "1",
     workers: Annotated[int | None, typer.Option(help="Processes to use. Left out, one for each core.")] = None,
     matcher: Annotated[str | None, typer.Option(metavar="MODULE:NAME", help="Your own matcher, in Python.")] = None,
@@ -58,7 +61,8 @@ def run(
     loaded = matchmaking.load_queue(queue, extensions=extension or ())
     needed = None
     with progress_display("Queueing") as progress:
-        options: dict[str, Any] = {"seed": seed, "precision": precision, "workers": workers, "progress": progress}
+        options: dict[str, Any] = {"seed": seed, "workers": workers, "progress": progress}
+        options["precision"] = typed.share("--precision", precision)
         options["matcher"] = matcher and _imported(matcher)
         if p95 is not None:
             needed = matchmaking.players_needed(loaded, p95_s=p95, worst=worst, **options)

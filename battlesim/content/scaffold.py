@@ -18,10 +18,21 @@ def copy_starter(folder: FilePath, *, only_schemas: bool = False) -> list[Path]:
     """Create the starter pack's files and their schemas in a folder: all of them, or none. Returns their paths."""
     files = {} if only_schemas else {path.relative_to(STARTER): _copy_of(path) for path in _starter_files()}
     for kind, schema in _SCHEMAS.items():
-        files[Path("schemas", f"{kind}.schema.json")] = (json.dumps(schema(), indent=1) + "\n").encode()
+        files[_schema_path(kind)] = (json.dumps(schema(), indent=1) + "\n").encode()
     created = {Path(folder, path): data for path, data in files.items()}
     create_all(created)
     return list(created)
+
+
+def enclosing_game(path: Path) -> Path | None:
+    """The nearest folder at or above a path that has the schemas which `copy_starter` writes."""
+    start = Path(os.path.abspath(path))
+    marked = (folder for folder in (start, *start.parents) if os.path.isfile(folder / _schema_path("content")))
+    return next(marked, None)
+
+
+def _schema_path(kind: str) -> Path:
+    return Path("schemas", f"{kind}.schema.json")
 
 
 def _starter_files() -> list[Path]:

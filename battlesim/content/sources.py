@@ -12,8 +12,14 @@ from battlesim.inputs import tables
 from battlesim.inputs.documents import SUFFIXES, Document, Source, read_document
 from battlesim.inputs.problems import Path, printable, shown, spell_path
 
-# A file with one of these at its top is a request, a record, a queue, a saved battle or a JSON Schema.
-_OTHER_FILES = ("teams", "match", "players", "request", "$defs")
+# What a file is if it has one of these keys at its top.
+_OTHER_FILES = {
+    "teams": "a request or a record",
+    "match": "a queue",
+    "players": "a queue",
+    "request": "a saved battle",
+    "$defs": "a JSON Schema",
+}
 
 
 class Sources:
@@ -33,6 +39,8 @@ class Sources:
             document = read_document(source, ContentError)
             if document.name and document.data == {}:
                 raise ContentError(printable(f"{document.name}: there is no content in this file"))
+            if document.name and (kind := _other_kind(document)):
+                raise ContentError(printable(f"{document.name}: this looks like {kind}, not a game's content"))
             self._add(document)
             self._add_tables(FsPath(document.name).parent if document.name else None, [])
 
@@ -63,7 +71,7 @@ class Sources:
                 self.faults += error.problems
                 self.unreadable = True
                 continue
-            if not isinstance(document.data, dict) or not any(key in document.data for key in _OTHER_FILES):
+            if not _other_kind(document):
                 self._add(document)
         if not self.data and not self.faults:
             raise ContentError(
@@ -92,6 +100,11 @@ class Sources:
 
     def _fault(self, document: Document, path: Path, message: str) -> None:
         self.faults.append(printable(": ".join(filter(None, (document.locate(path), spell_path(path), message)))))
+
+
+def _other_kind(document: Document) -> str | None:
+    keys = document.data if isinstance(document.data, dict) else ()
+    return next((kind for key, kind in _OTHER_FILES.items() if key in keys), None)
 
 
 def _files_in(folder: FsPath) -> tuple[list[FsPath], list[FsPath]]:

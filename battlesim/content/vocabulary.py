@@ -21,7 +21,8 @@ def written_names(data: dict[str, Any]) -> Vocabulary:
     names: Vocabulary = {kind: set(_mapping(data.get(section))) for kind, section in _SECTIONS.items()}
     names["target"] = set(_mapping(data.get("targets")))
     holders = [data, *map(_mapping, _mapping(data.get("units")).values())]
-    names["stat"] = {"max_hp", "speed", *(stat for holder in holders for stat in _mapping(holder.get("stats")))}
+    stats = {stat for holder in holders for stat in _mapping(holder.get("stats"))}
+    names["stat"] = {"max_hp", "speed", *stats} - {"hp"}  # as a stat it is a fault, and must not hide the reading
     return names
 
 

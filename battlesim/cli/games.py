@@ -1,0 +1,20 @@
+"""Which game a command means."""
+
+import os
+from pathlib import Path
+
+from battlesim.cli.fighting import note
+from battlesim.content.scaffold import enclosing_game
+
+
+def game_path(given: Path | None, file: Path | None = None) -> Path | None:
+    """The given game, or else the one that `file` or the current folder lies in. None is the starter pack."""
+    if given is not None:
+        return given
+    found = (file and enclosing_game(file)) or enclosing_game(Path())
+    if found is None:
+        note("Using the starter pack. For your own game, add --content FOLDER.")
+        return None
+    found = Path(os.path.relpath(found))
+    note(f"Using the game in {'this folder' if found == Path() else found}.")
+    return found
