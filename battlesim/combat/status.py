@@ -172,6 +172,8 @@ class Status(Event):
                 windup.interrupt(self.fight.scope)
         if rule.changes_skills:
             _swap_skills(bearer)
+        if rule.element:
+            _swap_element(bearer)
 
 
 def _without(statuses: list[Status], ended: Status) -> list[Status]:
@@ -205,7 +207,15 @@ def _swap_skills(unit: Unit) -> None:
     skills = skill_set(unit)
     if skills is None:
         skills = [slot.rule for slot in unit.own_skills]
+    unit.count_scans(len(skills))
     unit.skills = [unit.slot_for(swapped(unit, skill)) for skill in skills]
+
+
+def _swap_element(unit: Unit) -> None:
+    unit.element = unit.template.element
+    for status in unit.statuses:
+        if status.rule.element and not status.muted:
+            unit.element = status.rule.element
 
 
 def _mutes(unit: Unit, passive: Status) -> bool:
@@ -226,3 +236,5 @@ def _mute_passives(fight: Fight, unit: Unit) -> None:
             stats.restat_for(fight, status)
             if status.rule.changes_skills:
                 _swap_skills(unit)
+            if status.rule.element:
+                _swap_element(unit)

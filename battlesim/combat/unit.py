@@ -50,6 +50,7 @@ class Unit:
         self.side = side
         self.slot = slot
         self.row = template.row
+        self.element = template.element
         self.tie: i64 = 0
         self.summoner: Unit | None = None
         self.dice: Stream | None = None
@@ -153,6 +154,7 @@ class Unit:
         return max(slot.ready_turn - self.turns - 1, 0)
 
     def shield(self) -> int:
+        self.count_scans(1)
         total = 0
         for status in self.statuses:
             if not status.muted:
@@ -168,12 +170,18 @@ class Unit:
     ) -> Status | None:
         """The status that blocks something of this kind with these labels."""
         if self.blockers:
+            self.count_scans(1)
             for status in self.statuses:
                 if status.rule.blocks and not status.muted:
                     for label in status.rule.blocks[kind]:
                         if label == "all" or label in labels or label in more or label == word:
                             return status
         return None
+
+    def count_scans(self, scans: i64) -> None:
+        """Looking through a long list of statuses is work."""
+        if len(self.statuses) >= 16:
+            self.statuses[0].fight.work += scans * (len(self.statuses) >> 4)
 
     def relates(self, whose: i64, other: Unit) -> bool:
         if whose == rulebook.ANYONE:

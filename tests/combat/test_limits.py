@@ -77,3 +77,12 @@ def test_a_limit_while_lining_up_shows_everyone_with_their_hp(passive):
     fight = battle(crowd, [unit("b", entry={"hp": 7})], statuses={"p": passive})
     assert fight.result.reason == "limit"
     assert (fight.at(0, "a199").hp, fight.at(0, "b").hp) == (1000, 7)
+
+
+@pytest.mark.parametrize("status", [{"blocks": {"healing": True}}, {"absorb": 1}])
+def test_looking_through_hundreds_of_statuses_for_each_hit_is_work(status):
+    # 10,000 hits, each of which looks through 900 statuses at 16 to a step.
+    hits = {"repeat": 1000, "effects": [{"damage": 0}] * 10}
+    burden = {"s": {"stacking": "independent", **status}}
+    fight = duel(unit("a", opens_with=[{"apply": "s", "stacks": 900}, hits]), dummy(), statuses=burden)
+    assert fight.result.reason == "limit"
