@@ -125,6 +125,7 @@ class Inventor:
             lambda: {"interrupt": True},
             lambda: {"summon": self.pick(UNITS), "stats": {"max_hp": self.number(1, 90)}, **self.some(row=1)},
             lambda: {"cue": "phase"},
+            lambda: {"reposition": self.pick(["front", "back"])},
             lambda: {"then": [{"let": {"n": formula()}}, {"damage": "n"}]},
         ]
         if depth < 2:
@@ -177,7 +178,9 @@ class Inventor:
             ),
             **self.some(0.3, modifiers=lambda: self.several(modifier, 2), turns=self.number(1, 3)),
             **self.some(0.15, charges=2, absorb="p.x + 30", blocks={blocked: True}, group="stance", per_source=True),
-            **self.some(0.1, hidden=True, survives_death=True, survives_wave=True, dispellable=False),
+            **self.some(
+                0.1, bearer_element="fire", hidden=True, survives_death=True, survives_wave=True, dispellable=False
+            ),
             **self.some(
                 0.08, skills=["k3", "k4"], swap={"k0": "k1"}, on_apply=effects, on_expire=effects, on_end=effects
             ),

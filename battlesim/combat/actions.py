@@ -52,7 +52,7 @@ def skill_scope(fight: Fight, unit: Unit, slot: SkillSlot, cause: Scope | None) 
     scope.labels = skill.labels
     scope.level = slot.level
     scope.params = slot.params
-    scope.element = skill.element or unit.template.element
+    scope.element = skill.element or unit.element
     scope.tally = slot
     return scope
 

@@ -123,13 +123,11 @@ def _roll(scope: Scope, blow: Blow, event: Happening) -> i64:
 def _elements(scope: Scope, event: Happening) -> int:
     book = scope.fight.book
     against = book.elements.get(event.word)
-    factor = 1.0 if against is None else against.get(event.target.template.element, 1.0)
+    factor = 1.0 if against is None else against.get(event.target.element, 1.0)
     if factor != 1.0:
         event.amount *= factor
         if scope.fight.tracer is not None:
-            scope.fight.tracer.scaled(
-                event, scope, f"{event.word} against {event.target.template.element}", None, factor
-            )
+            scope.fight.tracer.scaled(event, scope, f"{event.word} against {event.target.element}", None, factor)
     if book.element_scale is not None:
         factor *= _scale(scope, event, book.element_scale, "element")
     return tags.STRONG if factor > 1.0 else tags.WEAK if factor < 1.0 else 0

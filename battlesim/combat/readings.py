@@ -141,6 +141,8 @@ class Is(OfUnit):
         self.label = label
 
     def read(self, scope: Scope, unit: Unit) -> float:
+        if self.label in (unit.element, unit.template.element):
+            return 1.0 if self.label == unit.element else 0.0
         return 1.0 if self.label in unit.template.labels else 0.0
 
 

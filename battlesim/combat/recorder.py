@@ -180,6 +180,9 @@ class Recorder:
         snapshot.write_unit(out, fight.book, unit, fight.sim.now)
         out.number(0 if unit.summoner is None else 1)
 
+    def row(self, scope: Scope, unit: Unit) -> None:
+        self._numbers(scope, tags.ROW, [unit.number, unit.row])
+
     def wave(self, side: Side, pause_ms: int) -> None:
         self._numbers(None, tags.WAVE, [side.index, side.wave, pause_ms])
 

@@ -191,6 +191,7 @@ class StatusRule(Entry):
         self.per_source = False
         self.max_stacks = 0
         self.group = ""
+        self.element = ""
         self.dispellable = True
         self.survives_death = False
         self.survives_wave = False

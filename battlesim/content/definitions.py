@@ -122,6 +122,7 @@ class Status(Definition):
     modifiers: tuple[Modifier, ...] = ()
     absorb: AnyFormula | None = None
     blocks: Blocks = Blocks()
+    bearer_element: Element | None = None
     skills: tuple[SkillId, ...] | None = None
     swap: Annotated[dict[str, SkillId], KeysRef("skill")] = attrs.Factory(dict)
     triggers: tuple[Trigger, ...] = ()

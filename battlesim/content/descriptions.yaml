@@ -88,6 +88,7 @@ definitions.Status:
   duration_ms: It ends after this long. With no duration of any kind it never ends.
   turns: It ends after this many of the bearer's turns.
   charges: It ends when its triggers have fired this many times.
+  bearer_element: The bearer's element while it lasts.
   every_ms: How often it ticks.
   every_turns: It ticks once in this many of the bearer's turns.
   tick: The effects of a tick. a is the unit that applied it and b its bearer.
@@ -202,6 +203,7 @@ effects.Act:
   retarget: Chooses for itself if the units that it was given are dead by then.
 effects.ExtraTurn: {extra_turn: Gives each target this many extra turns. true is one.}
 effects.Interrupt: {interrupt: Ends each target's wind-up.}
+effects.Reposition: {reposition: Moves each target to this row.}
 effects.Summon:
   summon: Adds a unit of this template to the actor's side.
   stats: In place of the template's.

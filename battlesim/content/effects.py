@@ -176,6 +176,11 @@ class Interrupt(Effect):
 
 
 @attrs.frozen(kw_only=True)
+class Reposition(Effect):
+    reposition: Row
+
+
+@attrs.frozen(kw_only=True)
 class Summon(Effect):
     summon: TemplateId
     stats: StatFormulas = attrs.Factory(dict)
@@ -260,7 +265,7 @@ VERBS: dict[str, type[Effect]] = {
     for cls in (
         *(Damage, Heal, Revive, Gauge, Pool, Cooldown),
         *(Apply, Remove, Move, Lengthen, Restack, Tick),
-        *(Act, ExtraTurn, Interrupt, Summon, Alter, Cue, Call),
+        *(Act, ExtraTurn, Interrupt, Reposition, Summon, Alter, Cue, Call),
         *(Branch, Repeat, Each, Pick, Let),
     )
 }

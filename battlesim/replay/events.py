@@ -198,6 +198,12 @@ class Enter(Event):
 
 
 @attrs.frozen
+class Row(Event):
+    unit: UnitId
+    row: int
+
+
+@attrs.frozen
 class Wave(Event):
     side: int
     wave: int
@@ -261,4 +267,5 @@ BY_TAG: dict[int, tuple[str, type[Event]]] = {
     tags.CAST: ("cast", Cast),
     tags.CUE: ("cue", Cue),
     tags.END: ("end", End),
+    tags.ROW: ("row", Row),
 }

@@ -11,6 +11,7 @@ from battlesim.replay.records import UnitState
 _FLAGS = {tags.CRIT: "critical", tags.GLANCING: "glancing", tags.STRONG: "strong", tags.WEAK: "weak"}
 _AVOIDED = {"miss": "dodges", "resist": "resists", "immune": "is immune to", "cancel": "is spared"}
 _ENDED = {"expired": "wears off", "spent": "is used up on", "moved": "is taken from"}
+_ROWS = {0: "the front", 1: "the back"}
 _DEEPEST_INDENT = 8
 
 Aside = tuple[int, int, str]  # a playback time, a side, and what that side thought
@@ -143,6 +144,8 @@ class Report:
         match event:
             case events.Enter():
                 return f"{self._unit(event.unit)} {'is summoned' if event.summoned else 'enters'}"
+            case events.Row():
+                return f"{self._unit(event.unit)} moves to {_ROWS.get(event.row, f'row {event.row}')}"
             case events.Wave():
                 return f"{self._side(event.side)} sends wave {event.wave}"
             case events.Cue():

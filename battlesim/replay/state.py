@@ -95,6 +95,8 @@ class Playback:
                 self._set_gauge(event.unit, now, gauge=0, rate=0, life="dead" if event.kind == "death" else "gone")
             case events.Revive():
                 self._change(event.unit, hp=event.hp, life="alive")
+            case events.Row():
+                self._change(event.unit, row=event.row)
             case events.Enter():
                 self._enter(event, now)
             case events.Wave() if event.side in self._sides:

@@ -42,6 +42,7 @@ WAVE: Final = 28
 CAST: Final = 29
 CUE: Final = 30
 END: Final = 31
+ROW: Final = 32
 
 # A damage event's flags.
 CRIT: Final = 1

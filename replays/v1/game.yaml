@@ -55,7 +55,7 @@ skills:
   mend: {name: Mend, target: weakest_ally, if: b.hp < b.max_hp, effects: [{heal: a.atk * 2}]}
   raise: {name: Raise, target: dead_ally, cooldown_ms: 20000, effects: [{revive: b.max_hp / 3}, {apply: ward}]}
   sprout: {name: Sprout, target: self, cooldown_ms: 3000, cost: {hp: 40}, effects: [{summon: sapling}]}
-  blight: {name: Blight, target: weakest_enemy, cooldown_ms: 7000, effects: [{apply: wither}, {move: buff, onto: self}]}
+  blight: {name: Blight, target: weakest_enemy, cooldown_ms: 7000, effects: [{apply: wither}, {reposition: front}, {move: buff, onto: self}]}
 
 units:
   guard: {name: Guard, stats: {max_hp: 1800, speed: 90, def: 60}, skills: [provoke, bash, strike], passives: [counter]}

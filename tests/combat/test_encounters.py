@@ -50,6 +50,24 @@ def test_the_back_row_becomes_the_front_when_the_front_is_dead():
     assert [event.target for event in fight.events("damage")][:2] == ["x", "y"]
 
 
+def test_a_unit_can_be_pulled_to_the_front():
+    hook = unit("a", target="back_row", opens_with={"reposition": "front"}, uses={"damage": 1, "to": "front_row"})
+    fight = battle([hook], [dummy("x"), dummy("y", entry={"row": "back"})])
+    assert (fight.at(1999, "y").row, fight.at(2000, "y").row) == (1, 0)
+    assert [event.target for event in fight.events("damage", t=4000)] == ["x", "y"]
+
+
+def test_a_status_can_change_its_bearers_element_for_a_while():
+    mage = unit("a", template={"element": "fire"}, opens_with={"apply": "bark"}, uses={"damage": "100 + b.is(water)"})
+    fight = duel(
+        mage,
+        dummy(template={"element": "water"}),
+        statuses={"bark": {"duration_ms": 3000, "bearer_element": "wood"}},
+        elements={"fire": {"wood": 2}},
+    )
+    assert fight.damage_to("dummy")[:2] == [200, 101]
+
+
 def test_elements_and_defence_scale_damage_and_pierce_ignores_defence():
     mage = unit("a", template={"element": "fire"}, opens_with=[{"damage": 100}, {"damage": 100, "pierce": True}])
     tree = dummy(template={"element": "wood"}, armour=100)

@@ -168,6 +168,7 @@ class Compiler(EffectCompiler):
         for name in ("tick", "on_apply", "on_expire", "on_end"):
             setattr(rule, name, self.effects(getattr(written, name), rule))
         rule.group = written.group or ""
+        rule.element = written.bearer_element or ""
         rule.labels = rule.labels.union(filter(None, [rule.group]))
         rule.tick_labels = rule.labels | {"tick"}
         rule.reaction_labels = rule.labels | {"reaction"}

@@ -94,6 +94,8 @@ class EffectCompiler(FormulaCompiler):
                 return acts.ExtraTurn(self.formula(written.extra_turn))
             case spec.Interrupt():
                 return acts.Interrupt(self.formula(written.interrupt))
+            case spec.Reposition():
+                return acts.Reposition(written.reposition)
             case spec.Summon():
                 template = self.book.templates[written.summon]
                 owner.mentions.append(template)

@@ -79,6 +79,19 @@ class Interrupt(Effect):
             scope.report_count(1)
 
 
+class Reposition(Effect):
+    def __init__(self, row: int) -> None:
+        Effect.__init__(self)
+        self.row = row
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        if target.row != self.row:
+            target.row = self.row
+            if scope.fight.recorder is not None:
+                scope.fight.recorder.row(scope, target)
+            scope.report_count(1)
+
+
 class Summon(Once):
     def __init__(self, template: TemplateRule, stats: dict[int, Node], row: int, effects: list[Effect]) -> None:
         Once.__init__(self)

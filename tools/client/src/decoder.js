@@ -167,6 +167,7 @@ const EVENTS = new Map([
   [29, ["cast", readCast]],
   [30, ["cue", record({ unit, cue: text })]],
   [31, ["end", record({ winner, reason: text, message: text })]],
+  [32, ["row", record({ unit, row: whole })]],
 ]);
 const CAUSES = new Set(["action", "spell", "tick", "reaction"]);
 

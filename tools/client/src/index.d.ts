@@ -146,6 +146,7 @@ export interface EventFields {
   fizzle: { unit: string | null; what: string; reason: "no_target" | "no_room" | "unknown" };
   enter: { state: Unit; summoned: boolean };
   leave: { unit: string };
+  row: { unit: string; row: number };
   wave: { side: Side; wave: number; pause_ms: number };
   cast: Cast;
   cue: { unit: string | null; cue: string };

@@ -79,6 +79,8 @@ export class Playback {
         return this.#setGauge(event.unit, now, { gauge: 0, rate: 0, life: "gone" });
       case "revive":
         return this.#change(event.unit, { hp: event.hp, life: "alive" });
+      case "row":
+        return this.#change(event.unit, { row: event.row });
       case "enter":
         return this.#enter(event, now);
       case "wave":

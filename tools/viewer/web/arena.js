@@ -37,7 +37,7 @@ export class Arena {
 
   draw(state) {
     const units = [...state.units.values()].filter((unit) => unit.life !== "gone" && unit.side in state.sides);
-    const lineup = String([this.room, this.viewer.live === null, units.map((unit) => unit.number).sort()]);
+    const lineup = String([this.room, this.viewer.live === null, units.map((unit) => [unit.number, unit.row]).sort()]);
     if (lineup !== this.#lineup) this.#arrange(units);
     this.#lineup = lineup;
     const { selected, aimsAt, player } = this.viewer;

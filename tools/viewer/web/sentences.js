@@ -131,6 +131,8 @@ export function sentence(event, viewer, followed) {
       return [who(event.state.id), event.summoned ? " is summoned" : " enters"];
     case "leave":
       return [who(event.unit), " leaves the field"];
+    case "row":
+      return [who(event.unit), ` moves to ${["the front", "the back"][event.row] ?? `row ${event.row + 1}`}`];
     case "wave":
       return [`Wave ${event.wave} of `, roster.mentionSide(event.side)];
     case "cast":
