@@ -35,6 +35,6 @@ TABLES: Final = 200  # declared in one game
 UNITS_IN_FIGHT: Final = 10_000  # with every summon
 STATUSES_ON_UNIT: Final = 1_000
 REPEATS: Final = 1_000
-DEPTH: Final = 64  # triggers and blocks of effects inside one another
+DEPTH: Final = 48  # triggers and blocks of effects inside one another
 WORK_IN_INSTANT: Final = 300_000
 WORK_IN_FIGHT: Final = 3_000_000

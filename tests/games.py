@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from battlesim.content import words
 
 STATUSES = ["s0", "s1", "s2", "s3", "s4"]
-TEMPLATES = ["shield", "stun", "silence", "taunt", "dot", "lifesteal", "counter", "reflect"]
+TEMPLATES = list(words.TEMPLATES)
 SKILLS = ["k0", "k1", "k2", "k3", "k4"]
 UNITS = ["u0", "u1", "u2"]
 WHOSE = ["self", "allies", "other_allies", "enemies", "anyone"]

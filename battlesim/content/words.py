@@ -54,6 +54,9 @@ FUNCTIONS = {
     "roll": (2, 2),
 }
 
+# The statuses in templates.yaml, which newcomers take for effects.
+TEMPLATES = ("shield", "stun", "silence", "taunt", "dot", "lifesteal", "counter", "reflect")
+
 # The engine puts these tags on events.
 ENGINE_TAGS = (
     *("skill", "spell", "tick", "reaction"),

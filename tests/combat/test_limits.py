@@ -41,7 +41,7 @@ def test_the_deepest_chain_with_the_deepest_formula_does_not_overflow_the_stack(
     echo = {"on": "after_death", "effects": [{"damage": deep, "to": "weakest_ally"}]}
     mob = [dummy(f"m{n}", max_hp=1, passives=["echo"]) for n in range(100)]
     fight = battle([unit("a", uses={"damage": 1})], mob, statuses={"echo": {"triggers": [echo]}})
-    assert "64 effects inside one another" in fight.result.message
+    assert "48 effects inside one another" in fight.result.message
 
 
 def test_an_absurd_speed_ends_with_limit():

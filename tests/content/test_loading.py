@@ -55,6 +55,7 @@ def problems(load, *arguments):
             6,
             'skills.venom.cooldwn_ms: no field named "cooldwn_ms". Did you mean "cooldown_ms"?',
         ),
+        ("- damage: a", "- stun: a", 8, "Write {apply: stun}"),
         ("- damage: a", "- damgae: a", 8, 'no effect named "damgae". Did you mean "damage"?'),
         ("a.atk * 4", "a.atak * 4", 8, 'no stat named "atak". Did you mean "atk"?'),
         ("a.atk * 4", "atk * 4", 8, "Write a.atk"),
