@@ -38,6 +38,8 @@ class Database:
         self._turn = asyncio.Lock()
         self._pending: list[Statement] = []
         self._commit: asyncio.Task[str] | None = None  # the one that will take `_pending`
+        self._large_turn = asyncio.Lock()
+        self._large_commit: asyncio.Task[str] | None = None
 
     async def read(self, query: str, *values: object) -> list[Any]:
         async with self._turn:
@@ -48,15 +50,21 @@ class Database:
 
     async def write(self, *statements: Statement) -> None:
         """All of the statements or, with a `Failure`, none."""
-        self._pending += statements
-        if self._commit is None:
-            self._commit = asyncio.create_task(self._commit_pending())
-        if error := await asyncio.shield(self._commit):
+        if any(_is_large(values) for _, values in statements):
+            # One at a time and with a commit of its own, so that no segment waits for several heavy battles' results.
+            async with self._large_turn:
+                self._large_commit = asyncio.create_task(self._commit_all(statements))
+                error = await asyncio.shield(self._large_commit)
+        else:
+            self._pending += statements
+            if self._commit is None:
+                self._commit = asyncio.create_task(self._commit_all(None))
+            error = await asyncio.shield(self._commit)
+        if error:
             raise Failure("storage_failed", f"cannot write the battle database: {error}")
 
     async def close(self) -> None:
-        if self._commit is not None:
-            await self._commit
+        await asyncio.gather(*filter(None, (self._commit, self._large_commit)))
         async with self._turn:
             self._connection.close()
 
@@ -73,15 +81,17 @@ class Database:
         stamp = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {version};"
         self._connection.executescript(f"BEGIN EXCLUSIVE; {schema if is_new else ''} {stamp} COMMIT;")
 
-    async def _commit_pending(self) -> str:
+    async def _commit_all(self, statements: Sequence[Statement] | None) -> str:
+        """With None, those that are pending when its turn comes."""
         async with self._turn:
-            statements, self._pending, self._commit = self._pending, [], None
+            if statements is None:
+                statements, self._pending, self._commit = self._pending, [], None
             connection = self._connection
             try:
                 connection.execute("BEGIN")
                 for query, values in statements:
                     # Small statements stay in memory until the commit, and a thread would queue for the GIL after each.
-                    if any(isinstance(value, bytes) and len(value) > _SMALL_BYTES for value in values):
+                    if _is_large(values):
                         await asyncio.to_thread(connection.execute, query, values)
                     else:
                         connection.execute(query, values)
@@ -90,3 +100,7 @@ class Database:
                 connection.rollback()
                 return str(error)
             return ""
+
+
+def _is_large(values: Sequence[object]) -> bool:
+    return any(isinstance(value, bytes) and len(value) > _SMALL_BYTES for value in values)

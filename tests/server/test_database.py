@@ -1,0 +1,17 @@
+"""The order in which writes reach the disk."""
+
+import asyncio
+
+from battlesim.server.database import Database
+
+
+def test_a_small_write_waits_for_one_large_write_at_most(tmp_path):
+    async def stored():
+        database = Database(tmp_path / "test.db", "CREATE TABLE rows (name, data);", 1)
+        rows = [("large", bytes(2**20))] * 3 + [("small", b"")]
+        await asyncio.gather(*(database.write(("INSERT INTO rows VALUES (?, ?)", row)) for row in rows))
+        names = await database.read("SELECT name FROM rows ORDER BY rowid")
+        await database.close()
+        return [name for (name,) in names]
+
+    assert asyncio.run(stored()) == ["large", "small", "large", "large"]
