@@ -38,7 +38,7 @@ def mean_s(law: Law) -> float:
 def plan_run(queue: Queue, scale: int = 1, wait_s: float = 0, *, rough: bool = False) -> Plan:
     """`scale` lengthens the run of a queue that was still changing when a shorter one ended.
 
-    `wait_s` is the mean wait, where an earlier run showed it to be long. `rough` runs are shorter, for a quick look.
+    `wait_s` is the mean wait, where it is known to be long. `rough` runs are shorter, for a quick look.
     """
     players, matcher = queue.players, queue.matcher
     away_s = cycle_s = 0.0
@@ -58,7 +58,7 @@ def plan_run(queue: Queue, scale: int = 1, wait_s: float = 0, *, rough: bool = F
     measured_s = max(4_000, 100 * queue.match.seats) / (4 if rough else 1) / rate
     # Rules on the clock need time to act, however many tickets that is.
     rules_s = max(2 * matcher.tick_s, 4 * matcher.ready_check_s * (players.declines > 0), 30 * bool(matcher.window))
-    warm_s = max(measured_s / 4, 3 * cycle_s, rules_s) * scale
+    warm_s = max(measured_s / 4, 3 * cycle_s, 2 * wait_s, rules_s) * scale
     may_grow = players.online is None and not queue.has_exit
     measured_s = max(measured_s, 2 * cycle_s, rules_s) * (scale if may_grow else math.sqrt(scale))
     start, length = microseconds(warm_s), microseconds(max(measured_s, warm_s / 2))
@@ -68,7 +68,16 @@ def plan_run(queue: Queue, scale: int = 1, wait_s: float = 0, *, rough: bool = F
         start, length = -(-start // tick) * tick, -(-length // tick) * tick
     follow_s = min(max(_longest_rule_s(queue), 5 * cycle_s), max(2_000_000 / rate, 5 * cycle_s))
     follow = max(microseconds(follow_s), length if players.online is None else length // 4)
+    if players.daily:  # one who is left over as the evening empties may be matched when it fills again
+        follow = max(follow, DAY)
     return Plan(start, start + length, follow, round((start + length) / 1e6 * rate), away_s)
+
+
+def exit_s(queue: Queue) -> float:
+    """About how long one waits for whom no match comes."""
+    matcher, patience = queue.matcher, queue.players.patience_s
+    waits = matcher.timeout_s, matcher.bots_after_s, mean_s(patience) if patience else None
+    return min((wait for wait in waits if wait is not None), default=math.inf)
 
 
 def _longest_rule_s(queue: Queue) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from battlesim.lab import Estimate, mean_of, ratio_of, share_of
+from battlesim.lab import Estimate, mean_of, ratio_of, share_of, t_quantile
 from battlesim.matchmaking import tally
 from battlesim.matchmaking.engine import tickets as t
 from battlesim.matchmaking.results import NONE, Figures
@@ -17,11 +17,17 @@ _THIN_RUNS = 5
 
 
 class Pooled:
-    """`row` is a place in `Groups.names`; 0 is everyone."""
+    """`row` is a place in `Groups.names`; 0 is everyone.
 
-    def __init__(self, queue: Queue, groups: Groups, tallies: Sequence[Tally]) -> None:
+    A study that adds runs until its intervals are narrow tends to stop when they are narrow by luck. Given the runs of
+    its `first_look`, Student's t is taken for that many, as in Stein's method, or for a quarter of all if that is more.
+    """
+
+    def __init__(self, queue: Queue, groups: Groups, tallies: Sequence[Tally], first_look: int | None = None) -> None:
         self.groups = groups
         self.runs = len(tallies)
+        trusted = max(first_look or self.runs, self.runs // 4)
+        self._widening = t_quantile(trusted) / t_quantile(self.runs) if trusted < self.runs else 1.0
         self._queue = queue
         self._tallies = tallies
         self._sums = np.stack([run.sums for run in tallies])
@@ -33,6 +39,7 @@ class Pooled:
             self._least[run.bins] = np.minimum(self._least[run.bins], run.least)
             self._most[run.bins] = np.maximum(self._most[run.bins], run.most)
         self.ended = sum(run.ended for run in tallies)
+        self.effort = sum(run.effort for run in tallies)
         self.early_backlog = mean_of([run.early_backlog for run in tallies]).value
         self.late_backlog = mean_of([run.late_backlog for run in tallies]).value
         self.growth = mean_of([run.late_backlog - run.early_backlog for run in tallies])
@@ -49,7 +56,7 @@ class Pooled:
         players, matcher = self._queue.players, self._queue.matcher
         sums = self._sums[:, row]
         stranded = self.total(t.STRANDED, row) > 0
-        mean = _ratio(sums[:, tally.WAIT_S], sums[:, tally.PLAYERS]).clipped(0)
+        mean = self._ratio(sums[:, tally.WAIT_S], sums[:, tally.PLAYERS]).clipped(0)
         few = self.total(tally.TICKETS, row) < _THIN_TICKETS or np.count_nonzero(sums[:, tally.PLAYERS]) < _THIN_RUNS
         may_leave = bool(players.patience_s or matcher.timeout_s or players.declines or stranded)
         unmatched = self._share(row, sums[:, t.GAVE_UP : t.STRANDED + 1].sum(axis=1), may_leave)
@@ -71,8 +78,8 @@ class Pooled:
             other_region=self._share(row, sums[:, tally.AWAY], self._travels())
             if "region" in self.groups.first
             else None,
-            rating_spread=_ratio(sums[:, tally.SPREAD], sums[:, t.MATCHED]).clipped(0) if rated else None,
-            team_gap=_ratio(sums[:, tally.GAP], sums[:, t.MATCHED]).clipped(0) if rated else None,
+            rating_spread=self._ratio(sums[:, tally.SPREAD], sums[:, t.MATCHED]).clipped(0) if rated else None,
+            team_gap=self._ratio(sums[:, tally.GAP], sums[:, t.MATCHED]).clipped(0) if rated else None,
             thin=bool(few or mean.half_width > 0.25 * mean.value),
         )
 
@@ -84,7 +91,7 @@ class Pooled:
             before = int(np.searchsorted(run.bins, place))
             inside = before < len(run.bins) and run.bins[before] == place
             below.append(int(run.counts[row, :before].sum()) + (part * int(run.counts[row, before]) if inside else 0))
-        reach = ratio_of(below, self._sums[:, row, tally.PLAYERS].tolist()).half_width
+        reach = self._ratio(np.array(below), self._sums[:, row, tally.PLAYERS]).half_width
         low = self._wait_s(row, share - reach) if share > reach else 0.0
         return Estimate(self._wait_s(row, share), low, self._wait_s(row, share + reach))
 
@@ -109,7 +116,7 @@ class Pooled:
     def _share(self, row: int, players: Floats, possible: bool) -> Estimate:
         if not possible:
             return NONE
-        across = _ratio(players, self._sums[:, row, tally.PLAYERS]).clipped(0, 1)
+        across = self._ratio(players, self._sums[:, row, tally.PLAYERS]).clipped(0, 1)
         tickets = self.total(tally.TICKETS, row)
         if min(across.value, 1 - across.value) * tickets >= 100:
             return across
@@ -120,6 +127,7 @@ class Pooled:
     def _travels(self) -> bool:
         return bool(self._queue.matcher.open_regions) or self.total(tally.AWAY) > 0
 
-
-def _ratio(totals: Floats, counts: Floats) -> Estimate:
-    return ratio_of(totals.tolist(), counts.tolist())
+    def _ratio(self, totals: Floats, counts: Floats) -> Estimate:
+        ratio = ratio_of(totals.tolist(), counts.tolist())
+        reach = ratio.half_width * self._widening
+        return Estimate(ratio.value, ratio.value - reach, ratio.value + reach)

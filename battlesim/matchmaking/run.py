@@ -46,7 +46,8 @@ def run_once(queue: Queue, plan: Plan, groups: Groups, matcher: OwnMatcher | Non
     # A closed queue is bounded, so it is followed for as long as it moves. An overloaded one would only grow.
     overloaded = late > 1.3 * early + 0.02 * lobby.ledger.tickets + 100 * queue.match.seats
     follow_to_the_end(lobby, plan, _MOST_FOLLOW_UPS if queue.players.online else 0 if overloaded else 1)
-    return counter.tally(lobby.ledger.ended, early, late)
+    ledger = lobby.ledger
+    return counter.tally(ledger.ended, ledger.ticket_effort + ledger.search_effort, early, late)
 
 
 def follow_to_the_end(lobby: Lobby, plan: Plan, stretches: int) -> None:

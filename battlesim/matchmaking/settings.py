@@ -186,6 +186,18 @@ class Queue:
         """Whether every wait ends, however few players there are."""
         return (self.players.patience_s, self.matcher.timeout_s, self.matcher.bots_after_s) != (None, None, None)
 
+    @property
+    def teams_never_even(self) -> bool:
+        """Whether the teams' ratings must be exactly equal, which ratings from a continuous law never are."""
+        rating = self.players.rating
+        if self.matcher.team_gap != 0 or rating is None or len(self.match.sizes) == 1:
+            return False
+        if rating.name in ("normal", "lognormal"):
+            return rating.values[1] > 0
+        if rating.name in ("uniform", "triangular"):
+            return rating.values[0] < rating.values[-1]
+        return rating.name in ("exponential", "weibull") and rating.values[0] > 0
+
     def __attrs_post_init__(self) -> None:
         match, players, matcher = self.match, self.players, self.matcher
         problems = []

@@ -2,17 +2,17 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import attrs
 
 from battlesim.errors import RequestError
-from battlesim.lab import Estimate, Workers, replicate_until
+from battlesim.lab import Estimate, Workers, replicate, stages
 from battlesim.matchmaking import causes, tally
 from battlesim.matchmaking.engine import tickets as t
 from battlesim.matchmaking.engine.ledger import MOST_WAITING
 from battlesim.matchmaking.own_matcher import OwnMatcher
-from battlesim.matchmaking.plan import MOST_TICKETS_IN_RUN, Plan, plan_run
+from battlesim.matchmaking.plan import MOST_TICKETS_IN_RUN, Plan, exit_s, plan_run
 from battlesim.matchmaking.pooling import Pooled
 from battlesim.matchmaking.results import FOREVER, NONE, Figures, Wait
 from battlesim.matchmaking.run import run_once
@@ -23,6 +23,10 @@ Progress = Callable[[int, int, str], None]  # runs done, runs planned, and what 
 Shortfall = Callable[[Pooled], float]  # the width of the intervals that matter, over the width wanted
 
 _TICKETS_IN_STUDY = 2_000_000  # at the default precision
+_EFFORT_IN_STUDY = 150_000_000  # the same, in the ledger's units
+_EFFORT_A_TICKET = 500  # what a study may spend for each ticket in a run, where that is more
+_FEWEST_RUNS = 3  # however costly they are
+_MOST_BACKLOG = MOST_WAITING // 3  # that a study waits to see settle
 _MOST_RUNS = 4_000
 _ROUGH = 0.05  # a precision
 _MOST_STRANDED = 0.01  # of a closed population
@@ -60,11 +64,13 @@ class Study:
                 f"one run of this queue is {plan.tickets:,} tickets, and the limit is {MOST_TICKETS_IN_RUN:,}. "
                 "Leave out players.daily and ask about the quietest hour, or about one region."
             )
-        if causes.too_few(queue) and not queue.has_exit:
-            return _unstable(queue, None, NONE, causes.too_few(queue) or ""), None
+        if (causes.too_few(queue) or queue.teams_never_even) and not queue.has_exit:
+            return _unstable(queue, None, NONE, self._explain(queue)), None
         may_grow = queue.players.online is None and not queue.has_exit
         proven = may_grow and any(cause.proven for cause in causes.imbalances(queue, exact_too=True))
-        scale, wait_s, shorter = 1, 0.0, None
+        filling_s = _filling_s(queue)
+        wait_s = filling_s if filling_s * (queue.players.arrivals_per_s or 0) <= _MOST_BACKLOG else 0.0
+        scale, shorter = 1, None
         while True:
             plan = plan_run(queue, scale, wait_s, rough=rough)
             pooled, precise = self._runs(queue, plan, groups, shortfall, quick or proven, proven)
@@ -76,13 +82,16 @@ class Study:
             if not proven and not _is_drifting(pooled):
                 return self._settled(queue, pooled, precise), pooled
             longer = plan_run(queue, 4 * scale, wait_s, rough=rough)
-            at_limit = scale >= (16 if may_grow else 1024) or (scale > 1 and longer.tickets > 4_000_000)
+            effort = _FEWEST_RUNS * pooled.effort / pooled.runs * longer.tickets / max(plan.tickets, 1)
+            too_long = longer.tickets > 4_000_000 or effort > 2 * _EFFORT_IN_STUDY * max(self._share_of_budget, 1)
+            at_limit = scale >= (16 if may_grow else 1024) or (scale > 1 and too_long)
             at_limit = at_limit or longer.tickets > MOST_TICKETS_IN_RUN or pooled.growth.value > MOST_WAITING / 20
             # Four times as long a run ends with four times the backlog in an overloaded queue, twice in a critical one.
             overloaded = shorter is not None and pooled.late_backlog > 3 * shorter.late_backlog
             if proven or (may_grow and overloaded and pooled.growth.low > 0.005 * _joined(pooled)):
                 return self._growing(queue, pooled, plan), None
-            if at_limit and pooled.late_backlog > 1.5 * pooled.early_backlog:
+            too_full = filling_s * pooled.growth.low * t.SECOND / (plan.end - plan.start) > _MOST_BACKLOG
+            if too_full or (at_limit and pooled.late_backlog > 1.5 * pooled.early_backlog):
                 return self._growing(queue, pooled, plan), None
             if at_limit:
                 note = "The queue's length was still drifting in the longest runs, so the figures may be a little off."
@@ -92,32 +101,47 @@ class Study:
     def _runs(
         self, queue: Queue, plan: Plan, groups: Groups, shortfall: Shortfall, quick: bool, once: bool
     ) -> tuple[Pooled, bool]:
-        def judge(tallies: Sequence[Tally]) -> float:
-            pooled = Pooled(queue, groups, tallies)
-            unfit = once or _is_stuck(queue, pooled) or _unplanned_wait_s(queue, plan, pooled) or _is_drifting(pooled)
-            # Players who rejoin quickly can make runs far larger than planned.
-            return (
-                0 if unfit or (pooled.ended > 2 * budget and pooled.runs >= 2 * plan.fewest_runs) else shortfall(pooled)
-            )
+        """Runs until there is no shortfall or the budget is spent. The first one shows what a run costs."""
 
         def report(done: int, planned: int) -> None:
             if self.progress:
-                self.progress(done, planned, f"{queue.players.online:,} online" if queue.players.online else "Queueing")
+                label = f"{queue.players.online:,} online" if queue.players.online else "Queueing"
+                self.progress(done, max(planned, fewest), label)
 
-        budget = _TICKETS_IN_STUDY * max(0.01 / self.precision, 0.5) * max(0.01 / self.precision, 0.5)
-        most = min(max(int(budget / max(plan.tickets, 1)), 2 * plan.fewest_runs), _MOST_RUNS)
-        found = replicate_until(
-            functools.partial(run_once, queue, plan, groups, self.matcher),
-            self.seed,
-            judge,
-            fewest=min(plan.fewest_runs, 8) if quick else plan.fewest_runs,
-            most=most,
-            workers=self.workers,
-            batch=2 if plan.tickets < 12_000 else 1,
-            progress=report,
-        )
-        pooled = Pooled(queue, groups, found.results)
+        def run(indexes: range) -> None:
+            model = functools.partial(run_once, queue, plan, groups, self.matcher)
+            batch = 2 if plan.tickets < 12_000 else 1
+            tallies.extend(replicate(model, self.seed, indexes, workers=self.workers, batch=batch, progress=report))
+
+        def judge() -> float:
+            unfit = once or _is_stuck(queue, pooled) or _unplanned_wait_s(queue, plan, pooled) or _is_drifting(pooled)
+            # Players who rejoin quickly can make runs far larger than planned.
+            spent = pooled.ended > 2 * tickets and pooled.runs >= 2 * plan.fewest_runs
+            return 0 if unfit or spent or pooled.effort > effort else shortfall(pooled)
+
+        tickets = _TICKETS_IN_STUDY * self._share_of_budget
+        effort = max(_EFFORT_IN_STUDY * self._share_of_budget, _EFFORT_A_TICKET * plan.tickets)
+        fewest = min(plan.fewest_runs, 8) if quick else plan.fewest_runs
+        tallies: list[Tally] = []
+        run(range(1))
+        pooled = Pooled(queue, groups, tallies)
+        affordable = max(int(effort / max(pooled.effort, 1)), _FEWEST_RUNS)
+        if affordable < 10 * fewest:  # too costly to spend on a plan that is plainly too short
+            if _unplanned_wait_s(queue, plan, pooled) and not _is_stuck(queue, pooled):
+                return pooled, False
+            if pooled.late_backlog > 1.2 * pooled.early_backlog + 1_000:
+                fewest = _FEWEST_RUNS
+        fewest = min(fewest, affordable)
+        most = min(max(int(tickets / max(plan.tickets, 1)), 2 * plan.fewest_runs), affordable, _MOST_RUNS)
+        for stage in stages(judge, fewest, most):
+            run(range(len(tallies), stage.stop))
+            pooled = Pooled(queue, groups, tallies, fewest)
         return pooled, pooled.total(tally.PLAYERS) > 0 and shortfall(pooled) <= 1
+
+    @property
+    def _share_of_budget(self) -> float:
+        finer = max(0.01 / self.precision, 0.5)
+        return finer * finer
 
     def _settled(self, queue: Queue, pooled: Pooled, precise: bool, *given: str) -> Wait:
         figures, notes, cause = pooled.figures(), list(given), None
@@ -161,11 +185,13 @@ class Study:
         joined, growth = _joined(pooled), pooled.growth
         # What matches cannot absorb is what the queue gains.
         matched = Estimate(*(1 - gain / joined for gain in (growth.value, growth.high, growth.low))).clipped(0, 1)
-        backlog = f"{pooled.late_backlog:,.0f} were waiting after {plan.end / t.SECOND / 3600:,.1f} hours"
+        backlog = f"{pooled.late_backlog:,.0f} were waiting after {_spelled(plan.end / t.SECOND)}"
         if queue.players.online is None and not queue.has_exit:
             cause = f"The queue grows without bound: {backlog}. {self._explain(queue)} {_ADVICE}"
         else:
             cause = f"The queue was still growing in the longest runs: {backlog}. {self._explain(queue)}"
+            if queue.has_exit:
+                cause += f" Players leave it only after about {_spelled(exit_s(queue))}, later than a run can follow."
         return _unstable(queue, pooled, matched, cause)
 
     def _explain(self, queue: Queue) -> str:
@@ -196,6 +222,14 @@ def _is_stuck(queue: Queue, pooled: Pooled) -> bool:
     return online is not None and stranded / pooled.runs > _MOST_STRANDED * online
 
 
+def _filling_s(queue: Queue) -> float:
+    """An open queue that is sure to be overloaded fills until players leave it. For any other, 0."""
+    if queue.players.online is not None or not queue.has_exit:
+        return 0.0
+    overloaded = queue.teams_never_even or any(cause.proven for cause in causes.imbalances(queue))
+    return exit_s(queue) if overloaded else 0.0
+
+
 def _unplanned_wait_s(queue: Queue, plan: Plan, pooled: Pooled) -> float:
     """The mean wait, if it makes a closed population's cycle so long that the warm-up was too short for it."""
     players = pooled.total(tally.PLAYERS)
@@ -212,3 +246,9 @@ def _is_drifting(pooled: Pooled) -> bool:
 
 def _joined(pooled: Pooled) -> float:
     return pooled.total(tally.PLAYERS) / pooled.runs
+
+
+def _spelled(time_s: float) -> str:
+    if time_s < 3_600:
+        return f"{time_s:,.0f} s"
+    return f"{time_s / 3_600:.1f} hours" if time_s < 172_800 else f"{time_s / 86_400:,.0f} days"

@@ -63,6 +63,7 @@ class Tally:
     least: Wholes
     most: Wholes
     ended: int  # tickets, in the whole run
+    effort: int  # of the whole run, in the ledger's units
     early_backlog: float  # players waiting, as the warm-up ends and as the measured stretch ends
     late_backlog: float
 
@@ -113,10 +114,10 @@ class Counter:
             else:
                 count(first + (region if breakdown == "region" else joined % t.DAY // (3600 * t.SECOND)), size)
 
-    def tally(self, ended: int, early_backlog: float, late_backlog: float) -> Tally:
+    def tally(self, ended: int, effort: int, early_backlog: float, late_backlog: float) -> Tally:
         bins = np.flatnonzero(self._counts[0])
         extremes = self._least[bins], self._most[bins]
-        return Tally(self._sums, bins, self._counts[:, bins], *extremes, ended, early_backlog, late_backlog)
+        return Tally(self._sums, bins, self._counts[:, bins], *extremes, ended, effort, early_backlog, late_backlog)
 
 
 def _rating_bands(queue: Queue) -> list[float]:

@@ -8,6 +8,13 @@ import pytest
 from queue_scenario import CYCLE, DUEL, FIVES, LADDER, ROLE_QUEUE, queue
 
 import battlesim as bs
+from battlesim.kernel import Simulation
+from battlesim.matchmaking import study
+from battlesim.matchmaking.engine.ledger import Ledger
+from battlesim.matchmaking.engine.tickets import SECOND
+from battlesim.matchmaking.plan import Plan, plan_run
+from battlesim.matchmaking.run import run_once
+from battlesim.matchmaking.tally import Groups
 
 FEW_TANKS = {"tank": 10, "healer": 20, "damage": 70}
 
@@ -93,3 +100,63 @@ def test_a_few_left_waiting_are_not_dropped():
     assert wait.stranded.value > 0
     assert wait.mean_s.high == math.inf
     assert "lower bound" in wait.notes[0]
+
+
+@pytest.mark.parametrize("players", [{"online": 500, **CYCLE}, {"arrivals_per_s": 1}])
+def test_a_team_gap_of_0_is_answered_without_a_run(players):
+    wait = estimate(queue(FIVES, {"team_gap": 0, "window": {"start": 0, "per_s": 5}}, rating=LADDER, **players))
+    assert (wait.stable, wait.matched.value, wait.runs) == (False, 0, 0)
+    assert "leave it out for no limit" in wait.cause
+
+
+@pytest.mark.parametrize(("rule", "outcome"), [("timeout_s", "timed_out"), ("bots_after_s", "with_bots")])
+def test_with_a_team_gap_of_0_every_wait_ends_by_another_rule(rule, outcome):
+    wait = estimate(queue(DUEL, {"team_gap": 0, rule: 30}, arrivals_per_s=1, rating=LADDER))
+    assert (getattr(wait, outcome).value, wait.mean_s.value) == (1, 30)
+
+
+@pytest.mark.parametrize("rating", [{"samples": [1, 2]}, {"normal": [1500, 0]}, 1500])
+def test_a_team_gap_of_0_is_met_by_ratings_that_repeat(rating):
+    assert estimate(queue(DUEL, {"team_gap": 0}, arrivals_per_s=1, rating=rating)).matched.value == 1
+
+
+def test_an_overload_that_only_a_distant_timeout_bounds_is_answered_from_the_first_runs():
+    planned = []
+    settings = queue(ROLE_QUEUE, {"timeout_s": 20 * 86_400}, arrivals_per_s=1, roles=FEW_TANKS)
+    wait = estimate(settings, progress=lambda done, *_: planned.append(done))
+    assert not wait.stable and planned.count(1) == 1
+    assert re.search("20% of seats are for tank.*only after about 20 days", wait.cause)
+    assert wait.matched.value == pytest.approx(0.5, abs=0.04)
+
+
+def test_costly_runs_are_fewer_and_the_answer_says_that_it_is_less_precise(monkeypatch):
+    monkeypatch.setattr(study, "_EFFORT_IN_STUDY", 1)
+    monkeypatch.setattr(study, "_EFFORT_A_TICKET", 1)
+    wait = bs.estimate_wait(queue(FIVES, arrivals_per_s=0.2), workers=1)
+    assert (wait.runs, wait.precise) == (3, False)
+    assert "did not reach the precision" in wait.notes[0] and wait.mean_s.covers(22.5)
+
+
+def test_a_search_that_costs_too_much_is_refused():
+    ledger = Ledger(Simulation(), 0, 0, 1, 1, None)
+    ledger.tickets = 1_000_000
+    ledger.searched(10**9)
+    ledger.tickets = 1_000
+    with pytest.raises(bs.RequestError, match=r"too slow to simulate.*team_gap"):
+        ledger.searched(10**9)
+
+
+def test_a_gap_that_is_never_met_counts_as_far_more_effort_than_a_loose_one():
+    def effort(gap):
+        loaded = bs.load_queue(queue(FIVES, {"team_gap": gap}, arrivals_per_s=1, rating=LADDER))
+        return run_once(loaded, Plan(0, 100 * SECOND, 0, 0), Groups(loaded), None, "1").effort
+
+    assert effort(1e-9) > 10 * effort(1e9)
+
+
+def test_those_left_over_at_night_are_followed_into_the_next_day():
+    # The curve falls from midnight to noon, and the last one online has no opponent until it rises again.
+    daily = {"00:00": 1, "01:00": 0.25, "12:00": 0.25, "13:00": 1}
+    loaded = bs.load_queue(queue(DUEL, online=4, daily=daily, match_s=600, break_s=60))
+    assert plan_run(loaded).follow >= 86_400 * SECOND
+    assert estimate(loaded).stable

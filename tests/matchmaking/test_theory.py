@@ -119,6 +119,18 @@ def test_intervals_cover_the_exact_values_95_times_in_100():
     assert 133 <= sum(study.p95_s.covers(55.28) for study in studies) < 150
 
 
+def test_intervals_allow_for_having_stopped_on_their_width():
+    loaded = bs.load_queue(queue(FIVES, arrivals_per_s=0.2))
+    groups, plan = Groups(loaded), Plan(200 * SECOND, 1_200 * SECOND, 1_000 * SECOND, 0)
+    tallies = [run_once(loaded, plan, groups, None, str(run)) for run in range(40)]
+    fixed = Pooled(loaded, groups, tallies).figures()
+    # From a table of Student's t: 2.023 for 40 runs, 2.093 for 20, and 2.262 for 10, which is a quarter of them.
+    for first_look, t in ((20, 2.093), (5, 2.262)):
+        stopped = Pooled(loaded, groups, tallies, first_look).figures()
+        assert stopped.mean_s.half_width / fixed.mean_s.half_width == pytest.approx(t / 2.023, abs=0.001)
+        assert stopped.p95_s.half_width > fixed.p95_s.half_width
+
+
 def test_figures_depend_on_the_seed_and_not_on_the_workers():
     settings = queue(FIVES, arrivals_per_s=1, regions={"eu": 2, "na": 1})
     one, two = (bs.estimate_wait(settings, workers=workers, precision=0.3) for workers in (1, 2))

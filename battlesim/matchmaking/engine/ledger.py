@@ -10,6 +10,10 @@ from battlesim.matchmaking.engine.tickets import STRANDED, Match, Ticket
 WHOLES: Final = 6  # in a row: joined, wait, outcome, kind, region, whether it played in another region
 RATINGS: Final = 3  # in a row: rating, the match's spread, the gap between its teams
 MOST_WAITING: Final = 300_000  # tickets; a pool's sorted lists grow slow beyond this
+# Effort stands for computing time, which must not decide a result. A plain ticket costs this much from start to end.
+_TICKET_EFFORT: Final = 15
+_SPARE_EFFORT: Final = 50_000_000
+_MOST_EFFORT_A_TICKET: Final = 1_500
 _ROWS_HELD: Final = 16_384
 
 
@@ -30,8 +34,11 @@ class Ledger:
         sink: Callable[[list[int], list[float]], None],
     ) -> None:
         self.tickets = 0
+        self.matches = 0
         self.ended = 0  # measured or not
         self.outstanding = 0
+        self.ticket_effort = 0
+        self.search_effort = 0
         self.on_match: Callable[[Match], None] | None = None
         self._simulation = simulation
         self._followed_from = followed_from
@@ -48,13 +55,25 @@ class Ledger:
             raise RequestError("players leave and queue again too fast to simulate. Give them a longer break_s.")
         if self.tickets - self.ended > MOST_WAITING:
             raise RequestError("more than the limit of 300,000 tickets wait at once. Ask about fewer players.")
+        self.ticket_effort += _TICKET_EFFORT + ((self.tickets - self.ended) >> 9)  # long lines are slower to change
         if self.follows(ticket):
             self.outstanding += 1
+
+    def searched(self, effort: int) -> None:
+        """The matcher's effort in the run so far."""
+        self.search_effort = effort
+        if effort > _SPARE_EFFORT + _MOST_EFFORT_A_TICKET * self.tickets:
+            raise RequestError(
+                f"the matcher's search is too slow to simulate: it had made {self.matches:,} matches of "
+                f"{self.tickets:,} tickets, at over {_MOST_EFFORT_A_TICKET // _TICKET_EFFORT} times the usual work. "
+                "Loosen matcher.team_gap, or try fewer seats, party sizes or role choices."
+            )
 
     def follows(self, ticket: Ticket) -> bool:
         return self._followed_from <= ticket.joined < self._end
 
     def start(self, match: Match) -> None:
+        self.matches += 1
         on_match = self.on_match
         if on_match is not None:
             on_match(match)

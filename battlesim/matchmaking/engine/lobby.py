@@ -165,6 +165,7 @@ class Lobby(Desk):
                 place += 1
             else:
                 self._propose(match)
+        self.ledger.searched(self._search.effort + self.packer.effort)
 
     def _follow_up(self, ticket: Ticket, now: int) -> None:
         if ticket.state != t.WAITING:

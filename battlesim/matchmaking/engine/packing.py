@@ -72,6 +72,7 @@ class Packer:
         self.rooms = [self._guards + self._fields(self._seats_by_set(size)) for size in self.sizes]
         self._by_name: dict[str, Kind] = {}
         self._next_unit = 1
+        self.effort = 0  # in the ledger's units
         self._layouts: dict[int, Layout | None] = {}
         self._wanted_layouts: dict[tuple[int, int], Layout | None] = {}
 
@@ -201,7 +202,9 @@ class _Filling:
         self.steps = 0
 
     def solve(self) -> Layout | None:
-        return Layout(self.teams) if self._fill(-1, 0, 0, 0) else None
+        filled = self._fill(-1, 0, 0, 0)
+        self.packer.effort += 20 + self.steps * (2 + len(self.left) // 8)
+        return Layout(self.teams) if filled else None
 
     def _has_roles(self, teams: int) -> bool:
         """The quick refusal of the usual case: too few of the players left accept some role."""

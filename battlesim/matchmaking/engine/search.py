@@ -31,13 +31,18 @@ class Search:
         self.window = Widening(matcher.window or Window(math.inf), gap if lone else math.inf)
         self.gap = math.inf if lone else gap
         self.retry: int = NEVER  # after a look that found nothing: when to look again
+        self.effort = 0  # in the ledger's units
+        self._hopeless = queue.teams_never_even
         self._by_runs = packer.uniform and not self.window.by_newest and self.gap == math.inf
 
     def look(self, pool: Pool, ticket: Ticket, now: int) -> Match | None:
         """A match that this ticket makes possible. Older tickets may take its seat."""
         self.retry = NEVER
         packer = self.packer
-        if pool.mix.seats < packer.seats or (not packer.uniform and packer.seating(ticket.kind, pool.mix) is None):
+        self.effort += 2
+        if self._hopeless or pool.mix.seats < packer.seats:
+            return None
+        if not packer.uniform and packer.seating(ticket.kind, pool.mix) is None:
             return None
         if not self.rated:
             return self._match(pool, pool.oldest(0.0, 0.0, NEVER, 1), None)
@@ -80,6 +85,7 @@ class Search:
         line = pool.lines[0]
         tickets = line.by_rating
         span = self.packer.seats - 1
+        self.effort += span
         middle = line.place_of(ticket)
         elder = ticket
         elders_above: list[Ticket] = []  # the oldest from the ticket up to each place
@@ -108,6 +114,7 @@ class Search:
 
     def _look_around(self, pool: Pool, ticket: Ticket, now: int) -> Match | None:
         near = pool.around(ticket, self.window.widest * 1.000001, ticket.id if self.window.by_newest else NEVER)
+        self.effort += 5 * len(near)
         middle = near.index(ticket)
         elders = near.copy()  # the oldest between the ticket and each place
         for place in range(middle - 1, -1, -1):
@@ -124,10 +131,12 @@ class Search:
         tried: list[Ticket] = []
         tightest: list[Ticket] = []
         narrowest = math.inf
-        for _, spread, start, end in ready:
-            if len(tried) == _ANCHORS_TRIED and spread >= narrowest:
+        last_tried = 0
+        for elder_id, spread, start, end in ready:
+            if spread >= narrowest and (len(tried) == _ANCHORS_TRIED or elder_id == last_tried):
                 continue
             stretch = near[start : end + 1]
+            self.effort += len(stretch)
             anchor = ticket if self.window.by_newest else self._oldest_with_a_seat(stretch, ticket)
             if not self._is_ready(anchor, spread, now):
                 continue
@@ -135,6 +144,7 @@ class Search:
                 narrowest, tightest = spread, _led_by(anchor, _led_by(ticket, stretch))
             if anchor not in tried and len(tried) < _ANCHORS_TRIED:
                 tried.append(anchor)
+                last_tried = anchor.id
                 match = self._match_within(pool, anchor, near[start].rating, near[end].rating, now)
                 if match is not None:
                     return match
@@ -194,6 +204,7 @@ class Search:
         return self._match(pool, tickets if tickets[0] is anchor else _led_by(anchor, tickets), anchor)
 
     def _match(self, pool: Pool, tickets: list[Ticket], anchor: Ticket | None) -> Match | None:
+        self.effort += 2 * len(tickets)
         teams = self.packer.choose(tickets)
         if teams is None:
             return None
@@ -208,6 +219,7 @@ class Search:
         if match.gap <= self.gap:
             return match
         spares = sorted([ticket for ticket in tickets if ticket not in seated], key=age_order)
+        self.effort += len(teams[0]) * len(spares)
         return match if narrow(match, self.packer.sizes, spares, anchor, self.gap) else None
 
 
