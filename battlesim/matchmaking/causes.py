@@ -7,6 +7,11 @@ from typing import NamedTuple
 from battlesim.inputs.problems import printable
 from battlesim.matchmaking.settings import Queue
 
+NEVER_EVEN = (
+    "A team_gap of 0 asks for teams with exactly the same mean rating, which these ratings never give. "
+    "Raise it, or leave it out for no limit."
+)
+
 
 class Cause(NamedTuple):
     text: str
@@ -29,10 +34,7 @@ def explain(queue: Queue, has_own_matcher: bool) -> str:
     """Why players are left waiting: the shortages if there are any, and otherwise the rules that can shut some out."""
     players, matcher = queue.players, queue.matcher
     if queue.teams_never_even and not has_own_matcher:
-        return (
-            "A team_gap of 0 asks for teams with exactly the same mean rating, which these ratings never give. "
-            "Raise it, or leave it out for no limit."
-        )
+        return NEVER_EVEN
     found = [cause.text for cause in imbalances(queue, exact_too=players.online is None)]
     if found or too_few(queue):
         return too_few(queue) or " ".join(found)

@@ -167,6 +167,8 @@ class PopulationSearch:
         """What more players do not cure."""
         players, matcher = self._queue.players, self._queue.matcher
         found = [cause.text for cause in causes.imbalances(self._queue)]
+        if self._queue.teams_never_even and self._study.matcher is None:
+            found.append(causes.NEVER_EVEN)
         leaves_s = min(
             matcher.timeout_s or math.inf, mean_s(players.patience_s) / 10 if players.patience_s else math.inf
         )

@@ -160,3 +160,10 @@ def test_those_left_over_at_night_are_followed_into_the_next_day():
     loaded = bs.load_queue(queue(DUEL, online=4, daily=daily, match_s=600, break_s=60))
     assert plan_run(loaded).follow >= 86_400 * SECOND
     assert estimate(loaded).stable
+
+
+def test_the_search_for_a_population_stops_early_at_a_team_gap_of_0():
+    settings = queue(DUEL, {"team_gap": 0, "timeout_s": 300}, rating=LADDER, **CYCLE)
+    needed = bs.players_needed(settings, p95_s=60, workers=1, precision=0.2)
+    assert needed.online is None and "team_gap of 0" in needed.cause
+    assert max(wait.online for wait in needed.tried) < 1_000
