@@ -101,6 +101,8 @@ class Identifier(Text):
     def read(self, value: object) -> Any:
         if isinstance(value, str) and value:
             return super().read(value)
+        if type(value) is int and -limits.NUMBER <= value <= limits.NUMBER:
+            return str(value)
         if isinstance(value, Integral) and not isinstance(value, bool) and int(value).bit_length() <= 512:
             return str(int(value))
         raise Invalid(f"expected a name or a whole number, not {shown(value)}")

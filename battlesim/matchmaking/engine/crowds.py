@@ -164,6 +164,9 @@ class _End(Event):
         self.match = match
 
     def fire(self) -> None:
+        # Gathered first: in a large population each has left the cache, and this way the waits overlap.
+        tickets: list[Ticket] = []
         for team in self.match.teams:
-            for ticket in team:
-                self.crowd.rest(ticket)
+            tickets += team
+        for ticket in tickets:
+            self.crowd.rest(ticket)
