@@ -10,7 +10,7 @@ demo: .venv-compiled/installed
 
 # The source as it stands, interpreted. PYTEST passes options, as in: make test PYTEST="-k poison"
 test: .venv/installed
-	.venv/bin/python -m pytest -n auto $(PYTEST)
+	.venv/bin/python -m pytest -n auto --maxprocesses 4 $(PYTEST)
 
 lint: .venv/installed
 	.venv/bin/ruff check

@@ -106,12 +106,16 @@ def main():
     peer = Peer(request)
     arena, silent, in_large = Workload(content, request), Workload(content, request, False), Workload(large, request)
     heroes = Workload(bs.load_content(), bs.load_request(bs.STARTER / "battles" / "skirmish.yaml").to_dict())
+    boss, commanded = (
+        Workload(bs.load_content(), bs.load_request(bs.STARTER / "battles" / name).to_dict(), seeds=range(8))
+        for name in ("boss.yaml", "autoplay.yaml")
+    )
     longer = Workload(content, changed(request, max_hp=30_000), seeds=range(4))
     crowd = Workload(content, changed(request, units_times=10), seeds=range(4))
     for work in ("actions", "hits", "statuses"):
         if abs(getattr(peer, work) / getattr(arena, work) - 1) > 0.03:
             raise SystemExit(f"not a fair race: {getattr(peer, work)} {work} in SimPy, {getattr(arena, work)} here")
-    time_in_turns([peer, arena, silent, in_large, heroes, longer, crowd], 3 if quick else 40)
+    time_in_turns([peer, arena, silent, in_large, heroes, boss, commanded, longer, crowd], 3 if quick else 40)
 
     def per(workload, work):
         return (workload.us / getattr(workload, work)) / (arena.us / getattr(arena, work))
@@ -124,6 +128,7 @@ def main():
     print(f"arena with its replay: {peer.us / arena.us:.1f}× SimPy, {arena.size / arena.actions:.1f} bytes an action")
     print(f"arena, replay=False: {peer.us / silent.us:.1f}× SimPy ({silent.us:.0f} µs)")
     print(f"starter heroes: {per(heroes, 'actions'):.2f}× the cost of an action ({heroes.us / heroes.actions:.2f} µs)")
+    print(f"the starter boss with a commander: {commanded.us / boss.us:.0f}× without one ({commanded.us:.0f} µs)")
     print(f"ten times longer: {per(longer, 'hits'):.2f}× the cost of a hit")
     print(f"50 against 50: {per(crowd, 'hits'):.2f}× the cost of a hit")
     print(f"500 heroes and 2,000 skills: load in {load_s:.1f} s; a fight costs {in_large.us / arena.us:.2f}×")
