@@ -13,6 +13,7 @@ from battlesim.combat.casts import Landing
 from battlesim.combat.field import greet, next_wave, tell_everyone
 from battlesim.combat.life import die
 from battlesim.combat.nodes import Node
+from battlesim.combat.numbers import NEVER
 from battlesim.combat.recorder import Recorder
 from battlesim.combat.rulebook import Entry, PoolRule, Rulebook, TemplateRule
 from battlesim.combat.scope import NOBODY, QUIET, Scope
@@ -111,14 +112,15 @@ class Fight:
         self.sim.schedule(Opening(self), 0, order.OPENING)
         self.sim.schedule(Timeout(self), self.time_limit_ms, order.TIME_LIMIT)
 
-    def run(self, until_ms: i64) -> None:
+    def run(self, until_ms: int) -> None:
         """Fire every event before a playback time. An action and its reactions are one event, and may run past it."""
         sim = self.sim
         recorder = self.recorder
+        stop_ms: i64 = min(until_ms, NEVER)
         try:
             while not self.over:
                 event = sim.peek()
-                if event is None or event.time + self.paused_ms >= until_ms:
+                if event is None or event.time + self.paused_ms >= stop_ms:
                     break
                 if event.time > sim.now:
                     self.work_allowed = min(self.work + limits.WORK_IN_INSTANT, limits.WORK_IN_FIGHT)

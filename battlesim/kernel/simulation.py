@@ -312,7 +312,7 @@ def _check_as_compiled(time: object, priority: object) -> None:
     if not isinstance(time, int) or not isinstance(priority, int):
         raise TypeError(f"time and priority are of type int, not {time!r} and {priority!r}")
     if not (-(2**63) <= time < 2**63 and -(2**63) <= priority < 2**63):
-        raise OverflowError("time and priority must fit in 64 bits")
+        raise ValueError("time and priority must fit in 64 bits")
 
 
 def _wins_tie(first: Event, second: Event) -> bool:

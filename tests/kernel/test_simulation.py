@@ -173,7 +173,7 @@ def test_times_keep_their_order_up_to_64_bits_and_are_refused_beyond():
         sim.at(time, log.append, time)
     sim.run()
     assert log == [5, 2**63 - 2, 2**63 - 1]
-    with pytest.raises(OverflowError):
+    with pytest.raises(ValueError, match="64"):
         sim.after(1, log.append, None)
 
 
