@@ -15,10 +15,10 @@ from battlesim.combat.selectors import Group, unit_named
 from battlesim.combat.stats import max_hp_of, stat_of
 from battlesim.combat.unit import Unit
 
+# Places in `content.words.AGGREGATES`. The one left is `lowest`.
 COUNT: Final = 0
 SUM: Final = 1
 HIGHEST: Final = 2
-LOWEST: Final = 3
 
 
 class ActorStat(Node):

@@ -5,25 +5,17 @@ from pathlib import Path
 import pytest
 
 import battlesim as bs
-from battlesim.cli import main
 
 SQUIRE = "units:\n  squire: {stats: {max_hp: 100, speed: 100, %s}}\n"
 BATTLE = "teams: [{units: [{template: squire}]}, {units: [{template: korrag}]}]\n"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        with pytest.raises(SystemExit) as exit:
-            main(line.split())
-        return exit.value.code, *capsys.readouterr()
-
-    run("init game")
+def run(command):
+    command("init game")
     Path("game/heroes/squire.yaml").write_text(SQUIRE % "atk: 5")
     Path("game/battles/squire.yaml").write_text(BATTLE)
-    return run
+    return command
 
 
 @pytest.mark.parametrize(
