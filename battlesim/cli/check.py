@@ -9,7 +9,7 @@ from battlesim.cli.games import game_path
 from battlesim.cli.output import GAME_HELP, AsJson, ContentPath, ExtensionPaths, print_json
 from battlesim.cli.progress import progress_display
 from battlesim.combat.resolve import prepare
-from battlesim.content.stat_typos import stat_typos
+from battlesim.content.checking.typos import stat_typos
 
 
 def run(

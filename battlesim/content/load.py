@@ -10,12 +10,12 @@ from typing import Any
 
 import attrs
 
+from battlesim.content.checking.names import Vocabulary, vocabulary_of, written_names
+from battlesim.content.checking.references import missing_stats, problems_in
 from battlesim.content.definitions import Game
 from battlesim.content.extensions import Extension, Extensions, gather
 from battlesim.content.inheritance import inherit
-from battlesim.content.references import missing_stats, problems_in
 from battlesim.content.sources import Sources
-from battlesim.content.vocabulary import Vocabulary, vocabulary_of, written_names
 from battlesim.errors import ContentError
 from battlesim.inputs.documents import Source, read_document
 from battlesim.inputs.problems import describe

@@ -4,10 +4,10 @@ from battlesim import limits
 from battlesim.combat.compiler.definitions import Compiler
 from battlesim.combat.nodes import Node
 from battlesim.combat.rulebook import AiRule, PassiveRule, Rulebook
+from battlesim.content.checking.references import Checker
 from battlesim.content.definitions import Ai, Passive
 from battlesim.content.formula import Formula
 from battlesim.content.load import Content
-from battlesim.content.references import Checker
 from battlesim.inputs.problems import Invalid, Path, Problem
 
 

@@ -7,13 +7,13 @@ import attrs
 
 from battlesim import limits
 from battlesim.content import definitions, effects, words
+from battlesim.content.checking.commander_visibility import commander_problems
+from battlesim.content.checking.formula_context import Setting, faults_in
+from battlesim.content.checking.names import Vocabulary, notes_on
 from battlesim.content.definitions import Game
 from battlesim.content.fields import Declares, KeysRef, Ref
 from battlesim.content.formula import Formula
 from battlesim.content.selectors import Selector
-from battlesim.content.setting import Setting, faults_in
-from battlesim.content.sight import commander_problems
-from battlesim.content.vocabulary import Vocabulary, notes_on
 from battlesim.inputs.checks import Hole
 from battlesim.inputs.problems import Path, Problem, shown, unknown
 from battlesim.inputs.structure import data_fields

@@ -7,12 +7,12 @@ from typing import Any
 import attrs
 
 from battlesim.content import effects, words
+from battlesim.content.checking.formula_context import Setting, faults_in
+from battlesim.content.checking.names import Vocabulary
 from battlesim.content.commanders import PlanStep
 from battlesim.content.definitions import Game, Passive, Status
 from battlesim.content.formula import Formula, Term
 from battlesim.content.selectors import Selector
-from battlesim.content.setting import Setting, faults_in
-from battlesim.content.vocabulary import Vocabulary
 from battlesim.inputs.problems import Path, Problem, shown, unknown
 
 SPELL_QUESTIONS = ("ready", "cooldown_ms", "charges")

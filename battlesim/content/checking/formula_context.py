@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import attrs
 
 from battlesim.content import words
+from battlesim.content.checking.names import Vocabulary
 from battlesim.content.formula import Term
-from battlesim.content.vocabulary import Vocabulary
 from battlesim.inputs.problems import shown, unknown
 
 _NEEDS = {

@@ -1,0 +1,1 @@
+"""The checks of a game and of the pieces of content in a request."""
