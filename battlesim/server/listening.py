@@ -68,15 +68,16 @@ class _Server(uvicorn.Server):
 def _bound(host: str, port: int, *, has_key: bool) -> socket.socket:
     try:
         found = socket.getaddrinfo(host or "0.0.0.0", port, type=socket.SOCK_STREAM)
-        family, kind, protocol, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+        family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
         if not has_key and not is_loopback(str(address[0])):
             raise BattlesimError(
                 printable(f"{host}: other machines could reach this address, so the server needs an API key. ")
                 + "Set BATTLESIM_API_KEY, or give --api-key-file."
             )
-        # asyncio turns off Nagle's delay only for a socket that names its protocol, which create_server's does not.
-        with socket.create_server(address[:2], family=family) as listener:
-            return socket.socket(family, kind, protocol, listener.detach())
+        listener = socket.create_server(address[:2], family=family)
+        # Connections inherit this. asyncio turns off Nagle's delay only for sockets that name their protocol.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise BattlesimError(printable(f"cannot listen on {host} port {port}: {cause}")) from None

@@ -1,10 +1,7 @@
 """Worker processes for an event loop. One that dies or overruns takes only its own job with it."""
 
 import asyncio
-import contextlib
-import os
 import pickle
-import sys
 import time
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -14,8 +11,8 @@ import cloudpickle
 from battlesim.content.load import Content
 from battlesim.errors import ContentError
 from battlesim.inputs.problems import printable
-from battlesim.server import worker
 from battlesim.server.failures import Failure
+from battlesim.server.process import Process, start_process
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -61,7 +58,7 @@ class Pool:
 class _Worker:
     def __init__(self, limit_s: float) -> None:
         self._limit_s = limit_s
-        self._process: asyncio.subprocess.Process | None = None
+        self._process: Process | None = None
         self._loaded: set[str] = set()
 
     async def run(self, edition: Edition, job: object, arguments: object) -> Any:
@@ -83,31 +80,14 @@ class _Worker:
         process, self._process = self._process, None
         self._loaded = set()
         if process is not None:
-            if process.stdout is not None and not process.stdout.at_eof():
-                with contextlib.suppress(ProcessLookupError):
-                    process.kill()
-            await process.communicate(b"")
+            await process.stop()
 
     async def _exchange(self, edition: Edition, job: object, arguments: object) -> Any:
-        process = self._process = self._process or await _spawn()
-        assert process.stdin is not None and process.stdout is not None
+        process = self._process = self._process or await start_process()
         fingerprint = edition.content.fingerprint
         pickled = None if fingerprint in self._loaded else edition.pickled
         message = pickle.dumps((fingerprint, pickled, self._limit_s, job, arguments))
-        process.stdin.write(worker.LENGTH.pack(len(message)) + message)
-        await process.stdin.drain()
-        (length,) = worker.LENGTH.unpack(await process.stdout.readexactly(worker.LENGTH.size))
-        answer = pickle.loads(await process.stdout.readexactly(length))
+        answer = pickle.loads(await process.exchange(message))
         if not isinstance(answer, Failure):
             self._loaded.add(fingerprint)
         return answer
-
-
-async def _spawn() -> asyncio.subprocess.Process:
-    return await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-c", "from battlesim.server.worker import main; main()"),
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-        start_new_session=True,  # Ctrl-C is for the server, which ends its workers
-    )

@@ -25,7 +25,7 @@ def main() -> None:
         try:
             answers.write(LENGTH.pack(len(answer)) + answer)
             answers.flush()
-        except BrokenPipeError:
+        except OSError:  # the server has gone, which on Windows is not always a BrokenPipeError
             os._exit(0)
 
 
