@@ -1,7 +1,6 @@
 """`battlesim balance`"""
 
 import os
-import shlex
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +12,7 @@ from battlesim.cli import typed
 from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.cli.progress import progress_display
+from battlesim.cli.shell import command_line
 from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, Seed, Settings, WorkerCount, workers_at
 from battlesim.errors import RequestError
 from battlesim.inputs.documents import read_document
@@ -139,7 +139,7 @@ def _watching(battle: Path | None, content: Path | None, extensions: list[str], 
         return lambda _: "Add --replays FOLDER to save these fights, since no file holds what --set changed."
     words = ["battlesim", "fight", str(battle), *(["--content", str(content)] if content else [])]
     words += [word for path in extensions for word in ("--extension", path)]
-    return lambda seed: f"{shlex.join([*words, '--seed', seed])} -o fight.replay && battlesim view fight.replay"
+    return lambda seed: f"{command_line(*words, '--seed', seed)} -o fight.replay && battlesim view fight.replay"
 
 
 def _save(folder: Path, game: bs.Content, request: bs.Request, seeds: Mapping[str, str]) -> Callable[[str], str]:
@@ -153,4 +153,4 @@ def _save(folder: Path, game: bs.Content, request: bs.Request, seeds: Mapping[st
     for name, seed in seeds.items():
         paths[seed] = path = folder / f"{name}.replay"
         write_atomically(path, bs.resolve_battle(game, unpinned(request), seed=seed).replay or b"")
-    return lambda seed: shlex.join(["battlesim", "view", str(paths[seed])])
+    return lambda seed: command_line("battlesim", "view", paths[seed])

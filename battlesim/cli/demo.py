@@ -1,4 +1,3 @@
-import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ import typer
 import battlesim as bs
 from battlesim.cli.fighting import SeedOption, note, print_lines, save, seed_from
 from battlesim.cli.output import AsJson, print_json
+from battlesim.cli.shell import command_line
 from battlesim.replay.report import Report
 from battlesim.viewer import open_page, replay_page
 
@@ -33,9 +33,9 @@ def run(
     elif result.replay:
         print_lines(Report(bs.read_replay(result.replay)).lines())
         note(f"Fought on the {'compiled' if bs.COMPILED else 'interpreted'} core with seed {result.seed}.")
-        # `make demo` runs this from an environment that is not on the PATH.
+        # `tools/run.py demo` runs this from an environment that is not on the PATH.
         command = ["battlesim"] if shutil.which("battlesim") else [sys.executable, "-m", "battlesim"]
-        note(f"Saved {output}. To watch it: {shlex.join([*command, 'view', str(output)])}")
+        note(f"Saved {output}. To watch it: {command_line(*command, 'view', output)}")
         at_a_terminal = sys.stdin.isatty() and sys.stdout.isatty()
         if at_a_terminal and typer.confirm("Watch it in your browser now?", default=True, err=True):
             page, opened = open_page(replay_page(result.replay, result.record, content, title="demo"))

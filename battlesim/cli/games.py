@@ -1,5 +1,6 @@
 """Which game a command means."""
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -15,6 +16,7 @@ def game_path(given: Path | None, file: Path | None = None) -> Path | None:
     if found is None:
         note("Using the starter pack. For your own game, add --content FOLDER.")
         return None
-    found = Path(os.path.relpath(found))
+    with contextlib.suppress(ValueError):  # on Windows, no relative path leads to another drive
+        found = Path(os.path.relpath(found))
     note(f"Using the game in {'this folder' if found == Path() else found}.")
     return found

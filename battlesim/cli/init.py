@@ -1,12 +1,12 @@
 """`battlesim init`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from battlesim.cli.output import AsJson, print_json
+from battlesim.cli.shell import command_line
 from battlesim.content.scaffold import copy_starter
 from battlesim.inputs.problems import printable
 
@@ -25,7 +25,7 @@ def run(
         return
     print(printable(f"Wrote {len(files)} files in {folder}."))
     if not only_schemas:
-        game, battle = (shlex.quote(str(path)) for path in (folder, folder / "battles" / "duel.yaml"))
+        duel = folder / "battles" / "duel.yaml"
         print("Next:")
-        print(printable(f"  battlesim check {game}"))
-        print(printable(f"  battlesim fight {battle} --content {game}"))
+        print(printable(f"  {command_line('battlesim', 'check', folder)}"))
+        print(printable(f"  {command_line('battlesim', 'fight', duel, '--content', folder)}"))
