@@ -5,9 +5,10 @@ import math
 from collections.abc import Callable
 
 from battlesim.kernel import Seed, Simulation
-from battlesim.matchmaking.engine.crowds import Arrivals, Regulars
+from battlesim.matchmaking.engine.crowds import Arrivals, Parties, Regulars
 from battlesim.matchmaking.engine.ledger import Ledger
 from battlesim.matchmaking.engine.lobby import Lobby
+from battlesim.matchmaking.engine.logins import DailyRegulars
 from battlesim.matchmaking.engine.tickets import STRANDED
 from battlesim.matchmaking.own_matcher import Adapter, OwnMatcher
 from battlesim.matchmaking.plan import Plan
@@ -28,7 +29,12 @@ def open_lobby(queue: Queue, plan: Plan, seed: str, sink: Callable[[list[int], l
     ledger = Ledger(simulation, followed_from, plan.start, plan.end, most_tickets, sink)
     lobby = Lobby(queue, root, simulation, ledger)
     if players.online is not None:
-        lobby.crowd = Regulars(queue, root, lobby, players.online)
+        parties = Parties(queue, root, lobby).population(players.online)
+        if players.daily:
+            lobby.crowd = DailyRegulars(queue, root, lobby, parties, players.daily, players.online)
+        else:
+            lobby.crowd = regulars = Regulars(queue, root, lobby)
+            regulars.start(parties)
     elif players.arrivals_per_s is not None:
         Arrivals(queue, root, lobby, float(players.arrivals_per_s))
     return lobby

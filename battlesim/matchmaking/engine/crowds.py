@@ -12,7 +12,6 @@ from battlesim.matchmaking.engine.sampling import Sampler, Tide, deal
 from battlesim.matchmaking.engine.tickets import JOINING, Kind, Match, Ticket, microseconds
 from battlesim.matchmaking.settings import Queue
 
-_LOGINS_EVERY: Final = 60_000_000
 _CYCLES_SAMPLED: Final = 1_000
 
 
@@ -98,23 +97,14 @@ class Arrivals(Event):
 
 
 class Regulars(Crowd):
-    """Parties that queue, play, rest and queue again. On a daily curve they log in, and log off after a rest."""
+    """Parties that queue, play, rest and queue again."""
 
-    def __init__(self, queue: Queue, seed: Seed, lobby: Lobby, peak: int) -> None:
-        players = queue.players
-        self._lobby = lobby
+    def __init__(self, queue: Queue, seed: Seed, lobby: Lobby) -> None:
+        self.lobby = lobby
         self._simulation = lobby.simulation
-        self._parties = Parties(queue, seed, lobby)
-        self._match_s = Sampler(players.match_s, seed.stream("matches"))
-        self._break_s = Sampler(players.break_s, seed.stream("breaks"))
+        self._match_s = Sampler(queue.players.match_s, seed.stream("matches"))
+        self._break_s = Sampler(queue.players.break_s, seed.stream("breaks"))
         self._starts = seed.stream("starts")
-        self._tide = Tide(players.daily) if players.daily else None
-        self._peak = peak
-        self._wanted = self._wanted_at(0)
-        self.online = 0
-        self._spread(self._parties.population(self._wanted))
-        if self._tide is not None:
-            self._simulation.at(0, self._log_in)
 
     def play(self, match: Match) -> None:
         self._simulation.schedule(_End(self, match), self._simulation.now + microseconds(self._match_s.draw()), JOINING)
@@ -123,13 +113,9 @@ class Regulars(Crowd):
         self._simulation.schedule(ticket, self._simulation.now + microseconds(self._break_s.draw()), JOINING)
 
     def come_back(self, ticket: Ticket) -> None:
-        # A newcomer always plays once. Big parties overshoot the count, and would be the ones to be turned away.
-        if self.online > self._wanted and ticket.id > 0:
-            self.online -= ticket.kind.size
-        else:
-            self._lobby.join(ticket)
+        self.lobby.join(ticket)
 
-    def _spread(self, tickets: list[Ticket]) -> None:
+    def start(self, tickets: list[Ticket]) -> None:
         """Start each party at a random point of a cycle. A long cycle is the likelier one to be caught in."""
         ends: list[float] = []
         total = 0.0
@@ -139,20 +125,6 @@ class Regulars(Crowd):
         for ticket in tickets:
             point = self._starts.random() * total
             self._simulation.schedule(ticket, microseconds(ends[bisect_left(ends, point)] - point), JOINING)
-            self.online += ticket.kind.size
-
-    def _log_in(self) -> None:
-        now = self._simulation.now
-        self._wanted = self._wanted_at(now + _LOGINS_EVERY // 2)
-        while self.online < self._wanted:
-            ticket = self._parties.one()
-            self.online += ticket.kind.size
-            delay: int = self._starts.below(_LOGINS_EVERY)
-            self._simulation.schedule(ticket, now + delay, JOINING)
-        self._simulation.after(_LOGINS_EVERY, self._log_in)
-
-    def _wanted_at(self, time: int) -> int:
-        return self._peak if self._tide is None else int(float(self._peak) * self._tide.share(time) + 0.5)
 
 
 class _End(Event):

@@ -17,6 +17,7 @@ CANCELLING: Final = 2
 AWAY: Final = 0
 WAITING: Final = 1
 HELD: Final = 2  # by a ready check that someone is not answering
+OFFLINE: Final = 3  # until the daily curve rises again
 
 # How a ticket ends.
 MATCHED: Final = 0
@@ -68,6 +69,7 @@ class Ticket(Event):
         self.leaves_as: int = GAVE_UP
         self.wakes = 0
         self.pools = 0  # how many regions it has entered, its own first
+        self.online_from = 0  # on a daily curve, it is online while at least this many players are
         self.due = False  # the matcher's next pass looks at it
 
     def fire(self) -> None:
