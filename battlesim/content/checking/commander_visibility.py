@@ -2,13 +2,11 @@
 
 import functools
 from collections.abc import Iterator
-from typing import Any
-
-import attrs
 
 from battlesim.content import effects, words
 from battlesim.content.checking.formula_context import Setting, faults_in
 from battlesim.content.checking.names import Vocabulary
+from battlesim.content.checking.tree import Node, walk
 from battlesim.content.commanders import PlanStep
 from battlesim.content.definitions import Game, Passive, Status
 from battlesim.content.formula import Formula, Term
@@ -141,7 +139,7 @@ class _Sight:
 
     @functools.cached_property
     def _only_passive(self) -> set[str]:
-        parts = list(_parts(self.game))
+        parts = [node.value for node in walk(Node(self.game))]
         applied = {part.apply for part in parts if isinstance(part, effects.Apply)}
         return {part.status for part in parts if isinstance(part, Passive)} - applied
 
@@ -158,12 +156,3 @@ class _Sight:
 
 def _built_in(function: str) -> bool:
     return function in words.FUNCTIONS or function in words.AGGREGATES
-
-
-def _parts(value: Any) -> Iterator[object]:
-    if isinstance(value, dict | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _parts(item)
-    elif attrs.has(type(value)) and not isinstance(value, Formula):
-        yield value
-        yield from _parts(attrs.astuple(value, recurse=False))

@@ -1,15 +1,13 @@
 """The names that a game defines."""
 
-from collections.abc import Collection, Iterator
-from typing import Annotated, Any, get_args, get_origin
-
-import attrs
+from collections.abc import Collection
+from typing import Any
 
 from battlesim.content import words
+from battlesim.content.checking.tree import Node, walk
 from battlesim.content.definitions import Game
 from battlesim.content.extensions import Extensions
 from battlesim.content.fields import Declares
-from battlesim.inputs.structure import data_fields
 
 Vocabulary = dict[str, Collection[str]]  # a kind of name, as in `Ref`, to the names of that kind
 
@@ -29,7 +27,8 @@ def written_names(data: dict[str, Any]) -> Vocabulary:
 def vocabulary_of(game: Game, written: Vocabulary, extensions: Extensions) -> Vocabulary:
     """`game` includes the templates."""
     names = {kind: {*written[kind], *getattr(game, section)} for kind, section in _SECTIONS.items()}
-    declared = {*_declared(Game, game), *game.elements}
+    declared = {name for node in walk(Node(game)) if Declares("tag") in node.notes for name in node.names}
+    declared.update(game.elements)
     tags = {*words.ENGINE_TAGS, *declared}
     tags.update(*game.elements.values(), *(names[kind] for kind in _SECTIONS if kind != "ai"))
     return {
@@ -47,26 +46,6 @@ def vocabulary_of(game: Game, written: Vocabulary, extensions: Extensions) -> Vo
         "extension effect": extensions.effects,
         "function": {*words.FUNCTIONS, *words.AGGREGATES, *extensions.functions},
     }
-
-
-def notes_on(kind: Any) -> tuple[Any, tuple[Any, ...]]:
-    """A field's type without `| None` and `Annotated`, and the annotations."""
-    if type(None) in get_args(kind):
-        kind = get_args(kind)[0]
-    return (get_args(kind)[0], get_args(kind)[1:]) if get_origin(kind) is Annotated else (kind, ())
-
-
-def _declared(kind: Any, value: Any) -> Iterator[str]:
-    if not value:
-        return
-    if isinstance(value, str | tuple) and Declares("tag") in notes_on(kind)[1]:
-        yield from [value] if isinstance(value, str) else value
-    elif isinstance(value, tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _declared(None, item)
-    elif attrs.has(cls := type(value)) and not hasattr(value, "term"):
-        for _, field, _ in data_fields(cls):
-            yield from _declared(field.type, getattr(value, field.name))
 
 
 def _mapping(value: object) -> dict[str, Any]:

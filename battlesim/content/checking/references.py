@@ -1,7 +1,7 @@
 """Checks that every name in a game's definitions means something where it stands."""
 
 from itertools import islice
-from typing import Any, get_args
+from typing import Any
 
 import attrs
 
@@ -9,12 +9,11 @@ from battlesim import limits
 from battlesim.content import definitions, effects, words
 from battlesim.content.checking.commander_visibility import commander_problems
 from battlesim.content.checking.formula_context import Setting, faults_in
-from battlesim.content.checking.names import Vocabulary, notes_on
+from battlesim.content.checking.names import Vocabulary
+from battlesim.content.checking.tree import Node, children
 from battlesim.content.definitions import Game
 from battlesim.content.fields import Declares, KeysRef, Ref
 from battlesim.content.formula import Formula
-from battlesim.content.selectors import Selector
-from battlesim.inputs.checks import Hole
 from battlesim.inputs.problems import Path, Problem, shown, unknown
 from battlesim.inputs.structure import data_fields
 from battlesim.inputs.tables import fold
@@ -42,44 +41,29 @@ class Checker:
         self.names = names
         self.problems: list[Problem] = []
 
-    def check(self, value: Any, path: Path, setting: Setting = ACTING, kind: Any = None) -> None:
-        if value is Hole or len(self.problems) > limits.PROBLEMS_SOUGHT:
+    def check(self, value: Any, path: Path, setting: Setting = ACTING) -> None:
+        self._visit(Node(value, path), setting)
+
+    def _visit(self, node: Node, setting: Setting) -> None:
+        if len(self.problems) > limits.PROBLEMS_SOUGHT:
             return
-        kind, notes = notes_on(kind)
-        for note in notes if value is not None else ():
+        value, path = node.value, node.path
+        for note in node.notes:
             if isinstance(note, Ref):
-                for name in [value] if isinstance(value, str) else value:
+                for name in node.names:
                     self._name(note.kind, name, path, setting)
             elif isinstance(note, KeysRef):
                 for name in value:
                     self._name(note.kind, name, (*path, name), setting)
             elif isinstance(note, Declares):
-                for tag in [value] if isinstance(value, str) else value:
+                for tag in node.names:
                     self._spelling(tag, path)
         if isinstance(value, Formula):
             faults = islice(faults_in(value.term, setting, self.names), limits.PROBLEMS_SOUGHT)
             self.problems += [Problem(path, fault) for fault in faults]
-        elif isinstance(value, tuple):
-            for index, item in enumerate(value):
-                self.check(item, (*path, index), setting, (*get_args(kind), None)[0])
-        elif isinstance(value, dict):
-            for key, item in value.items():
-                self.check(item, (*path, key), setting, (None, *get_args(kind))[-1])
-        elif attrs.has(type(value)):
-            self._object(value, path, setting)
-
-    def _object(self, value: Any, path: Path, outer: Setting) -> None:
-        cls: Any = type(value)
-        for key, field, default in data_fields(cls):
-            item = getattr(value, field.name)
-            unwritten = item is default or item is None or item == () or item == {}
-            if (unwritten and key != "by") or (key == "order" and isinstance(value, Selector) and value.shuffles):
-                continue
-            # An AI's rules are written as a bare list, so its path has no key for them.
-            self.check(
-                item, path if cls is definitions.Ai else (*path, key), _setting_of(value, key, outer), field.type
-            )
-        self._whole(value, path, outer)
+        for child in children(node):
+            self._visit(child, _setting_of(value, child.key, setting))
+        self._whole(value, path, setting)
 
     def _name(self, kind: str, name: str, path: Path, setting: Setting) -> None:
         if len(self.problems) > limits.PROBLEMS_SOUGHT:

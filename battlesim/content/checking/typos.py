@@ -1,11 +1,8 @@
 """Finds stats that look misspelt. A game names its own stats, so `akt: 90` is no fault, though nothing reads it."""
 
 import difflib
-from collections.abc import Iterator
-from typing import Any
 
-import attrs
-
+from battlesim.content.checking.tree import Node, walk
 from battlesim.content.formula import Formula
 from battlesim.content.load import Content
 from battlesim.inputs.problems import Problem, describe
@@ -15,7 +12,8 @@ def stat_typos(content: Content) -> list[str]:
     """A line for each unit's stat that no formula reads, and whose name is close to one that the unit leaves out."""
     if content.extensions.given:
         return []  # they may read any stat
-    terms = (term for formula in _formulas(content.game) for term in formula.term.walk())
+    formulas = (node.value for node in walk(Node(content.game)) if isinstance(node.value, Formula))
+    terms = (term for formula in formulas for term in formula.term.walk())
     read = {"max_hp", "speed", *(term.name.removeprefix("base.") for term in terms if term.kind == "field")}
     stats = sorted(read.intersection(content.names["stat"]))
     unread = set(content.names["stat"]) - read
@@ -29,13 +27,3 @@ def stat_typos(content: Content) -> list[str]:
             if meant not in unit.stats
         ]
     )
-
-
-def _formulas(value: Any) -> Iterator[Formula]:
-    if isinstance(value, Formula):
-        yield value
-    elif isinstance(value, tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _formulas(item)
-    elif attrs.has(type(value)):
-        yield from _formulas(attrs.astuple(value, recurse=False))
