@@ -5,19 +5,26 @@ from pathlib import Path as FsPath
 from typing import Any
 
 from battlesim import limits
+from battlesim.content.definitions import Game
 from battlesim.content.stray_tables import stray_tables
 from battlesim.content.tables import Tables
 from battlesim.errors import ContentError
 from battlesim.inputs import tables
 from battlesim.inputs.documents import SUFFIXES, Document, Source, read_document
 from battlesim.inputs.problems import Path, printable, shown, spell_path
+from battlesim.inputs.structure import data_fields
 
-# What a file is if it has one of these keys at its top.
+_SECTIONS = (*(key for key, _, _ in data_fields(Game)), "tables")
+# What a file is if it has one of these keys at its top, and none of the sections.
 _OTHER_FILES = {
     "teams": "a request or a record",
     "match": "a queue",
     "players": "a queue",
-    "request": "a saved battle",
+    "saved_battle": "a saved battle",
+    "request": "a call that opens a live battle",
+    "record": "a record in a wrapper",
+    "winner": "a fight's result",
+    "format": "a study's results",
     "$defs": "a JSON Schema",
 }
 
@@ -86,6 +93,10 @@ class Sources:
         for section, entries in document.data.items():
             if section == "$schema" or entries is None:
                 continue
+            if section in _OTHER_FILES and document.name:
+                message = f"belongs in {_OTHER_FILES[section]}, not beside a game's content. Move it to another file."
+                self._fault(document, (section,), message)
+                continue
             self.homes.setdefault((section,), document)
             merged = self.data.setdefault(section, {})
             if not isinstance(entries, dict):
@@ -103,8 +114,11 @@ class Sources:
 
 
 def _other_kind(document: Document) -> str | None:
-    keys = document.data if isinstance(document.data, dict) else ()
-    return next((kind for key, kind in _OTHER_FILES.items() if key in keys), None)
+    top = document.data if isinstance(document.data, dict) else {}
+    # Results count a game's units and skills, or list them. Only content has a mapping of them.
+    if any(isinstance(top.get(section), dict) and top[section] for section in _SECTIONS):
+        return None
+    return next((kind for key, kind in _OTHER_FILES.items() if key in top), None)
 
 
 def _files_in(folder: FsPath) -> tuple[list[FsPath], list[FsPath]]:
