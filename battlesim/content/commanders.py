@@ -24,7 +24,7 @@ class PlanStep:
 
     @staticmethod
     def expand(value: Any) -> Any:
-        return {"spell": value} if isinstance(value, str | int) else value
+        return {"spell": value} if isinstance(value, str | int | float) else value
 
     def __attrs_post_init__(self) -> None:
         if (self.spell is None) == (self.wait_ms is None):

@@ -141,12 +141,14 @@ class Status(Definition):
 class Passive:
     """A status that a unit bears for the whole fight."""
 
+    null_is_absent = True
+
     status: StatusId
     with_: dict[str, float] = attrs.Factory(dict)
 
     @staticmethod
     def expand(value: Any) -> Any:
-        return {"status": value} if isinstance(value, str | int) else value
+        return {"status": value} if isinstance(value, str | int | float) else value
 
 
 @attrs.frozen(kw_only=True)
@@ -190,7 +192,7 @@ class AiRule:
 
     @staticmethod
     def expand(value: Any) -> Any:
-        return {"skill": value} if isinstance(value, str | int) else value
+        return {"skill": value} if isinstance(value, str | int | float) else value
 
 
 @attrs.frozen(kw_only=True)
@@ -202,7 +204,7 @@ class Ai:
 
     @staticmethod
     def expand(value: Any) -> Any:
-        return {"rules": value} if isinstance(value, list | tuple) else {"use": value}
+        return {"rules": value} if isinstance(value, list | tuple) or value == {} else {"use": value}
 
     def to_data(self) -> Any:
         return self.use or unstructure(self.rules)

@@ -1,11 +1,13 @@
 """The kinds of field that definitions share, each with its reader."""
 
+import re
 from typing import Annotated, Any, NamedTuple
 
 from battlesim import limits
 from battlesim.content.formula import Formula, read_formula
 from battlesim.inputs import checks
 from battlesim.inputs.problems import Invalid, shown
+from battlesim.inputs.scalars import as_written
 
 
 class Ref(NamedTuple):
@@ -31,11 +33,13 @@ _IDS = checks.Items(_ID, 0, limits.LIST_ITEMS)
 _ID_SCHEMA = _ID.json_schema()
 _IDS_SCHEMA = {"anyOf": [_ID_SCHEMA, {"type": "array", "items": _ID_SCHEMA}]}
 _ROWS = {"front": 0, "back": 1}
+# 1001_01, 007 and 1e3 are names of assets. A fraction is refused, since a client might expect a number.
+_SHOWN_AS_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]*|0[box]\w+|[0-9]*\.[0-9]+)")
 
 
 def _read_names(value: object) -> tuple[str, ...]:
     """One name or a list of them, as a set in a fixed order."""
-    names = _IDS.read(value) if isinstance(value, list | tuple) else [_ID.read(value)]
+    names = _IDS.read(value) if isinstance(value, list | tuple) or value == {} else [_ID.read(value)]
     return tuple(sorted({name for name in names if name is not checks.Hole}))
 
 
@@ -56,9 +60,12 @@ def _read_row(value: object) -> int:
 
 
 def _read_shown(value: object) -> str | int:
-    if isinstance(value, bool) or not isinstance(value, str | int):
+    written = as_written(value)
+    if isinstance(written, str) and (written is value or not _SHOWN_AS_NUMBER.fullmatch(written)):
+        return str(checks.Text().read(written))
+    if isinstance(value, bool) or not isinstance(value, int):
         raise Invalid(f"a replay carries only text and whole numbers, not {shown(value)}. Put it in quotes.")
-    return str(checks.Text().read(value)) if isinstance(value, str) else int(checks.Whole().read(value))
+    return int(checks.Whole().read(value))
 
 
 def _formula_or(number: checks.Check, *others: str) -> checks.Check:

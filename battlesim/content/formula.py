@@ -153,6 +153,12 @@ def _split_unit(name: str) -> tuple[str, str]:
     return "", name
 
 
+class _Respelled(str):
+    """A number's one spelling, where it was written in another. In `a.has(007)` it turns out to be an id."""
+
+    written: str
+
+
 @lark.v_args(inline=True)
 class _Builder(lark.Transformer[lark.Token, Term]):
     def choose(self, *operands: Term) -> Term:
@@ -177,7 +183,12 @@ class _Builder(lark.Transformer[lark.Token, Term]):
         return operand
 
     def number(self, digits: lark.Token) -> Term:
-        return _number(float(digits))
+        term = _number(float(digits))
+        if term.name == digits:
+            return term
+        name = _Respelled(term.name)
+        name.written = str(digits)
+        return term._replace(name=name)
 
     def quoted(self, text: lark.Token) -> Term:
         return Term("quoted", text[1:-1])
@@ -194,7 +205,8 @@ class _Builder(lark.Transformer[lark.Token, Term]):
             if len(arguments) != 1 or arguments[0].arguments:
                 raise Invalid(f"{token}(...) takes one name. Put it in quotes if it is not a plain word.")
             only = arguments[0]
-            return _branch("question", name, who, (only if only.kind == "quoted" else Term("quoted", only.spell()),))
+            word = only.name.written if isinstance(only.name, _Respelled) else only.spell()
+            return _branch("question", name, who, (only if only.kind == "quoted" else Term("quoted", word),))
         if name in words.AGGREGATES and arguments:
             return _branch("call", name, arguments[0].spell(), arguments[1:])
         return _branch("call", name, "", arguments)

@@ -6,6 +6,7 @@ from typing import Any
 
 from battlesim import limits
 from battlesim.inputs.problems import Problem, unknown
+from battlesim.inputs.scalars import as_written
 
 SECTIONS = {"statuses": "status", "skills": "skill", "units": "unit", "spells": "spell", "commanders": "commander"}
 MERGED = ("stats", "params", "show", "desires")
@@ -24,7 +25,7 @@ def inherit(data: dict[str, Any], templates: dict[str, Any]) -> list[Problem]:
         for id in written:
             line = [written[id]]
             while isinstance(line[-1], dict) and "like" in line[-1]:
-                name = str(line[-1]["like"])
+                name = str(as_written(line[-1]["like"]))
                 # `stun: {like: stun}` adjusts the template of that name.
                 adjusts = written.get(name) is line[-1] and name in built_in
                 base = built_in[name] if adjusts else written.get(name, built_in.get(name))

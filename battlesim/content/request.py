@@ -18,14 +18,20 @@ CastTime = Annotated[int, checks.Whole(0, limits.NUMBER - limits.TIME_MS)]
 
 
 def read_seed(value: Any) -> int | str:
-    text = checks.Identifier().read(value)
+    if isinstance(value, str):
+        return str(checks.Identifier().read(value))
+    if isinstance(value, float):
+        return int(checks.Whole().read(value))
+    checks.Identifier().read(value)
     # A number that JavaScript would round is kept as its digits, which are the same seed.
-    return str(text) if isinstance(value, str) or abs(value) > limits.NUMBER else int(value)
+    return str(int(value)) if abs(value) > limits.NUMBER else int(value)
 
 
 # The classes that every call builds have no slots, so that they can be filled in directly.
 @attrs.frozen(kw_only=True, slots=False)
 class UnitRequest:
+    null_is_absent = True
+
     id: Id | None = None
     template: Id
     name: str | None = None
@@ -47,6 +53,8 @@ Lineup = Annotated[tuple[UnitRequest, ...], Count(1, limits.UNITS_IN_WAVE)]
 
 @attrs.frozen(kw_only=True, slots=False)
 class TeamRequest:
+    null_is_absent = True
+
     name: str = ""
     units: Lineup
     waves: Annotated[tuple[Lineup, ...], Count(0, limits.WAVES)] = ()
@@ -74,6 +82,8 @@ class Surrender:
 
 @attrs.frozen(kw_only=True, slots=False)
 class Request:
+    null_is_absent = True
+
     fingerprint: str | None = None
     rules_version: Positive | None = None
     seed: Annotated[int | str, checks.Custom(read_seed, {"type": ["integer", "string"]})] | None = None

@@ -12,6 +12,7 @@ from battlesim.errors import ContentError
 from battlesim.inputs import tables
 from battlesim.inputs.documents import SUFFIXES, Document, Source, read_document
 from battlesim.inputs.problems import Path, printable, shown, spell_path
+from battlesim.inputs.scalars import EMPTY
 from battlesim.inputs.structure import data_fields
 
 _SECTIONS = (*(key for key, _, _ in data_fields(Game)), "tables")
@@ -91,7 +92,7 @@ class Sources:
             self._fault(document, (), f'expected a mapping of sections such as "units", not {shown(document.data)}')
             return
         for section, entries in document.data.items():
-            if section == "$schema" or entries is None:
+            if section == "$schema" or entries is None or entries is EMPTY or entries == []:
                 continue
             if section in _OTHER_FILES and document.name:
                 message = f"belongs in {_OTHER_FILES[section]}, not beside a game's content. Move it to another file."

@@ -12,6 +12,7 @@ from battlesim.content.table_values import ID_COLUMNS, Reading, Value
 from battlesim.content.tables import Tables
 from battlesim.errors import BattlesimError, ContentError
 from battlesim.inputs.problems import printable, shown
+from battlesim.inputs.scalars import as_written
 from battlesim.inputs.tables import Table, read_table, read_tables
 
 # A game's folder may also hold large results. The smallest files are looked at first, up to this much in all.
@@ -68,7 +69,7 @@ def _has(data: dict[str, Any], defined: dict[str, Any], value: Value) -> bool:
     """Whether the definition gives this itself, or comes by the same number through `like` or a default."""
     line = [defined.get(value.id)]
     while isinstance(line[-1], dict) and "like" in line[-1] and len(line) <= limits.NESTING:
-        line.append(defined.get(str(line[-1]["like"])))
+        line.append(defined.get(str(as_written(line[-1]["like"]))))
     for place, holder in enumerate([*line, data] if value.id in defined else []):
         given = holder.get(value.field) if isinstance(holder, dict) else None
         if isinstance(given, dict) and value.key in given:

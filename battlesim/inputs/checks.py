@@ -1,4 +1,7 @@
-"""Strict readers for plain values. Nothing is coerced: 12.9 is not a whole number, and null is not text."""
+"""Strict readers for plain values. Nothing is rounded or guessed: 12.9 is not a whole number, and null is not text.
+
+They do accept what other languages' encoders cannot help writing: 2.0 for 2, and [] for {} or the reverse.
+"""
 
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
@@ -6,9 +9,11 @@ from typing import Any, Final
 
 from battlesim import limits
 from battlesim.inputs.problems import Invalid, Problem, shown, unknown
+from battlesim.inputs.scalars import EMPTY, as_written
 
 _NEW: Final[Any] = object.__new__
 _SET: Final[Any] = object.__setattr__
+_EXACT_BELOW: Final = 1e14  # lua-cjson and Lua's tostring keep 14 digits
 
 
 class Check:
@@ -27,7 +32,11 @@ class Whole(Check):
         self.high = high
 
     def read(self, value: object) -> Any:
-        if type(value) is not int and (isinstance(value, bool) or not isinstance(value, Integral)):
+        if (
+            type(value) is not int
+            and (isinstance(value, bool) or not isinstance(value, Integral))
+            and not _is_whole(value)
+        ):
             raise Invalid(f"expected a whole number, not {shown(value)}")
         given: Any = value
         number = int(given)
@@ -78,7 +87,10 @@ class Text(Check):
 
     def read(self, value: object) -> Any:
         if not isinstance(value, str):
-            raise Invalid(f"expected text, not {shown(value)}")
+            written = as_written(value)
+            if written is value:
+                raise Invalid(f"expected text, not {shown(value)}")
+            return self.read(written)
         if len(value) > self.longest:
             raise Invalid(f"is {len(value):,} characters long; the limit is {self.longest:,}")
         if type(value) is str and value.isascii():
@@ -103,8 +115,14 @@ class Identifier(Text):
             return super().read(value)
         if type(value) is int and -limits.NUMBER <= value <= limits.NUMBER:
             return str(value)
+        given: Any = value
+        written = as_written(value)
+        if written is not value:
+            return written
         if isinstance(value, Integral) and not isinstance(value, bool) and int(value).bit_length() <= 512:
             return str(int(value))
+        if _is_whole(value):
+            return str(int(given))
         raise Invalid(f"expected a name or a whole number, not {shown(value)}")
 
     def json_schema(self) -> dict[str, Any]:
@@ -155,6 +173,8 @@ class Items(Check):
 
     def read(self, value: object) -> Any:
         if not isinstance(value, list) and not isinstance(value, tuple):
+            if isinstance(value, dict) and not value:
+                return self.read(())
             raise Invalid(f"expected a list, not {shown(value)}")
         if not self.fewest <= len(value) <= self.most:
             if self.fewest == self.most:
@@ -225,6 +245,7 @@ class Fields(Check):
     def __init__(self, cls: Any, fields: dict[str, Field], required: list[str], blank: dict[str, Any] | None) -> None:
         self.cls = cls
         self.expand: Any = getattr(cls, "expand", None)
+        self.null_is_absent: bool = getattr(cls, "null_is_absent", False)
         self.fields = fields
         self.required = required
         self.blank = blank
@@ -243,6 +264,11 @@ class Fields(Check):
                 problems.append(self._stray(key if isinstance(key, str) else shown(key)))
                 _stop_if_enough(problems)
                 continue
+            if item is None and self.null_is_absent and key not in self.required:
+                continue
+            if item is EMPTY:
+                problems.append(self._empty(key, field))
+                continue
             try:
                 values[field.name] = field.check.read(item)
             except Invalid as error:
@@ -259,10 +285,26 @@ class Fields(Check):
         _SET(made, "__dict__", values)
         return made
 
+    def _empty(self, key: str, field: Field) -> Problem:
+        none = ", or write null for none" if isinstance(field.check, Nullable) else ""
+        return Problem((key,), f"has no value. Give it one{'' if key in self.required else none or ', or remove it'}.")
+
     def _stray(self, name: str) -> Problem:
         if name.count(")") > name.count("("):
             return Problem((name,), "YAML split a formula at its comma. Put the whole formula in quotes.")
         return Problem((name,), unknown("field", name, self.fields))
+
+
+def _is_whole(value: object) -> bool:
+    """Whether it is a float that stands for a whole number. A long one is refused, as its last digits may be lost."""
+    if not isinstance(value, float) or not value.is_integer():
+        return False
+    if abs(value) >= _EXACT_BELOW:
+        raise Invalid(
+            f"{shown(value)} may have been rounded on the way. A whole number of more than 14 digits must be written "
+            "in full. A seed or an id can be sent as text."
+        )
+    return True
 
 
 def _stop_if_enough(problems: list[Problem]) -> None:
@@ -275,4 +317,6 @@ def as_dict(value: object) -> dict[Any, Any]:
         return value
     if isinstance(value, Mapping):
         return dict(value)
+    if isinstance(value, list) and not value:
+        return {}
     raise Invalid(f"expected a mapping, not {shown(value)}")

@@ -12,6 +12,7 @@ from battlesim.errors import BattlesimError
 from battlesim.inputs.checks import Identifier
 from battlesim.inputs.files import FilePath, read_text
 from battlesim.inputs.problems import Invalid, Path, describe, printable, shown
+from battlesim.inputs.scalars import EMPTY
 from battlesim.inputs.structure import check_for
 from battlesim.inputs.yaml_reader import Lines, Unreadable, read_yaml
 
@@ -76,7 +77,7 @@ def read_document(source: Source, error: type[BattlesimError]) -> Document:
     except Unreadable as unreadable:
         raise error([printable(f"{name}:{line}: {message}") for line, message in unreadable.faults]) from None
     lines = [printable(f"{name}:{line}: {message}") for line, message in faults[: limits.PROBLEMS_SHOWN]]
-    return Document(_copy({} if data is None else data, f"{name}: ", error), name, text, lines)
+    return Document(_copy({} if data is None or data is EMPTY else data, f"{name}: ", error), name, text, lines)
 
 
 def _is_json(name: str) -> bool:

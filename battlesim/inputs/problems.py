@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from battlesim import limits
+from battlesim.inputs.scalars import EMPTY, as_written
 
 Path = tuple[str | int, ...]
 Locate = Callable[[Path], str]  # a field's "file:line", or "" where there is no file
@@ -66,6 +67,8 @@ def shown(value: object) -> str:
     """A value as the user wrote it, cut short."""
     if value is None or isinstance(value, bool):
         return {None: "null", True: "true", False: "false"}[value]
+    if value is EMPTY:
+        return "an empty value"
     if isinstance(value, str):
         return f'"{value[:60]}{"..." if len(value) > 60 else ""}"'
     if isinstance(value, Mapping):
@@ -74,7 +77,8 @@ def shown(value: object) -> str:
         return "a list"
     if isinstance(value, int) and value.bit_length() > 200:
         return "a number of more than 60 digits"
-    return reprlib.repr(value)
+    written = as_written(value)
+    return reprlib.repr(value) if written is value else str(written[:60])
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:

@@ -63,6 +63,8 @@ class SchemaBuilder:
         properties, required = {}, []
         for key, field, default in data_fields(cls):
             properties[key] = self.of_type(field.type)
+            if getattr(cls, "null_is_absent", False) and default not in (attrs.NOTHING, None):
+                properties[key] = {"anyOf": [properties[key], {"type": "null"}]}
             if text := self.description(cls, key):
                 properties[key]["description"] = text
             if default is attrs.NOTHING:

@@ -6,6 +6,7 @@ name (`if_` reads `if`), and a field with `init=False` or `eq=False` is not data
 
 - `expand(value)`, a static method that turns a short form into the full mapping;
 - `variant(mapping)`, a static method on a base class that picks the subclass;
+- `null_is_absent = True`, if programs send it: Go and Java write null for an optional field that is not set;
 - `__attrs_post_init__`, raising `Invalid` for a fault that spans fields.
 """
 

@@ -1,22 +1,23 @@
 """YAML 1.2 to plain data with line numbers.
 
 The data is built from the parser's events, because the library's composer accepts duplicate keys, expands aliases
-without bound and overflows the C stack on deep nesting.
+without bound, overflows the C stack on deep nesting, and reads `no` and `010` as YAML 1.1 does.
 """
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from ruamel.yaml import YAML, events, nodes
-from ruamel.yaml.error import YAMLError
+import yaml
+from yaml import YAMLError, events
 
 from battlesim import limits
 from battlesim.inputs.problems import shown
+from battlesim.inputs.scalars import EMPTY, plain_scalar
 
 Lines = dict[tuple[int, str | int], int]  # (id of a container, key in it) to the line
 
-_CONSTRUCTED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
+_PARSER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 _LOOKALIKE = re.compile(r"^[ -]*[\u00a0\u3000]|^[ -]*\w+(:[\u00a0\u3000]|：)")
 _QUOTE_ADVICE = ' If this is a formula or a name with ": " or "?" in it, or one that starts with "!", put it in quotes.'
 
@@ -30,7 +31,7 @@ class Unreadable(Exception):
 
 
 def read_yaml(text: str) -> tuple[Any, Lines, list[tuple[int, str]]]:
-    """The data, its lines, and the faults that did not stop the reading."""
+    """The data, its lines, and the faults that did not stop the reading. A value that is left out is `EMPTY`."""
     reader = _Reader(text)
     try:
         return reader.document(), reader.lines, reader.faults
@@ -38,6 +39,8 @@ def read_yaml(text: str) -> tuple[Any, Lines, list[tuple[int, str]]]:
         mark = getattr(error, "problem_mark", None)
         line = mark.line + 1 if mark else text.encode().count(b"\n", 0, getattr(error, "position", 0)) + 1
         problem = getattr(error, "problem", None) or getattr(error, "reason", "cannot be read")
+        if "nesting depth" in problem:
+            raise Unreadable((line, f"nested more than {limits.NESTING} deep")) from None
         source = "".join(text.split("\n")[line - 1 : line])
         advice = _QUOTE_ADVICE if "?" in source or "!" in source or "mapping values" in problem else ""
         # A key that has one of these is read as text, and the parser may stumble only on the next line.
@@ -53,22 +56,20 @@ def read_yaml(text: str) -> tuple[Any, Lines, list[tuple[int, str]]]:
 
 class _Reader:
     def __init__(self, text: str) -> None:
-        self.yaml = YAML(typ="safe")
-        self.events: Iterator[Any] = self.yaml.parse(text)
+        self.events: Iterator[Any] = yaml.parse(text, _PARSER)
         self.lines: Lines = {}
         self.faults: list[tuple[int, str]] = []
         self.anchors: dict[str, tuple[Any, int]] = {}
-        self.scalars: dict[str, Any] = {}
         self.size = 0
 
     def document(self) -> Any:
-        data = None
+        data = EMPTY
         for event in self.events:
             if isinstance(event, events.DocumentStartEvent):
                 found = self.value(next(self.events), 0)
-                if found is not None and data is not None:
+                if found not in (EMPTY, None) and data not in (EMPTY, None):
                     raise Unreadable((_line(event), 'a file holds one document. Remove this "---" or split the file.'))
-                data = data if found is None else found
+                data = found if data in (EMPTY, None) else data
         return data
 
     def value(self, event: Any, depth: int) -> Any:
@@ -85,7 +86,8 @@ class _Reader:
         before = self.size
         self.grow(1, event)
         if isinstance(event, events.ScalarEvent):
-            value = self.scalar(event)
+            plain = event.implicit[0] and len(event.value) <= limits.ID_CHARS
+            value = plain_scalar(event.value) if plain else event.value
         elif isinstance(event, events.SequenceStartEvent):
             value = self.sequence(depth)
         else:
@@ -98,22 +100,6 @@ class _Reader:
         self.size += size
         if self.size > limits.VALUES:
             raise Unreadable((_line(event), f"more than {limits.VALUES:,} values, counting what aliases repeat"))
-
-    def scalar(self, event: Any) -> Any:
-        text = event.value
-        if not event.implicit[0] or len(text) > limits.ID_CHARS:
-            return text
-        if text not in self.scalars:
-            tag = str(self.yaml.resolver.resolve(nodes.ScalarNode, text, (True, False)))
-            self.scalars[text] = text
-            if (
-                tag in _CONSTRUCTED
-                and text.strip("+-._") not in ("0x", "0o", "0b")
-                and (text.strip("+-._") or not text)
-            ):
-                constructor = self.yaml.constructor
-                self.scalars[text] = constructor.yaml_constructors[tag](constructor, nodes.ScalarNode(tag, text))
-        return self.scalars[text]
 
     def sequence(self, depth: int) -> list[Any]:
         items: list[Any] = []
@@ -129,6 +115,8 @@ class _Reader:
             if not isinstance(event, events.ScalarEvent):
                 raise Unreadable((_line(event), "a key must be a plain name"))
             key, value = event.value, self.value(next(self.events), depth + 1)
+            if value is EMPTY and ":" in key:
+                raise Unreadable((_line(event), f"{shown(key)} is one word to YAML. Put a space after the colon."))
             if key == "<<":
                 merged += value if isinstance(value, list) else [value]
                 if not all(isinstance(base, dict) for base in merged):

@@ -43,6 +43,8 @@ class Claim:
 
 @attrs.frozen(kw_only=True)
 class Opening:
+    null_is_absent = True
+
     request: Request
     segment_ms: Annotated[int, checks.Whole(100, 60_000)] | None = None
     push_at: PushAt = DEFAULT_PUSH_AT
@@ -54,6 +56,8 @@ class Opening:
 
 @attrs.frozen(kw_only=True)
 class Hello:
+    null_is_absent = True
+
     type: Literal["hello"]
     token: str
     from_ms: Annotated[int, checks.Whole(0)] = 0

@@ -6,13 +6,13 @@ Unless a test says otherwise a unit has 1000 hp and 100 attack, and takes a turn
 from pathlib import Path
 
 import pytest
-from ruamel.yaml import YAML
 
 import battlesim as bs
+from battlesim.inputs.documents import read_document
 
 from scenario import battle, dummy, unit
 
-GAME = YAML(typ="safe").load(Path(__file__).with_name("more_heroes.yaml"))
+GAME = read_document(Path(__file__).with_name("more_heroes.yaml"), bs.ContentError).data
 
 
 def fought(allies, enemies, **more):

@@ -92,7 +92,7 @@ def test_a_mistake_fails_the_schema_as_it_fails_the_loader(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "units:",
+        "units: null",
         "$schema: content.schema.json",
         "skills: {s: {like: t}}",
         "units: {u: {ai: smart, passives: [7, {status: s, with: {x: 1}}]}, v: {ai: [s, {skill: t}]}}",

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import arena_simpy
-from ruamel.yaml import YAML
+import yaml
 
 import battlesim as bs
 
@@ -70,7 +70,7 @@ def large_game(small):
             game["skills"][id]["effects"][0]["damage"] += f" + {len(game['skills'])}"
         game["units"][f"hero_{hero}"] = {"stats": {"max_hp": 3000 + hero, "speed": 100, "atk": 60}, "skills": skills}
     with tempfile.TemporaryDirectory() as folder:
-        YAML(typ="safe").dump(game, Path(folder, "game.yaml"))
+        Path(folder, "game.yaml").write_text(yaml.safe_dump(game, default_flow_style=None), encoding="utf-8")
         start = time.perf_counter()
         content = bs.load_content(folder)
         bs.resolve_battle(content, {"teams": [{"units": [{"template": "fighter"}]}] * 2})

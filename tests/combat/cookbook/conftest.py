@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
-from ruamel.yaml import YAML
+
+from battlesim.inputs.yaml_reader import read_yaml
 
 from scenario import battle
 
@@ -17,8 +18,7 @@ def recipes():
     opening, *rest = re.split(r"^## (\d+)\. ", PAGE.read_text(encoding="utf-8"), flags=re.MULTILINE)
     sections = {0: opening} | {int(number): text for number, text in zip(rest[::2], rest[1::2], strict=True)}
     return {
-        number: YAML(typ="safe").load(re.search(r"```yaml\n(.*?)```", text, re.DOTALL)[1])
-        for number, text in sections.items()
+        number: read_yaml(re.search(r"```yaml\n(.*?)```", text, re.DOTALL)[1])[0] for number, text in sections.items()
     }
 
 
