@@ -6,6 +6,7 @@ from typing import Any
 
 import attrs
 
+from battlesim.balance.score import score_of
 from battlesim.combat.fight import Fight
 from battlesim.combat.meters import Sums
 from battlesim.combat.resolve import fight_out, prepare
@@ -13,7 +14,7 @@ from battlesim.content.load import Content, load_content
 from battlesim.content.request import Request, load_request
 from battlesim.errors import ContentError
 from battlesim.inputs.documents import Source
-from battlesim.lab import replication_seed
+from battlesim.lab import Estimate, replication_seed
 
 ContentSource = Content | Source | None
 RequestSource = Request | Source
@@ -50,6 +51,11 @@ class Totals:
     @property
     def runs(self) -> int:
         return self.counts["runs",]
+
+    @property
+    def score(self) -> Estimate:
+        """Side 0's."""
+        return score_of(self.won_by(0), self.won_by(1), self.runs)
 
     def won_by(self, winner: int) -> int:
         """-1 is nobody."""

@@ -9,6 +9,7 @@ import attrs
 
 from battlesim.balance.fights import ContentSource, Key, Shipped, Totals, as_content, fought
 from battlesim.balance.results import FORMAT, as_data
+from battlesim.balance.score import score_of
 from battlesim.balance.study import study_of
 from battlesim.combat.compiler.definitions import rulebook_of
 from battlesim.combat.muster import Muster
@@ -18,7 +19,7 @@ from battlesim.errors import RequestError
 from battlesim.inputs.documents import Document, Source, read_document
 from battlesim.inputs.problems import Invalid, Problem, describe, shown
 from battlesim.inputs.structure import check_for
-from battlesim.lab import Estimate, Progress, replication_seed, share_of
+from battlesim.lab import Estimate, Progress, replication_seed
 from battlesim.lab.replications import Where
 
 MOST_TEAMS = 64
@@ -28,7 +29,7 @@ _PRECISION = 0.02
 
 @attrs.frozen(kw_only=True)
 class League:
-    """`wins[i][j]` is team i's share of its `runs` fights with team j, and `overall[i]` its share of all its fights."""
+    """`wins[i][j]` is team i's score in its `runs` fights with team j, and `overall[i]` its score in all its fights."""
 
     teams: tuple[str, ...]
     wins: tuple[tuple[Estimate | None, ...], ...]
@@ -73,10 +74,15 @@ def round_robin(
             index, message = total.firsts["limit",]
             request = attrs.evolve(job.requests()[index % 2], seed=replication_seed(job.seed, index))
             limits[f"{names[a]} against {names[b]}"] = {"message": message, "request": request.to_dict()}
+
+    def against(team: int, others: list[int]) -> Estimate:
+        wins, losses = sum(won[team, other] for other in others), sum(won[other, team] for other in others)
+        return score_of(wins, losses, each * len(others))
+
     return League(
         teams=tuple(names),
-        wins=tuple(tuple(None if a == b else share_of(won[a, b], each) for b in places) for a in places),
-        overall=tuple(share_of(sum(won.get((a, b), 0) for b in places), each * (len(names) - 1)) for a in places),
+        wins=tuple(tuple(None if a == b else against(a, [b]) for b in places) for a in places),
+        overall=tuple(against(a, [b for b in places if b != a]) for a in places),
         runs=each,
         seed=study.seed,
         fingerprint=game.fingerprint,
@@ -88,7 +94,7 @@ def round_robin(
 
 
 def _widest(totals: list[Totals]) -> float:
-    return max(share_of(each.counts["won", way], each.runs).reach for each in totals for way in (1, -1))
+    return max(score_of(each.counts["won", 1], each.counts["won", -1], each.runs).reach for each in totals)
 
 
 @attrs.frozen

@@ -17,7 +17,7 @@ def win_rate(
     workers: Where = None,
     progress: Progress | None = None,
 ) -> WinRate:
-    """Side 0's share of all fights with its 95% interval, and their lengths, meters and telling seeds.
+    """Side 0's share of wins and its `score`, with 95% intervals, and the fights' lengths, meters and telling seeds.
 
     It fights `runs` times, or until the interval reaches no further than `precision`: by default 0.01, one point.
     Fight `i` has the seed "SEED/i", in place of the request's. `workers` is a number of processes or an executor;
@@ -25,9 +25,9 @@ def win_rate(
     """
     game = as_content(content)
     with study_of(runs, precision, seed, workers, progress) as study:
-        (totals,) = study.measure([Matchup.checked(game, as_request(request), study.seed)], reach_of_wins)
+        (totals,) = study.measure([Matchup.checked(game, as_request(request), study.seed)], _reach)
     return win_rate_of(totals, study.seed, game.fingerprint)
 
 
-def reach_of_wins(totals: list[Totals]) -> float:
-    return max(share_of(each.won_by(0), each.runs).reach for each in totals)
+def _reach(totals: list[Totals]) -> float:
+    return max(max(each.score.reach, share_of(each.won_by(0), each.runs).reach) for each in totals)

@@ -17,17 +17,18 @@ from battlesim.balance.fights import (
     unpinned,
 )
 from battlesim.balance.results import FORMAT, WinRate, as_data, win_rate_of
+from battlesim.balance.score import half_points, score_change
 from battlesim.balance.study import study_of
 from battlesim.combat.meters import Sums
 from battlesim.errors import RequestError
 from battlesim.lab import Estimate, Progress, mean_of_sums, replication_seed
-from battlesim.lab.paired import Comparison, share_difference
+from battlesim.lab.paired import Comparison
 from battlesim.lab.replications import Where
 
 
 @attrs.frozen(kw_only=True)
 class Patch(Comparison):
-    """`difference` is the change in side 0's win rate: the fights `gained` less those `lost`, as a share of all."""
+    """`difference` is the change in side 0's score. Its result got better in `gained` fights, and worse in `lost`."""
 
     new: WinRate
     old: WinRate
@@ -35,6 +36,10 @@ class Patch(Comparison):
     lost: int
     length_change_ms: Estimate
     flipped: dict[str, str]  # the first seed that was "gained", and the first "lost"
+
+    @property
+    def compared(self) -> tuple[Estimate, Estimate]:
+        return self.new.score, self.old.score
 
     def to_data(self) -> dict[str, Any]:
         more = {name: as_data(getattr(self, name)) for name in ("gained", "lost", "length_change_ms", "flipped")}
@@ -60,8 +65,9 @@ def compare_content(
     same = new_game.fingerprint == old_game.fingerprint and after == before
 
     def difference(totals: Totals) -> Estimate:
-        gained, lost, pairs = (totals.counts[name,] for name in ("gained", "lost", "pairs"))
-        return Estimate(0.0, 0.0, 0.0) if same and not gained + lost else share_difference(gained, lost, pairs)
+        up, down = (totals.counts["half_points", name] for name in ("gained", "lost"))
+        changed, pairs = totals.counts["gained",] + totals.counts["lost",], totals.counts["pairs",]
+        return Estimate(0.0, 0.0, 0.0) if same and not changed else score_change(up, down, changed, pairs)
 
     with study_of(runs, precision, seed, workers, progress) as study:
         ours = Matchup.checked(new_game, after, study.seed)
@@ -102,8 +108,9 @@ class _Pair:
             longer_ms = new.playback_ms() - old.playback_ms()
             changes["longer_ms",] += longer_ms
             changes["longer_squares",] += longer_ms * longer_ms
-            if (new.winner == 0) != (old.winner == 0):
-                flip = ("gained" if new.winner == 0 else "lost",)
+            if step := half_points(new.winner, 0) - half_points(old.winner, 0):
+                flip = ("gained" if step > 0 else "lost",)
+                changes["half_points", *flip] += abs(step)
                 changes[flip] += 1
                 totals.firsts.setdefault(flip, (index,))
         totals.counts.update(changes)

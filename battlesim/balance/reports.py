@@ -19,6 +19,7 @@ from battlesim.lab.report import Chart, Command, Part, Report, Table, amount, pe
 Watch = Callable[[str], str]  # the command that shows the fight with a seed
 
 _LEGEND = "± is the 95% interval."
+_HALF = "A fight with no winner counts as half a win."
 
 
 def win_rate_report(result: WinRate, watch: Watch) -> Report:
@@ -33,12 +34,14 @@ def win_rate_report(result: WinRate, watch: Watch) -> Report:
         [name.replace("_", " "), each.seed, _seconds(each.duration_ms)] for name, each in result.examples.items()
     ]
     worth_watching = result.examples.get("limit") or next(iter(result.examples.values()))
+    score = f"{percent(result.score.value)} ({_interval(result.score)})"
     return Report(
-        f"Side 0 wins {percent(result.value)} ({_interval(result)}) of {result.runs:,} fights",
+        f"Side 0 {f'scores {score} in' if result.undecided else f'wins {score} of'} {result.runs:,} fights",
         [
             *_limit_warning(result),
             Table(["", "fights", "share", "95% interval"], rows),
-            f"The score at the time limit decided {percent(scored)} of the fights." if scored else "",
+            _HALF if result.undecided else "",
+            f"timeout_score decided {percent(scored)} of the fights." if scored else "",
             Table(
                 ["", "mean", "shortest", "5%", "median", "95%", "longest"], [["Length", mean, *map(_seconds, marks)]]
             ),
@@ -61,6 +64,7 @@ def win_rate_report(result: WinRate, watch: Watch) -> Report:
 def patch_report(patch: Patch, watch: Watch) -> Report:
     new, old, change = patch.new, patch.old, patch.difference
     shares = {"Side 0 wins": "wins", "Side 1 wins": "losses", "Draw": "draws", "Timeout": "timeouts", "Limit": "limits"}
+    shares |= {"Side 0 scores": "score"} if new.undecided or old.undecided else {}
     rows = [
         [name, *(with_reach(getattr(result, field), share=True) for result in (old, new))]
         for name, field in shares.items()
@@ -82,12 +86,13 @@ def patch_report(patch: Patch, watch: Watch) -> Report:
             *_limit_warning(new, "new: "),
             *_limit_warning(old, "old: "),
             Table(["", "old", "new"], rows),
-            f"On the same {new.runs:,} seeds, side 0 gained {patch.gained:,} fights and lost {patch.lost:,}. "
+            _HALF if new.undecided or old.undecided else "",
+            f"On the same {new.runs:,} seeds, side 0 did better in {patch.gained:,} and worse in {patch.lost:,}. "
             f"The mean length changed by {longer[0]} to {longer[1]} s.",
             f"Sharing seeds made the interval {patch.narrowing:.1f} times narrower than unrelated seeds would."
             if any(patch.flipped) and math.isfinite(patch.narrowing)
             else "",
-            Chart("Side 0's win rate", functools.partial(charts.before_and_after, old, new), (5.2, 2)),
+            Chart("Side 0's score", functools.partial(charts.before_and_after, old.score, new.score), (5.2, 2)),
             Chart("The change, with its 95% interval", functools.partial(charts.change, change), (5.2, 2)),
             Table(["side", "unit", "survives", "dealt", "taken", "healed"], units, names=2),
             *watching,
@@ -111,10 +116,10 @@ def league_report(league: League) -> Report:
         f"{len(order)} teams, {league.runs:,} fights for each pair",
         [
             Table(["team", "overall", *(f"v {place + 1}" for place in range(len(order)))], rows),
-            f"A cell is the row's share of its fights with the column, from both sides, to ±{100 * reach:.1f} points.",
+            f"A cell is the row's score against the column, from both sides, to ±{100 * reach:.1f} points.",
             *_undecided(league.undecided, league.limits),
             Chart(
-                "How often the row beats the column", functools.partial(charts.league, league, order), (side + 2, side)
+                "The row's score against the column", functools.partial(charts.league, league, order), (side + 2, side)
             ),
         ],
     )
@@ -133,10 +138,10 @@ def ranking_report(ranking: Ranking) -> Report:
     return Report(
         f"{len(standings)} units in {ranking.runs:,} fights between random teams of {ranking.team_size}",
         [
-            Table(["unit", "verdict", "team wins", "survives", "dealt", "taken", "healed"], rows, names=2),
+            Table(["unit", "verdict", "team score", "survives", "dealt", "taken", "healed"], rows, names=2),
             f"{' '.join(found) or 'Every unit is fair.'} Fair is {band}. {_LEGEND}",
             *_undecided(ranking.undecided, ranking.limits),
-            Chart("How often a unit's team wins", functools.partial(charts.ranking, ranking), size),
+            Chart("The score of a unit's team", functools.partial(charts.ranking, ranking), size),
         ],
     )
 
@@ -147,23 +152,27 @@ def solution_report(solution: Solution) -> Report:
     if solution.outcome == "met":
         title, detail = f"{setting} gives side 0 {rate}", f"The target is {target}."
         if solution.between:
-            detail += f" The rate crosses it between {solution.between[0]} and {solution.between[1]}."
+            detail += f" The score crosses it between {solution.between[0]} and {solution.between[1]}."
     elif solution.between:
         low, high = (next(t for t in solution.tried if t.value == value) for value in solution.between)
-        title = f"The win rate jumps over {target}"
+        title = f"The score jumps over {target}"
         detail = f"It is {percent(low.wins.value)} at {low.value} and {percent(high.wins.value)} at {high.value}. "
         detail += f"The nearest is {setting}. A step below {solution.step:g} may come closer."
     else:
         title = f"No value from {solution.tried[0].value} to {solution.tried[-1].value} was found to give {target}"
         detail = f"The nearest is {setting}, with {rate}. Try a wider range, and check that this battle uses the value."
     rows = [[str(each.value), with_reach(each.wins, share=True), f"{each.runs:,}"] for each in solution.tried]
+    undecided = max(each.undecided / each.runs for each in solution.tried)
     return Report(
         title,
         [
             detail,
-            f"{solution.limits:,} fights passed a limit, and count as not won." if solution.limits else "",
-            Table(["value", "side 0 wins", "fights"], rows, names=0),
-            Chart("Side 0's win rate at the values tried", functools.partial(charts.solution, solution), (6.5, 3.8)),
+            f"At the values tried, up to {percent(undecided)} of the fights had no winner. {_HALF}"
+            if undecided
+            else "",
+            f"{solution.limits:,} fights passed a limit." if solution.limits else "",
+            Table(["value", "side 0 scores", "fights"], rows, names=0),
+            Chart("Side 0's score at the values tried", functools.partial(charts.solution, solution), (6.5, 3.8)),
         ],
     )
 
@@ -188,20 +197,23 @@ def _verdict(patch: Patch) -> str:
         return "No change: the two versions are the same"
     if patch.verdict == "unclear":
         seen = "No clear change" if patch.gained + patch.lost else "No fight changed its winner"
-        return f"{seen}: side 0's win rate moved by {low} to {high} points"
-    way = "more" if patch.verdict == "higher" else "less"
-    return f"Side 0 wins {way} often: {100 * change.value:+.2f} points ({low} to {high})"
+        return f"{seen}: side 0's score moved by {low} to {high} points"
+    way = "wins more often" if patch.verdict == "higher" else "wins less often"
+    if patch.new.undecided or patch.old.undecided:
+        way = f"scores {patch.verdict}"
+    return f"Side 0 {way}: {100 * change.value:+.2f} points ({low} to {high})"
 
 
 def _limit_warning(result: WinRate, version: str = "") -> Iterator[Part]:
     if example := result.examples.get("limit"):
         count = round(result.limits.value * result.runs)
-        yield f"{version}{count:,} fights passed a limit, and count as not won. Seed {example.seed}: {example.message}"
+        yield f"{version}{count:,} fights passed a limit, and have no winner. Seed {example.seed}: {example.message}"
 
 
 def _undecided(counts: Mapping[str, int], limits: Mapping[str, Mapping[str, Any]]) -> Iterator[Part]:
     if any(counts.values()):
-        yield f"Fights with no winner: {', '.join(f'{n:,} by {reason}' for reason, n in counts.items() if n)}."
+        reasons = ", ".join(f"{count:,} by {reason}" for reason, count in counts.items() if count)
+        yield f"Fights with no winner: {reasons}. Each counts as half a win."
     for name, limit in list(limits.items())[:5]:
         yield f"Limit, {name}: {limit['message']} The JSON output holds its request."
 

@@ -71,12 +71,13 @@ class WinRate(Estimate):
     """Side 0's share of all fights, and what else they showed.
 
     This, `losses`, `draws`, `timeouts` and `limits` add up to 1. A timeout that a `timeout_score` decides is a win or
-    a loss, and is also in `scored_timeouts`.
+    a loss, and is also in `scored_timeouts`. `score` adds half of the fights with no winner to the wins.
     """
 
     runs: int
     seed: str
     fingerprint: str
+    score: Estimate
     losses: Estimate
     draws: Estimate
     timeouts: Estimate
@@ -90,6 +91,11 @@ class WinRate(Estimate):
     @property
     def wins(self) -> Estimate:
         return Estimate(self.value, self.low, self.high)
+
+    @property
+    def undecided(self) -> float:
+        """The share of fights with no winner."""
+        return self.draws.value + self.timeouts.value + self.limits.value
 
     def __repr__(self) -> str:
         return f"<WinRate {self:.2%} in {self.runs:,} fights>"
@@ -122,6 +128,7 @@ def win_rate_of(totals: Totals, seed: str, fingerprint: str) -> WinRate:
         runs=runs,
         seed=seed,
         fingerprint=fingerprint,
+        score=totals.score,
         losses=share_of(totals.won_by(1), runs),
         draws=share_of(totals.ended_by("draw"), runs),
         timeouts=share_of(unscored, runs),

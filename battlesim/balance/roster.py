@@ -9,6 +9,7 @@ import attrs
 from battlesim import limits
 from battlesim.balance.fights import ContentSource, Key, Shipped, Totals, as_content, fought
 from battlesim.balance.results import FORMAT, UnitMeans, as_data, unit_means
+from battlesim.balance.score import half_points, score_of
 from battlesim.balance.study import study_of
 from battlesim.combat.meters import Sums
 from battlesim.content.load import Content
@@ -17,7 +18,7 @@ from battlesim.errors import RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.problems import printable, unknown
 from battlesim.kernel import Seed
-from battlesim.lab import Estimate, Progress, replication_seed, share_of
+from battlesim.lab import Estimate, Progress, replication_seed
 from battlesim.lab.arguments import argument
 from battlesim.lab.replications import Where
 
@@ -26,7 +27,7 @@ Verdict = Literal["strong", "fair", "weak", "unclear"]
 
 @attrs.frozen(kw_only=True)
 class Standing:
-    """`wins` is the share of its `fights` that the unit's team won, with half for a fight that nobody won."""
+    """`wins` is the score of the unit's team in its `fights`."""
 
     unit: str
     wins: Estimate
@@ -79,12 +80,12 @@ def rank_units(
     margin = argument("margin", margin, checks.Number(0, 0.5))
     with study_of(runs, precision, seed, workers, progress) as study:
         draft = _Draft(Shipped(game), roster, size, level, study.seed)
-        (totals,) = study.measure([draft], lambda totals: max(_wins(totals[0], unit).reach for unit in roster))
+        (totals,) = study.measure([draft], lambda totals: max(_score(totals[0], unit).reach for unit in roster))
     means = {row.id: row for row in unit_means(totals) if row.kind == "unit"}
     standings = [
         Standing(
             unit=unit,
-            wins=(wins := _wins(totals, unit)),
+            wins=(wins := _score(totals, unit)),
             fights=totals.counts["fights", unit],
             verdict=_verdict(wins, margin),
             means=means.get(unit),
@@ -148,13 +149,14 @@ class _Draft:
             for side, team in enumerate(request.teams):
                 for unit in team.units:
                     counts["fights", unit.template] += 1
-                    counts["half_points", unit.template] += 1 if fight.winner < 0 else 2 * (fight.winner == side)
+                    counts["half_points", unit.template, half_points(fight.winner, side)] += 1
         return Totals(sums, counts)
 
 
-def _wins(totals: Totals, unit: str) -> Estimate:
+def _score(totals: Totals, unit: str) -> Estimate:
     fights = totals.counts["fights", unit]
-    return share_of(totals.counts["half_points", unit] / 2, fights) if fights else Estimate(0.5, 0.0, 1.0)
+    won, lost = totals.counts["half_points", unit, 2], totals.counts["half_points", unit, 0]
+    return score_of(won, lost, fights) if fights else Estimate(0.5, 0.0, 1.0)
 
 
 def _verdict(wins: Estimate, margin: float) -> Verdict:

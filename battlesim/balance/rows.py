@@ -22,7 +22,7 @@ def win_rate_rows(result: WinRate) -> Rows:
 
 def patch_rows(patch: Patch) -> Rows:
     yield ["version", *_FIGURE]
-    for name, change in ("wins", patch.difference), ("mean_ms", patch.length_change_ms):
+    for name, change in ("score", patch.difference), ("mean_ms", patch.length_change_ms):
         yield ["change", None, None, None, None, name, *cells_of(change)]
     for version, result in ("old", patch.old), ("new", patch.new):
         yield from ([version, *row] for row in _figures(result))
@@ -52,7 +52,7 @@ def solution_rows(solution: Solution) -> Rows:
 def _figures(result: WinRate) -> Rows:
     nobody: list[object] = [None] * 4
     yield [*nobody, "fights", result.runs, None, None]
-    for name in "wins", "losses", "draws", "timeouts", "limits", "scored_timeouts":
+    for name in "wins", "losses", "draws", "timeouts", "limits", "scored_timeouts", "score":
         yield [*nobody, name, *cells_of(getattr(result, name))]
     yield [*nobody, "mean_ms", *cells_of(result.length.mean_ms)]
     for name in "min_ms", "p5_ms", "p50_ms", "p95_ms", "max_ms":

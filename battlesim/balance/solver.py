@@ -1,4 +1,4 @@
-"""Which value of one number gives side 0 a chosen win rate."""
+"""Which value of one number gives side 0 a chosen score."""
 
 import itertools
 import math
@@ -15,7 +15,7 @@ from battlesim.balance.variation import Variation, blamed
 from battlesim.errors import BattlesimError, RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.problems import printable
-from battlesim.lab import Estimate, Progress, share_of
+from battlesim.lab import Estimate, Progress
 from battlesim.lab.arguments import argument
 from battlesim.lab.replications import Where
 
@@ -28,16 +28,17 @@ _REFINEMENTS = 2
 @attrs.frozen
 class Trial:
     value: float
-    wins: Estimate
+    wins: Estimate  # the score
     runs: int
+    undecided: int  # fights with no winner
 
 
 @attrs.frozen(kw_only=True)
 class Solution:
-    """`value` is the nearest to the target of those tried, and `wins` its rate on seeds that the search never saw.
+    """`value` is the nearest to the target of those tried, and `wins` its score on seeds that the search never saw.
 
-    The rate crosses the target `between` two values, whose rates are surely on either side of it. `outcome` is "met",
-    "jumps" if the rate leaps over the target in one step, or "out of reach" if it never crosses.
+    The score crosses the target `between` two values, whose scores are surely on either side of it. `outcome` is "met",
+    "jumps" if the score leaps over the target in one step, or "out of reach" if it never crosses.
     """
 
     path: str
@@ -164,7 +165,7 @@ class _Search:
         return low, high
 
     def _closed_in(self, sure: int, near: int) -> int:
-        """A value nearer the crossing whose rate is still surely on the same side."""
+        """A value nearer the crossing whose score is still surely on the same side."""
         unsure = 0
         while abs(sure - near) > 1 and unsure < _REFINEMENTS:
             middle = (sure + near) // 2
@@ -175,7 +176,7 @@ class _Search:
         return sure
 
     def _side(self, place: int) -> int:
-        """-1 if the rate is below the target, 1 if above, and 0 if its interval holds the target."""
+        """-1 if the score is below the target, 1 if above, and 0 if its interval holds the target."""
         if place not in self._tried:
             self._tried[place] = self._trial(place, self._study.seed, early=True)
         wins = self._tried[place].wins
@@ -183,12 +184,12 @@ class _Search:
 
     def _trial(self, place: int, seed: str, *, early: bool) -> Trial:
         def reach(totals: list[Totals]) -> float:
-            wins = share_of(totals[0].won_by(0), totals[0].runs)
+            wins = totals[0].score
             return 0 if early and abs(wins.value - self._target) > _SURELY * wins.reach else wins.reach
 
         (totals,) = self._study.measure([self._matchup(place, seed)], reach)
         self._limits += totals.ended_by("limit")
-        return Trial(self._value_of(place), share_of(totals.won_by(0), totals.runs), totals.runs)
+        return Trial(self._value_of(place), totals.score, totals.runs, totals.won_by(-1))
 
     def _matchup(self, place: int, seed: str) -> Matchup:
         values = {self._path: self._value_of(place)}

@@ -40,7 +40,7 @@ def run(
     ] = None,
     round_robin: Annotated[bool, typer.Option("--round-robin", help="Play the teams from both sides.")] = False,
     solve: Annotated[str | None, typer.Option(metavar="PATH", help="Find the value that gives the --target.")] = None,
-    target: Annotated[str | None, typer.Option(metavar="SHARE", help="Side 0's win rate. Left out, 50%.")] = None,
+    target: Annotated[str | None, typer.Option(metavar="SHARE", help="Side 0's score. Left out, 50%.")] = None,
     between: Annotated[str | None, typer.Option(metavar="LOW..HIGH[:STEP]", help="Where --solve looks.")] = None,
     rank: Annotated[
         str | None, typer.Option(metavar="TAG,ID,...", help="Rank these units, or all, in random teams.")

@@ -27,9 +27,14 @@ class Comparison:
         return "identical" if self.difference.half_width == 0 else "unclear"
 
     @property
+    def compared(self) -> tuple[Estimate, Estimate]:
+        """The new and the old figure whose difference this is."""
+        return self.new, self.old
+
+    @property
     def narrowing(self) -> float:
         """How many times wider the interval would be with unrelated seeds. Its square is the saving in runs."""
-        unpaired = math.hypot(self.new.half_width, self.old.half_width)
+        unpaired = math.hypot(*(figure.half_width for figure in self.compared))
         paired = self.difference.half_width
         if paired == unpaired:
             return 1.0
@@ -59,7 +64,7 @@ def compare_paired(new: Sequence[float], old: Sequence[float]) -> Comparison:
     return Comparison(mean_of(ours), mean_of(theirs), difference)
 
 
-def share_difference(gained: int, lost: int, pairs: int) -> Estimate:
+def share_difference(gained: float, lost: float, pairs: int) -> Estimate:
     """The change in a share, from the pairs in which only the new variant succeeded, and only the old.
 
     The interval is Tango's score interval, which stays honest when few pairs differ, or none.

@@ -84,18 +84,25 @@ def _heat(points: list[Point], name: str, across: str, down: str, axes: Any) -> 
     columns, rows = (_ordered(points, path) for path in (across, down))
     found = {key: members[0].figures[name].value for key, members in _grouped(points, across, down).items()}
     cells = [[found.get((column, row), math.nan) for column in columns] for row in rows[::-1]]
-    heat_map(axes, cells, columns, rows[::-1], "even" if name == "wins" else "share" * (name in points[0].shares))
+    heat_map(
+        axes, cells, columns, rows[::-1], "even" if _is_score(points, name) else "share" * (name in points[0].shares)
+    )
     axes.set(xlabel=label(across), ylabel=label(down, 34))
 
 
 def _coloured(points: list[Point], name: str, across: str, down: str, axes: Any) -> None:
     places = [[point.values[path] for point in points] for path in (across, down)]
-    scale: dict[str, Any] = {"cmap": "RdBu", "vmin": 0, "vmax": 1} if name == "wins" else {}
+    scale: dict[str, Any] = {"cmap": "RdBu", "vmin": 0, "vmax": 1} if _is_score(points, name) else {}
     values = [point.figures[name].value for point in points]
     bar = axes.figure.colorbar(axes.scatter(*places, 50, values, edgecolors="0.5", linewidths=0.5, **scale), ax=axes)
     if name in points[0].shares:
         as_percent(bar.ax.yaxis)
     axes.set(xlabel=label(across), ylabel=label(down, 34))
+
+
+def _is_score(points: list[Point], name: str) -> bool:
+    """Whether 50% means an even fight. It does for the share of wins only if every fight has a winner."""
+    return name in points[0].shares and all(point.figures[name] == point.figures.get("score") for point in points)
 
 
 def _over_time(points: list[Point], name: str, paths: list[str], axes: Any) -> None:

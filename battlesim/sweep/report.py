@@ -10,7 +10,7 @@ from battlesim.sweep.charts import charts_of, spelled
 from battlesim.sweep.results import Sweep
 
 _USUAL = {
-    "fights": ("wins", "draws", "timeouts", "limits", "length_s"),
+    "fights": ("score", "wins", "draws", "timeouts", "limits", "length_s"),
     "queue": ("mean_s", "p50_s", "p95_s", "matched", "with_bots", "gave_up", "timed_out"),
 }
 _MOST_NOTES = 12
@@ -21,7 +21,9 @@ def sweep_report(result: Sweep, figures: Sequence[str] = ()) -> Report:
     points, known = result.points, _figures(result)
     if strays := [name for name in figures if name not in known]:
         raise RequestError([printable(unknown("figure", name, known)) for name in strays])
-    usual = _USUAL.get(result.kind, known)
+    usual: Sequence[str] = _USUAL.get(result.kind, known)
+    if result.kind == "fights" and all(p.figures.get("score") in (None, p.figures["wins"]) for p in points):
+        usual = usual[1:]  # every fight had a winner
     telling = [name for name in usual if any(name in p.figures and p.figures[name].value for p in points)]
     shown = list(dict.fromkeys(figures or [*usual[:1], *telling]))
     rows = [
@@ -40,6 +42,8 @@ def sweep_report(result: Sweep, figures: Sequence[str] = ()) -> Report:
             *charts_of(result, shown),
             Table([*result.paths, *shown], rows, names=0),
             "± is the 95% interval." + f" {reused:,} of the points were already in the store." * bool(reused),
+            "In the score, a fight with no winner counts as half a win."
+            * (result.kind == "fights" and "score" in shown),
             *_notes(result),
         ],
     )

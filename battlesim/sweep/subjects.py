@@ -76,8 +76,8 @@ def _fights_measured(seed: str, fingerprint: str, batches: Iterator[Totals]) -> 
     limit = result.examples.get("limit")
     return Measured(
         runs=result.runs,
-        figures={**shares, "length_s": length_s, **damage},
-        shares=tuple(shares),
+        figures={**shares, "length_s": length_s, **damage, "score": result.score},
+        shares=(*shares, "score"),
         notes=(f"Seed {limit.seed}: {limit.message}",) if limit else (),
         detail=result.to_data(),
     )
