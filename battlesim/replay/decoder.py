@@ -8,11 +8,15 @@ import attrs
 
 from battlesim import limits
 from battlesim.replay import events, tags
+from battlesim.replay.events import Cause
 from battlesim.replay.records import Definition, UnitState
 
 T = TypeVar("T")
 
 Field = tuple[Callable[[Any], Any], Any]  # how to read it, and what stands for it when it is left off the end
+
+_SPELLS = {-1: 0, -2: 1}  # a credit on the wire, and the side whose spells it means
+_NO_ACTOR = -1  # a credit that is still to be decided by the target's side
 
 
 class Malformed(Exception):
@@ -25,8 +29,11 @@ class Decoder:
     def __init__(self) -> None:
         self.definitions: dict[int, str] = {}
         self.units: dict[int, str] = {}
+        self._sides: dict[str, int] = {}
         self._layouts: dict[type, list[Field]] = {}
         self._actors: dict[int, str | None] = {}
+        self._credits: dict[int, str | int | None] = {0: _NO_ACTOR}  # by cause
+        self._cause = 0  # of the event being read
 
     def record(self, cls: type[T], values: Any, *known: Any) -> T:
         """Read `values` as the fields of `cls` that follow the `known` ones. Fields past the last are skipped."""
@@ -43,8 +50,9 @@ class Decoder:
     def meet(self, units: Any) -> None:
         """Learn the ids in a list of unit records, which may name one another."""
         for unit in expect(list, units):
-            number, name = (*expect(list, unit), None, None)[:2]
-            self.units[expect(int, number)] = expect(str, name)
+            number, id, _, _, side = (*expect(list, unit), None, None, 0, 0, 0)[:5]
+            self.units[expect(int, number)] = expect(str, id)
+            self._sides[str(id)] = whole(side or 0)
 
     def events(self, items: Any, t: int) -> list[events.Event]:
         decoded = []
@@ -64,17 +72,33 @@ class Decoder:
                 kind, cls = events.BY_TAG[tag]
                 if tag in (tags.TURN, tags.CAST):
                     cause = hit = 0
+                self._cause = cause
                 event = self.record(cls, values, kind, t, cause, hit, self._actors.get(cause))
-                if isinstance(event, events.Cause):
+                if isinstance(event, Cause):
                     cause, hit = event.id, 0
-                    self._actors[cause] = getattr(event, "actor", None)
+                    self._note_cause(event, values)
+                elif isinstance(event, events.Damage | events.Heal) and event.credit == _NO_ACTOR:
+                    side = self._sides[event.target]
+                    event = attrs.evolve(event, credit=side if event.kind == "heal" else 1 - side)
                 decoded.append(event)
         return decoded
+
+    def _note_cause(self, event: Cause, values: list[Any]) -> None:
+        actor = self._actors[event.id] = getattr(event, "actor", None)
+        if isinstance(event, events.Spell):
+            self._credits[event.id] = event.side
+        else:
+            self._credits[event.id] = actor if values[1] else _NO_ACTOR
+
+    def _credit(self, value: Any) -> str | int | None:
+        if whole(value) == 0:
+            return self._credits.get(self._cause)
+        return self.units.get(value) if value > 0 else _SPELLS.get(value)
 
     def _field(self, kind: Any) -> Field:
         origin, arguments = get_origin(kind), get_args(kind)
         if origin is Annotated:
-            return self._meaning(arguments[1]), 0
+            return self._meaning(arguments[1]), [] if arguments[1] == "known units" else 0
         if origin is tuple:
             item = self._field(arguments[0])[0]
             return lambda values: tuple(map(item, expect(list, values))), []
@@ -95,6 +119,10 @@ class Decoder:
             return lambda value: meaning[value] if 0 <= whole(value) < len(meaning) else "unknown"
         if meaning == "winner":
             return lambda value: value if whole(value) in (0, 1) else None
+        if meaning == "credit":
+            return self._credit
+        if meaning == "known units":  # a reader that joined late has not met those that had gone by then
+            return lambda values: tuple(self.units[n] for n in expect(list, values) if whole(n) in self.units)
         what = meaning.removesuffix(" or none")
         known = self.units if what == "unit" else self.definitions
 

@@ -6,6 +6,7 @@ import attrs
 
 from battlesim.replay import tags
 from battlesim.replay.records import (
+    Credit,
     DefinitionId,
     MaybeDefinitionId,
     MaybeUnitId,
@@ -58,10 +59,10 @@ class Spell(Cause):
 
 @attrs.frozen
 class StatusCause(Cause):
-    """A status on `unit` ticks or reacts."""
+    """A status on `unit` ticks or reacts. A hidden status is None."""
 
     actor: MaybeUnitId
-    status: DefinitionId
+    status: MaybeDefinitionId
     unit: UnitId
 
 
@@ -72,6 +73,7 @@ class Damage(Event):
     hp: int
     flags: int
     absorbed: int
+    credit: Credit
 
     @property
     def crit(self) -> bool:
@@ -83,6 +85,7 @@ class Heal(Event):
     target: UnitId
     amount: int
     hp: int
+    credit: Credit
 
 
 @attrs.frozen

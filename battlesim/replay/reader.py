@@ -1,6 +1,7 @@
 """Reads a stored replay, or the frames of a live battle."""
 
 import bisect
+import functools
 import os
 from collections.abc import Iterable
 from numbers import Real
@@ -15,8 +16,8 @@ from battlesim.inputs.files import FilePath, read_bytes
 from battlesim.inputs.problems import printable, shown
 from battlesim.replay import tags
 from battlesim.replay.decoder import Decoder, Malformed, expect, tagged, whole
-from battlesim.replay.events import Cast, Event
-from battlesim.replay.records import Header, Keyframe, Outcome
+from battlesim.replay.events import Cast, End, Event, UnitEvent
+from battlesim.replay.records import Definition, Header, Keyframe, Outcome, UnitState
 from battlesim.replay.state import Playback, State
 from battlesim.replay.writer import checksum_of
 
@@ -31,7 +32,10 @@ class ReplaySegment:
 
 @attrs.frozen(repr=False)
 class Replay:
-    """A fight as a client sees it. `outcome` is None for a live battle that has not ended."""
+    """A fight as a client sees it. `outcome` is None for a live battle that has not ended.
+
+    The header also holds the definitions that live segments have brought.
+    """
 
     header: Header
     segments: list[ReplaySegment]
@@ -62,16 +66,34 @@ class Replay:
             raise RequestError(f"expected a time in milliseconds, not {shown(t)}")
         index = max(bisect.bisect_right(self.segments, t, key=lambda segment: segment.start_ms) - 1, 0)
         segment = self.segments[index]
-        playback = Playback(segment.keyframe, segment.start_ms)
+        gone = (unit for left_in, unit in self._gone if left_in < index)
+        playback = Playback(segment.keyframe, segment.start_ms, gone)
         playback.play(cast for cast in self.announcements if cast.t <= min(t, self.duration_ms))
         playback.play(segment.events[: bisect.bisect_right(segment.events, t, key=lambda event: event.t)])
         return playback.state(max(min(t, self.duration_ms), segment.start_ms))
+
+    @functools.cached_property
+    def _gone(self) -> list[tuple[int, UnitState]]:
+        """Each unit that has left the field, with the index of the segment in which it did."""
+        gone = []
+        for index, segment in enumerate(self.segments[:-1]):
+            if ids := [
+                event.unit for event in segment.events if isinstance(event, UnitEvent) and event.kind == "leave"
+            ]:
+                playback = Playback(segment.keyframe, segment.start_ms)
+                playback.play(segment.events)
+                units = playback.state(segment.end_ms).units
+                gone += [(index, units[id]) for id in ids if id in units]
+        return gone
 
 
 def read_replay(source: bytes | bytearray | memoryview | FilePath) -> Replay:
     """Read a stored replay from its bytes or its path. It needs no content."""
     if isinstance(source, bytes | bytearray | memoryview):
-        return _decode(stored_frames(bytes(source)))
+        replay = _decode(stored_frames(bytes(source)))
+        if replay.segments[0].start_ms != 0:
+            raise ReplayError("not a whole replay: its first segments are missing")
+        return replay
     if not isinstance(source, str | os.PathLike):
         raise ReplayError(f"expected a replay's bytes or its path, not {shown(source)}")
     data = read_bytes(source, ReplayError, limits.REPLAY_BYTES)
@@ -137,19 +159,35 @@ def _decode(frames: list[Any]) -> Replay:
         header = decoder.record(Header, frames[0][1])
         if header.bar < 1 or len(header.sides) != 2:
             raise Malformed("its header needs a bar and two sides")
+        definitions = {entry.code: entry for entry in header.definitions}
         for tag, values in map(tagged, frames[1:]):
             if tag == tags.SEGMENT_FRAME:
+                if outcome is not None:
+                    raise Malformed("a segment follows the end frame")
+                for fields in expect(list, values[4]) if len(values) > 4 else ():
+                    entry = decoder.record(Definition, fields)
+                    definitions[entry.code] = entry
                 segments.append(_segment(decoder, values, segments[-1].end_ms if segments else None))
             elif tag == tags.CAST_FRAME:
                 cast = decoder.record(Cast, values, "cast", 0, 0, 0, None)
                 announcements.append(attrs.evolve(cast, t=cast.at_ms))
             elif tag == tags.END_FRAME:
                 outcome = decoder.record(Outcome, values)
+                _check_ending(segments, outcome)
         if not segments:
             raise Malformed("it has no segment")
     except Malformed as error:
         raise ReplayError(f"not a whole replay: {error}") from None
+    header = attrs.evolve(header, definitions=tuple(definitions[code] for code in sorted(definitions)))
     return Replay(header, segments, [event for part in segments for event in part.events], announcements, outcome)
+
+
+def _check_ending(segments: list[ReplaySegment], outcome: Outcome) -> None:
+    end = segments[-1].events[-1] if segments and segments[-1].events else None
+    if not isinstance(end, End):
+        raise Malformed("the last segments before its end frame are missing")
+    if (end.winner, end.reason, end.t) != (outcome.winner, outcome.reason, outcome.duration_ms):
+        raise Malformed("its end frame does not agree with its last segment")
 
 
 def _segment(decoder: Decoder, values: list[Any], expected_start_ms: int | None) -> ReplaySegment:

@@ -14,6 +14,8 @@ MaybeUnitId = Annotated[str | None, "unit or none"]
 DefinitionId = Annotated[str, "definition"]
 MaybeDefinitionId = Annotated[str | None, "definition or none"]
 Winner = Annotated[int | None, "winner"]
+# A unit's id, or a side for its spells. None if the frames that would tell came before the reader joined.
+Credit = Annotated[str | int | None, "credit"]
 
 
 @attrs.frozen
@@ -78,7 +80,7 @@ class WindupState:
     skill: DefinitionId
     start_ms: int  # battle time
     end_ms: int
-    targets: tuple[UnitId, ...]
+    targets: Annotated[tuple[str, ...], "known units"]
 
 
 @attrs.frozen

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from battlesim.inputs.problems import printable
 from battlesim.replay import events, tags
 from battlesim.replay.reader import Replay
-from battlesim.replay.records import UnitState
+from battlesim.replay.records import Credit, UnitState
 
 _FLAGS = {tags.CRIT: "critical", tags.GLANCING: "glancing", tags.STRONG: "strong", tags.WEAK: "weak"}
 _AVOIDED = {"miss": "dodges", "resist": "resists", "immune": "is immune to", "cancel": "is spared"}
@@ -53,27 +53,31 @@ class Report:
 
     def _teams(self, t: int, with_meters: bool = False) -> Iterator[str]:
         state = self.replay.state_at(t).units if with_meters else self._first_units()
-        dealt, healed = self._meters() if with_meters else (Counter[str | None](), Counter[str | None]())
+        totals = self._meters() if with_meters else Counter[tuple[Credit, str]]()
         for side in range(len(self.replay.header.sides)):
             yield self._side(side)
             for unit in state.values():
                 if unit.side == side:
                     health = f"{unit.hp:,}/{unit.max_hp:,} hp" if unit.alive else "dead"
-                    meters = f"{dealt[unit.id]:>9,} dealt{healed[unit.id]:>8,} healed" if with_meters else ""
-                    yield f"  {health:>18}{meters}  {self._unit(unit.id)}"
+                    yield _row(health, totals if with_meters else None, unit.id, self._unit(unit.id))
+            if any(totals[side, meter] for meter in ("dealt", "healed", "friendly")):
+                yield _row("", totals, side, "Spells")
 
     def _first_units(self) -> dict[str, UnitState]:
         return {unit.id: unit for unit in self.replay.segments[0].keyframe.units}
 
-    def _meters(self) -> tuple[Counter[str | None], Counter[str | None]]:
+    def _meters(self) -> Counter[tuple[Credit, str]]:
         hp = {id: unit.hp for id, unit in self._units.items()}
-        dealt, healed = Counter[str | None](), Counter[str | None]()
+        sides: dict[Credit, int] = {0: 0, 1: 1} | {id: unit.side for id, unit in self._units.items()}
+        totals = Counter[tuple[Credit, str]]()
         for event in self.replay.events:
             if isinstance(event, events.Damage | events.Heal):
-                (dealt if event.kind == "damage" else healed)[event.by] += abs(event.hp - hp.get(event.target, 0))
+                friendly = sides.get(event.credit) == sides.get(event.target)
+                meter = "healed" if event.kind == "heal" else "friendly" if friendly else "dealt"
+                totals[event.credit, meter] += abs(event.hp - hp.get(event.target, 0))
             if isinstance(event, events.Damage | events.Heal | events.HpChange | events.Revive):
                 hp[event.unit if isinstance(event, events.Revive) else event.target] = event.hp
-        return dealt, healed
+        return totals
 
     def _act(self, event: events.Event) -> str:
         match event:
@@ -89,7 +93,8 @@ class Report:
                 return f"{self._side(event.side)} starts casting {self._name('spell', event.spell)}"
             case events.StatusCause():
                 verb = "ticks" if event.kind == "tick" else "triggers"
-                return f"{self._name('status', event.status)} {verb} on {self._unit(event.unit)}"
+                what = self._name("status", event.status) if event.status else "An unnamed effect"
+                return f"{what} {verb} on {self._unit(event.unit)}"
             case events.Windup():
                 return f"{self._unit(event.unit)} winds up {self._name('skill', event.skill)}"
             case events.Interrupt():
@@ -156,7 +161,8 @@ class Report:
         return ""
 
     def _on(self, targets: tuple[str, ...]) -> str:
-        return "" if not targets else f" on {self._unit(targets[0]) if len(targets) == 1 else f'{len(targets)} units'}"
+        count = len(set(targets))
+        return "" if not count else f" on {self._unit(targets[0]) if count == 1 else f'{count} units'}"
 
     def _side(self, side: int) -> str:
         sides = self.replay.header.sides
@@ -171,6 +177,13 @@ class Report:
     def _unit(self, id: str) -> str:
         name = self._plain_name(self._units[id]) if id in self._units else id
         return name if self._name_counts[name] <= 1 else f"{name} {id}"
+
+
+def _row(health: str, totals: Counter[tuple[Credit, str]] | None, who: Credit, name: str) -> str:
+    if totals is None:
+        return f"  {health:>18}  {name}"
+    friendly = f" ({totals[who, 'friendly']:,} damage to own side)" if totals[who, "friendly"] else ""
+    return f"  {health:>18}{totals[who, 'dealt']:>9,} dealt{totals[who, 'healed']:>8,} healed  {name}{friendly}"
 
 
 def clock(t: int) -> str:

@@ -23,13 +23,14 @@ class State:
 
 
 class Playback:
-    """Plays events forward from a keyframe."""
+    """Plays events forward from a keyframe. `gone` are units that had left by then, which a live one does not list."""
 
-    def __init__(self, keyframe: Keyframe, start_ms: int) -> None:
+    def __init__(self, keyframe: Keyframe, start_ms: int, gone: Iterable[UnitState] = ()) -> None:
+        units = (*gone, *keyframe.units)
         self._paused_ms = keyframe.paused_ms
         self._pause_end_ms = keyframe.pause_end_ms
-        self._units = {unit.id: unit for unit in keyframe.units}
-        self._statuses = {unit.id: _by_serial(unit) for unit in keyframe.units}
+        self._units = {unit.id: unit for unit in units}
+        self._statuses = {unit.id: _by_serial(unit) for unit in units}
         self._holders = {(unit.side, unit.slot): unit.id for unit in keyframe.units}
         self._gauge_read_ms = dict.fromkeys(self._units, self._battle_ms(start_ms))
         self._sides = dict(enumerate(keyframe.sides))

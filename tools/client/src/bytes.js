@@ -46,5 +46,7 @@ export function readReplay(data) {
   if (!isIntact(bytes, new Decoder().outcome(end[1]).checksum)) {
     throw new ReplayError("the replay is damaged: its checksum does not match its bytes");
   }
-  return new Replay(frames);
+  const replay = new Replay(frames);
+  if (replay.start_ms !== 0) throw new ReplayError("not a whole replay: its first segments are missing");
+  return replay;
 }

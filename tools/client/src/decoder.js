@@ -72,7 +72,9 @@ const readCast = record({
   battle_clock: flag,
 });
 const readPools = list(record({ pool: code, value: whole, max: whole }));
-const readWindup = record({ skill: code, start_ms: whole, end_ms: whole, targets: list(unit) });
+// A reader that joined late has not met the units that had gone by then.
+const knownUnits = (value, decoder) => list(unit)(value, decoder).filter((id) => id !== null);
+const readWindup = record({ skill: code, start_ms: whole, end_ms: whole, targets: knownUnits });
 const readUnit = record({
   number: whole,
   id: text,
@@ -121,11 +123,7 @@ const readHeader = record({
   minor: whole,
   bar: whole,
   time_limit_ms: whole,
-  definitions(value, decoder) {
-    const definitions = readDefinitions(value, decoder);
-    for (const definition of definitions) decoder.definitionIds.set(definition.code, definition.id);
-    return definitions;
-  },
+  definitions: (value, decoder) => decoder.define(value),
   sides: list(record({ name: text, waves: whole, spells: readButtons })),
 });
 const readOutcome = record({ winner, reason: text, duration_ms: whole, checksum: text });
@@ -142,8 +140,8 @@ const EVENTS = new Map([
   [4, ["spell", record({ id: whole, side: whole, spell: code, targets: list(unit), pause_ms: whole, cast: whole })]],
   [5, ["tick", record({ id: whole, actor: unit, status: code, unit })]],
   [6, ["reaction", record({ id: whole, actor: unit, status: code, unit })]],
-  [7, ["damage", record({ target: unit, amount: whole, hp: whole, flags: whole, absorbed: whole })]],
-  [8, ["heal", record({ target: unit, amount: whole, hp: whole })]],
+  [7, ["damage", record({ target: unit, amount: whole, hp: whole, flags: whole, absorbed: whole, credit: whole })]],
+  [8, ["heal", record({ target: unit, amount: whole, hp: whole, credit: whole })]],
   [9, ["hp", record({ target: unit, amount: whole, hp: whole, max_hp: whole })]],
   [10, ["death", record({ unit })]],
   [11, ["revive", record({ unit, hp: whole })]],
@@ -170,6 +168,11 @@ const EVENTS = new Map([
   [32, ["row", record({ unit, row: whole })]],
 ]);
 const CAUSES = new Set(["action", "spell", "tick", "reaction"]);
+const SPELLS = new Map([
+  [-1, 0],
+  [-2, 1],
+]); // a credit on the wire, and the side whose spells it means
+const NO_ACTOR = Symbol("a credit that the target's side decides");
 
 export const Tag = Object.freeze({ HEADER: 0, SEGMENT: 1, END: 2, CAST: 3 });
 
@@ -192,13 +195,22 @@ export function checkVersion(frame) {
 export class Decoder {
   definitionIds = new Map();
   unitIds = new Map();
+  #sides = new Map();
   #actors = new Map();
+  #credits = new Map([[0, NO_ACTOR]]); // by cause
 
   header(frame) {
     checkVersion(frame);
     const header = readHeader(frame[1], this);
     expect(header.bar > 0 && header.sides.length === 2, "a bar and two sides");
     return header;
+  }
+
+  /** Take in definition records, and give those that are new. */
+  define(records) {
+    const definitions = readDefinitions(records, this).filter(({ code }) => !this.definitionIds.has(code));
+    for (const { code, id } of definitions) this.definitionIds.set(code, id);
+    return definitions;
   }
 
   segment([start_ms, end_ms, keyframe, events]) {
@@ -218,8 +230,17 @@ export class Decoder {
   }
 
   #meet(fields) {
-    const [number, id] = array(fields);
+    const [number, id, , , side] = array(fields);
     this.unitIds.set(whole(number), text(id));
+    this.#sides.set(id, whole(side));
+  }
+
+  /** A unit's id, or a side for its spells. Null if the frames that would tell came before the reader joined. */
+  #credit({ kind, cause, target, credit }) {
+    if (credit !== 0) return (credit > 0 ? this.unitIds : SPELLS).get(credit) ?? null;
+    const usual = this.#credits.get(cause) ?? null;
+    if (usual !== NO_ACTOR) return usual;
+    return kind === "heal" ? this.#sides.get(target) : 1 - this.#sides.get(target);
   }
 
   #events(items, t) {
@@ -244,6 +265,9 @@ export class Decoder {
           cause = event.id;
           hit = 0;
           this.#actors.set(cause, event.actor ?? null);
+          this.#credits.set(cause, kind === "spell" ? event.side : fields[1] ? event.actor : NO_ACTOR);
+        } else if (kind === "damage" || kind === "heal") {
+          event.credit = this.#credit(event);
         }
         events.push(event);
       }

@@ -28,6 +28,7 @@ export interface Header {
   minor: number;
   bar: number;
   time_limit_ms: number;
+  /** In live play, segments may add to these. */
   definitions: Definition[];
   sides: { name: string; waves: number; spells: SpellButton[] }[];
 }
@@ -113,15 +114,22 @@ export interface Outcome {
   checksum: string;
 }
 
+/**
+ * Whose meters count damage or healing: a unit's id, or a side for its spells. Null if the frames that would tell came
+ * before this client joined.
+ */
+export type Credit = string | Side | null;
+
 /** The fields of each kind of event. */
 export interface EventFields {
   turn: { unit: string; gauge: number; extra: boolean };
   action: { id: number; actor: string; skill: string; targets: string[]; pause_ms: number; tags: string[] };
   spell: { id: number; side: Side; spell: string; targets: string[]; pause_ms: number; cast: number };
-  tick: { id: number; actor: string | null; status: string; unit: string };
-  reaction: { id: number; actor: string | null; status: string; unit: string };
-  damage: { target: string; amount: number; hp: number; flags: number; absorbed: number };
-  heal: { target: string; amount: number; hp: number };
+  /** The `status` of a tick or a reaction is null if it is hidden. */
+  tick: { id: number; actor: string | null; status: string | null; unit: string };
+  reaction: { id: number; actor: string | null; status: string | null; unit: string };
+  damage: { target: string; amount: number; hp: number; flags: number; absorbed: number; credit: Credit };
+  heal: { target: string; amount: number; hp: number; credit: Credit };
   hp: { target: string; amount: number; hp: number; max_hp: number };
   death: { unit: string };
   revive: { unit: string; hp: number };
@@ -177,7 +185,7 @@ export interface Segment {
   first: number;
 }
 
-/** The bytes or frames are damaged, or of a newer major version. */
+/** The bytes or frames are damaged, incomplete, or of a newer major version. */
 export class ReplayError extends Error {}
 
 /** The bits of a damage event's `flags`. */

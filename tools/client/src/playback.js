@@ -17,11 +17,12 @@ export class Playback {
   #casts = new Map();
   #end = null;
 
-  constructor({ keyframe, start_ms }) {
+  /** `gone` are units that had left before the segment, which a live keyframe does not list. */
+  constructor({ keyframe, start_ms }, gone = []) {
     this.#pausedMs = keyframe.paused_ms;
     this.#pauseEndMs = keyframe.pause_end_ms;
     this.#sides = [...keyframe.sides];
-    for (const unit of keyframe.units) this.#add(unit, this.#battleMs(start_ms));
+    for (const unit of [...gone, ...keyframe.units]) this.#add(unit, this.#battleMs(start_ms));
     for (const cast of keyframe.casts) this.#casts.set(cast.number, cast);
   }
 

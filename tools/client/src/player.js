@@ -1,5 +1,3 @@
-import { Playback } from "./playback.js";
-
 const isAction = (event) => event.kind === "action" || event.kind === "spell";
 
 /** A position in a replay that moves with the game's own clock and reports the events it passes. */
@@ -133,7 +131,7 @@ export class Player {
 
   #open(segment) {
     this.#segment = segment;
-    this.#playback = new Playback(segment);
+    this.#playback = this.replay.playbackOf(segment);
   }
 
   #place(t, played) {

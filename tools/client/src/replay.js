@@ -23,6 +23,7 @@ export class Replay {
   #decoder = new Decoder();
   #definitions = new Map();
   #castNumbers = new Set();
+  #gone = []; // the units that have left the field, each with the end of the segment in which it did
 
   constructor(frames = []) {
     for (const frame of frames) this.push(frame);
@@ -33,7 +34,7 @@ export class Replay {
     const [tag, fields] = tagged(frame);
     if (this.header === null) {
       this.header = this.#decoder.header(frame);
-      for (const entry of this.header.definitions) this.#definitions.set(`${entry.kind} ${entry.id}`, entry);
+      this.#index(this.header.definitions);
     } else if (tag === Tag.SEGMENT) {
       this.#addSegment(fields);
     } else if (tag === Tag.CAST) {
@@ -41,7 +42,7 @@ export class Replay {
       if (!this.#castNumbers.has(cast.number)) this.announcements.push(cast);
       this.#castNumbers.add(cast.number);
     } else if (tag === Tag.END) {
-      this.outcome = this.#decoder.outcome(fields);
+      this.#end(this.#decoder.outcome(fields));
     }
   }
 
@@ -83,7 +84,7 @@ export class Replay {
 
   stateAt(t) {
     const segment = this.segmentAt(t);
-    const playback = new Playback(segment);
+    const playback = this.playbackOf(segment);
     for (const event of segment.events) {
       if (event.t > t) break;
       playback.play(event);
@@ -91,11 +92,47 @@ export class Replay {
     return playback.state(this.clamp(t), this.announcements);
   }
 
+  /** The state at the start of a segment, ready to play its events. */
+  playbackOf(segment) {
+    const gone = this.#gone.filter(({ by_ms }) => by_ms <= segment.start_ms).map(({ unit }) => unit);
+    return new Playback(segment, gone);
+  }
+
+  #index(definitions) {
+    for (const entry of definitions) this.#definitions.set(`${entry.kind} ${entry.id}`, entry);
+  }
+
+  #end(outcome) {
+    const end = this.segments.at(-1)?.events.at(-1);
+    if (end?.kind !== "end")
+      throw new ReplayError("not a whole replay: the last segments before its end frame are missing");
+    if (end.winner !== outcome.winner || end.reason !== outcome.reason || end.t !== outcome.duration_ms)
+      throw new ReplayError("not a whole replay: its end frame does not agree with its last segment");
+    this.outcome = outcome;
+  }
+
+  #keepGone(segment) {
+    const left = segment.events.filter((event) => event.kind === "leave");
+    if (!left.length) return;
+    const playback = new Playback(segment);
+    for (const event of segment.events) playback.play(event);
+    const { units } = playback.state(segment.end_ms, []);
+    for (const { unit } of left) if (units.has(unit)) this.#gone.push({ by_ms: segment.end_ms, unit: units.get(unit) });
+  }
+
   #addSegment(fields) {
     const last = this.segments.at(-1);
     if (last && fields[0] < last.end_ms) return;
+    if (this.outcome) throw new ReplayError("not a whole replay: a segment follows the end frame");
+    if (last && fields[0] !== last.end_ms)
+      throw new ReplayError(`not a whole replay: the segment at ${fields[0]} ms does not follow the one before it`);
+    const definitions = this.#decoder.define(fields[4]);
+    this.#index(definitions);
+    if (definitions.length)
+      this.header.definitions = [...this.header.definitions, ...definitions].sort((a, b) => a.code - b.code);
     const segment = { ...this.#decoder.segment(fields), first: this.events.length };
     this.segments.push(segment);
+    this.#keepGone(segment);
     for (const event of segment.events) {
       event.index = this.events.length;
       this.events.push(event);

@@ -114,8 +114,9 @@ export class Effects {
     const who = event.kind === "spell" ? roster.mentionSide(event.side) : roster.mention(event.actor);
     this.#banner(who, roster.term(...meansOf(event)));
     // Past a dozen, arrows would hide the units that they point at. The numbers still show who was reached.
-    const step = Math.ceil(event.targets.length / MOST_ARROWS);
-    event.targets.forEach((target, place) => place % step || this.#arrow(event, target, event.targets.length > 6));
+    const targets = [...new Set(event.targets)];
+    const step = Math.ceil(targets.length / MOST_ARROWS);
+    targets.forEach((target, place) => place % step || this.#arrow(event, target, targets.length > 6));
     const [from, to] = [event.actor, event.targets[0]].map((id) => this.arena.places.get(id));
     if (from?.shape !== "token" || !to) return;
     const reach = (1.3 * from.em) / (Math.hypot(to.x - from.x, to.y - from.y) || 1);

@@ -6,7 +6,7 @@ import { remainder, temperOf } from "./figure.js";
 import { breakdown } from "./meters.js";
 import { figure, seconds } from "./numerals.js";
 
-const METERS = { damage: "Damage", healing: "Healing", taken: "Damage taken" };
+const METERS = { damage: "Damage", friendly: "Friendly damage", healing: "Healing", taken: "Damage taken" };
 
 export class Inspector {
   constructor(viewer) {

@@ -11,7 +11,7 @@ function credit(meter, who, means, amount) {
 
 export class Ledger {
   causes = new Map();
-  /** The damage and heal events in order, each with the hp that really moved. */
+  /** The damage and heal events in order, each with the hp that really moved and the meter that counts it. */
   amounts = [];
   marks = [];
   actions = [];
@@ -38,18 +38,18 @@ export class Ledger {
   }
 
   /**
-   * The meters after the first `played` events: for each of damage, healing and taken, a map from a unit's id, or
-   * a side for its spells, to its total and its parts by "kind id".
+   * The meters after the first `played` events: for each of damage, friendly, healing and taken, a map from a unit's id,
+   * or a side for its spells, to its total and its parts by "kind id".
    */
   meters(played) {
     if (!this.#meters || this.amounts[this.#counted - 1]?.event.index >= played) {
-      this.#meters = { damage: new Map(), healing: new Map(), taken: new Map() };
+      this.#meters = { damage: new Map(), friendly: new Map(), healing: new Map(), taken: new Map() };
       this.#counted = 0;
     }
     for (; this.amounts[this.#counted]?.event.index < played; this.#counted++) {
-      const { event, moved, source, means } = this.amounts[this.#counted];
+      const { event, moved, meter, means } = this.amounts[this.#counted];
       if (!moved) continue;
-      credit(event.kind === "heal" ? this.#meters.healing : this.#meters.damage, source, means, moved);
+      credit(this.#meters[meter], event.credit, means, moved);
       if (event.kind === "damage") credit(this.#meters.taken, event.target, means, moved);
     }
     return this.#meters;
@@ -86,10 +86,9 @@ export class Ledger {
   #amount(event) {
     const cause = this.causes.get(event.cause);
     const moved = Math.abs(event.hp - (this.#hp.get(event.target) ?? 0));
-    // A status that a spell applied has no actor and names no side, so take harm to come from the other one.
-    const own = this.roster.side(event.target);
-    const source = event.by ?? cause?.side ?? (event.kind === "heal" ? own : 1 - own);
-    this.amounts.push({ event, moved, source, means: cause ? meansOf(cause).join(" ") : "skill ?" });
+    const side = typeof event.credit === "number" ? event.credit : this.roster.side(event.credit);
+    const meter = event.kind === "heal" ? "healing" : side === this.roster.side(event.target) ? "friendly" : "damage";
+    this.amounts.push({ event, moved, meter, means: cause ? meansOf(cause).join(" ") : "status " });
     this.#setHp(event.target, event.hp, event.t);
   }
 

@@ -52,12 +52,12 @@ export class Roster {
     return this.replay.header.sides[side]?.name || `Team ${side ? "B" : "A"}`;
   }
 
-  /** A definition's name, `icon` and `color`, with stand-ins for those that it lacks. */
+  /** A definition's name, `icon` and `color`, with stand-ins for those that it lacks. A hidden status has no id. */
   look(kind, id) {
     const key = `${kind} ${id}`;
     if (!this.#looks.has(key)) {
       const { code = 0, show = {}, tags = [] } = this.replay.definition(kind, id) ?? {};
-      const name = this.replay.nameOf(kind, id) ?? "something";
+      const name = id ? this.replay.nameOf(kind, id) : "Unnamed effect";
       const valid = typeof show.icon === "string" && graphemes(show.icon).length === 1 && EMOJI.test(show.icon);
       const color = /^#[0-9a-f]{6}$/i.test(show.color) ? show.color : `hsl(${HUES[code % HUES.length]} 62% 58%)`;
       const icon = valid ? show.icon : "";

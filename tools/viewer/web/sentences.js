@@ -41,7 +41,8 @@ export function sentence(event, viewer, followed) {
   const tags = (words) => words.map((word) => [" ", h("bdi.tag", word)]);
   const number = (text) =>
     h(`button.number.${event.kind}`, { title: "Why?", onclick: () => viewer.explain(event) }, text);
-  const at = (targets, actor) => {
+  const at = (listed, actor) => {
+    const targets = [...new Set(listed)];
     if (!targets.length || (targets.length === 1 && (followed || targets[0] === actor))) return "";
     if (targets.length > NAMED_TARGETS) return ` on ${targets.length} units`;
     return [" on ", targets.map((id, place) => [place > 0 && " and ", who(id)])];

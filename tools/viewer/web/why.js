@@ -24,13 +24,14 @@ function stepRow({ kind, text, amount, formula, inputs }, before) {
 /** Open the answer for a damage or heal event. `why` is the page's explanation, if it has one. */
 export function explain(event, { ledger, roster }, why) {
   const place = countWhile(ledger.amounts, (amount) => amount.event.index < event.index);
-  const { moved, source } = ledger.amounts[place];
+  const { moved, meter } = ledger.amounts[place];
   const cause = ledger.causes.get(event.cause);
   const steps = why?.amounts[place]?.map((step) => why.steps[step]);
   const healing = event.kind === "heal";
   const wasted = event.amount - moved;
   const facts = [
     ...flagWords(event),
+    meter === "friendly" && "friendly damage",
     event.absorbed && `${figure(event.absorbed)} absorbed`,
     wasted > 0 && `${figure(wasted)} ${healing ? "overheal" : "overkill"}`,
     `hp ${figure(healing ? event.hp - moved : event.hp + moved)} → ${figure(event.hp)}`,
@@ -41,7 +42,7 @@ export function explain(event, { ledger, roster }, why) {
     h(
       "p",
       `${clock(event.t)} · `,
-      typeof source === "number" ? roster.mentionSide(source) : roster.mention(source),
+      typeof event.credit === "number" ? roster.mentionSide(event.credit) : roster.mention(event.credit),
       healing ? " heals " : " hits ",
       roster.mention(event.target),
       cause && [" with ", roster.term(...meansOf(cause))],
