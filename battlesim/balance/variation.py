@@ -13,22 +13,27 @@ from battlesim.content.request import Request, load_request
 from battlesim.errors import BattlesimError
 from battlesim.inputs.problems import Path, printable, unknown
 from battlesim.inputs.structure import unstructure
-from battlesim.lab.paths import fault, read_path, value_at, with_value
+from battlesim.lab.changes import absolute, split_change
+from battlesim.lab.paths import fault, loaded_value_at, read_path, value_at, with_value
 
 _IN_CONTENT = [field.name for field in attrs.fields(Game)]
 _IN_REQUEST = ["teams", "passives", "time_limit_ms", "timeout_score", "casts", "surrender"]
 
 
 def vary(content: ContentSource, request: RequestSource, values: Mapping[str, object]) -> tuple[Content, Request]:
-    """Set values by path, such as `units.rogue.stats.atk` or `teams[0].units[0].level`. The originals are kept."""
-    return Variation(as_content(content), as_request(request)).at(values)
+    """Set values by path, such as `units.rogue.stats.atk` or `teams[0].units[0].level`. The originals are kept.
+
+    A path that ends in `+=`, `-=`, `*=` or `/=` changes the number that is there.
+    """
+    variation = Variation(as_content(content), as_request(request))
+    return variation.at(absolute(values, variation))
 
 
 def vary_content(content: Content, values: Mapping[str, object]) -> Content:
-    for path in map(_path, values):
+    for path in (_path(split_change(key)[0]) for key in values):
         if path[0] in _IN_REQUEST:
             raise fault(path, "only the content's values can be set here")
-    return Variation(content, Request(teams=())).at(values)[0]
+    return vary(content, Request(teams=()), values)[0]
 
 
 class Variation:
@@ -56,20 +61,28 @@ class Variation:
         except BattlesimError as error:
             raise blamed(error, values) from None
 
-    def current(self, text: str) -> object:
-        """The value that a path has now, or None if that is a default that is not written anywhere."""
-        path = _path(text)
+    def check(self, values: Mapping[str, object]) -> None:
+        self.at(values)
+
+    def current(self, text: str, values: Mapping[str, object] | None = None) -> object:
+        """The value in force at a path once `values` are set, also if it is inherited or a default. None if none is."""
+        if values:
+            return Variation(*self.at(values)).current(text)
+        path, game = _path(text), self._content.game
         if path[0] in _IN_CONTENT:
             self._check_names(path)
-            value = value_at(self._resolved, path)
+            written, loaded = value_at(self._resolved, path), loaded_value_at(game, path)
         else:
             path = self._by_place(path)
-            value = value_at(self._request_data, path)
-        if value is not None or path[-2:-1] != ("stats",) or len(path) < 4:
+            written, loaded = value_at(self._request_data, path), loaded_value_at(self._request, path)
+        value = loaded if written is None else written
+        if value is None and path in (("time_limit_ms",), ("timeout_score",)):
+            return loaded_value_at(game.rules, path)
+        if value is not None or path[-2:-1] != ("stats",) or path[-1] not in self._content.names["stat"]:
             return value
         unit = path[1] if path[0] == "units" else value_at(self._request_data, (*path[:-2], "template"))
         stats = value_at(self._resolved, ("units", str(unit), "stats")) or {}
-        return stats.get(path[-1], self._content.game.stats.get(str(path[-1])))
+        return stats.get(path[-1], game.stats.get(str(path[-1]), 0))
 
     def _by_place(self, path: Path) -> Path:
         """`teams.a1.level` names a unit by its id."""

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 Seed = Annotated[str, typer.Option(help="The same seed gives the same figures.")]
 Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="PATH=VALUE", help="Change a value first. May be repeated.")
+    list[str] | None,
+    typer.Option("--set", metavar="PATH=VALUE", help="Change a value first; also += -= *= /=. May be repeated."),
 ]
 WorkerCount = Annotated[int | None, typer.Option("--workers", help="Processes to use. Left out, one for each core.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]

@@ -26,7 +26,10 @@ def run(
     file: Annotated[Path | None, typer.Argument(help="A battle or a queue.")] = None,
     vary: Annotated[
         list[str] | None,
-        typer.Option(metavar="PATH=VALUES", help="A list such as 1,2,5, or LOW..HIGH[:STEP]. May be repeated."),
+        typer.Option(
+            metavar="PATH=VALUES",
+            help="A list such as 1,2,5, or LOW..HIGH[:STEP]; also after += -= *= /=. May be repeated.",
+        ),
     ] = None,
     settings: Settings = None,
     samples: Annotated[int | None, typer.Option(help="Take this many points of a Latin hypercube, not a grid.")] = None,

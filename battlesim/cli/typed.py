@@ -10,19 +10,29 @@ from battlesim.inputs.problems import printable, shown
 from battlesim.inputs.yaml_reader import Unreadable, read_yaml
 
 _RANGE = re.compile(r"\s*([-+.,\d%eE]*[\d%])\s*\.\.\s*([-+.,\d%eE]+)\s*(?::\s*(\S+)\s*)?")
+# For each operator, the values that could mean two things.
+_AMBIGUOUS = {
+    "": r"(?:^|,|\.\.)\s*[+*/]\s*[\d.]+(?:[eE][-+]?\d+)?\s*%?\s*(?:$|,|:|\.\.)",  # the number, or a change by it
+    **dict.fromkeys(("+=", "-="), "%"),  # percentage points, or a share of the present value
+    **dict.fromkeys(("*=", "/="), r"[-+][\d.\s]+%"),  # this factor, or one plus it
+}
 
 
 def assignments(option: str, texts: Iterable[str] | None) -> dict[str, str]:
-    """PATH=TEXT, once for each path."""
-    found: dict[str, str] = {}
+    """PATH=TEXT, once for each path. The key of a relative change, such as PATH+=TEXT, ends in its operator."""
+    found: dict[str, tuple[str, str]] = {}
     for text in texts or ():
-        path, _, value = (part.strip() for part in text.partition("="))
+        left, _, value = (part.strip() for part in text.partition("="))
+        path, sign = (left[:-1].strip(), f"{left[-1]}=") if left.endswith(("+", "-", "*", "/")) else (left, "")
         if not path or not value:
             raise _fault(option, f"expected a path, = and a value, not {shown(text)}")
         if path in found:
             raise _fault(option, f"{path} is given twice")
-        found[path] = value
-    return found
+        if re.search(_AMBIGUOUS[sign], value):
+            forms = f"{path}=10 to set it, {path}+=10 to add to it, or {path}*=1.1 to raise it by 10%"
+            raise _fault(option, f"{text.strip()} is ambiguous. Write {forms}.")
+        found[path] = path + sign, value
+    return dict(found.values())
 
 
 def settings(texts: Iterable[str] | None) -> dict[str, Any]:

@@ -3,9 +3,12 @@
 import re
 from typing import Any
 
+import attrs
+
 from battlesim import limits
 from battlesim.errors import RequestError
 from battlesim.inputs.problems import Path, printable, shown, spell_path
+from battlesim.inputs.structure import data_fields, unstructure
 
 _STEP = re.compile(r'\["([^"]+)"\]|\[([0-9]{1,9})\]|(?:^|\.)([^.\[\]"]+)')
 
@@ -27,6 +30,17 @@ def value_at(data: Any, path: Path) -> Any:
         key = _key(data, path, depth)
         data = data[key] if isinstance(data, list) else data.get(key)
     return data
+
+
+def loaded_value_at(loaded: Any, path: Path) -> Any:
+    """`value_at` for attrs objects, which also hold the defaults that a file leaves out."""
+    for step in path:
+        if attrs.has(type(loaded)):
+            loaded = {key: getattr(loaded, field.name) for key, field, _ in data_fields(loaded.__class__)}
+        elif isinstance(loaded, tuple):
+            loaded = {str(place): item for place, item in enumerate(loaded)}
+        loaded = loaded.get(str(step)) if isinstance(loaded, dict) else None
+    return unstructure(loaded)
 
 
 def with_value(data: Any, path: Path, value: object, depth: int = 0) -> Any:

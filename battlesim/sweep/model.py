@@ -65,6 +65,15 @@ class Model:
         self._absolute = argument("absolute", absolute, checks.Number(0))
         self._version = str(version)
 
+    def current(self, path: str, values: Mapping[str, Any]) -> object:
+        parameter = inspect.signature(self._function).parameters.get(path)
+        return values.get(
+            path, None if parameter is None or parameter.default is parameter.empty else parameter.default
+        )
+
+    def check(self, values: Mapping[str, Any]) -> None:
+        """Only running a model shows which values it accepts."""
+
     def case(self, values: Mapping[str, Any], seed: str, runs: int) -> Case:
         try:
             inspect.signature(self._function).bind(seed, **values)

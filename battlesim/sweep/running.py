@@ -12,10 +12,11 @@ from battlesim.inputs.problems import printable
 from battlesim.lab import replication_seed
 from battlesim.lab.arguments import RUNS, argument, check_callable, study_seed
 from battlesim.lab.batches import Batch, Batcher, Job, Parcel
+from battlesim.lab.changes import absolute, split_change
 from battlesim.lab.provenance import code_version
 from battlesim.lab.replications import Where, opened
 from battlesim.sweep.results import FORMAT, Point, Sweep
-from battlesim.sweep.space import Axes, plain, points_of
+from battlesim.sweep.space import Axes, absolute_points, plain, points_of
 from battlesim.sweep.store import Store, fingerprint_of
 from battlesim.sweep.subjects import Case, Subject
 
@@ -43,15 +44,19 @@ def sweep(
     check_callable("progress", progress)
     count = subject.usual_runs if runs is None else argument("runs", runs, RUNS)
     settings = points_of(axes, samples, text)
-    constants = {path: plain(path, value) for path, value in (fixed or {}).items()}
-    if both := [path for path in constants if path in axes]:
+    constants = absolute({path: plain(path, value) for path, value in (fixed or {}).items()}, subject)
+    paths = tuple(split_change(key)[0] for key in axes)
+    if twice := [path for path in paths if paths.count(path) > 1]:
+        raise RequestError(printable(f"{twice[0]} is varied twice"))
+    if both := [path for path in constants if path in paths]:
         raise RequestError(printable(f"{both[0]} is both set and varied"))
+    settings = absolute_points(settings, subject, constants)
     shelf = None if store is None else Store(store)
     run = _Run(subject, constants, text, count, shelf, progress)
     with opened(workers) as pool:
         points = run.points(settings, Batcher(pool))
     design = "grid" if samples is None else "hypercube"
-    return Sweep(kind=subject.kind, design=design, paths=tuple(axes), seed=text, points=points)
+    return Sweep(kind=subject.kind, design=design, paths=paths, seed=text, points=points)
 
 
 class _Run:

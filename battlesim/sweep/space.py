@@ -15,6 +15,7 @@ from battlesim.errors import RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.problems import printable, shown
 from battlesim.lab.arguments import argument
+from battlesim.lab.changes import Change, Changeable, split_change
 
 MOST_POINTS = 10_000
 MOST_AXES = 50
@@ -56,6 +57,18 @@ def points_of(axes: Axes, samples: int | None, seed: str) -> list[dict[str, Any]
     return [dict(zip(read, row, strict=True)) for row in _distinct(rows)]
 
 
+def absolute_points(
+    points: list[dict[str, Any]], subject: Changeable, fixed: Mapping[str, Any]
+) -> list[dict[str, Any]]:
+    """With each relative change replaced by its result. Every axis starts from the `fixed` values, not from another."""
+    paths = {key: split_change(key)[0] for key in points[0]}
+    changes = {key: Change(key, subject, fixed) for key, path in paths.items() if key != path}
+    return _distinct(
+        {paths[key]: changes[key].by(value) if key in changes else value for key, value in point.items()}
+        for point in points
+    )
+
+
 def plain(name: str, value: Any) -> Any:
     """As JSON would give it back, so that a stored point is the same as a new one."""
     try:
@@ -73,7 +86,8 @@ def _read(path: str, axis: object) -> Span | list[Any]:
             raise RequestError(printable(f"{path}: a range rises, as in 10..20, and this is {axis.low}..{axis.high}"))
         if axis.step is None:
             whole = isinstance(axis.low, Integral) and isinstance(axis.high, Integral) and (low, high) != (0, 1)
-            return Span(int(low), int(high)) if whole else Span(low, high)
+            is_factor = split_change(path)[1] in ("*=", "/=")
+            return Span(int(low), int(high)) if whole and not is_factor else Span(low, high)
         step = argument(f"{path}: the step", axis.step, checks.Number((high - low) / MOST_POINTS, high - low))
         return _stepped(low, high, step)
     if isinstance(axis, str | bytes | Mapping | set | frozenset) or not isinstance(axis, Iterable):

@@ -15,7 +15,8 @@ from battlesim.errors import BattlesimError, RequestError
 from battlesim.inputs.documents import Source, read_document
 from battlesim.lab import Estimate, Workers
 from battlesim.lab.batches import Job
-from battlesim.lab.paths import read_path, with_value
+from battlesim.lab.changes import Changeable
+from battlesim.lab.paths import loaded_value_at, read_path, value_at, with_value
 from battlesim.lab.provenance import digest_of
 from battlesim.matchmaking import Queue, load_queue
 from battlesim.matchmaking.own_matcher import OwnMatcher
@@ -35,7 +36,7 @@ class Case:
     measure: Callable[[Iterator[Any]], Measured]  # from the results of the job's batches, in order
 
 
-class Subject(Protocol):
+class Subject(Changeable, Protocol):
     kind: str
     usual_runs: int
 
@@ -52,6 +53,12 @@ class Fights:
         game = as_content(content)
         self._variation = Variation(game, as_request(request))
         self._extensions = game.extensions
+
+    def current(self, path: str, values: Mapping[str, Any]) -> object:
+        return self._variation.current(path, values)
+
+    def check(self, values: Mapping[str, Any]) -> None:
+        self._variation.check(values)
 
     def case(self, values: Mapping[str, Any], seed: str, runs: int) -> Case:
         content, request = self._variation.at(values)
@@ -95,17 +102,32 @@ class Queueing:
             raise RequestError(self._document.faults)
         self._matcher = matcher
 
+    def current(self, path: str, values: Mapping[str, Any]) -> object:
+        steps = read_path(path, "queue")
+        written = value_at(self._data(values), steps)
+        return loaded_value_at(self._queue(values), steps) if written is None else written
+
+    def check(self, values: Mapping[str, Any]) -> None:
+        self._queue(values)
+
     def case(self, values: Mapping[str, Any], seed: str, runs: int) -> Case:
-        data = self._document.data
-        for path, value in values.items():
-            data = with_value(data, read_path(path, "queue"), value)
-        try:
-            queue = load_queue(data, folder=os.path.dirname(self._document.name))
-        except BattlesimError as error:
-            raise self._in_file(error) or blamed(error, values) from None
+        data, queue = self._data(values), self._queue(values)
         # The loaded queue holds what its tables and fights gave, so a change to those counts too.
         configuration = {"queue": data, "loaded": digest_of(queue), "matcher": digest_of(self._matcher)}
         return Case(configuration, _Wait(queue, self._matcher, seed, runs, dict(values)), range(1), next)
+
+    def _data(self, values: Mapping[str, Any]) -> Any:
+        data = self._document.data
+        for path, value in values.items():
+            data = with_value(data, read_path(path, "queue"), value)
+        return data
+
+    def _queue(self, values: Mapping[str, Any]) -> Queue:
+        data = self._data(values)
+        try:
+            return load_queue(data, folder=os.path.dirname(self._document.name))
+        except BattlesimError as error:
+            raise self._in_file(error) or blamed(error, values) from None
 
     def _in_file(self, error: BattlesimError) -> BattlesimError | None:
         """The error with its lines, if the file has that fault by itself."""
