@@ -252,9 +252,22 @@ class Rules:
 
 
 @attrs.frozen(kw_only=True)
+class StatLimit:
+    min: float | None = None
+    max: float | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.min is None and self.max is None:
+            raise Invalid('needs "min", "max" or both')
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise Invalid('must not be above "max"', "min")
+
+
+@attrs.frozen(kw_only=True)
 class Game:
     rules: Rules = Rules()
     stats: dict[str, float] = attrs.Factory(dict)
+    stat_limits: Annotated[dict[str, StatLimit], KeysRef("stat")] = attrs.Factory(dict)
     pools: dict[str, Pool] = attrs.Factory(dict)
     elements: dict[str, dict[str, Annotated[float, checks.Number(0)]]] = attrs.Factory(dict)
     targets: dict[str, Selector] = attrs.Factory(dict)

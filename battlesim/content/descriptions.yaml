@@ -2,6 +2,7 @@
 definitions.Game:
   rules: The numbers and formulas that hold for every fight.
   stats: The default of each stat, for units that do not give it.
+  stat_limits: The lowest and highest value that a stat can have, after its modifiers.
   pools: Whole numbers between 0 and a maximum, such as mana or a break bar.
   elements: "Scales damage by its element and then the target's, as in {fire: {wood: 1.5}}."
   targets: The game's own named targets, made from the built-in groups.
@@ -111,6 +112,9 @@ definitions.Status:
   on_apply: Effects that run each time it is applied. For a passive, as its bearer enters.
   on_expire: Effects that run when its time or turns run out.
   on_end: Effects that run however it ends, except with its bearer's death or a wave.
+definitions.StatLimit:
+  min: The stat is never below this.
+  max: The stat is never above this.
 definitions.Modifier:
   to: Whom it reaches. Anything but self makes an aura.
   if: Whether it applies at the moment.
@@ -160,6 +164,7 @@ effects.Damage:
   crit: In place of the rules' crit chance. false never crits.
   pierce: Ignores the rules' defence_scale.
   bypass_shields: Goes straight to hp.
+  credit: The unit whose meters count this damage, such as event.source.
 effects.Heal: {heal: Heals the living by this much., tags: *tags}
 effects.Revive: {revive: Brings the dead back with this much hp.}
 effects.Gauge: {gauge: Adds this many bars to the gauge. A negative number drains it.}
@@ -180,6 +185,7 @@ effects.Apply:
   turns: *duration
   charges: *duration
   resist: In place of the rules' resist chance.
+  credit: The unit whose meters count the damage that this status does to its enemies, such as event.source.
 effects.StatusEdit:
   take: The most statuses to touch.
   order: Which to take first.

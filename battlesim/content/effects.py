@@ -63,6 +63,7 @@ class Damage(Effect):
     crit: Chance | None = None
     pierce: bool = False
     bypass_shields: bool = False
+    credit: Single | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -113,6 +114,7 @@ class Apply(Effect):
     turns: Lasting | None = None
     charges: Lasting | None = None
     resist: Chance | None = None
+    credit: Single | None = None
 
 
 StatusFilter = Annotated[Names, Ref("status filter")]

@@ -54,7 +54,7 @@ def load_content(source: Source | None = None, *, extensions: Iterable[Extension
     """
     gathered = gather(extensions)
     sources = Sources(STARTER if source is None else source)
-    template_data, templates = _templates()
+    template_data, templates = built_in_templates()
     data = sources.data
     as_written = {section: dict(entries) for section, entries in data.items()}
     problems = inherit(data, template_data) + ([] if sources.unreadable else missing_stats(data))
@@ -78,6 +78,6 @@ def _unpickled(data: dict[str, Any], extensions: tuple[Extension | str, ...]) ->
 
 
 @functools.cache
-def _templates() -> tuple[dict[str, Any], Game]:
+def built_in_templates() -> tuple[dict[str, Any], Game]:
     data = read_document(Path(__file__).with_name("templates.yaml"), ContentError).data
     return data, structure(copy.deepcopy(data), Game, ContentError)

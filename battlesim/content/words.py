@@ -34,6 +34,7 @@ UNIT_FIELDS = (
     "damage_dealt",
     "damage_taken",
     "kills",
+    "friendly_damage",
 )
 UNIT_QUESTIONS = ("has", "stacks", "is", "cooldown_ms", "cooldown_turns", "duration_ms", "duration_turns")
 VARIABLES = ("time", "turn", "wave", "level", "stacks", "i")
