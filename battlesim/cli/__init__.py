@@ -10,6 +10,7 @@ import typer
 
 import battlesim
 from battlesim.errors import BattlesimError
+from battlesim.inputs.guard import guarded
 
 COMMANDS = ["demo", "init", "fight", "show", "verify", "diff", "check", "view", "serve", "wait", "balance", "sweep"]
 
@@ -38,7 +39,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal's encoding lacks
     try:
-        app(arguments, prog_name="battlesim")
+        with guarded():
+            app(arguments, prog_name="battlesim")
     except BattlesimError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

@@ -17,6 +17,7 @@ from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, Seed, S
 from battlesim.errors import RequestError
 from battlesim.inputs.documents import read_document
 from battlesim.inputs.files import write_atomically
+from battlesim.inputs.guard import declare_outputs
 from battlesim.inputs.problems import printable, shown
 
 # The options that only some questions take.
@@ -68,7 +69,8 @@ def run(
     from battlesim.balance.variation import vary_content
 
     outputs = Outputs(as_json, csv, page)
-    outputs.check(battle, content, against)
+    outputs.check()
+    declare_outputs(("--replays", path) for path in (replays.glob("*.replay") if replays else ()))
     question = _question(battle, {"--against": against, "--round-robin": round_robin, "--solve": solve, "--rank": rank})
     given = {"--target": target, "--between": between, "--replays": replays}
     for option, value in (given | {"--team-size": team_size, "--level": level, "--margin": margin}).items():
@@ -76,7 +78,6 @@ def run(
             raise RequestError(f"{option} goes with {' or '.join(_TAKEN_BY[option])}")
     values = typed.settings(settings)
     content = game_path(content, battle)
-    outputs.check(battle, content, against)  # again, now that the game is known
     game = bs.load_content(content, extensions=extension or ())
     options: dict[str, Any] = {"runs": runs, "precision": typed.share("--precision", precision), "seed": seed}
     watch = _watching(battle, content, extension or [], changed=bool(values))

@@ -9,6 +9,7 @@ import battlesim as bs
 from battlesim.cli.fighting import SeedOption, note, print_lines, save, seed_from
 from battlesim.cli.output import AsJson, print_json
 from battlesim.cli.shell import command_line
+from battlesim.inputs.guard import declare_outputs
 from battlesim.replay.report import Report
 from battlesim.viewer import open_page, replay_page
 
@@ -22,6 +23,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Fight a battle from the starter pack, print its report and save its replay."""
+    declare_outputs([("--output", output)])
     request = _play_live(seed_from(seed)) if live else bs.load_request(bs.STARTER / "battles" / "skirmish.yaml")
     if request is None:
         return

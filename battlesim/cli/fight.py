@@ -7,6 +7,7 @@ import battlesim as bs
 from battlesim.cli.fighting import SeedOption, note, print_lines, save, seed_from
 from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
+from battlesim.inputs.guard import declare_outputs
 from battlesim.replay.report import Report
 
 
@@ -20,10 +21,11 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Resolve a fight and print its battle report."""
+    declare_outputs([("--output", output), ("--record", record)])
     content = game_path(content, battle)
     game = bs.load_content(content, extensions=extension or ())
     result = bs.resolve_battle(game, bs.load_request(battle), seed=seed_from(seed))
-    save(result, output, record, (battle, content))
+    save(result, output, record)
     if as_json:
         print_json(result.to_dict() | {"record": result.record})
     elif result.replay:

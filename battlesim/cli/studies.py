@@ -1,7 +1,6 @@
 """What the commands that run many fights share: their options, their workers and their output."""
 
 import io
-import os
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
@@ -13,6 +12,7 @@ import typer
 
 from battlesim.cli.output import print_json
 from battlesim.errors import RequestError
+from battlesim.inputs.guard import declare_outputs
 from battlesim.inputs.problems import printable
 
 if TYPE_CHECKING:
@@ -47,8 +47,8 @@ class Outputs:
     csv: Path | None
     page: Path | None
 
-    def check(self, *inputs: Path | None) -> None:
-        """Before the work, so that none is lost to a mistake here."""
+    def check(self) -> None:
+        """Before any file is read and any work is done, so that neither is lost to a mistake here."""
         from battlesim.lab.charts import require_plot
 
         if self.as_json and self.csv == _PRINT:
@@ -57,14 +57,10 @@ class Outputs:
             raise RequestError(printable(f"--html takes the page to write, such as report.html, not {self.page}"))
         if self.page:
             require_plot()
-        for path in self.csv, self.page:
-            if path and (os.path.isdir(path) or not os.path.isdir(path.parent)):
-                raise RequestError(printable(f"{path}: cannot write it: this is not a file in an existing folder"))
-        if self.csv and self.csv != _PRINT and _may_be_input(self.csv, inputs):
-            raise RequestError(printable(f"--csv {self.csv} could replace a file of the game. Choose another name."))
+        declare_outputs([("--csv", None if self.csv == _PRINT else self.csv), ("--html", self.page)])
 
     def emit(self, result: Any, report: "Report", rows: Iterable[Sequence[object]]) -> None:
-        from battlesim.inputs.tables import csv_text, write_csv
+        from battlesim.inputs.csv_output import csv_text, write_csv
 
         # Files first, since a reader such as `head` may cut the printing short. A full disk still leaves the answer.
         try:
@@ -81,15 +77,3 @@ class Outputs:
                 print_json(result.to_data())
             else:
                 print(report.text())
-
-
-def _may_be_input(path: Path, inputs: Iterable[Path | None]) -> bool:
-    """A game keeps its numbers in CSV too. One that these commands wrote has the columns of an interval."""
-    if path.suffix.lower() in (".yaml", ".yml", ".json", ".xlsx", ".py"):
-        return True
-    homes = [(each if each.is_dir() else each.parent).resolve() for each in inputs if each]
-    if not os.path.isfile(path) or not os.access(path, os.R_OK) or not any(map(path.resolve().is_relative_to, homes)):
-        return False
-    with open(path, "rb") as file:
-        header = file.readline(2**20)
-    return bool(header) and b"_low" not in header

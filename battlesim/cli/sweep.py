@@ -64,7 +64,7 @@ def run(
     from battlesim.sweep.report import sweep_report, sweep_rows
 
     outputs = Outputs(as_json, csv, page)
-    outputs.check(file, content)
+    outputs.check()
     kind = _kind(file, model)
     given: dict[str, object] = {
         "--content": content,
@@ -92,7 +92,6 @@ def run(
         subject = sweep.Queueing(file, matcher=_imported(matcher) if matcher else None)
     else:
         content = game_path(content, file)
-        outputs.check(file, content)  # again, now that the game is known
         subject = sweep.Fights(bs.load_content(content, extensions=extension or ()), file)
     options: dict[str, Any] = {"fixed": typed.settings(settings), "samples": samples, "runs": runs, "seed": seed}
     with workers_at(workers, scheduler) as pool, progress_display("Sweeping", "done") as progress:

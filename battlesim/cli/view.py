@@ -13,6 +13,7 @@ from battlesim.content.load import load_content
 from battlesim.content.request import load_request
 from battlesim.errors import ReplayError, RequestError
 from battlesim.inputs.files import read_bytes, write_atomically
+from battlesim.inputs.guard import declare_outputs
 from battlesim.inputs.problems import printable
 
 
@@ -32,15 +33,8 @@ def run(
 
     if record is None and (content or extensions):
         raise RequestError("a replay plays without its content. To explain its numbers, also give --record.")
-    if output and output.suffix.lower() in (".replay", ".json", ".yaml", ".yml", ".csv"):
-        raise RequestError(printable(f"-o takes the page to write, such as fight.html, not {output}"))
+    declare_outputs([("--output", output)])
     data = read_bytes(replay, ReplayError, limits.REPLAY_BYTES)
-    if (
-        output
-        and output.exists()
-        and any(path and path.exists() and output.samefile(path) for path in (replay, record))
-    ):
-        raise RequestError(printable(f"-o {output} would overwrite an input"))
     content = game_path(content, record) if record else None
     sources = (load_request(record), load_content(content, extensions=extensions or ())) if record else (None, None)
     try:

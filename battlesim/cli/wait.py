@@ -11,6 +11,7 @@ from battlesim.cli import typed
 from battlesim.cli.output import AsJson, ExtensionPaths, print_json
 from battlesim.cli.progress import progress_display
 from battlesim.errors import ExtensionError, RequestError
+from battlesim.inputs.guard import declare_outputs
 from battlesim.inputs.problems import printable, shown
 
 
@@ -40,7 +41,7 @@ def run(
 ) -> None:
     """Estimate matchmaking waits, or the players needed to keep them short."""
     from battlesim import matchmaking
-    from battlesim.inputs.tables import csv_text, write_csv
+    from battlesim.inputs.csv_output import csv_text, write_csv
     from battlesim.matchmaking import charts, loading, report, results
 
     if example:
@@ -53,10 +54,9 @@ def run(
         raise RequestError("--worst needs a target, such as --p95 60")
     if as_json and prints_csv:
         raise RequestError("--json and --csv - would both print. Give --csv a file.")
-    if csv and csv.suffix.lower() in (".yaml", ".yml", ".json"):
-        raise RequestError(printable(f"--csv takes the name of a file to write, and {csv} looks like a queue"))
     if plot:
         charts.chart_format(plot)
+    declare_outputs([("--csv", None if prints_csv else csv), ("--plot", plot)])
     sizes = None if online is None else _populations(online)
     loaded = matchmaking.load_queue(queue, extensions=extension or ())
     needed = None

@@ -11,6 +11,7 @@ from battlesim.content.tables import Tables
 from battlesim.errors import ContentError
 from battlesim.inputs import tables
 from battlesim.inputs.documents import SUFFIXES, Document, Source, read_document
+from battlesim.inputs.guard import note_read, skimming
 from battlesim.inputs.problems import Path, printable, shown, spell_path
 from battlesim.inputs.scalars import EMPTY
 from battlesim.inputs.structure import data_fields
@@ -74,11 +75,14 @@ class Sources:
     def _add_folder(self, folder: FsPath, files: list[FsPath]) -> None:
         for path in files:
             try:
-                document = read_document(path, ContentError)
+                with skimming():
+                    document = read_document(path, ContentError)
             except ContentError as error:
                 self.faults += error.problems
                 self.unreadable = True
                 continue
+            if not (isinstance(document.data, dict) and "rules_version" in document.data):
+                note_read(path)  # only an old record may be replaced
             if not _other_kind(document):
                 self._add(document)
         if not self.data and not self.faults:

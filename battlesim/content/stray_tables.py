@@ -11,9 +11,10 @@ from battlesim import limits
 from battlesim.content.table_values import ID_COLUMNS, Reading, Value
 from battlesim.content.tables import Tables
 from battlesim.errors import BattlesimError, ContentError
+from battlesim.inputs.guard import skimming
 from battlesim.inputs.problems import printable, shown
 from battlesim.inputs.scalars import as_written
-from battlesim.inputs.tables import Table, read_table, read_tables
+from battlesim.inputs.tables import Table, read_tables
 
 # A game's folder may also hold large results. The smallest files are looked at first, up to this much in all.
 _BYTES_LOOKED_AT = 2 * 2**20
@@ -42,11 +43,8 @@ def stray_tables(files: list[Path], root: Path, data: dict[str, Any], tables: Ta
 
 
 def _tables_in(path: Path) -> list[Table]:
-    with contextlib.suppress(BattlesimError):
+    with contextlib.suppress(BattlesimError), skimming():
         return read_tables(path, ContentError, header=_HEADERS)
-    # Headers and numbers are ASCII in any legacy encoding, and this one has a character for every byte.
-    with contextlib.suppress(BattlesimError):
-        return [read_table(path, ContentError, header=_HEADERS, encoding="macintosh")]
     return []
 
 

@@ -1,10 +1,13 @@
 """Reading and writing whole files."""
 
+import codecs
 import contextlib
 import os
+import re
 import secrets
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 import webencodings
 
@@ -27,18 +30,29 @@ def read_bytes(path: FilePath, error: type[BattlesimError], most: int = limits.F
 
 
 def read_text(
-    path: FilePath, error: type[BattlesimError], encoding: str = "utf-8", advice: str = "Save it as UTF-8."
+    path: FilePath,
+    error: type[BattlesimError],
+    encoding: str = "utf-8",
+    advice: str = "Save it as UTF-8.",
+    errors: str = "strict",
 ) -> str:
     """A file's text. A byte-order mark overrides `encoding`; nothing is guessed."""
     data = read_bytes(path, error)
     try:
-        text: str = webencodings.decode(data, encoding, errors="strict")[0]
+        text: str = webencodings.decode(data, _encoding(encoding), errors)[0]
     except LookupError:
         raise error(printable(f"{path}: no encoding named {shown(encoding)}")) from None
     except UnicodeDecodeError as failure:
         line = data.count(b"\n", 0, failure.start) + 1
         raise error(printable(f"{path}:{line}: this is not {encoding} text. {advice}")) from None
     return text
+
+
+def _encoding(label: str) -> Any:
+    """By its name on the web, such as shift_jis or euc_kr, or by its Windows code page, such as cp932."""
+    if re.fullmatch("cp[0-9]+", label, re.IGNORECASE) and not webencodings.lookup(label):
+        return webencodings.Encoding(label, codecs.lookup(label))
+    return webencodings.lookup(label) or label.replace("_", "-")
 
 
 def write_atomically(path: FilePath, data: bytes) -> None:

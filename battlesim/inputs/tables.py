@@ -10,21 +10,21 @@ file, the sheet and the cell.
 
 import contextlib
 import csv
-import io
 import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection
 from itertools import islice
 
 from battlesim.errors import BattlesimError
-from battlesim.inputs.files import FilePath, read_text, write_atomically
+from battlesim.inputs.files import FilePath, read_text
 from battlesim.inputs.numerals import readings
 from battlesim.inputs.problems import printable, shown, unknown
-from battlesim.inputs.sheets import Cell, Row, Uncomputed, text_rows, workbook_sheets
+from battlesim.inputs.sheets import Cell, Row, Uncomputed, text_rows
+from battlesim.inputs.workbooks import workbook_sheets
 
-__all__ = ["SUFFIXES", "Row", "Table", "csv_text", "fold", "read_table", "read_tables", "write_csv"]
+__all__ = ["SUFFIXES", "Row", "Table", "fold", "read_table", "read_tables"]
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS)
@@ -32,6 +32,10 @@ SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS)
 _TOP_ROWS = 60  # the header is among these
 _COMMENT_COLUMNS = {"", "comment", "comments", "note", "notes", "remark", "remarks", "备注", "注释"}
 _SUMMARIES = {"total", "totals", "grand_total", "subtotal", "sum", "average", "mean", "合计", "总计", "平均"}
+_UNCOMPUTED = (
+    "a formula with no saved value, as scripts write them. Open the workbook in Excel and save it. In LibreOffice, "
+    "press Ctrl+Shift+F9 before you save."
+)
 _ENCODING_ADVICE = (
     'Save it as "CSV UTF-8", or name its encoding beside the file\'s name: `encoding: gbk` (Chinese), '
     "`encoding: shift_jis` (Japanese), `encoding: euc-kr` (Korean) or `encoding: windows-1252` (Western)."
@@ -66,13 +70,12 @@ class Table:
                 raise self.fault(self.header, place, f"a second column named {shown(title)}")
             self.columns[title] = place
         named = set(self._places.values())
-        self.rows = [
-            row
+        filled = (
+            _with_merged_cells(row, self.header.line)
             for row in rows[1:]
             if any(cell != "" and place in named for place, cell in enumerate(row.cells))
-            and not _is_comment(row)
-            and row.cells != self.header.cells
-        ]
+        )
+        self.rows = [row for row in filled if not _is_comment(row) and row.cells != self.header.cells]
         for row in self.rows if separator else ():
             extra = next((cell for cell in row.cells[len(self.header.cells) :] if cell != ""), "#")
             if not str(extra).startswith(("#", "//")):
@@ -95,7 +98,7 @@ class Table:
         """The cell as text; "" if it is empty."""
         cell = _cell(row, column)
         if isinstance(cell, Uncomputed):
-            raise self.fault(row, column, "a formula with no saved value. Open the workbook and save it again.")
+            raise self.fault(row, column, _UNCOMPUTED)
         return cell if isinstance(cell, str) else f"{cell:.15g}"
 
     def is_summary(self, row: Row) -> bool:
@@ -190,10 +193,7 @@ def read_table(
     elif sheet is not None:
         raise error(printable(f"{name}: only a workbook has sheets. Remove `sheet`."))
     else:
-        text = read_text(path, error, encoding or "utf-8", _ENCODING_ADVICE)
-        if "\0" in text:
-            raise error(printable(f"{name}: this is not CSV text. If it is UTF-16, add `encoding: utf-16le`."))
-        separator, rows = _split(name, text, names, error)
+        separator, rows = _split(name, read_text(path, error, encoding or "utf-8", _ENCODING_ADVICE), names, error)
     start = _header_among(rows[:_TOP_ROWS], names)
     if start is None:
         problem = "has no header. Add a first row that names the columns." if rows else "is empty"
@@ -202,38 +202,29 @@ def read_table(
 
 
 def read_tables(path: FilePath, error: type[BattlesimError], *, header: Collection[str]) -> list[Table]:
-    """A text file's table, or that of each visible sheet of a workbook that has a readable header with such a name."""
+    """The tables in a file that nothing describes: one for each visible sheet whose header has such a name.
+
+    Its encoding is unknown, so bytes that are not UTF-8 are replaced. ASCII headers and numbers still read.
+    """
     name, names = os.fspath(path), {fold(title) for title in header}
-    if not name.lower().endswith(_WORKBOOKS):
-        return [read_table(path, error, header=header)]
+    if name.lower().endswith(_WORKBOOKS):
+        separator, sheets = "", list(workbook_sheets(path, error))
+    else:
+        separator, rows = _split(name, read_text(path, error, errors="replace"), names, error)
+        sheets = [("", rows)]
     tables = []
-    for sheet, rows in workbook_sheets(path, error):
+    for sheet, rows in sheets:
         if any(_names_in(row, names) for row in rows[:_TOP_ROWS]):
             with contextlib.suppress(error):
-                tables.append(Table(name, sheet, rows[_header_among(rows[:_TOP_ROWS], names) :], error, "", None))
+                start = _header_among(rows[:_TOP_ROWS], names)
+                tables.append(Table(name, sheet, rows[start:], error, separator, None))
     return tables
-
-
-def csv_text(rows: Iterable[Sequence[object]]) -> str:
-    """The rows as CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front; None is empty."""
-    out = io.StringIO()
-    csv.writer(out).writerows([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return out.getvalue()
-
-
-def write_csv(path: FilePath, rows: Iterable[Sequence[object]]) -> None:
-    """Save `csv_text`. Excel needs a byte-order mark to read more than ASCII, and other programs are better without."""
-    text = csv_text(rows)
-    write_atomically(path, text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace"))
-
-
-def _inert(text: str) -> str:
-    # Where the list separator is a semicolon, a spreadsheet starts a new cell inside ours, quoted or not.
-    return re.sub(r"""(^|[;\t\r\n])(?=[ "\u00a0\u3000]*[-=+@＝＋－＠])""", r"\1'", text)
 
 
 def _split(name: str, text: str, names: set[str], error: type[BattlesimError]) -> tuple[str, list[Row]]:
     """The separator and the rows. A table of one column has no separator."""
+    if "\0" in text:
+        raise error(printable(f"{name}: this is not CSV text. If it is UTF-16, add `encoding: utf-16le`."))
     declared = re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE)
     try:
         if declared and declared[1] in ",;\t|:^~":
@@ -285,6 +276,22 @@ def _header_among(rows: list[Row], names: set[str]) -> int | None:
         full = [index for index in above_data if widths[index] >= usual[0][0]]
         texts = full[:1] or [index for index in texts if index < first][-1:]
     return max(texts, key=widths.__getitem__, default=None)
+
+
+def _with_merged_cells(row: Row, header_line: int) -> Row:
+    """A merged cell gives its value to each row that it covers, and a number also to each column.
+
+    Text across columns is a label, such as "Total". A cell that starts in the header or above it is not data.
+    """
+    if not row.covered:
+        return row
+    cells = row.cells + [""] * (max(row.covered) + 1 - len(row.cells))
+    for place, merged in row.covered.items():
+        if merged.line > header_line and (
+            place == merged.column or _is_number(merged.value) or isinstance(merged.value, Uncomputed)
+        ):
+            cells[place] = merged.value
+    return Row(row.line, cells)
 
 
 def _names_in(row: Row, names: set[str]) -> bool:

@@ -12,6 +12,7 @@ from pickle import PicklingError
 from typing import Any, Self, TypeVar
 
 from battlesim.errors import BattlesimError, RequestError
+from battlesim.inputs import guard
 from battlesim.inputs.checks import Whole
 from battlesim.inputs.problems import Invalid, shown
 
@@ -90,7 +91,7 @@ class Workers:
         # they accept a function defined in a script or a notebook.
         import loky
 
-        self._own = loky.ProcessPoolExecutor(self._count, initializer=_serve, initargs=(os.getpid(),))
+        self._own = loky.ProcessPoolExecutor(self._count, initializer=_serve, initargs=(os.getpid(), guard.watched()))
         executor: Executor = self._own
         self._executor = executor
         return executor
@@ -104,7 +105,7 @@ def _count_of(workers: object) -> int:
     return count
 
 
-def _serve(parent: int) -> None:
+def _serve(parent: int, outputs: guard.Outputs) -> None:
     """Leave Ctrl-C to the parent, which ends its workers, and end too if it is killed before it can."""
 
     def watch() -> None:
@@ -112,6 +113,7 @@ def _serve(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    guard.watch(outputs)  # a user's model may first open its data file here
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":  # Windows never gives an orphan a new parent
         threading.Thread(target=watch, daemon=True).start()

@@ -94,15 +94,13 @@ def test_every_question_has_every_output_and_names_stay_text(capsys, question, c
         ("duel.json --precision 1%", "runs or precision"),
         ("duel.json --set units.first.stats.aim", "a path, = and a value"),
         ("duel.json --set units.first.stats.aim=0,5", "expected a number"),
-        ("duel.json --csv game.json", "could replace"),
-        ("duel.json --csv heroes.csv", "could replace"),
+        ("duel.json --csv game.json", "would overwrite"),
         ("duel.json --html nowhere/out.html", "existing folder"),
         ("duel.json --scheduler x", "not both"),
         ("missing.yaml", "cannot read"),
     ],
 )
 def test_bad_input_is_refused_before_any_fight(capsys, arguments, message):
-    Path("heroes.csv").write_text("id,atk\nfirst,3\n")
     assert message in run(capsys, "balance", *arguments.split(), *FEW, code=2)
 
 

@@ -47,7 +47,7 @@ def test_names_stay_text_in_the_table_the_csv_and_the_chart(wait, tmp_path):
     assert f"Longest waits: region {ODD_NAME}\\x1b[2J" in out
     assert "\x1b" not in out
     rows = list(csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text())))
-    assert [row["group"] for row in rows] == ["all", f"'{ODD_NAME}\x1b[2J", "eu"]
+    assert [row["group"] for row in rows] == ["all", f"'{ODD_NAME}\\x1b[2J", "eu"]
     # Half of a region's n players wait for one of the other n - 1.
     assert [float(row["mean_s"]) for row in rows[1:]] == pytest.approx([300 / 9, 300 / 19], rel=0.05)
     assert ElementTree.parse(tmp_path / "out.svg").getroot().tag.endswith("svg")
@@ -86,7 +86,6 @@ def test_a_matcher_is_named_by_its_import_path(wait, tmp_path):
         ("--online 5 --p95 60", "leave out --online"),
         ("--worst role", "needs a target"),
         ("--p95 nan", "p95_s"),
-        ("--csv queue.yaml", "looks like a queue"),
         ("--json --csv -", "both print"),
         ("--plot out.bmp", ".png"),
         ("--matcher nowhere:x", "ModuleNotFoundError"),

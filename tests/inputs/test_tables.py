@@ -7,7 +7,8 @@ import openpyxl
 import pytest
 
 from battlesim import BattlesimError, ContentError
-from battlesim.inputs.tables import csv_text, read_table, write_csv
+from battlesim.inputs.csv_output import csv_text, write_csv
+from battlesim.inputs.tables import read_table
 
 UNITS = [("rogue", 3000, 0.07), ("ogre", 12500.5, 0.3)]
 
@@ -153,3 +154,33 @@ def test_a_name_never_becomes_a_formula(name, separator):
 def test_written_numbers_and_plain_names_are_untouched(tmp_path):
     write_csv(tmp_path / "out.csv", [["名", "a-b", -1.5, None]])
     assert (tmp_path / "out.csv").read_bytes() == "\ufeff名,a-b,-1.5,\r\n".encode()
+
+
+def test_control_characters_are_spelled_out_in_csv():
+    name = "a\x1b[2J\0\x07\x7f\x9b\r\n\t\u202eb"
+    assert (
+        csv_text([[name, "می\u200cشود 👨\u200d👩"]])
+        == r"a\x1b[2J\x00\x07\x7f\x9b\r\n\t\u202eb," + "می\u200cشود 👨\u200d👩\r\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("cp932", "髙橋①"),
+        ("CP936", "关羽"),
+        ("cp949", "똠방"),
+        ("cp950", "關羽"),
+        ("cp1252", "Zoë"),
+        ("euc_kr", "전사"),
+    ],
+)
+def test_an_encoding_may_be_named_by_its_code_page(table, encoding, name):
+    read = table(f"id,hp\n{name},1\n".encode(encoding), encoding=encoding)
+    assert read.text(read.rows[0], 0) == name
+
+
+@pytest.mark.parametrize("encoding", ["cp9999", "rot13", "mbcs"])
+def test_what_is_not_the_same_encoding_everywhere_is_refused(table, encoding):
+    with pytest.raises(ContentError, match="no encoding named"):
+        table("id,hp\na,1\n", encoding=encoding)

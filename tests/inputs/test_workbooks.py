@@ -1,0 +1,67 @@
+"""Workbooks as scripts write them, and merged cells."""
+
+import pytest
+import xlsxwriter
+
+from battlesim import ContentError
+from battlesim.inputs.tables import read_table
+
+
+@pytest.fixture
+def book(tmp_path):
+    """Writes the rows with XlsxWriter, lets `edit` change the sheet, and reads back the cells below the header."""
+
+    def read(rows, edit=lambda sheet: None, recalculates=True):
+        with xlsxwriter.Workbook(tmp_path / "book.xlsx") as workbook:
+            workbook.calc_on_load = recalculates
+            sheet = workbook.add_worksheet("Units")
+            edit(sheet)
+            for line, row in enumerate(rows):
+                for column, value in enumerate(row):
+                    if value is not None:
+                        sheet.write(line, column, value)
+        table = read_table(tmp_path / "book.xlsx", ContentError, header=["id"])
+        return [[table.value(row, place) for place in table.columns.values()] for row in table.rows]
+
+    return read
+
+
+def merging(*areas):
+    return lambda sheet: [sheet.merge_range(area, "") for area in areas]
+
+
+@pytest.mark.parametrize("formula", ["=B2*2", "{=SUM(B2:B2*2)}"])
+def test_a_formula_that_a_script_could_not_compute_is_refused(book, formula):
+    with pytest.raises(ContentError, match=r'sheet "Units", cell C2: .*Open the workbook in Excel and save it'):
+        book([["id", "atk", "def"], ["a", 5, formula]])
+
+
+def test_so_is_every_cell_of_an_array_formula(book):
+    with pytest.raises(ContentError, match="cell B3: a formula with no saved value"):
+        book([["id", "atk"], ["# a"], ["b"]], lambda sheet: sheet.write_array_formula("B2:B3", "{=ROW(A1:A2)}"))
+
+
+def test_a_computed_formula_and_a_plain_zero_are_read(book):
+    rows = [["id", "atk", "def", "notes"], ["a", 0, None, "=1+1"]]
+    assert book(rows, lambda sheet: sheet.write_formula("C2", "=B2+10", None, 10)) == [["a", 0, 10]]
+    assert book([["id", "atk"], ["a", "=1-1"]], recalculates=False) == [["a", 0]]
+
+
+def test_a_merged_cell_reaches_every_row_and_column_that_it_covers(book):
+    rows = [["id", "atk", "def", "speed"], ["a", 5, None, 100], ["b"], ["c", 7, 8]]
+    assert book(rows, merging("B2:C3", "D2:D4")) == [["a", 5, 5, 100], ["b", 5, 5, 100], ["c", 7, 8, 100]]
+
+
+def test_a_value_hidden_under_a_merged_cell_is_not_read(book):
+    assert book([["id", "atk"], ["a", 5], ["b", 9]], merging("B2:B3")) == [["a", 5], ["b", 5]]
+
+
+def test_merged_titles_labels_and_tall_rows_are_not_repeated(book):
+    rows = [["Heroes of 2025"], ["id", "atk", "def"], ["a", 5, 6], [], ["# b", 1, 1], [None, 2, 2], ["Total", None, 6]]
+    merges = merging("A1:C1", "A3:A4", "B3:B4", "C3:C4", "A5:A6", "A7:B7")
+    assert book(rows, merges) == [["a", 5, 6], ["Total", None, 6]]
+
+
+def test_a_merge_to_the_end_of_the_sheet_costs_only_the_cells_in_use(book):
+    rows = [["id", "atk"], ["a", 5], ["b"]]
+    assert book(rows, lambda sheet: sheet.merge.append([1, 1, 2**20 - 1, 2**14 - 1])) == [["a", 5], ["b", 5]]
