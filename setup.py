@@ -12,6 +12,7 @@ HOT_MODULES = [
     "battlesim/kernel/simulation.py",
     "battlesim/kernel/streams.py",
     "battlesim/inputs/checks.py",
+    "battlesim/inputs/size.py",
     "battlesim/replay/writer.py",
     "battlesim/combat/*.py",
     "battlesim/combat/effects/*.py",

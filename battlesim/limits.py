@@ -17,6 +17,8 @@ REPLAY_BYTES: Final = 128 * 1024 * 1024
 # Content and requests
 NUMBER: Final = 2**53 - 1  # the largest whole number that JavaScript holds exactly
 FORMULA_CHARS: Final = 2_000
+REQUEST_FORMULA_CHARS: Final = 100_000  # in all of one request's formulas
+FORMULA_CACHE_CHARS: Final = 200_000  # of the parsed formulas that a process keeps
 FORMULA_DEPTH: Final = 100
 STATS: Final = 1_000
 POOLS: Final = 100

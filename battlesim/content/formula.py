@@ -3,11 +3,13 @@
 import functools
 import math
 import re
+import threading
 from collections.abc import Iterator
 from importlib import resources
 from typing import Any, NamedTuple
 
 import attrs
+import cachetools
 import lark
 
 from battlesim import limits
@@ -90,21 +92,25 @@ class Formula:
 def read_formula(value: object) -> Formula:
     """A formula from its text, a number, or true or false."""
     if isinstance(value, str):
-        return _parse(Text(limits.FORMULA_CHARS).read(value))
+        return _parse(Text(limits.FORMULA_CHARS).read(value).strip())
     if value is None or isinstance(value, list | dict):
         raise Invalid(f"expected a number or a formula, not {shown(value)}")
     term = _number(float(value) if isinstance(value, bool) else Number().read(value))
     return Formula(term, term.name)
 
 
-@functools.lru_cache(maxsize=4096)
+def _cached_size(formula: Formula) -> int:
+    return len(formula.text) + 4  # an entry itself takes about as much memory as the terms of four characters
+
+
+@cachetools.cached(cachetools.LRUCache(limits.FORMULA_CACHE_CHARS, _cached_size), key=str, lock=threading.Lock())
 def _parse(text: str) -> Formula:
     try:
         term: Any = _parser().parse(text)
     except lark.UnexpectedInput as error:
         raise Invalid(f"cannot read the formula {shown(text)}: {_complaint(text, error)}") from None
     _refuse_text(term)
-    return Formula(term, text.strip())
+    return Formula(term, text)
 
 
 def _complaint(text: str, error: lark.UnexpectedInput) -> str:

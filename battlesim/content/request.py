@@ -1,6 +1,7 @@
 """What a server asks for: two teams, a seed, and any scripted casts. A record has the same shape."""
 
-from typing import Annotated, Any
+from collections.abc import Mapping
+from typing import Annotated, Any, cast
 
 import attrs
 
@@ -10,11 +11,17 @@ from battlesim.content.fields import AnyFormula, Milliseconds, Positive, Row, Ti
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.documents import Document, Source, load
-from battlesim.inputs.structure import Count, Id, unstructure
+from battlesim.inputs.problems import Invalid
+from battlesim.inputs.size import Size
+from battlesim.inputs.structure import Count, Id, check_for, unstructure
 
 Side = Annotated[int, checks.Whole(0, 1)]
 Amounts = dict[str, Annotated[int, checks.Whole(0)]]
 CastTime = Annotated[int, checks.Whole(0, limits.NUMBER - limits.TIME_MS)]
+
+# The fields of a request, an AI rule and a selector that take a formula.
+_FORMULA_KEYS = frozenset(("timeout_score", "if", "chance", "weight", "where", "order", "take"))
+_RECORD_GROWTH = 4  # at most, as when "9e15" becomes sixteen digits
 
 
 def read_seed(value: Any) -> int | str:
@@ -97,13 +104,35 @@ class Request:
 
     @staticmethod
     def expand(value: Any) -> Any:
-        if isinstance(value, dict) and "$schema" in value:
-            return {key: item for key, item in value.items() if key != "$schema"}
+        if not isinstance(value, dict | Mapping):
+            return value
+        if "$schema" in value:
+            value = {key: item for key, item in value.items() if key != "$schema"}
+        # A record spells out short forms, and it too must fit, or a fight could be fought and never reproduced.
+        if _share_of_limits(value) * _RECORD_GROWTH > 1:
+            _share_of_limits(cast(checks.Fields, check_for(Request)).read_expanded(value).to_dict())
         return value
 
     def to_dict(self) -> dict[str, Any]:
         """The request as a JSON-safe mapping."""
         return dict(unstructure(self))
+
+
+def _share_of_limits(request: Mapping[Any, Any]) -> float:
+    """How near a request is to its limits, from 0 to 1. Past one, it raises `Invalid`.
+
+    Casts have a limit of their own and are left out, so that a live battle cannot outgrow this one.
+    """
+    size = Size(_FORMULA_KEYS)
+    size.add({key: request.get(key) for key in ("teams", "passives", "timeout_score")}, 0)
+    if size.values > limits.VALUES:
+        raise Invalid(f"the request has more than {limits.VALUES:,} values, counting short forms as written out")
+    if size.chars > limits.REQUEST_FORMULA_CHARS:
+        raise Invalid(
+            f"the request's formulas have {size.chars:,} characters in all; the limit is "
+            f'{limits.REQUEST_FORMULA_CHARS:,}. Define the rules under "ais" in the content, and name them here.'
+        )
+    return max(size.values / limits.VALUES, size.chars / limits.REQUEST_FORMULA_CHARS)
 
 
 def load_request(source: Source) -> Request:

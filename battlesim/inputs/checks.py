@@ -252,7 +252,9 @@ class Fields(Check):
 
     def read(self, value: object) -> Any:
         expand = self.expand
-        given: object = value if expand is None else expand(value)
+        return self.read_expanded(value if expand is None else expand(value))
+
+    def read_expanded(self, given: object) -> Any:
         if not isinstance(given, dict) and self.required and not isinstance(given, Mapping):
             raise Invalid(f'expected a mapping, not {shown(given)}. It needs the field "{self.required[0]}".')
         mapping = as_dict(given)
