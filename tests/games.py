@@ -3,6 +3,7 @@
 from hypothesis import strategies as st
 
 from battlesim.content import words
+from battlesim.content.checking.events import EVENT_FIELDS, UNCAUSED
 
 STATUSES = ["s0", "s1", "s2", "s3", "s4"]
 TEMPLATES = list(words.TEMPLATES)
@@ -48,7 +49,9 @@ class Inventor:
         ]
         choices = [f"{who}.{self.pick(fields)}"] * 4 + [f"{who}.{self.pick(questions)}", str(self.number(0, 60))]
         choices += [self.pick(["turn", "wave", "level", "p.x", "count(enemies)", "highest(allies, b.atk)"])]
-        choices += [f"event.{self.pick(words.EVENT_FIELDS)}", "event.has(fire)"] * ("event" in offers)
+        for hook in sorted(offers.intersection(words.HOOKS)):
+            choices += [f"event.{self.pick(EVENT_FIELDS[hook])}"] if hook in EVENT_FIELDS else []
+            choices += [f"event.has({'extra_turn' if hook in UNCAUSED else 'fire'})"]
         return self.pick(choices + ["roll(1, 40)"] * ("dice" in offers) + ["stacks"] * ("status" in offers))
 
     def formula(self, offers):
@@ -80,9 +83,10 @@ class Inventor:
 
     def effects(self, offers, depth=0):
         made = self.several(lambda: self.effect(offers, depth), 3)
-        if self.dice.random() < 0.15:
+        if self.dice.random() < 0.15 and not made[0].keys() & {"alter", "cue", "then", "repeat", "pick", "each"}:
             made[0]["as"] = "first"
-            made.append({"heal": f"first.{self.pick(words.RESULT_FIELDS)}", "to": "weakest_ally"})
+            fields = words.RESULT_FIELDS if "damage" in made[0] else ("count", "landed")
+            made.append({"heal": f"first.{self.pick(fields)}", "to": "weakest_ally"})
         return made
 
     def effect(self, offers, depth):
@@ -147,6 +151,8 @@ class Inventor:
         hook = self.pick(words.HOOKS)
         offers = {"actor", "status", "dice", "event", hook}
         whose = {} if hook in words.HOOKS_OF_ALL else self.some(0.3, source=self.pick(WHOSE), target=self.pick(WHOSE))
+        if hook in ("turn_start", "turn_end", "after_summon") and len(whose) == 2:
+            del whose["target"]  # its two parties are on one side
         limit = {self.pick(["per_action", "per_turn", "per_battle", "cooldown_ms"]): self.number(1, 3)}
         more = self.some(if_=lambda: self.condition(offers), chance=0.5, priority=self.number(-1, 1), spend=False)
         return {"on": hook, "effects": self.effects(offers, 1), **whose, **more, **self.some(0.7, limit=limit)}

@@ -37,6 +37,7 @@ class Muster:
         self.ledgers: list[Ledger] = []
         self.at_limit = False  # setting up passed a limit, so the fight ends at once
         self._problems: list[Problem] = []
+        self._is_record = request.rules_version is not None
         self._ids: set[str] = set()
         self._starts: list[tuple[Path, Unit, int]] = []  # what to check once passives have set the maximums
         self._muster(request)
@@ -244,7 +245,7 @@ class Muster:
                 self._fault((*path, "pools", id), f"{value:,} is more than the pool's max of {most:,}")
 
     def _overrides(self) -> Overrides:
-        return Overrides(self.content, self.book, self._problems)
+        return Overrides(self.content, self.book, self._problems, self._is_record)
 
     def _fault(self, path: Path, message: str) -> None:
         self._problems.append(Problem(path, message))

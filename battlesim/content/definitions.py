@@ -277,3 +277,4 @@ class Game:
     units: dict[str, Unit] = attrs.Factory(dict)
     spells: dict[str, Spell] = attrs.Factory(dict)
     commanders: dict[str, Commander] = attrs.Factory(dict)
+    intended: dict[str, str] = attrs.Factory(dict)  # for the checks alone, and not in the fingerprint

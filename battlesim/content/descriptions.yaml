@@ -12,6 +12,7 @@ definitions.Game:
   units: Unit templates, by id.
   spells: What players and commanders cast, by id.
   commanders: Minds that cast a side's spells, by id.
+  intended: "What check reports and you mean as it is, each with your reason, as in {units.wall.stats.atk: It never hurts}."
   tables: CSV and xlsx files that hold unit stats or parameters by level.
   like: Start as a copy of another of this kind. stats, params, show and desires merge; other fields replace.
 definitions.Definition:

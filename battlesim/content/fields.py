@@ -28,6 +28,12 @@ class Declares(NamedTuple):
     kind: str
 
 
+class Means(NamedTuple):
+    """Marks a formula whose value is a `condition`, a `chance` or `unsigned`."""
+
+    kind: str
+
+
 _ID = checks.Identifier()
 _IDS = checks.Items(_ID, 0, limits.LIST_ITEMS)
 _ID_SCHEMA = _ID.json_schema()
@@ -88,13 +94,13 @@ def constant(value: float) -> Formula:
 
 
 AnyFormula = Annotated[Formula, _formula_or(checks.Number())]
-Condition = Annotated[Formula, _formula_or(checks.Number(), "boolean")]
-Chance = Annotated[Formula, _formula_or(checks.Number(0, 1), "boolean")]
-Factor = Annotated[Formula, _formula_or(checks.Number(0))]
-Counted = Annotated[Formula, _formula_or(checks.Whole(0))]
-Lasting = Annotated[Formula, _formula_or(checks.Whole(1))]
+Condition = Annotated[Formula, _formula_or(checks.Number(), "boolean"), Means("condition")]
+Chance = Annotated[Formula, _formula_or(checks.Number(0, 1), "boolean"), Means("chance")]
+Factor = Annotated[Formula, _formula_or(checks.Number(0)), Means("unsigned")]
+Counted = Annotated[Formula, _formula_or(checks.Whole(0)), Means("unsigned")]
+Lasting = Annotated[Formula, _formula_or(checks.Whole(1)), Means("unsigned")]
 Signed = Annotated[Formula, _formula_or(checks.Whole())]
-Repeats = Annotated[Formula, _formula_or(checks.Whole(0, limits.REPEATS))]
+Repeats = Annotated[Formula, _formula_or(checks.Whole(0, limits.REPEATS)), Means("unsigned")]
 
 Milliseconds = Annotated[int, checks.Whole(0)]
 Positive = Annotated[int, checks.Whole(1)]

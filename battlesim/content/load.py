@@ -10,15 +10,18 @@ from typing import Any
 
 import attrs
 
+from battlesim.content.checking.meaning import meaning_errors
 from battlesim.content.checking.names import Vocabulary, vocabulary_of, written_names
+from battlesim.content.checking.parameters import StatusParameters, unset_parameters
 from battlesim.content.checking.references import missing_stats, problems_in
+from battlesim.content.checking.tree import Node
 from battlesim.content.definitions import Game
 from battlesim.content.extensions import Extension, Extensions, gather
 from battlesim.content.inheritance import inherit
 from battlesim.content.sources import Sources
 from battlesim.errors import ContentError
 from battlesim.inputs.documents import Source, read_document
-from battlesim.inputs.problems import describe
+from battlesim.inputs.problems import Locate, describe
 from battlesim.inputs.structure import salvage, structure, unstructure
 
 STARTER = Path(__file__).parent.parent / "packs" / "starter"
@@ -34,13 +37,15 @@ class Content:
     names: Vocabulary
     extensions: Extensions
     written: dict[str, Any]  # with each `like` still in it, so that a changed value reaches the copies
+    parameters: StatusParameters
+    locate: Locate  # the file and line of a field
     rulebook: Any = None  # the executable form, which the first fight builds
 
     def __repr__(self) -> str:
         return f"<Content {self.fingerprint}: {len(self.game.units)} units, {len(self.game.skills)} skills>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self.to_data(), self.extensions.given)
+        return load_stored_content, (self.to_data(), self.extensions.given)
 
     def to_data(self) -> dict[str, Any]:
         """The game as one JSON-safe mapping, which loads with the same fingerprint."""
@@ -52,11 +57,20 @@ def load_content(source: Source | None = None, *, extensions: Iterable[Extension
 
     `extensions` are the game's own Python effects and functions, as objects or as "module:name" import paths.
     """
-    gathered = gather(extensions)
-    sources = Sources(STARTER if source is None else source)
+    return _load(STARTER if source is None else source, gather(extensions), stored=False)
+
+
+def load_stored_content(data: dict[str, Any], extensions: Iterable[Extension | str]) -> Content:
+    """Load what `to_data` gave, in this release or an earlier one, without the checks that have been added since."""
+    return _load(data, gather(extensions), stored=True)
+
+
+def _load(source: Source, gathered: Extensions, stored: bool) -> Content:
+    sources = Sources(source)
     template_data, templates = built_in_templates()
     data = sources.data
     as_written = {section: dict(entries) for section, entries in data.items()}
+    unset = unset_parameters(as_written, template_data)
     problems = inherit(data, template_data) + ([] if sources.unreadable else missing_stats(data))
     written = written_names(data)
     own, faulty = salvage(data, Game)
@@ -67,14 +81,16 @@ def load_content(source: Source | None = None, *, extensions: Iterable[Extension
     problems += faulty
     if not sources.unreadable:  # or every name in the file that could not be read would seem to be missing
         problems += problems_in(own, game, names)
+    parameters = StatusParameters(game, unset)
+    if not stored and not sources.unreadable:
+        # What is left of a faulty definition may seem to have errors that the whole of it does not.
+        faulty_places = {problem.path[:2] for problem in problems}
+        problems += [p for p in meaning_errors(Node(own), game, parameters) if p.path[:2] not in faulty_places]
     if problems or sources.faults:
         raise ContentError(sources.faults + describe(problems, sources.locate))
-    meaning = json.dumps([unstructure(own), gathered.versions], sort_keys=True, separators=(",", ":"))
-    return Content(hashlib.sha256(meaning.encode()).hexdigest()[:32], game, own, names, gathered, as_written)
-
-
-def _unpickled(data: dict[str, Any], extensions: tuple[Extension | str, ...]) -> Content:
-    return load_content(data, extensions=extensions)
+    meaning = [unstructure(attrs.evolve(own, intended={})), gathered.versions]
+    fingerprint = hashlib.sha256(json.dumps(meaning, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:32]
+    return Content(fingerprint, game, own, names, gathered, as_written, parameters, sources.locate)
 
 
 @functools.cache

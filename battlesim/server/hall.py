@@ -11,7 +11,7 @@ from typing import Any, Final, NamedTuple
 
 from battlesim.combat.compiler.definitions import rulebook_of
 from battlesim.content.extensions import gather
-from battlesim.content.load import Content, load_content
+from battlesim.content.load import Content, load_stored_content
 from battlesim.errors import BattlesimError
 from battlesim.live.broadcast import first_segment
 from battlesim.server import jobs, worker
@@ -220,4 +220,4 @@ class Hall:
 def _earlier_content(game: dict[str, Any], extension_names: list[str], current: Content) -> Content:
     """Code is not stored, so earlier content takes those of today's extensions that it had."""
     kept = [given for given in current.extensions.given if gather(given).versions.keys() <= set(extension_names)]
-    return load_content(game, extensions=kept)
+    return load_stored_content(game, extensions=kept)

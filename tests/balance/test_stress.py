@@ -59,7 +59,7 @@ def test_a_fight_that_is_only_slow_is_a_note():
 
 
 def test_a_loop_in_a_spell_and_a_failing_extension_are_found():
-    flood = {"repeat": 1000, "effects": [{"apply": "dot"}]}
+    flood = {"repeat": 1000, "effects": [{"apply": "dot", "with": {"damage": 0}}]}
     content = game(spells={"flood": {"target": "all_enemies", "effects": [flood, flood]}})
     (loop,) = stress(content, runs=30).findings
     assert bs.resolve_battle(content, loop.request, replay=False).reason == "limit"

@@ -4,6 +4,8 @@ from battlesim import limits
 from battlesim.combat.compiler.definitions import Compiler
 from battlesim.combat.nodes import Node
 from battlesim.combat.rulebook import AiRule, PassiveRule, Rulebook
+from battlesim.content.checking import tree
+from battlesim.content.checking.meaning import meaning_errors
 from battlesim.content.checking.references import Checker
 from battlesim.content.definitions import Ai, Passive
 from battlesim.content.formula import Formula
@@ -12,17 +14,19 @@ from battlesim.inputs.problems import Invalid, Path, Problem
 
 
 class Overrides:
-    """A faulty piece adds to `problems` and compiles to nothing."""
+    """A faulty piece adds to `problems` and compiles to nothing.
 
-    def __init__(self, content: Content, book: Rulebook, problems: list[Problem]) -> None:
+    A record has been accepted once, perhaps by an earlier release, so it is not refused for what it cannot mean.
+    """
+
+    def __init__(self, content: Content, book: Rulebook, problems: list[Problem], is_record: bool) -> None:
         self._content = content
         self._compiler = Compiler(content, book)
         self._problems = problems
+        self._is_record = is_record
 
     def passives(self, written: tuple[Passive, ...], path: Path) -> list[PassiveRule]:
-        statuses = self._content.game.statuses
-        # Most requests with gear name only what exists, and need no walk.
-        plain = all(p.status in statuses and p.with_.keys() <= statuses[p.status].params.keys() for p in written)
+        plain = all(map(self._is_plain, written))
         return self._compiler.passives(written) if plain or self._sound(written, path) else []
 
     def ai(self, written: Ai, path: Path) -> list[AiRule]:
@@ -31,10 +35,21 @@ class Overrides:
     def score(self, written: Formula) -> Node | None:
         return self._compiler.formula(written) if self._sound(written, ("timeout_score",)) else None
 
+    def _is_plain(self, passive: Passive) -> bool:
+        """Most requests with gear name only what exists and asks for nothing, and need no walk."""
+        id, asked = passive.status, self._content.parameters
+        status = self._content.game.statuses.get(id)
+        if status is None or id in asked.required or (passive.with_ and id in asked.chances):
+            return False
+        return passive.with_.keys() <= status.params.keys()
+
     def _sound(self, written: object, path: Path) -> bool:
         checker = Checker(self._content.game, self._content.names)
         checker.check(written, path)
-        self._problems += checker.problems
+        problems = checker.problems
+        if not problems and not self._is_record:
+            problems = meaning_errors(tree.Node(written, path), self._content.game, self._content.parameters)
+        self._problems += problems
         if len(self._problems) > limits.PROBLEMS_SOUGHT:
             raise Invalid(self._problems)
-        return not checker.problems
+        return not problems

@@ -75,7 +75,7 @@ def test_turn_the_tide_hits_all_and_moves_durations_of_both_kinds(cook):
         {"apply": "might", "turns": 1},
         {"apply": "grace", "duration_ms": 5000},
         {"apply": "silence", "turns": 2},
-        {"apply": "dot"},
+        {"apply": "dot", "with": {"damage": 0}},
     ]
     team = [unit("hero", skills=["turn_the_tide"]), unit("dresser", speed=200, target="enemies", opens_with=dress)]
     fight = cook(6, team, [dummy("one"), dummy("two")], statuses=BUFFS, until=2001)
@@ -96,7 +96,10 @@ def test_seal_switches_off_triggers_and_modifiers_until_it_ends(cook):
 
 def test_rally_cleanses_then_three_random_allies_strike_one_enemy(cook):
     friends = [unit(f"friend{n}", speed=0, uses={"damage": 10}) for n in range(4)]
-    foes = [unit("jailer", speed=200, target="enemies", opens_with={"apply": "dot"}), unit("weak", max_hp=500, speed=0)]
+    foes = [
+        unit("jailer", speed=200, target="enemies", opens_with={"apply": "dot", "with": {"damage": 0}}),
+        unit("weak", max_hp=500, speed=0),
+    ]
     foes.append(unit("stunner", speed=200, target={"from": "enemies", "where": "b.slot > 0"}, uses={"apply": "stun"}))
     foes[-1]["skills"]["stunner_skill"]["cooldown_ms"] = 9000
     trios = set()
