@@ -11,6 +11,8 @@ from battlesim.lab.batches import packed, unpacked
 from battlesim.lab.provenance import code_version
 from battlesim.lab.workers import Workers
 
+_ON_A_WORKER = "battlesim on a Dask worker"
+
 
 @contextmanager
 def connect(address: str, *, timeout_s: float = 10) -> Iterator[Workers]:
@@ -33,6 +35,13 @@ def connect(address: str, *, timeout_s: float = 10) -> Iterator[Workers]:
             raise RequestError(printable(f"the Dask scheduler at {address} has no workers")) from None
         try:
             yield Workers(_Cluster(client), ahead=max(4 * sum(client.nthreads().values()), 16))
+        except ImportError as failure:
+            if failure.name != _ON_A_WORKER:
+                raise
+            advice = "Install the same release as here on every worker, and restart the workers."
+            raise RequestError(
+                printable(f"a Dask worker at {address} cannot import battlesim: {failure}. {advice}")
+            ) from None
         except dask.KilledWorker:
             raise BattlesimError("a batch ended every worker that tried it, perhaps out of memory") from None
         except (CancelledError, dask.comm.CommClosedError, dask.client.ClosedClientError):
@@ -44,10 +53,24 @@ class _Cluster(Executor):
 
     def __init__(self, client: Any) -> None:
         self._client = client
+        self._task = _portable_task()
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
-        future: Future[Any] = self._client.submit(_run, code_version(), packed((function, arguments)), pure=False)
+        future: Future[Any] = self._client.submit(self._task, code_version(), packed((function, arguments)), pure=False)
         return future
+
+
+def _portable_task() -> Callable[[str, bytes], Any]:
+    """A nested function is pickled whole, not by name, so a scheduler or worker without battlesim can unpickle it."""
+
+    def battlesim_task(version: str, call: bytes) -> Any:
+        try:
+            from battlesim.lab.cluster import _run
+        except ImportError as failure:
+            raise ImportError(str(failure), name=_ON_A_WORKER) from None
+        return _run(version, call)
+
+    return battlesim_task
 
 
 def _run(version: str, call: bytes) -> Any:

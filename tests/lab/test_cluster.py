@@ -1,7 +1,9 @@
+import contextlib
 import json
 import os
 import signal
 import socket
+import subprocess
 import sys
 import time
 
@@ -84,6 +86,43 @@ def test_no_scheduler_no_workers_and_a_lost_scheduler_are_clear_errors():
         with pytest.raises(bs.BattlesimError, match="lost"), connect(local.scheduler_address, timeout_s=2) as workers:
             for _ in workers.map(time.sleep, [0.02] * 1_000):
                 local.close()
+
+
+@contextlib.contextmanager
+def dask_process(*arguments, has_battlesim):
+    hide = "" if has_battlesim else "import sys; sys.modules['battlesim'] = None; "
+    command = [sys.executable, "-c", f"{hide}from dask.__main__ import main; main()", *arguments]
+    options = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with subprocess.Popen([*command, *options], stderr=subprocess.DEVNULL) as process:
+        try:
+            yield
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("worker_has_it", [False, True])
+def test_only_the_workers_need_battlesim_and_one_without_it_is_a_short_error(tmp_path, capfd, worker_has_it):
+    for name, data in ("game", coin_data(1)), ("duel", DUEL):
+        (tmp_path / f"{name}.json").write_text(json.dumps(data))
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        port = str(unused.getsockname()[1])
+    address = f"tcp://127.0.0.1:{port}"
+    with (
+        dask_process("scheduler", "--port", port, has_battlesim=False),
+        dask_process("worker", address, "--no-nanny", "--nthreads", "1", has_battlesim=worker_has_it),
+    ):
+        with distributed.Client(address, timeout=60, set_as_default=False) as client:
+            client.wait_for_workers(1, timeout=60)
+        options = ["--content", str(tmp_path / "game.json"), "--runs", "50", "--scheduler", address]
+        with pytest.raises(SystemExit) as raised:
+            main(["balance", str(tmp_path / "duel.json"), *options])
+    out, err = capfd.readouterr()
+    if worker_has_it:
+        assert (raised.value.code, out[:18]) == (0, "Side 0 wins 100.0%")
+    else:
+        assert (raised.value.code, len(err.splitlines())) == (2, 1)
+        assert "cannot import battlesim" in err
 
 
 def test_without_dask_the_error_names_the_extra(monkeypatch):
