@@ -1,5 +1,6 @@
 """What a change to a game does to one battle, from the same seeds before and after."""
 
+import os
 from collections import Counter
 from typing import Any
 
@@ -19,6 +20,7 @@ from battlesim.balance.fights import (
 from battlesim.balance.results import FORMAT, WinRate, as_data, win_rate_of
 from battlesim.balance.score import half_points, score_change
 from battlesim.balance.study import study_of
+from battlesim.balance.versions import battle_files
 from battlesim.combat.meters import Sums
 from battlesim.errors import RequestError
 from battlesim.lab import Estimate, Progress, mean_of_sums, replication_seed
@@ -58,7 +60,15 @@ def compare_content(
     workers: Where = None,
     progress: Progress | None = None,
 ) -> Patch:
-    """Fight each seed under both versions. `precision` is that of the difference; the rest is as in `win_rate`."""
+    """Fight each seed under both versions. `precision` is that of the difference; the rest is as in `win_rate`.
+
+    The old version fights `old_request`. By default that is its own copy of the request's file, if all three arguments
+    are paths and it has one, and otherwise `request`.
+    """
+    paths = [each for each in (request, new, old) if isinstance(each, str | os.PathLike)]
+    if old_request is None and len(paths) == 3:
+        new_file, old_file = battle_files(*paths)
+        request, old_request = new_file or request, old_file or request
     new_game, old_game = as_content(new), as_content(old)
     after = unpinned(as_request(request))
     before = after if old_request is None else unpinned(as_request(old_request))

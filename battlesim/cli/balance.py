@@ -1,6 +1,7 @@
 """`battlesim balance`"""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +10,7 @@ import typer
 
 import battlesim as bs
 from battlesim.cli import typed
+from battlesim.cli.fighting import note
 from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.cli.progress import progress_display
@@ -27,6 +29,7 @@ _TAKEN_BY = {
     "--team-size": ("--rank",),
     "--level": ("--rank",),
     "--margin": ("--rank",),
+    "--old-battle": ("--against",),
     "--replays": ("one battle", "--against"),
 }
 
@@ -38,6 +41,9 @@ def run(
     settings: Settings = None,
     against: Annotated[
         Path | None, typer.Option(metavar="OLD_CONTENT", help="Compare with this version, on the same seeds.")
+    ] = None,
+    old_battle: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="For --against. Left out, the old version's copy of the battle.")
     ] = None,
     round_robin: Annotated[bool, typer.Option("--round-robin", help="Play the teams from both sides.")] = False,
     solve: Annotated[str | None, typer.Option(metavar="PATH", help="Find the value that gives the --target.")] = None,
@@ -72,7 +78,7 @@ def run(
     outputs.check()
     declare_outputs(("--replays", path) for path in (replays.glob("*.replay") if replays else ()))
     question = _question(battle, {"--against": against, "--round-robin": round_robin, "--solve": solve, "--rank": rank})
-    given = {"--target": target, "--between": between, "--replays": replays}
+    given = {"--target": target, "--between": between, "--replays": replays, "--old-battle": old_battle}
     for option, value in (given | {"--team-size": team_size, "--level": level, "--margin": margin}).items():
         if value is not None and question not in _TAKEN_BY[option]:
             raise RequestError(f"{option} goes with {' or '.join(_TAKEN_BY[option])}")
@@ -80,6 +86,8 @@ def run(
     content = game_path(content, battle)
     game = bs.load_content(content, extensions=extension or ())
     options: dict[str, Any] = {"runs": runs, "precision": typed.share("--precision", precision), "seed": seed}
+    if battle and against and not old_battle:
+        battle, old_battle = _battles(battle, content, against)
     watch = _watching(battle, content, extension or [], changed=bool(values))
     with workers_at(workers, scheduler) as pool, progress_display("Fighting", "fights") as progress:
         options |= {"workers": pool, "progress": progress}
@@ -100,9 +108,10 @@ def run(
                 answer = solution, reports.solution_report(solution), rows.solution_rows(solution)
             elif against:
                 old = bs.load_content(against, extensions=extension or ())
-                patch = balance.compare_content(game, old, request, old_request=written, **options)
+                old_request = bs.load_request(old_battle or battle)
+                patch = balance.compare_content(game, old, request, old_request=old_request, **options)
                 if replays:
-                    _save(replays, old, written, {f"{name}_old": own for name, own in patch.flipped.items()})
+                    _save(replays, old, old_request, {f"{name}_old": own for name, own in patch.flipped.items()})
                     watch = _save(replays, game, request, {f"{name}_new": own for name, own in patch.flipped.items()})
                 answer = patch, reports.patch_report(patch, watch), rows.patch_rows(patch)
             else:
@@ -126,9 +135,23 @@ def _question(battle: Path | None, options: Mapping[str, object]) -> str:
     return "--round-robin" if isinstance(teams, list) and len(teams) > 2 else "one battle"
 
 
+def _battles(battle: Path, new: Path | None, old: Path) -> tuple[Path, Path]:
+    """The files that the new and the old version fight."""
+    from battlesim.balance.versions import battle_files
+
+    ours, theirs = battle_files(battle, new or bs.STARTER, old)
+    if theirs is None:
+        note(f"{old} has no copy of {battle}, so both versions fight that file. If it was renamed, add --old-battle.")
+    elif ours and ours != theirs:
+        note(f"The new version fights {ours}, and the old one {theirs}.")
+    return ours or battle, theirs or battle
+
+
 def _searched(between: str | None) -> dict[str, Any]:
     if between is None:
         return {}
+    if re.search(r"(^|\.\.)\s*\+", between):
+        raise RequestError(printable(f"--between {between} is ambiguous. Give the values themselves, with no +."))
     ends = typed.ranged("--between", between)
     if ends is None:
         raise RequestError(printable(f"--between: expected a range such as 100..200, not {shown(between)}"))

@@ -90,6 +90,7 @@ def test_every_question_has_every_output_and_names_stay_text(capsys, question, c
         ("duel.json --target 60%", "--target goes with --solve"),
         ("duel.json --solve units.first.stats.aim --target 60", "write 60% or 0.6"),
         ("duel.json --solve units.first.stats.aim --between 1-5", "LOW..HIGH"),
+        ("duel.json --solve units.first.stats.aim --between -1..+1", "ambiguous"),
         ("duel.json --solve x --against old.json", "two questions"),
         ("duel.json --precision 1%", "runs or precision"),
         ("duel.json --set units.first.stats.aim", "a path, = and a value"),
