@@ -18,7 +18,7 @@ from battlesim.inputs.problems import printable
 
 # The options that only one kind of sweep takes.
 _TAKEN_BY = {"--content": "a battle", "--extension": "a battle", "--matcher": "a queue"} | dict.fromkeys(
-    ("--burn-in", "--tolerance", "--absolute", "--model-version"), "--model"
+    ("--burn-in", "--tolerance", "--absolute"), "--model"
 )
 
 
@@ -46,7 +46,8 @@ def run(
     ] = None,
     absolute: Annotated[float | None, typer.Option(help="A drift that is small enough at any level.")] = None,
     model_version: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Change it when a file that the model reads changes.")
+        str | None,
+        typer.Option(metavar="TEXT", help="Reuse the points of your model, matcher or extensions until this changes."),
     ] = None,
     figure: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Show and chart this figure. May be repeated.")
@@ -72,7 +73,7 @@ def run(
         "--matcher": matcher,
         "--burn-in": burn_in,
     }
-    given |= {"--tolerance": tolerance, "--absolute": absolute, "--model-version": model_version}
+    given |= {"--tolerance": tolerance, "--absolute": absolute}
     for option, value in given.items():
         if value is not None and _TAKEN_BY[option] != kind:
             raise RequestError(f"{option} goes with {_TAKEN_BY[option]}, and this is a sweep of {kind}")
@@ -82,17 +83,18 @@ def run(
         axes[path] = sweep.Span(*ends) if ends else typed.listed(f"--vary {path}", text)
     if not axes:
         raise RequestError("say what to vary, as in --vary units.rogue.stats.atk=50..70")
+    version = model_version or ""
     subject: sweep.Fights | sweep.Queueing | sweep.Model
     if file is None:
         drift = typed.share("--tolerance", "5%" if tolerance is None else tolerance) or 0
         subject = sweep.Model(
-            _imported(str(model)), burn_in=burn_in, tolerance=drift, absolute=absolute or 0, version=model_version or ""
+            _imported(str(model)), burn_in=burn_in, tolerance=drift, absolute=absolute or 0, version=version
         )
     elif kind == "a queue":
-        subject = sweep.Queueing(file, matcher=_imported(matcher) if matcher else None)
+        subject = sweep.Queueing(file, matcher=_imported(matcher) if matcher else None, version=version)
     else:
         content = game_path(content, file)
-        subject = sweep.Fights(bs.load_content(content, extensions=extension or ()), file)
+        subject = sweep.Fights(bs.load_content(content, extensions=extension or ()), file, version=version)
     options: dict[str, Any] = {"fixed": typed.settings(settings), "samples": samples, "runs": runs, "seed": seed}
     with workers_at(workers, scheduler) as pool, progress_display("Sweeping", "done") as progress:
         result = sweep.sweep(subject, axes, store=store, workers=pool, progress=progress, **options)

@@ -16,10 +16,9 @@ from battlesim.inputs import checks
 from battlesim.inputs.problems import printable, shown
 from battlesim.lab import Estimate, mean_of, replication_seed, share_of
 from battlesim.lab.arguments import argument
-from battlesim.lab.provenance import digest_of
 from battlesim.lab.series import after_burn_in, convergence
 from battlesim.sweep.results import Measured
-from battlesim.sweep.subjects import Case
+from battlesim.sweep.subjects import Case, OwnCode
 
 _CURVE_SAMPLES = 120
 
@@ -41,8 +40,8 @@ class Model:
     """`function(seed, **values)` returns a number, a bool, a time series, or a mapping from names to those.
 
     A series needs `burn_in`, the number of samples to leave out at its start. `tolerance` and `absolute` are those of
-    `lab.series.convergence`. The function's code is part of each point's fingerprint; change `version` when something
-    else does, such as a file that it reads.
+    `lab.series.convergence`. Without a `version`, stored points serve only to resume an interrupted sweep. With one,
+    they are reused until it changes, so change it whenever the model's code or data does.
     """
 
     kind = "model"
@@ -63,7 +62,7 @@ class Model:
         self._burn_in = None if burn_in is None else argument("burn_in", burn_in, checks.Whole(0))
         self._tolerance = argument("tolerance", tolerance, checks.Number(0))
         self._absolute = argument("absolute", absolute, checks.Number(0))
-        self._version = str(version)
+        self.own_code = OwnCode.of([function], version)
 
     def current(self, path: str, values: Mapping[str, Any]) -> object:
         parameter = inspect.signature(self._function).parameters.get(path)
@@ -81,8 +80,6 @@ class Model:
             call = ", ".join(["seed", *(f"{name}=..." for name in values)])
             raise RequestError(printable(f"the model cannot be called as model({call}): {failure}")) from None
         configuration = {
-            "model": digest_of(self._function),
-            "version": self._version,
             "values": dict(values),
             "burn_in": self._burn_in,
             "tolerance": [self._tolerance, self._absolute],

@@ -36,12 +36,15 @@ def sweep_report(result: Sweep, figures: Sequence[str] = ()) -> Report:
     fewest, most = min(point.runs for point in points), max(point.runs for point in points)
     runs = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     reused = sum(point.reused for point in points)
+    origin = "were already in the store."
+    if result.resumed:
+        origin = "are from an interrupted run. If your code's data has changed since, run the sweep once more."
     return Report(
         f"{len(points):,} points of a {'grid' if result.design == 'grid' else 'Latin hypercube'}, {runs} runs each",
         [
             *charts_of(result, shown),
             Table([*result.paths, *shown], rows, names=0),
-            "± is the 95% interval." + f" {reused:,} of the points were already in the store." * bool(reused),
+            "± is the 95% interval." + f" {reused:,} of the points {origin}" * bool(reused),
             "In the score, a fight with no winner counts as half a win."
             * (result.kind == "fights" and "score" in shown),
             *_notes(result),

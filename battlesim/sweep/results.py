@@ -60,6 +60,7 @@ class Sweep:
     paths: tuple[str, ...]
     seed: str
     points: tuple[Point, ...]
+    resumed: bool = attrs.field(default=False, eq=False)  # its reused points are from an interrupted run of own code
 
     def to_data(self) -> dict[str, Any]:
         head = {"format": FORMAT, "kind": self.kind, "design": self.design, "paths": list(self.paths)}

@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+import attrs
+
 import battlesim
-from battlesim.errors import RequestError
+from battlesim.combat.resolve import RULES_VERSION
+from battlesim.errors import ExtensionError, RequestError
 from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import printable
 from battlesim.lab import replication_seed
@@ -15,6 +18,7 @@ from battlesim.lab.batches import Batch, Batcher, Job, Parcel
 from battlesim.lab.changes import absolute, split_change
 from battlesim.lab.provenance import code_version
 from battlesim.lab.replications import Where, opened
+from battlesim.sweep.attempt import Attempt
 from battlesim.sweep.results import FORMAT, Point, Sweep
 from battlesim.sweep.space import Axes, absolute_points, plain, points_of
 from battlesim.sweep.store import Store, fingerprint_of
@@ -38,7 +42,7 @@ def sweep(
     """Measure `Fights`, a `Queueing` or a `Model` on the grid of `axes`, or at `samples` points of a Latin hypercube.
 
     `fixed` values are set at every point. All points run on the same seeds. With a `store`, a folder, each point is
-    saved as it ends and is never run twice.
+    saved as it ends. It is reused by later sweeps, unless it depends on your own code and the subject has no `version`.
     """
     text = study_seed(seed)
     check_callable("progress", progress)
@@ -56,7 +60,8 @@ def sweep(
     with opened(workers) as pool:
         points = run.points(settings, Batcher(pool))
     design = "grid" if samples is None else "hypercube"
-    return Sweep(kind=subject.kind, design=design, paths=paths, seed=text, points=points)
+    resumed = subject.own_code.unversioned and any(point.reused for point in points)
+    return Sweep(kind=subject.kind, design=design, paths=paths, seed=text, points=points, resumed=resumed)
 
 
 class _Run:
@@ -81,17 +86,40 @@ class _Run:
     def points(self, settings: list[dict[str, Any]], batcher: Batcher) -> tuple[Point, ...]:
         # Every point is checked before any runs, so a bad value cannot end a sweep in its last hour.
         heads: list[dict[str, Any]] = []
-        records: dict[str, dict[str, Any]] = {}
-        missing: dict[str, int] = {}
+        sizes: dict[str, int] = {}
         for place, values in enumerate(settings):
             case = self._case(values)
             heads.append(head := self._head(case))
+            sizes[head["fingerprint"]] = len(case.indexes)
+            self._progress(place + 1, len(settings), "Checking points")
+        if not self._store or not self._subject.own_code.unversioned:
+            return self._measured(settings, heads, sizes, None, batcher)
+        attempt = Attempt(self._store, list(sizes))
+        try:
+            points = self._measured(settings, heads, sizes, attempt.id, batcher)
+        except ExtensionError:  # the user's code failed, so it or its data is about to change
+            attempt.end()
+            raise
+        attempt.end()
+        return points
+
+    def _measured(
+        self,
+        settings: list[dict[str, Any]],
+        heads: list[dict[str, Any]],
+        sizes: dict[str, int],
+        attempt: str | None,
+        batcher: Batcher,
+    ) -> tuple[Point, ...]:
+        records: dict[str, dict[str, Any]] = {}
+        missing: dict[str, int] = {}
+        for place, head in enumerate(heads):
             key = head["fingerprint"]
-            if stored := self._store and self._store.read(key):
+            stored = self._store and self._store.read(key)
+            if stored and stored.get("attempt") == attempt:
                 records[key] = stored
             elif missing.setdefault(key, place) == place:
-                self._planned += len(case.indexes)
-            self._progress(place + 1, len(settings), "Checking points")
+                self._planned += sizes[key]
         places = list(missing.values())
         waiting: dict[int, Case] = {}
 
@@ -114,6 +142,7 @@ class _Run:
                 "release": battlesim.__version__,
                 "made_at": datetime.now(UTC).isoformat(timespec="seconds"),
                 "elapsed_s": round(sum(elapsed_s), 3),
+                "attempt": attempt,
                 "result": plain("the result", measured.to_data()),
             }
             if self._store:
@@ -127,8 +156,13 @@ class _Run:
         return self._subject.case(self._fixed | values, self._seed, self._runs)
 
     def _head(self, case: Case) -> dict[str, Any]:
-        shared = {"kind": self._subject.kind, "code": code_version(), "seed": self._seed, "runs": self._runs}
-        configuration = shared | case.configuration
+        shared = {"kind": self._subject.kind, "seed": self._seed, "runs": self._runs}
+        code = {
+            "code": code_version(),
+            "rules_version": RULES_VERSION,
+            "own_code": attrs.asdict(self._subject.own_code),
+        }
+        configuration = shared | code | case.configuration
         return {
             "format": FORMAT,
             "fingerprint": fingerprint_of([FORMAT, configuration]),

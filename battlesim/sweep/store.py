@@ -10,6 +10,9 @@ from battlesim.errors import BattlesimError
 from battlesim.inputs.files import FilePath, write_atomically
 from battlesim.inputs.problems import printable
 
+# Not .json, which a store inside a game's folder would have loaded as content.
+_POINT = ".jsonl"
+
 
 def fingerprint_of(data: object) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:32]
@@ -26,19 +29,21 @@ class Store:
             reason = getattr(failure, "strerror", failure)
             raise BattlesimError(printable(f"{folder}: cannot keep a sweep's points there: {reason}")) from None
 
-    def read(self, fingerprint: str) -> dict[str, Any] | None:
+    def read(self, fingerprint: str, suffix: str = _POINT) -> dict[str, Any] | None:
         """None if the point is missing or damaged, so that it is run again."""
         try:
-            record = json.loads(self._path(fingerprint).read_bytes())
+            record = json.loads(self._path(fingerprint, suffix).read_bytes())
         except (OSError, ValueError, RecursionError):
             return None
         whole = isinstance(record, dict) and record.pop("checksum", None) == fingerprint_of(record)
         return record if whole and record.get("fingerprint") == fingerprint else None
 
-    def write(self, record: dict[str, Any]) -> None:
+    def write(self, record: dict[str, Any], suffix: str = _POINT) -> None:
         line = json.dumps(record | {"checksum": fingerprint_of(record)}, separators=(",", ":"), allow_nan=False)
-        write_atomically(self._path(record["fingerprint"]), f"{line}\n".encode())
+        write_atomically(self._path(record["fingerprint"], suffix), f"{line}\n".encode())
 
-    def _path(self, fingerprint: str) -> Path:
-        # Not .json, which a store inside a game's folder would have loaded as content.
-        return self._folder / f"{fingerprint}.jsonl"
+    def remove(self, fingerprint: str, suffix: str) -> None:
+        self._path(fingerprint, suffix).unlink(missing_ok=True)
+
+    def _path(self, fingerprint: str, suffix: str) -> Path:
+        return self._folder / f"{fingerprint}{suffix}"

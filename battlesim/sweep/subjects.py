@@ -1,9 +1,10 @@
 """What a sweep can vary, and how fights and queues fit it."""
 
 import functools
+import json
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Protocol
 
 import attrs
@@ -17,11 +18,12 @@ from battlesim.lab import Estimate, Workers
 from battlesim.lab.batches import Job
 from battlesim.lab.changes import Changeable
 from battlesim.lab.paths import loaded_value_at, read_path, value_at, with_value
-from battlesim.lab.provenance import digest_of
+from battlesim.lab.provenance import identity_of
 from battlesim.matchmaking import Queue, load_queue
 from battlesim.matchmaking.own_matcher import OwnMatcher
 from battlesim.matchmaking.study import Study
 from battlesim.sweep.results import Measured
+from battlesim.sweep.store import fingerprint_of
 
 _QUEUE_SHARES = ("matched", "with_bots", "gave_up", "timed_out", "declined", "stranded", "other_region")
 
@@ -36,23 +38,43 @@ class Case:
     measure: Callable[[Iterator[Any]], Measured]  # from the results of the job's batches, in order
 
 
+@attrs.frozen
+class OwnCode:
+    """The user's functions on which a subject's figures depend, and the version that the user gave them."""
+
+    functions: list[str]
+    version: str
+
+    @classmethod
+    def of(cls, functions: Iterable[object], version: str | int | None) -> "OwnCode":
+        return cls(
+            [identity_of(each) for each in functions if each is not None], "" if version is None else str(version)
+        )
+
+    @property
+    def unversioned(self) -> bool:
+        return bool(self.functions) and not self.version
+
+
 class Subject(Changeable, Protocol):
     kind: str
+    own_code: OwnCode
     usual_runs: int
 
     def case(self, values: Mapping[str, Any], seed: str, runs: int) -> Case: ...
 
 
 class Fights:
-    """One battle. A path names a value in the content or in the request."""
+    """One battle. A path names a value in the content or in the request. `version` is as in `Model`, for extensions."""
 
     kind = "fights"
     usual_runs = 1_000
 
-    def __init__(self, content: ContentSource, request: RequestSource) -> None:
+    def __init__(self, content: ContentSource, request: RequestSource, *, version: str | int = "") -> None:
         game = as_content(content)
         self._variation = Variation(game, as_request(request))
-        self._extensions = game.extensions
+        # An extension's own version is not enough: it is not raised for every edit during development.
+        self.own_code = OwnCode.of([*game.extensions.effects.values(), *game.extensions.functions.values()], version)
 
     def current(self, path: str, values: Mapping[str, Any]) -> object:
         return self._variation.current(path, values)
@@ -66,9 +88,7 @@ class Fights:
             job = Matchup.checked(content, request, seed)
         except RequestError as error:
             raise blamed(error, values) from None
-        # An extension can change without its version being raised.
-        code = digest_of([self._extensions.effects, self._extensions.functions])
-        configuration = {"content": content.fingerprint, "request": request.to_dict(), "extensions": code}
+        configuration = {"content": content.fingerprint, "request": request.to_dict()}
         return Case(configuration, job, range(runs), functools.partial(_fights_measured, seed, content.fingerprint))
 
 
@@ -91,16 +111,17 @@ def _fights_measured(seed: str, fingerprint: str, batches: Iterator[Totals]) -> 
 
 
 class Queueing:
-    """A queue file or mapping. `matcher` is as in `estimate_wait`."""
+    """A queue file or mapping. `matcher` is as in `estimate_wait`, and its `version` as in `Model`."""
 
     kind = "queue"
     usual_runs = 20
 
-    def __init__(self, queue: Source, *, matcher: OwnMatcher | None = None) -> None:
+    def __init__(self, queue: Source, *, matcher: OwnMatcher | None = None, version: str | int = "") -> None:
         self._document = read_document(queue, RequestError)
         if self._document.faults:
             raise RequestError(self._document.faults)
         self._matcher = matcher
+        self.own_code = OwnCode.of([matcher], version)
 
     def current(self, path: str, values: Mapping[str, Any]) -> object:
         steps = read_path(path, "queue")
@@ -113,7 +134,7 @@ class Queueing:
     def case(self, values: Mapping[str, Any], seed: str, runs: int) -> Case:
         data, queue = self._data(values), self._queue(values)
         # The loaded queue holds what its tables and fights gave, so a change to those counts too.
-        configuration = {"queue": data, "loaded": digest_of(queue), "matcher": digest_of(self._matcher)}
+        configuration = {"queue": data, "loaded": fingerprint_of(json.dumps(attrs.asdict(queue)))}
         return Case(configuration, _Wait(queue, self._matcher, seed, runs, dict(values)), range(1), next)
 
     def _data(self, values: Mapping[str, Any]) -> Any:

@@ -93,9 +93,6 @@ def test_a_point_is_reused_only_if_nothing_that_decides_it_has_changed(tmp_path,
         subject = Fights(game or coin_game(), request)
         return reused(sweep(subject, {FIRST: aims}, **{"runs": 20, "store": tmp_path, "workers": 1, **options}))
 
-    def extended(function):
-        return bs.load_content(coin_data(), extensions=[bs.Extension("own", 1, functions={"f": function})])
-
     assert again() == [False, False]
     assert again(aims=(0.2, 0.3, 0.4)) == [True, False, True]
     assert again(coin_game(first=0.9), DUEL | {"seed": 5}) == [True, True]  # both are replaced at every point
@@ -106,7 +103,6 @@ def test_a_point_is_reused_only_if_nothing_that_decides_it_has_changed(tmp_path,
         {"seed": 2},
     ):
         assert again(**change) == [False, False]
-    assert [again(extended(f))[0] for f in (lambda: 1, lambda: 1, lambda: 2)] == [False, True, False]
     monkeypatch.setattr(running, "code_version", lambda: "another")
     assert again() == [False, False]
 
