@@ -4,8 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from battlesim.combat.explanation import explain
-from battlesim.combat.resolve import RULES_VERSION, resolve_battle
+from battlesim.combat.pins import RULES_VERSION
+from battlesim.combat.resolve import resolve_battle
 from battlesim.combat.result import BattleResult, UnitResult
+from battlesim.combat.verification import verify
 from battlesim.content.extensions import Extension
 from battlesim.content.load import STARTER, Content, load_content
 from battlesim.content.request import Request, load_request
@@ -56,6 +58,7 @@ __all__ = [
     "read_frames",
     "read_replay",
     "resolve_battle",
+    "verify",
     "wait_by_population",
     "win_rate",
 ]

@@ -1,6 +1,7 @@
-"""Resolves each golden record of the current format again, and rewrites it and its replay.
+"""Resolves each golden record of the current rules version again, and rewrites it and its replay.
 
-Goldens only detect change. A fight may change only with the rules version, and only to fix a wrong result.
+Goldens only detect change. A fight may change only with the rules version, and only to fix a wrong result. The folders
+of earlier versions stay as those versions wrote them.
 """
 
 import json
@@ -8,14 +9,15 @@ from pathlib import Path
 
 import battlesim as bs
 from battlesim.cli.fighting import save
-from battlesim.replay.tags import MAJOR
 
-FOLDER = Path(__file__).parent / f"v{MAJOR}"
+FOLDER = Path(__file__).parent / f"v{bs.RULES_VERSION}"
 
 if __name__ == "__main__":
     content = bs.load_content(FOLDER / "game.yaml")
     for path in sorted(FOLDER.glob("*.record.json")):
-        request = json.loads(path.read_text(encoding="utf-8")) | {"fingerprint": None, "rules_version": None}
+        request = json.loads(path.read_text(encoding="utf-8")) | dict.fromkeys(
+            ("fingerprint", "rules_version", "digest")
+        )
         result = bs.resolve_battle(content, request)
         save(result, path.with_name(path.name.replace(".record.json", ".replay")), path)
         print(f"{path.name}: {result.reason} after {result.duration_ms} ms")

@@ -31,7 +31,7 @@ def as_request(request: RequestSource) -> Request:
 
 def unpinned(request: Request) -> Request:
     """A record as a request that any version of the game may fight, on any seed."""
-    return attrs.evolve(request, fingerprint=None, rules_version=None, seed=None)
+    return attrs.evolve(request, fingerprint=None, rules_version=None, digest=None, seed=None)
 
 
 def fought(content: Content, request: Request, seed: int | str) -> Fight:

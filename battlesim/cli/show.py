@@ -10,7 +10,7 @@ from battlesim.cli.fighting import print_lines
 from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
 from battlesim.combat.explanation import Decision, Step
-from battlesim.inputs.problems import printable
+from battlesim.combat.verification import explain_replay
 from battlesim.replay.report import Report
 
 
@@ -32,9 +32,7 @@ def run(
         if record is None:
             raise bs.BattlesimError("--explain fights the battle again, so it needs --record")
         game = bs.load_content(game_path(content, record), extensions=extension or ())
-        explanation = bs.explain(game, bs.load_request(record))
-        if bs.read_replay(explanation.result.replay or b"") != played:
-            raise bs.BattlesimError(printable(f"{record} is not the record of {replay}"))
+        explanation = explain_replay(game, bs.load_request(record), played)
         amounts = [place for place, event in enumerate(played.events) if event.kind in ("damage", "heal")]
         steps = dict(zip(amounts, explanation.amounts, strict=True))
         decisions = explanation.decisions

@@ -1,6 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
+import attrs
 import typer
 
 import battlesim as bs
@@ -8,7 +9,7 @@ from battlesim.cli.diff import conclude
 from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.inputs.problems import printable
-from battlesim.replay.difference import first_difference
+from battlesim.replay.difference import Difference
 
 
 def run(
@@ -26,6 +27,8 @@ def run(
         raise bs.RequestError(
             printable(f"{record}: this has no seed, so it is not a record. Save one with fight --record.")
         )
-    result = bs.resolve_battle(bs.load_content(game_path(content, record), extensions=extension or ()), request)
-    difference = first_difference(bs.read_replay(result.replay or b""), bs.read_replay(replay))
+    checked = bs.verify(bs.load_content(game_path(content, record), extensions=extension or ()), request, replay)
+    difference = (
+        None if checked.matches else attrs.evolve(checked.difference or Difference(None, []), lines=checked.lines)
+    )
     conclude(difference, "The replay is what the record resolves to.", as_json)

@@ -7,6 +7,7 @@ from typing import Any, Final
 from battlesim.combat.compiler.definitions import rulebook_of
 from battlesim.combat.muster import Muster
 from battlesim.combat.numbers import NEVER
+from battlesim.combat.pins import check_pins, outcome_fault
 from battlesim.combat.recorder import Recorder
 from battlesim.combat.result import BattleResult
 from battlesim.combat.snapshot import header_frame
@@ -16,9 +17,6 @@ from battlesim.errors import ContentError, RequestError
 from battlesim.inputs.problems import Invalid, describe, nowhere, shown
 from battlesim.inputs.structure import check_for
 from battlesim.replay.writer import stored_replay
-
-# It rises only to fix a wrong result. A record pins it.
-RULES_VERSION: Final = 1
 
 _REQUEST: Final = check_for(Request)
 
@@ -46,11 +44,17 @@ def prepare(content: object, request: Request, seed: object) -> Muster:
     if not isinstance(content, Content):
         raise ContentError(f"expected what load_content returns, not {shown(content)}")
     try:
-        _check_pins(content, request)
+        check_pins(request, content.fingerprint)
         return Muster(content, rulebook_of(content), request, _seed_for(request, seed))
     except Invalid as invalid:
-        document = request.document
-        raise RequestError(describe(invalid.problems, nowhere if document is None else document.locate)) from None
+        raise _located(invalid, request) from None
+
+
+def prepare_live(content: Content, request: Request, seed: int | str | None) -> Muster:
+    """The same for a live battle. A record is checked first, since casts may change the fight once it is open."""
+    if request.digest is not None:
+        resolve_battle(content, request, seed=seed, replay=False)
+    return prepare(content, request, seed)
 
 
 def fight_out(content: Content, request: Request, muster: Muster, replay: bool) -> BattleResult:
@@ -68,7 +72,14 @@ def fight_out(content: Content, request: Request, muster: Muster, replay: bool) 
     if recorder is not None:
         data = stored_replay([header, *recorder.segments], fight.winner, fight.reason, fight.playback_ms())
         fight.recorder = None
-    return BattleResult(fight, data, request, muster.casts, content.fingerprint, RULES_VERSION)
+    if request.digest is not None and (fault := outcome_fault(request, fight)):
+        raise _located(Invalid(f'{fault}. To fight it as it is now, remove "digest".', "digest"), request)
+    return BattleResult(fight, data, request, muster.casts, content.fingerprint)
+
+
+def _located(invalid: Invalid, request: Request) -> RequestError:
+    document = request.document
+    return RequestError(describe(invalid.problems, nowhere if document is None else document.locate))
 
 
 def _seed_for(request: Request, seed: object) -> int | str:
@@ -78,14 +89,3 @@ def _seed_for(request: Request, seed: object) -> int | str:
         return read_seed(seed)
     except Invalid as invalid:
         raise Invalid(invalid.under("seed")) from None
-
-
-def _check_pins(content: Content, request: Request) -> None:
-    if request.fingerprint is not None and request.fingerprint != content.fingerprint:
-        message = f"the record was made with content {request.fingerprint}, and this content is {content.fingerprint}"
-        raise Invalid(message, "fingerprint")
-    if request.rules_version is not None and request.rules_version != RULES_VERSION:
-        message = (
-            f"the record was made under rules version {request.rules_version}, and this engine has {RULES_VERSION}"
-        )
-        raise Invalid(message, "rules_version")

@@ -9,6 +9,7 @@ import attrs
 
 from battlesim.combat.casts import Cast
 from battlesim.combat.fight import Fight
+from battlesim.combat.pins import digest_of, pinned
 from battlesim.combat.unit import Tally, Unit
 from battlesim.content.request import Request
 from battlesim.errors import RequestError
@@ -60,7 +61,7 @@ class BattleResult:
     """The outcome of a fight. docs/requests.md describes its fields."""
 
     def __init__(
-        self, fight: Fight, replay: bytes | None, request: Request, casts: list[Cast], fingerprint: str, rules: int
+        self, fight: Fight, replay: bytes | None, request: Request, casts: list[Cast], fingerprint: str
     ) -> None:
         self.winner = None if fight.winner < 0 else fight.winner
         self.reason = fight.reason
@@ -69,7 +70,7 @@ class BattleResult:
         self.seed = fight.seed
         self.replay = replay
         self._fight = fight
-        self._inputs = request, casts, fingerprint, rules
+        self._inputs = request, casts, fingerprint
 
     def __repr__(self) -> str:
         return f"<BattleResult winner={self.winner} reason={self.reason!r} duration_ms={self.duration_ms}>"
@@ -107,11 +108,11 @@ class BattleResult:
     @functools.cached_property
     def record(self) -> dict[str, Any]:
         """The request with everything that decided the fight. It holds the seed, so it stays on the server."""
-        request, casts, fingerprint, rules = self._inputs
-        record = attrs.evolve(request, fingerprint=fingerprint, rules_version=rules, seed=self.seed).to_dict()
+        request, casts, fingerprint = self._inputs
+        record = pinned(request, fingerprint, self.seed).to_dict()
         for cast in casts:
             record["casts"][cast.number - 1]["lands_at_ms"] = cast.lands_at_ms
-        return record
+        return record | {"digest": digest_of(record, self._fight)}
 
     def next_team(self, side: int) -> dict[str, Any]:
         """The side's last line-up as a team for the next request, with its hp, pools and cooldowns as they ended."""

@@ -254,6 +254,7 @@ tables.TableFile:
 request.Request:
   fingerprint: In a record, the content that it was made with.
   rules_version: In a record, the engine's rules that it was made under.
+  digest: In a record, a digest of the fight's outcome.
   seed: A whole number or text. Left out, one is drawn and kept in the record.
   teams: Side 0 and side 1.
   passives: Stage rules, which every unit bears.

@@ -93,6 +93,7 @@ class Request:
 
     fingerprint: str | None = None
     rules_version: Positive | None = None
+    digest: str | None = None
     seed: Annotated[int | str, checks.Custom(read_seed, {"type": ["integer", "string"]})] | None = None
     teams: Annotated[tuple[TeamRequest, ...], Count(2, 2)]
     passives: tuple[Passive, ...] = ()

@@ -6,7 +6,8 @@ from typing import Any, Self
 import attrs
 
 from battlesim.combat.casts import Cast
-from battlesim.combat.resolve import RULES_VERSION, prepare, read_request, resolve_battle
+from battlesim.combat.pins import has_earlier_rules, pinned
+from battlesim.combat.resolve import prepare_live, read_request, resolve_battle
 from battlesim.combat.result import BattleResult
 from battlesim.content.load import Content
 from battlesim.content.request import Request
@@ -28,6 +29,7 @@ class LiveBattle(Broadcast):
     With no `segment_ms`, segments are as long as the spells' cast times allow. `seed` overrides the request's.
     """
 
+    rules_changed = False  # whether it was restored from a save of earlier rules, so that sent frames may differ
     _result: BattleResult | None = None
 
     def __init__(
@@ -44,20 +46,25 @@ class LiveBattle(Broadcast):
 
     @classmethod
     def restore(cls, content: Content, saved: bytes | str) -> Self:
-        """The battle as it was at `save()`, by fighting it again. Any process with the same content can do this."""
+        """The battle as it was at `save()`, by fighting it again. Any process with the same content can do this.
+
+        A save of earlier rules goes on under today's, with all its casts. The fight may then be over already.
+        """
         inputs = read_saved(saved)
         battle = cls.__new__(cls)
         battle._open(content, inputs.record, None, inputs.segment_ms, inputs.push_at, len(inputs.keys))
         reel = battle._reel
         reel.run(inputs.segments)
-        if len(reel.frames) < inputs.segments:
+        battle.rules_changed = has_earlier_rules(inputs.record)
+        sent = min(inputs.segments, len(reel.frames))
+        if sent < inputs.segments and not battle.rules_changed:
             raise RequestError(f"segments: the fight has {len(reel.frames):,}, so {inputs.segments:,} cannot be out")
         first = len(inputs.record.casts) - len(inputs.keys)
         live = [
             Entry(number, cast.side, cast.spell, cast.at_ms, cast.lands_at_ms or 0, cast.target or "", key)
             for number, (cast, key) in enumerate(zip(inputs.record.casts[first:], inputs.keys, strict=True), first + 1)
         ]
-        battle.resume(reel.frames[: inputs.segments], reel.ending(inputs.segments), live)
+        battle.resume(reel.frames[:sent], reel.ending(sent), live)
         return battle
 
     def __repr__(self) -> str:
@@ -90,27 +97,37 @@ class LiveBattle(Broadcast):
 
     def save(self) -> bytes:
         """The battle's inputs as JSON. They hold the seed, so they stay on the server."""
+        record = self._record()
+        if self.result is not None:  # with its digest, so that no later release can give the battle another end
+            record = read_request(self.result.record)
         saved = Saved(
             saved_battle=FORMAT,
             segment_ms=self.segment_ms,
             push_at=self.beat.push_at,
             segments=len(self.segments),
-            record=self._record(),
+            record=record,
             keys=tuple(entry.key for entry in self.desk.live),
         )
         return write_saved(saved)
 
     def _open(
-        self, content: Content, request: Request, seed: object, segment_ms: int | None, push_at: float, live: int
+        self,
+        content: Content,
+        request: Request,
+        seed: int | str | None,
+        segment_ms: int | None,
+        push_at: float,
+        live: int,
     ) -> None:
         """The last `live` casts of the request are not scripted ones."""
-        muster = prepare(content, request, seed)
+        muster = prepare_live(content, request, seed)
         scripted = len(request.casts) - live
         beat = beat_of(request, muster, segment_ms, push_at)
         terms = terms_of(request, muster, scripted)
         self._content = content
-        self._request = request
-        self._seed = muster.fight.seed
+        self._opening = pinned(
+            attrs.evolve(request, casts=request.casts[:scripted]), content.fingerprint, muster.fight.seed
+        )
         self._reel = Reel(muster, beat.segment_ms)
         super().__init__(muster.book, terms, beat, self._reel.header, request.surrender)
 
@@ -118,11 +135,4 @@ class LiveBattle(Broadcast):
         self._reel.add(cast)
 
     def _record(self) -> Request:
-        opening = attrs.evolve(
-            self._request,
-            fingerprint=self._content.fingerprint,
-            rules_version=RULES_VERSION,
-            seed=self._seed,
-            casts=self._request.casts[: len(self.desk.terms.scripted)],
-        )
-        return with_inputs(opening, self.desk.live, self.desk.surrender)
+        return with_inputs(self._opening, self.desk.live, self.desk.surrender)

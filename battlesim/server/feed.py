@@ -23,7 +23,7 @@ class Feed:
         self.sent_crc = jobs.crc_of(broadcast.segments)
         self._lane = lane
         self._edition = edition
-        self._request = plan.request
+        self.request = plan.request
         self._segments = footage.segments  # from the first, so with those that are out
         self._ending: Ending | None = footage.ending
         self._fault = footage.fault
@@ -32,11 +32,18 @@ class Feed:
 
     @classmethod
     async def start(cls, lane: Lane, edition: Edition, plan: Plan, progress: Progress, casts: list[Entry]) -> "Feed":
-        """Take up a new battle, or one that a restart interrupted."""
+        """Take up a new battle, or one that a restart interrupted.
+
+        One that began under earlier rules goes on under today's, and its `request` is then no longer the plan's.
+        """
         sent = progress.segments
         inputs = Inputs(plan.request, casts, progress.surrender)
         order = Order(inputs, plan.beat.segment_ms, 0, sent + 1, sent, progress.segments_crc)
-        terms, header, footage = await lane.run(edition, jobs.stage, order)
+        terms, header, footage, repinned = await lane.run(edition, jobs.stage, order)
+        if repinned is not None:
+            plan = plan._replace(request=repinned)
+            if footage.ending is not None:  # if the fight is over by now, its final segment is the next to go out
+                sent = min(sent, len(footage.segments) - 1)
         broadcast = Broadcast(rulebook_of(edition.content), terms, plan.beat, header, progress.surrender)
         broadcast.resume(footage.segments[:sent], None, casts)
         return cls(lane, edition, plan, broadcast, footage)
@@ -81,4 +88,4 @@ class Feed:
         return await self._lane.run(self._edition, jobs.conclude, self._inputs())
 
     def _inputs(self) -> Inputs:
-        return Inputs(self._request, list(self.broadcast.desk.live), self.broadcast.desk.surrender)
+        return Inputs(self.request, list(self.broadcast.desk.live), self.broadcast.desk.surrender)

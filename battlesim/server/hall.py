@@ -200,7 +200,12 @@ class Hall:
         plan = await self._store.plan(id)
         lane = Lane(self._live_pool, self._heavy_pool)
         feed = await Feed.start(lane, edition, plan, row.progress, await self._store.casts(id))
-        return Room(id, self._store, feed, plan, row.progress, self._settings.abandon_s)
+        progress = row.progress
+        if feed.request != plan.request:
+            progress.segments, progress.segments_crc = len(feed.broadcast.segments), feed.sent_crc
+            progress.position_ms = min(progress.position_ms, feed.broadcast.playable_ms)
+            await self._store.save_new_rules(id, progress, feed.request)
+        return Room(id, self._store, feed, plan, progress, self._settings.abandon_s)
 
     async def _sweep(self) -> None:
         for id in await self._store.open_ids():

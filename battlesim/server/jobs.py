@@ -8,15 +8,16 @@ import time
 import zlib
 from typing import Any, Final, NamedTuple
 
-import attrs
 import msgpack
 
 from battlesim import limits
-from battlesim.combat.resolve import RULES_VERSION, prepare, read_request, resolve_battle
+from battlesim.combat import verification
+from battlesim.combat.pins import has_earlier_rules, pinned
+from battlesim.combat.resolve import prepare, prepare_live, read_request, resolve_battle
 from battlesim.combat.result import BattleResult
 from battlesim.content.load import Content
 from battlesim.content.request import Request, Surrender
-from battlesim.errors import ExtensionError, RequestError
+from battlesim.errors import ExtensionError, ReplayError, RequestError
 from battlesim.inputs.documents import load
 from battlesim.live.beat import Beat
 from battlesim.live.broadcast import Ending
@@ -66,6 +67,13 @@ class Footage(NamedTuple):
     fault: str  # why there can be no segment after these, unless a cast changes the fight
 
 
+class Staged(NamedTuple):
+    terms: Terms
+    header: bytes
+    footage: Footage
+    repinned: bytes | None  # the plan's request under today's rules, if the battle began under earlier ones
+
+
 def fight(content: Content, body: bytes, encoding: str, answer_encoding: str, replay: bool) -> bytes:
     request = load(wire.decode_map(body, encoding), Request, RequestError)[0]
     return wire.encode(_described(resolve_battle(content, request, replay=replay)), answer_encoding)
@@ -74,33 +82,42 @@ def fight(content: Content, body: bytes, encoding: str, answer_encoding: str, re
 def verify(content: Content, body: bytes, encoding: str, answer_encoding: str) -> bytes:
     fields = wire.decode_map(body, encoding)
     claim = load(fields, Claim, RequestError)[0]
-    result = resolve_battle(content, claim.record)
+    try:
+        checked, unreadable = verification.verify(content, claim.record, claim.replay), []
+    except ReplayError as error:
+        checked, unreadable = verification.verify(content, claim.record), error.problems
     # A winner of null is a claim too: that nobody won.
-    claimed = [name for name in ("replay", "reason", "duration_ms") if getattr(claim, name) is not None]
+    claimed = [name for name in ("reason", "duration_ms") if getattr(claim, name) is not None]
     claimed += ["winner"] if "winner" in fields else []
-    differences = sorted(name for name in claimed if getattr(claim, name) != getattr(result, name))
-    answer = {"matches": not differences, "differences": differences, "result": _described(result)}
+    differences = [name for name in claimed if getattr(claim, name) != getattr(checked.result, name)]
+    differences += ["replay"] if checked.difference or unreadable else []
+    differences += ["digest"] if checked.digest_fault else []
+    answer = {
+        "matches": not differences,
+        "differences": sorted(differences),
+        "rules_changed": checked.rules_changed,
+        "details": [*unreadable, *checked.lines],
+        "result": _described(checked.result),
+    }
     return wire.encode(answer, answer_encoding)
 
 
 def plan(content: Content, body: bytes, encoding: str) -> tuple[Plan, int, Surrender | None]:
     """Check a call to open a battle. Gives its plan, and the speed and scripted surrender that it starts with."""
     opening = load(wire.decode_map(body, encoding), Opening, RequestError)[0]
-    muster = prepare(content, opening.request, None)
+    muster = prepare_live(content, opening.request, None)
     beat = beat_of(opening.request, muster, opening.segment_ms, opening.push_at)
     if muster.fight.time_limit_ms >= beat.segment_ms * settings.SEGMENTS:
         raise RequestError(
             f"segment_ms: a fight of {muster.fight.time_limit_ms:,} ms could pass the limit of "
             f"{settings.SEGMENTS:,} segments. Use longer ones, or a shorter time_limit_ms."
         )
-    pinned = attrs.evolve(
-        opening.request, fingerprint=content.fingerprint, rules_version=RULES_VERSION, seed=muster.fight.seed
-    )
-    request = wire.encode(pinned.to_dict(), wire.JSON)
-    return Plan(request, beat, opening.wait_for, opening.wait_s, opening.controls), opening.speed, pinned.surrender
+    request = _stored(content, opening.request, muster.fight.seed)
+    planned = Plan(request, beat, opening.wait_for, opening.wait_s, opening.controls)
+    return planned, opening.speed, opening.request.surrender
 
 
-def stage(content: Content, order: Order) -> tuple[Terms, bytes, Footage]:
+def stage(content: Content, order: Order) -> Staged:
     """Fight up to what is needed and a little further. Gives the battle's terms and header with the segments."""
     started_s = time.monotonic()
     record = _record(order.inputs)
@@ -115,13 +132,17 @@ def stage(content: Content, order: Order) -> tuple[Terms, bytes, Footage]:
     count, fault = _film(reel, order.needed, started_s)
     if order.light and fight.reason == "limit":
         raise Failure(TOO_HEAVY, [])
-    if count < order.sent or crc_of(reel.frames[: order.sent]) != order.sent_crc:
+    repinned = None
+    if has_earlier_rules(record) and (count >= order.sent or not fault):
+        repinned = _stored(content, read_request(json.loads(order.inputs.request)), fight.seed)
+    elif count < order.sent or crc_of(reel.frames[: order.sent]) != order.sent_crc:
         raise Failure("fight_failed", fault or "the fight no longer gives the segments that were sent")
-    return terms, reel.header, Footage(reel.frames[order.first : count], None if fault else reel.ending(count), fault)
+    footage = Footage(reel.frames[order.first : count], None if fault else reel.ending(count), fault)
+    return Staged(terms, reel.header, footage, repinned)
 
 
 def film(content: Content, order: Order) -> Footage:
-    return stage(content, order)[2]
+    return stage(content, order).footage
 
 
 def conclude(content: Content, inputs: Inputs) -> bytes:
@@ -159,6 +180,10 @@ def _film(reel: Reel, needed: int, started_s: float) -> tuple[int, str]:
             now_s = time.monotonic()
             deadline_s = now_s + max(now_s - started_s, _AHEAD_S)
     return count, ""
+
+
+def _stored(content: Content, request: Request, seed: int | str) -> bytes:
+    return wire.encode(pinned(request, content.fingerprint, seed).to_dict(), wire.JSON)
 
 
 def _record(inputs: Inputs) -> Request:

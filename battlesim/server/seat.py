@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any, Final
 
+from battlesim.combat.pins import RULES_VERSION
 from battlesim.server.failures import CLOSE_CODES, Failure
 
 PROTOCOL: Final = 1
@@ -27,7 +28,8 @@ class Seat:
 
     def welcome(self, segment_ms: int, *, can_cast: bool, controls: bool) -> None:
         role = {"side": self.side, "can_cast": can_cast, "controls": controls}
-        self.send([{"type": "welcome", "protocol": PROTOCOL, **role, "segment_ms": segment_ms}])
+        versions = {"protocol": PROTOCOL, "rules_version": RULES_VERSION}
+        self.send([{"type": "welcome", **versions, **role, "segment_ms": segment_ms}])
 
     def close(self, failure: Failure | None = None) -> None:
         if failure is not None and failure.code not in CLOSE_CODES:

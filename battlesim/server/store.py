@@ -141,6 +141,11 @@ class Store:
     async def save_progress(self, id: str, progress: Progress) -> None:
         await self._database.write(_progress(id, progress))
 
+    async def save_new_rules(self, id: str, progress: Progress, request: bytes) -> None:
+        """An open battle goes on under corrected rules, whose segments take the place of those that were sent."""
+        update = "UPDATE plans SET request = ? WHERE battle = ?", (request, id)
+        await self._database.write(_progress(id, progress), update)
+
     async def save_cast(self, id: str, progress: Progress, cast: Entry) -> None:
         insert = "INSERT INTO casts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (id, *cast)
         await self._database.write(_progress(id, progress), insert)

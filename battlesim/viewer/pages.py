@@ -10,10 +10,11 @@ from typing import Any
 
 import attrs
 
-from battlesim.combat.explanation import Step, explain
+from battlesim.combat.explanation import Step
+from battlesim.combat.verification import explain_replay
 from battlesim.content.load import Content, load_content
 from battlesim.content.request import Request
-from battlesim.errors import ReplayError, RequestError
+from battlesim.errors import ReplayError
 from battlesim.inputs.problems import printable, shown
 from battlesim.replay.reader import Replay, read_replay, stored_frames
 from battlesim.viewer.sources import script, stylesheet, web_file
@@ -36,7 +37,7 @@ def replay_page(
     decoded = read_replay(replay)  # the page trusts what it is given
     data: dict[str, Any] = {"frames": stored_frames(bytes(replay))}
     if record is not None:
-        data["why"] = _explained(bytes(replay), decoded, record, load_content() if content is None else content)
+        data["why"] = _explained(decoded, record, load_content() if content is None else content)
     try:
         text = json.dumps(data, separators=(",", ":"), allow_nan=False)
     except (TypeError, ValueError, RecursionError):
@@ -49,14 +50,8 @@ def live_page() -> str:
     return _page("live", "Battle", "null", "'self'")
 
 
-def _explained(
-    replay: bytes, decoded: Replay, record: Request | Mapping[str, Any], content: Content
-) -> dict[str, object]:
-    explanation = explain(content, record)
-    again = explanation.result.replay or b""
-    # A later release may write the same fight with more fields, so other bytes are not yet another fight.
-    if again != replay and read_replay(again).events != decoded.events:
-        raise RequestError("the record gives another fight than this replay, so it cannot explain it")
+def _explained(replay: Replay, record: Request | Mapping[str, Any], content: Content) -> dict[str, object]:
+    explanation = explain_replay(content, record, replay)
     places: dict[Step, int] = {}  # most steps recur, so the page holds each once
     amounts = [[places.setdefault(step, len(places)) for step in steps] for steps in explanation.amounts]
     return {

@@ -51,7 +51,7 @@ def test_show_explains_only_from_the_replays_own_record(run):
     run(f"{FIGHT} --seed 1 -o one.replay --record one.json")
     run(f"{FIGHT} --seed 2 -o two.replay")
     assert "[a.atk * 2 - b.def]" in run("show one.replay --explain --record one.json --content game")[1]
-    assert "is not the record of" in run("show two.replay --explain --record one.json --content game")[2]
+    assert "gives another fight" in run("show two.replay --explain --record one.json --content game")[2]
 
 
 def test_check_reports_the_fingerprint_or_the_faults(run):

@@ -1,5 +1,6 @@
-"""Stored replays and records keep opening, and a record keeps resolving to the same bytes."""
+"""Stored replays and records keep opening, and under the same rules a record keeps resolving to the same bytes."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -7,15 +8,35 @@ import pytest
 import battlesim as bs
 from battlesim.replay.events import BY_TAG
 
-REPLAYS = sorted((Path(__file__).parents[2] / "replays").glob("v*/*.replay"))
+FOLDER = Path(__file__).parents[2] / "replays"
+CURRENT = sorted(FOLDER.glob(f"v{bs.RULES_VERSION}/*.replay"))
+EARLIER = sorted(set(FOLDER.glob("v*/*.replay")) - set(CURRENT))
+CORRECTED = set()  # the earlier goldens whose fights meet a correction
 
 
-@pytest.mark.parametrize("path", REPLAYS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def name(path):
+    return f"{path.parent.name}/{path.stem}"
+
+
+def sources(path):
+    return bs.load_content(path.with_name("game.yaml")), json.loads(path.with_suffix(".record.json").read_bytes())
+
+
+@pytest.mark.parametrize("path", CURRENT, ids=name)
 def test_a_golden_record_resolves_to_its_replay(path):
-    content = bs.load_content(path.with_name("game.yaml"))
-    assert bs.resolve_battle(content, bs.load_request(path.with_suffix(".record.json"))).replay == path.read_bytes()
+    content, record = sources(path)
+    result = bs.resolve_battle(content, record)
+    assert (result.replay, result.record) == (path.read_bytes(), record)
 
 
-def test_the_goldens_show_every_kind_of_event():
-    shown = {event.kind for path in REPLAYS for event in bs.read_replay(path).events}
-    assert shown == {kind for kind, _ in BY_TAG.values()}
+@pytest.mark.parametrize("path", EARLIER, ids=name)
+def test_a_golden_of_earlier_rules_is_the_same_fight_unless_it_was_corrected(path):
+    checked = bs.verify(*sources(path), path)
+    assert checked.rules_changed
+    assert checked.matches == (name(path) not in CORRECTED), checked.lines
+
+
+def test_the_goldens_show_every_kind_of_event_and_a_limit():
+    replays = [bs.read_replay(path) for path in CURRENT]
+    assert {event.kind for replay in replays for event in replay.events} == {kind for kind, _ in BY_TAG.values()}
+    assert {replay.reason for replay in replays} >= {"wipe", "timeout", "surrender", "limit"}

@@ -59,12 +59,11 @@ def test_verify_names_the_claims_that_differ(server):
     def verify(**changes):
         return server.http.post("/v1/verify", json=claim | changes)
 
-    assert verify().json() == {"matches": True, "differences": [], "result": fought}
-    assert verify(winner=None, replay="AAAA").json() == {
-        "matches": False,
-        "differences": ["replay", "winner"],
-        "result": fought,
-    }
+    same = {"matches": True, "differences": [], "rules_changed": False, "details": [], "result": fought}
+    assert verify().json() == same
+    answer = verify(winner=None, replay="AAAA").json()
+    assert answer == same | {"matches": False, "differences": ["replay", "winner"], "details": answer["details"]}
+    assert "not a replay" in answer["details"][0]
     as_lua_packs_it = msgpack.packb(claim | {"replay": base64.b64decode(claim["replay"])}, use_bin_type=False)
     answer = server.http.post("/v1/verify", content=as_lua_packs_it, headers={"content-type": "application/msgpack"})
     assert msgpack.unpackb(answer.content)["matches"] is True

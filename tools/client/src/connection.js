@@ -108,8 +108,10 @@ export class Connection {
         return this.close();
       }
     } else if (message.type === "welcome") {
+      const stale = this.replay.header !== null && message.rules_version !== this.welcome.rules_version;
       this.welcome = message;
       this.error = null;
+      if (stale) this.#startAgain();
     } else if (message.type === "clock") {
       this.clock = message;
       this.#clockReadMs = this.#options.now();
@@ -123,6 +125,13 @@ export class Connection {
       this.error = { code: message.code, message: message.message };
     }
     this.#options.onchange(this);
+  }
+
+  /** The server was upgraded to corrected rules, so the frames that came before may no longer be the fight. */
+  #startAgain() {
+    this.#drop();
+    this.replay.clear();
+    this.#open();
   }
 
   #lost(code) {

@@ -210,6 +210,10 @@ export class Replay {
   readonly duration_ms: number;
   /** Take the next frame. One that has come before is passed over. */
   push(frame: Frame): void;
+  /** Forget every frame, to take the battle again from its header. Its players go back to the start. */
+  clear(): void;
+  /** How many times it has been cleared. */
+  readonly revision: number;
   /** The state after every event up to and including playback time `t`. */
   stateAt(t: number): State;
   definition(kind: Kind, id: string): Definition | undefined;
@@ -299,7 +303,13 @@ export class Connection {
   readonly replay: Replay;
   readonly status: "connecting" | "open" | "reconnecting" | "closed";
   /** `side` is -1 for a spectator. */
-  readonly welcome: { side: Side | -1; can_cast: boolean; controls: boolean; segment_ms: number } | null;
+  readonly welcome: {
+    side: Side | -1;
+    can_cast: boolean;
+    controls: boolean;
+    segment_ms: number;
+    rules_version?: number;
+  } | null;
   readonly clock: { position_ms: number; speed: number; running: boolean } | null;
   /** The server's last error. Null after a battle that played to its end. */
   readonly error: { code: string; message: string } | null;

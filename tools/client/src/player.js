@@ -10,26 +10,29 @@ export class Player {
   #listeners = new Map();
   #announced = new Set();
   #seeks = 0;
+  #revision = 0;
 
   constructor(replay) {
     this.replay = replay;
   }
 
   get t() {
+    this.#followClear();
     return this.#t;
   }
 
   get played() {
+    this.#followClear();
     return this.#played;
   }
 
   get ended() {
     const { outcome, events } = this.replay;
-    return outcome !== null && this.#t >= outcome.duration_ms && this.#played === events.length;
+    return outcome !== null && this.t >= outcome.duration_ms && this.#played === events.length;
   }
 
   get starved() {
-    return this.replay.outcome === null && this.#t >= this.replay.duration_ms;
+    return this.replay.outcome === null && this.t >= this.replay.duration_ms;
   }
 
   get state() {
@@ -47,7 +50,7 @@ export class Player {
   }
 
   advance(elapsed_ms) {
-    this.advanceTo(this.#t + elapsed_ms * this.speed);
+    this.advanceTo(this.t + elapsed_ms * this.speed);
   }
 
   advanceTo(t) {
@@ -92,11 +95,11 @@ export class Player {
   }
 
   get action() {
-    return this.#find(this.#played - 1, -1);
+    return this.#find(this.played - 1, -1);
   }
 
   stepForward() {
-    const next = this.#find(this.#played, 1);
+    const next = this.#find(this.played, 1);
     if (next) this.seekAction(next.index);
     else this.seek(this.replay.duration_ms);
     return next;
@@ -118,8 +121,16 @@ export class Player {
 
   /** Stand before the first event, once there is a segment to stand in. */
   #begin() {
+    this.#followClear();
     if (!this.#segment && this.replay.segments.length) this.#moveTo(this.replay.start_ms);
     return this.#segment !== null;
+  }
+
+  #followClear() {
+    if (this.#revision === this.replay.revision) return;
+    this.#revision = this.replay.revision;
+    this.#t = this.#played = 0;
+    this.#segment = null;
   }
 
   #moveTo(t) {
@@ -135,6 +146,7 @@ export class Player {
   }
 
   #place(t, played) {
+    this.#followClear();
     this.#open(this.replay.segmentAt(t));
     for (let index = this.#segment.first; index < played; index++) this.#playback.play(this.replay.events[index]);
     this.#t = t;

@@ -15,18 +15,25 @@ export function countWhile(items, test) {
 
 /** A fight as a client sees it: a stored replay, or as much of a live battle as has come. */
 export class Replay {
-  header = null;
-  segments = [];
-  events = [];
-  announcements = [];
-  outcome = null;
-  #decoder = new Decoder();
-  #definitions = new Map();
-  #castNumbers = new Set();
-  #gone = []; // the units that have left the field, each with the end of the segment in which it did
+  revision = -1;
+  #decoder;
+  #definitions;
+  #castNumbers;
+  #gone; // the units that have left the field, each with the end of the segment in which it did
 
   constructor(frames = []) {
+    this.clear();
     for (const frame of frames) this.push(frame);
+  }
+
+  /** Forget every frame, to take the battle again from its header. Its players go back to the start. */
+  clear() {
+    Object.assign(this, { header: null, segments: [], events: [], announcements: [], outcome: null });
+    this.revision += 1;
+    this.#decoder = new Decoder();
+    this.#definitions = new Map();
+    this.#castNumbers = new Set();
+    this.#gone = [];
   }
 
   /** Take the next frame. One that has come before is passed over, so a catch-up may overlap what is here. */

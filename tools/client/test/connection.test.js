@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Connection } from "../src/index.js";
+import { Connection, Player } from "../src/index.js";
 import { CAST, FIRST, HEADER, SECOND } from "./frames.js";
 
 /** A connection to sockets that the test plays the server of, with a clock that it moves. */
@@ -82,4 +82,24 @@ test("a wrong token is not tried again, and what was asked is refused", async (c
   wait(60000);
   assert.deepEqual([sockets.length, connection.status, connection.error.code], [1, "closed", "unauthorized"]);
   assert.deepEqual([(await receipt).refusal, (await connection.finish()).refusal], ["closed", "closed"]);
+});
+
+test("after the server's rules change, it takes the battle again from the start", (context) => {
+  const { connection, sockets, wait } = connect(context);
+  const player = new Player(connection.replay);
+  sockets[0].greet(FIRST, SECOND);
+  player.advanceTo(2100);
+  sockets[0].onclose({ code: 1012 });
+  wait(1000);
+  const welcome = { type: "welcome", side: 0, rules_version: 2 };
+  sockets[1].onopen();
+  sockets[1].say(welcome);
+  assert.deepEqual([player.state, player.t, connection.replay.events], [null, 0, []]);
+
+  sockets[2].onopen();
+  assert.equal(sockets[2].sent[0].from_ms, 0);
+  sockets[2].say(welcome, HEADER, [1, [0, 2000, FIRST[1][2], [[7, [2, 1, 99]]]]]);
+  player.advanceTo(1500);
+  assert.deepEqual([...player.state.units.values()].map((unit) => unit.hp), [100, 99]);
+  assert.equal(sockets.length, 3);
 });

@@ -24,6 +24,7 @@ function keepUp(connection) {
 
 function changed(connection) {
   const { status, error, welcome, replay } = connection;
+  if (viewer && replay.revision > 0) return location.reload(); // the server's rules were corrected
   if (viewer) return viewer.live && viewer.catchUp();
   if (status === "closed")
     return notify(`Cannot join this battle: ${error?.message ?? "the server closed the connection"}`);

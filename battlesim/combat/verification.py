@@ -1,0 +1,74 @@
+"""Whether a replay is the fight that a record resolves to."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from battlesim.combat import pins
+from battlesim.combat.explanation import Explanation, explain
+from battlesim.combat.resolve import fight_out, prepare, read_request
+from battlesim.combat.result import BattleResult
+from battlesim.content.load import Content
+from battlesim.content.request import Request
+from battlesim.errors import RequestError
+from battlesim.inputs.files import FilePath
+from battlesim.replay.difference import Difference, first_difference
+from battlesim.replay.reader import Replay, read_replay
+from battlesim.replay.rules_1 import difference_from_rules_1
+
+
+@attrs.frozen
+class Verification:
+    """`result` is what the record resolves to now."""
+
+    result: BattleResult
+    difference: Difference | None  # from the replay
+    digest_fault: str  # why the fight does not have the outcome that the record holds, or ""
+    rules_changed: bool  # whether the record was made under earlier rules
+
+    @property
+    def matches(self) -> bool:
+        return self.difference is None and not self.digest_fault
+
+    @property
+    def lines(self) -> list[str]:
+        """What differs and why, for people to read."""
+        digest = [f"The record's digest does not match: {self.digest_fault}."] if self.digest_fault else []
+        return [*digest, *(self.difference.lines if self.difference else ())]
+
+
+def verify(
+    content: Content, record: Request | Mapping[str, Any], replay: Replay | bytes | FilePath | None = None
+) -> Verification:
+    """Resolve a record again, and compare the fight with the record's digest and with a stored replay."""
+    request = read_request(record)
+    if request.seed is None:
+        raise RequestError("this has no seed, so it is a request and not a record")
+    played = replay if replay is None or isinstance(replay, Replay) else read_replay(replay)
+    muster = prepare(content, request, None)
+    result = fight_out(content, attrs.evolve(request, digest=None), muster, True)
+    difference = None if played is None else _difference(content, request, result, played)
+    return Verification(result, difference, pins.outcome_fault(request, muster.fight), pins.has_earlier_rules(request))
+
+
+def explain_replay(content: Content, record: Request | Mapping[str, Any], replay: Replay) -> Explanation:
+    """The explanation of a record, whose amounts are known to be those of this replay."""
+    request = read_request(record)
+    verification = verify(content, request, replay)
+    if not verification.matches:
+        raise RequestError(["the record gives another fight (<) than the replay (>)", *verification.lines])
+    return explain(content, request)
+
+
+def _difference(content: Content, record: Request, result: BattleResult, played: Replay) -> Difference | None:
+    resolved = read_replay(result.replay or b"")
+    if record.rules_version == 1:
+        hidden = {id for id, status in content.game.statuses.items() if status.hidden}
+        difference = difference_from_rules_1(resolved, played, hidden)
+    else:
+        difference = first_difference(resolved, played)
+    if difference is None or not pins.has_earlier_rules(record):
+        return difference
+    cause = f"Since this fight was recorded, {pins.rules_change(record)}. The changelog lists the corrections."
+    return attrs.evolve(difference, lines=[cause, *difference.lines])
