@@ -13,6 +13,7 @@ from battlesim.replay import events
 from battlesim.replay.difference import Difference, first_difference
 from battlesim.replay.reader import Replay
 from battlesim.replay.records import UnitState
+from battlesim.replay.state import Playback
 
 
 def difference_from_rules_1(current: Replay, old: Replay, hidden: Container[str]) -> Difference | None:
@@ -21,8 +22,11 @@ def difference_from_rules_1(current: Replay, old: Replay, hidden: Container[str]
     first, second = (_Neutral(replay, hidden).replay(defined) for replay in (current, old))
     if difference := first_difference(_uncut(first), _uncut(second)):
         return difference
-    if any(first.state_at(part.start_ms) != second.state_at(part.start_ms) for part in second.segments):
-        return Difference(None, ["The events are the same, but the keyframes differ."])
+    playback = Playback(first.segments[0].keyframe, 0)
+    for part in second.segments:  # its events are the same, so playing them gives what each keyframe should hold
+        if playback.state(part.start_ms) != Playback(part.keyframe, part.start_ms).state(part.start_ms):
+            return Difference(None, ["The events are the same, but the keyframes differ."])
+        playback.play(part.events)
     return None
 
 
