@@ -1,15 +1,18 @@
+import json
 from pathlib import Path
 from typing import Annotated
 
+import attrs
 import typer
 
 import battlesim as bs
-from battlesim.cli.fighting import note
+from battlesim import limits
 from battlesim.cli.games import game_path
 from battlesim.cli.output import GAME_HELP, AsJson, ContentPath, ExtensionPaths, print_json
 from battlesim.cli.progress import progress_display
 from battlesim.combat.resolve import prepare
-from battlesim.content.checking.typos import stat_typos
+from battlesim.content.checking.mistakes import Mistake, likely_mistakes
+from battlesim.inputs.problems import printable
 
 
 def run(
@@ -25,41 +28,52 @@ def run(
     seed: Annotated[str | None, typer.Option(help="For --stress, another seed.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check a game's content and report every fault. Exits 2 if there is one, and 1 if --stress finds something."""
+    """Check a game's content. Exits 2 for a fault, and 1 for a likely mistake or if --stress finds something."""
     if not stress and (units, runs, seed) != (None, None, None):
         raise bs.RequestError("--units, --runs and --seed go with --stress")
     try:
         loaded = bs.load_content(
             game_path(game or content, request[0] if request else None), extensions=extension or ()
         )
-        for path in request or ():
-            prepare(loaded, bs.load_request(path), 0)
+        requests = [bs.load_request(path) for path in request or ()]
+        for each in requests:
+            prepare(loaded, each, 0)
     except bs.BattlesimError as error:
         if as_json:
             print_json({"ok": False, "problems": error.problems})
         raise
-    for line in stat_typos(loaded):
-        note(f"Note: {line}")
+    mistakes = likely_mistakes(loaded, requests)
     counts = {section: len(getattr(loaded.own, section)) for section in ("units", "skills", "statuses", "spells")}
+    if mistakes and not as_json:
+        _print_mistakes(mistakes)
+    ok, more = not mistakes, {}
     if stress:
-        _stress(loaded, units, runs, "1" if seed is None else seed, counts if as_json else None)
-    elif as_json:
-        print_json({"ok": True, "fingerprint": loaded.fingerprint, **counts})
-    else:
-        print(f"No faults. {', '.join(f'{section}: {count:,}' for section, count in counts.items()).capitalize()}.")
-        print(f"Fingerprint: {loaded.fingerprint}")
+        from battlesim import balance
+        from battlesim.balance.reports import stress_report
 
-
-def _stress(game: bs.Content, units: str | None, runs: int | None, seed: str, counts: dict[str, int] | None) -> None:
-    """With `counts`, it prints JSON."""
-    from battlesim.balance import stress
-    from battlesim.balance.reports import stress_report
-
-    with progress_display("Fighting", "fights") as progress:
-        found = stress(game, units, runs=runs, seed=seed, progress=progress)
-    if counts:
-        print_json({"ok": not found.findings, "fingerprint": game.fingerprint, **counts, "stress": found.to_data()})
-    else:
-        print(stress_report(found).text())
-    if found.findings:
+        with progress_display("Fighting", "fights") as progress:
+            found = balance.stress(loaded, units, runs=runs, seed="1" if seed is None else seed, progress=progress)
+        ok, more = ok and not found.findings, {"stress": found.to_data()}
+        if not as_json:
+            print(stress_report(found).text())
+    elif not as_json:
+        sizes = ", ".join(f"{section}: {count:,}" for section, count in counts.items()).capitalize()
+        print(f"{'No faults' if ok else 'The game loads'}. {sizes}.\nFingerprint: {loaded.fingerprint}")
+    if as_json:
+        listed = [attrs.asdict(mistake) for mistake in mistakes]
+        print_json({"ok": ok, "fingerprint": loaded.fingerprint, **counts, "mistakes": listed, **more})
+    if not ok:
         raise typer.Exit(1)
+
+
+def _print_mistakes(mistakes: list[Mistake]) -> None:
+    print(*(mistake.text for mistake in mistakes[: limits.PROBLEMS_SHOWN]), sep="\n")
+    if len(mistakes) > limits.PROBLEMS_SHOWN:
+        print(f"... and {len(mistakes) - limits.PROBLEMS_SHOWN:,} more")
+    print(
+        f"\nLikely mistakes: {len(mistakes):,}. To keep one as it is, add its line to a content file, with your reason:"
+    )
+    print("intended:")
+    for key in dict.fromkeys(mistake.key for mistake in mistakes[: limits.PROBLEMS_SHOWN]):
+        print(f"  {printable(json.dumps(key, ensure_ascii=False))}: your reason")
+    print()

@@ -55,10 +55,11 @@ def test_outside_a_game_the_starter_pack_is_named(run):
     assert code == 2 and "starter pack" in error and "--content" in error
 
 
-def test_check_notes_a_stat_that_looks_misspelt(run):
+def test_check_reports_a_stat_that_looks_misspelt(run):
     Path("game/heroes/squire.yaml").write_text(SQUIRE % "akt: 5, gold: 3")
-    code, _, notes = run("check game")
-    assert (code, notes) == (0, 'Note: units.squire.stats.akt: no formula reads this stat. Did you mean "atk"?\n')
+    code, report, _ = run("check game")
+    assert code == 1 and 'units.squire.stats.akt: no formula reads this stat. Did you mean "atk"?' in report
+    assert "gold" not in report
 
 
 def test_hp_as_a_stat_is_one_fault(run):

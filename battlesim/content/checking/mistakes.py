@@ -1,0 +1,102 @@
+"""What `battlesim check` reports beyond errors: content that loads, and very likely does not do what was meant."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import attrs
+
+from battlesim.content.checking.loadouts import Loadout, Loadouts
+from battlesim.content.checking.survey import Finding, Survey
+from battlesim.content.checking.tree import Node, walk
+from battlesim.content.checking.typos import parameter_typos, stat_typos, tag_typos
+from battlesim.content.checking.unmatched import Unmatched
+from battlesim.content.checking.unused_fields import unused_fields
+from battlesim.content.checking.wrong_targets import wrong_targets
+from battlesim.content.load import Content
+from battlesim.content.request import Request
+from battlesim.inputs.problems import Locate, Path, Problem, describe, nowhere, spell_path
+
+
+@attrs.frozen
+class Mistake:
+    """`text` says where and what. `key` is the entry under `intended` that declares it to be meant."""
+
+    text: str
+    key: str
+
+
+def likely_mistakes(content: Content, requests: Iterable[Request] = ()) -> list[Mistake]:
+    """Those of a game, and then those that each request adds. The requests must have no errors."""
+    survey = Survey(content)
+    unmatched, loadouts = Unmatched(survey), Loadouts(survey)
+    local = [*unused_fields(survey, survey.nodes), *unmatched.findings(survey.nodes), *wrong_targets(survey)]
+    found = [finding for finding in local if not _is_inherited(content, finding.path)]
+    found += [*tag_typos(survey), *stat_typos(survey), *parameter_typos(survey)]
+    for id, unit in content.own.units.items():
+        found += loadouts.findings(Loadout(unit, id, ("units", id)))
+    report = _Report(content.game.intended)
+    report.add(found, content.locate)
+    for request in requests:
+        nodes = list(walk(Node(request)))
+        in_request = [*unused_fields(survey, nodes), *unmatched.findings(nodes)]
+        in_request = [finding._replace(key=("request", *finding.path)) for finding in in_request]
+        in_request += [finding for loadout in _loadouts(content, request) for finding in loadouts.findings(loadout)]
+        report.add(in_request, request.document.locate if request.document else nowhere)
+    return report.mistakes
+
+
+def _is_inherited(content: Content, path: Path) -> bool:
+    """A field that `like` copied is reported where it is written, if it is a mistake there."""
+    entry = content.written.get(str(path[0]), {}).get(path[1]) if len(path) > 2 else None
+    return isinstance(entry, dict) and "like" in entry and path[2] not in entry
+
+
+def _loadouts(content: Content, request: Request) -> Iterator[Loadout]:
+    for side, team in enumerate(request.teams):
+        for wave, lineup in enumerate((team.units, *team.waves)):
+            for slot, entry in enumerate(lineup):
+                unit = content.game.units[entry.template]
+                ai = unit.ai
+                if ai is not None and entry.skills is not None:
+                    rules = ai.rules if ai.use is None else content.game.ais[ai.use]
+                    ai = attrs.evolve(ai, use=None, rules=tuple(rule for rule in rules if rule.skill in entry.skills))
+                unit = attrs.evolve(
+                    unit,
+                    stats=unit.stats | (entry.stats or {}),
+                    skills=unit.skills if entry.skills is None else entry.skills,
+                    passives=(*unit.passives, *entry.passives),
+                    ai=entry.ai or ai,
+                )
+                place: Path = ("waves", wave - 1) if wave else ("units",)
+                yield Loadout(unit, entry.template, ("teams", side, *place, slot), (*team.passives, *request.passives))
+
+
+class _Report:
+    """Leaves out what is intended, and what it already holds."""
+
+    def __init__(self, intended: Iterable[str]) -> None:
+        self.mistakes: list[Mistake] = []
+        self._seen: set[tuple[str, str]] = set()
+        # By their length and the places of their stars, so that a finding is not compared with each one.
+        self._intended: dict[tuple[bool, ...], set[tuple[str, ...]]] = defaultdict(set)
+        for steps in map(_steps, intended):
+            self._intended[tuple(step == "*" for step in steps)].add(steps)
+
+    def add(self, findings: Iterable[Finding], locate: Locate) -> None:
+        for path, message, key_path in findings:
+            key = spell_path(key_path or path)
+            if (key, message) not in self._seen and not self._is_intended(key):
+                self._seen.add((key, message))
+                self.mistakes.append(Mistake(describe([Problem(path, message)], locate)[0], key))
+
+    def _is_intended(self, key: str) -> bool:
+        steps = _steps(key)
+        return any(
+            tuple("*" if star else step for star, step in zip(stars, steps, strict=False)) in entries
+            for stars, entries in self._intended.items()
+        )
+
+
+def _steps(key: str) -> tuple[str, ...]:
+    return tuple(re.split(r"[.\[]", key.replace("]", "")))
