@@ -10,7 +10,7 @@ from battlesim.content.load import load_stored_content
 EVERYTHING = [
     {"apply": "shield", "with": {"amount": 5}},
     {"damage": 60},
-    {"heal": 500, "chance": 0.1},
+    {"heal": 500, "chance": 0.3},
     {"pool": "mana", "add": 7},
     {"pool": "hp", "add": -30, "chance": 0.3},
     {"gauge": -0.1},
@@ -40,10 +40,10 @@ def test_an_event_has_the_fields_that_the_checks_allow_and_no_others():
     }
     content = load_stored_content(game, [bs.Extension("probe", 1, effects={"see": see})])
     team = {"units": [{"template": "fighter", "passives": ["watch"]}] * 2}
-    for seed in range(6):
+    for seed in range(20):
         bs.resolve_battle(content, {"teams": [team, team]}, seed=seed, replay=False)
-    for hook in ("before_death", "after_death"):
-        seen[hook].add("new")  # the hp of a unit that dies is 0, and rightly
+    for hook, field in (("before_death", "new"), ("after_death", "new"), ("after_revive", "old")):
+        seen[hook].add(field)  # the hp of a dead unit is rightly 0
     assert {hook: fields for hook, fields in seen.items() if fields} == {
         hook: set(fields) for hook, fields in EVENT_FIELDS.items()
     }

@@ -13,7 +13,7 @@ _COUNTS = ("count", "landed")
 _HP_GAINED = ("amount", "dealt", "delta", *_COUNTS)
 _LEVELS = ("old", "new")
 
-# The fields that can be other than 0. A hook that is not here has none.
+# The fields that each event sets. A hook that is not here has none.
 EVENT_FIELDS: dict[str, tuple[str, ...]] = {
     "before_action": ("count",),
     "after_action": words.RESULT_FIELDS,
@@ -29,8 +29,8 @@ EVENT_FIELDS: dict[str, tuple[str, ...]] = {
     "status_end": ("amount",),
     "before_pool": ("amount", "delta", *_LEVELS),
     "after_pool": (*_HP_GAINED, "overflow", "killed", *_LEVELS),
-    "before_death": tuple(field for field in words.EVENT_FIELDS if field != "killed"),
-    "after_death": words.EVENT_FIELDS,
+    "before_death": (*(field for field in words.RESULT_FIELDS if field != "killed"), "new"),
+    "after_death": (*words.RESULT_FIELDS, "new"),
     "after_revive": (*_HP_GAINED, *_LEVELS),
 }
 # The rules' formulas see a hit as far as it has been rolled.
