@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 import battlesim
-from battlesim.combat.resolve import RULES_VERSION
+from battlesim.combat.pins import RULES_VERSION
 from battlesim.errors import ExtensionError, RequestError
 from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import printable
