@@ -76,6 +76,8 @@ def run(
 
     outputs = Outputs(as_json, csv, page)
     outputs.check()
+    if replays and os.path.lexists(replays) and not replays.is_dir():
+        raise RequestError(printable(f"--replays takes a folder, and {replays} is a file"))
     declare_outputs(("--replays", path) for path in (replays.glob("*.replay") if replays else ()))
     question = _question(battle, {"--against": against, "--round-robin": round_robin, "--solve": solve, "--rank": rank})
     given = {"--target": target, "--between": between, "--replays": replays, "--old-battle": old_battle}

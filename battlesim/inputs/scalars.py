@@ -19,9 +19,9 @@ _WORDS = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _BASES = {"0b": 2, "0o": 8, "0x": 16}
-# YAML 1.2's numbers, with the underscores and binary digits of YAML 1.1. They are matched without the underscores.
-_INT = re.compile(r"[-+]?(?:[0-9]+|(0b)[01]+|(0o)[0-7]+|(0x)[0-9a-fA-F]+)")
-_FLOAT = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+# YAML 1.2's numbers, with the underscores and binary digits of YAML 1.1.
+_INT = re.compile(r"(?:[-+]_*)?[0-9][0-9_]*|[-+]?(?:(0b)(?:_*[01])+|(0o)(?:_*[0-7])+|(0x)(?:_*[0-9a-fA-F])+)_*")
+_FLOAT = re.compile(r"[-+]?(?:[0-9][0-9_]*(?:\.[0-9_]*)?(?:[eE][-+]?[0-9]+)?|\._*[0-9][0-9_]*(?:[eE][-+][0-9]+)?)")
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
 
 
@@ -37,11 +37,11 @@ def plain_scalar(text: str) -> Any:
     """The value of an unquoted scalar. A number remembers its spelling, for `as_written`."""
     if text in _WORDS:
         return _WORDS[text]
-    digits = text[0] + text[1:].replace("_", "")
+    digits = text.replace("_", "")
     number: _WrittenInt | _WrittenFloat
-    if whole := _INT.fullmatch(digits):
+    if whole := _INT.fullmatch(text):
         number = _WrittenInt(digits, _BASES[whole[whole.lastindex]] if whole.lastindex else 10)
-    elif _FLOAT.fullmatch(digits):
+    elif _FLOAT.fullmatch(text):
         number = _WrittenFloat(digits)
     elif _NOT_FINITE.fullmatch(text):
         number = _WrittenFloat(text.replace(".", ""))

@@ -91,7 +91,7 @@ class _Reader:
         elif isinstance(event, events.SequenceStartEvent):
             value = self.sequence(depth)
         else:
-            value = self.mapping(depth)
+            value = self.mapping(depth, bool(event.flow_style))
         if event.anchor:
             self.anchors[event.anchor] = value, self.size - before
         return value
@@ -108,14 +108,14 @@ class _Reader:
             items.append(self.value(event, depth + 1))
         return items
 
-    def mapping(self, depth: int) -> dict[str, Any]:
+    def mapping(self, depth: int, in_brackets: bool) -> dict[str, Any]:
         entries: dict[str, Any] = {}
         merged: list[Any] = []
         while not isinstance(event := next(self.events), events.MappingEndEvent):
             if not isinstance(event, events.ScalarEvent):
                 raise Unreadable((_line(event), "a key must be a plain name"))
             key, value = event.value, self.value(next(self.events), depth + 1)
-            if value is EMPTY and ":" in key:
+            if in_brackets and value is EMPTY and ":" in key and not event.style:
                 raise Unreadable((_line(event), f"{shown(key)} is one word to YAML. Put a space after the colon."))
             if key == "<<":
                 merged += value if isinstance(value, list) else [value]

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from numbers import Integral
@@ -11,9 +12,11 @@ from typing import Any
 
 import attrs
 
+from battlesim import limits
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.problems import printable, shown
+from battlesim.inputs.scalars import EMPTY, as_written
 from battlesim.lab.arguments import argument
 from battlesim.lab.changes import Change, Changeable, split_change
 
@@ -71,11 +74,23 @@ def absolute_points(
 
 def plain(name: str, value: Any) -> Any:
     """As JSON would give it back, so that a stored point is the same as a new one."""
+    _refuse_unclear(name, value)
     try:
         return json.loads(json.dumps(value, allow_nan=False, default=lambda number: number.tolist()))
     except (AttributeError, TypeError, ValueError, RecursionError):
         message = f"{name}: a value is a finite number, text, or a list or mapping of those, not {shown(value)}"
         raise RequestError(printable(message)) from None
+
+
+def _refuse_unclear(name: str, value: object, depth: int = 0) -> None:
+    """Two things that a value typed as YAML can hold, and that JSON cannot."""
+    if value is EMPTY:
+        raise RequestError(printable(f"{name}: a value is missing. Give one, or write null for none."))
+    if isinstance(value, int) and re.search(r"^0[0-9]|_", written := str(as_written(value))):
+        raise RequestError(printable(f"{name}: write {value} for the number, or '{written}' in quotes for the id"))
+    if isinstance(value, list | dict) and depth < limits.NESTING:
+        for item in value.values() if isinstance(value, dict) else value:
+            _refuse_unclear(name, item, depth + 1)
 
 
 def _read(path: str, axis: object) -> Span | list[Any]:

@@ -9,6 +9,8 @@ from programs import output_of, program
 
 import battlesim as bs
 from battlesim.content.request import Request, TeamRequest, UnitRequest
+from battlesim.inputs.structure import structure
+from battlesim.server.bodies import Opening
 
 GAME = bs.load_content(
     {
@@ -116,3 +118,8 @@ def test_a_rounded_seed_in_yaml_is_not_taken_for_text(tmp_path):
 def test_what_would_need_a_guess_stays_an_error(fields, message):
     with pytest.raises(bs.RequestError, match=message):
         outcome({"teams": [{"units": [{"template": 1001} | fields]}, CLEAN["teams"][1]]})
+
+
+def test_the_call_that_opens_a_live_battle_takes_nulls_too():
+    bodies = with_nulls(Opening, {"request": CLEAN}), {"request": CLEAN}
+    assert len({repr(structure(body, Opening, bs.RequestError)) for body in bodies}) == 1

@@ -158,10 +158,9 @@ def test_written_numbers_and_plain_names_are_untouched(tmp_path):
 
 def test_control_characters_are_spelled_out_in_csv():
     name = "a\x1b[2J\0\x07\x7f\x9b\r\n\t\u202eb"
-    assert (
-        csv_text([[name, "می\u200cشود 👨\u200d👩"]])
-        == r"a\x1b[2J\x00\x07\x7f\x9b\r\n\t\u202eb," + "می\u200cشود 👨\u200d👩\r\n"
-    )
+    assert csv_text([[name]]) == r"a\x1b[2J\x00\x07\x7f\x9b\r\n\t\u202eb" + "\r\n"
+    joined = "می\u200cشود 👨\u200d👩"
+    assert csv_text([[joined]]) == joined + "\r\n"
 
 
 @pytest.mark.parametrize(
