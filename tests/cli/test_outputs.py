@@ -51,7 +51,8 @@ def files(command, monkeypatch):
 
 
 def everything():
-    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file() and path.suffix != ".pyc"}
+    files = (path for path in Path().rglob("*") if path.is_file() and not {".sweeps", "__pycache__"} & {*path.parts})
+    return {path: path.read_bytes() for path in files}
 
 
 def assert_refused(command, line):
