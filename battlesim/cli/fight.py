@@ -5,8 +5,9 @@ import typer
 
 import battlesim as bs
 from battlesim.cli.fighting import SeedOption, note, print_lines, save, seed_from
-from battlesim.cli.games import game_path
+from battlesim.cli.games import game_for, game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
+from battlesim.combat.pins import has_earlier_rules, rules_change
 from battlesim.inputs.guard import declare_outputs
 from battlesim.replay.report import Report
 
@@ -22,9 +23,11 @@ def run(
 ) -> None:
     """Resolve a fight and print its battle report."""
     declare_outputs([("--output", output), ("--record", record)])
-    content = game_path(content, battle)
-    game = bs.load_content(content, extensions=extension or ())
-    result = bs.resolve_battle(game, bs.load_request(battle), seed=seed_from(seed))
+    request = bs.load_request(battle)
+    game = game_for(request, game_path(content, battle), extension)
+    result = bs.resolve_battle(game, request, seed=seed_from(seed))
+    if has_earlier_rules(request):
+        note(f"This may not be the fight that was recorded, since {rules_change(request)}.")
     save(result, output, record)
     if as_json:
         print_json(result.to_dict() | {"record": result.record})

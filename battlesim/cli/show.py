@@ -7,7 +7,7 @@ import typer
 
 import battlesim as bs
 from battlesim.cli.fighting import print_lines
-from battlesim.cli.games import game_path
+from battlesim.cli.games import game_for, game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
 from battlesim.combat.explanation import Decision, Step
 from battlesim.combat.verification import explain_replay
@@ -31,8 +31,8 @@ def run(
     if explain:
         if record is None:
             raise bs.BattlesimError("--explain fights the battle again, so it needs --record")
-        game = bs.load_content(game_path(content, record), extensions=extension or ())
-        explanation = explain_replay(game, bs.load_request(record), played)
+        request = bs.load_request(record)
+        explanation = explain_replay(game_for(request, game_path(content, record), extension), request, played)
         amounts = [place for place, event in enumerate(played.events) if event.kind in ("damage", "heal")]
         steps = dict(zip(amounts, explanation.amounts, strict=True))
         decisions = explanation.decisions

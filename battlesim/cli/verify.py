@@ -6,7 +6,7 @@ import typer
 
 import battlesim as bs
 from battlesim.cli.diff import conclude
-from battlesim.cli.games import game_path
+from battlesim.cli.games import game_for, game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.inputs.problems import printable
 from battlesim.replay.difference import Difference
@@ -27,7 +27,7 @@ def run(
         raise bs.RequestError(
             printable(f"{record}: this has no seed, so it is not a record. Save one with fight --record.")
         )
-    checked = bs.verify(bs.load_content(game_path(content, record), extensions=extension or ()), request, replay)
+    checked = bs.verify(game_for(request, game_path(content, record), extension), request, replay)
     difference = (
         None if checked.matches else attrs.evolve(checked.difference or Difference(None, []), lines=checked.lines)
     )

@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 
 from battlesim import limits
-from battlesim.cli.games import game_path
+from battlesim.cli.games import game_for, game_path
 from battlesim.cli.output import ContentPath, ExtensionPaths
-from battlesim.content.load import load_content
 from battlesim.content.request import load_request
 from battlesim.errors import ReplayError, RequestError
 from battlesim.inputs.files import read_bytes, write_atomically
@@ -35,10 +34,10 @@ def run(
         raise RequestError("a replay plays without its content. To explain its numbers, also give --record.")
     declare_outputs([("--output", output)])
     data = read_bytes(replay, ReplayError, limits.REPLAY_BYTES)
-    content = game_path(content, record) if record else None
-    sources = (load_request(record), load_content(content, extensions=extensions or ())) if record else (None, None)
+    request = load_request(record) if record else None
+    game = game_for(request, game_path(content, record), extensions) if request else None
     try:
-        page = replay_page(data, *sources, title=replay.stem)
+        page = replay_page(data, request, game, title=replay.stem)
     except ReplayError as error:
         raise ReplayError(printable(f"{replay}: {error}")) from None
 

@@ -60,9 +60,9 @@ def load_content(source: Source | None = None, *, extensions: Iterable[Extension
     return _load(STARTER if source is None else source, gather(extensions), stored=False)
 
 
-def load_stored_content(data: dict[str, Any], extensions: Iterable[Extension | str]) -> Content:
-    """Load what `to_data` gave, in this release or an earlier one, without the checks that have been added since."""
-    return _load(data, gather(extensions), stored=True)
+def load_stored_content(source: Source, extensions: Iterable[Extension | str]) -> Content:
+    """Load a game that is already in use, without the checks that have been added since its release."""
+    return _load(source, gather(extensions), stored=True)
 
 
 def _load(source: Source, gathered: Extensions, stored: bool) -> Content:

@@ -83,3 +83,16 @@ def test_bad_input_exits_2_with_a_message_and_loses_nothing(run, line):
     assert (code, out) == (2, "")
     assert error and "Traceback" not in error
     assert all((Path("game") / path.name).read_bytes() == path.read_bytes() for path in ARENA.iterdir())
+
+
+def test_a_record_resolves_on_its_game_whatever_the_checks_now_say(command):
+    idle = {"triggers": [{"on": "turn_end", "if": "event.crit", "effects": [{"heal": 1}]}]}
+    game = {"statuses": {"idle": idle}, "units": {"u": {"stats": {"max_hp": 1, "speed": 1}, "passives": ["idle"]}}}
+    request = {"seed": 1, "teams": [{"units": [{"template": "u"}]}] * 2}
+    pins = {"fingerprint": "bc0297a5738b9b65476bd69c0119d603", "rules_version": 1}  # as 0.1.0 gave them
+    for name, value in (("game", game), ("request", request), ("record", request | pins)):
+        Path(f"{name}.json").write_text(json.dumps(value))
+    assert "event.crit is always 0" in command("fight request.json --content game.json")[2]
+    code, _, notes = command("fight record.json --content game.json -o fight.replay")
+    assert code == 0 and "the rules changed" in notes
+    assert command("verify record.json fight.replay --content game.json")[0] == 0
