@@ -4,6 +4,7 @@ The data is built from the parser's events, because the library's composer accep
 without bound, overflows the C stack on deep nesting, and reads `no` and `010` as YAML 1.1 does.
 """
 
+import contextlib
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -14,10 +15,11 @@ from yaml import YAMLError, events
 from battlesim import limits
 from battlesim.inputs.problems import shown
 from battlesim.inputs.scalars import EMPTY, plain_scalar
+from battlesim.inputs.yaml_parsers import FAST_PARSER, PythonParser
 
 Lines = dict[tuple[int, str | int], int]  # (id of a container, key in it) to the line
 
-_PARSER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+_LEADING_BOM = re.compile("(?<![^\n\r\x85\u2028\u2029])\ufeff+")
 _LOOKALIKE = re.compile(r"^[ -]*[\u00a0\u3000]|^[ -]*\w+(:[\u00a0\u3000]|：)")
 _QUOTE_ADVICE = ' If this is a formula or a name with ": " or "?" in it, or one that starts with "!", put it in quotes.'
 
@@ -32,15 +34,17 @@ class Unreadable(Exception):
 
 def read_yaml(text: str) -> tuple[Any, Lines, list[tuple[int, str]]]:
     """The data, its lines, and the faults that did not stop the reading. A value that is left out is `EMPTY`."""
-    reader = _Reader(text)
+    # Joined files have byte-order marks inside, which the two parsers would read differently.
+    text = _LEADING_BOM.sub("", text)
     try:
-        return reader.document(), reader.lines, reader.faults
+        if FAST_PARSER and not PythonParser.NON_PRINTABLE.search(text):
+            with contextlib.suppress(YAMLError):
+                return _Reader(text, FAST_PARSER).read()
+        return _Reader(text, PythonParser).read()
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        line = mark.line + 1 if mark else text.encode().count(b"\n", 0, getattr(error, "position", 0)) + 1
+        line = mark.line + 1 if mark else text.count("\n", 0, getattr(error, "position", 0)) + 1
         problem = getattr(error, "problem", None) or getattr(error, "reason", "cannot be read")
-        if "nesting depth" in problem:
-            raise Unreadable((line, f"nested more than {limits.NESTING} deep")) from None
         source = "".join(text.split("\n")[line - 1 : line])
         advice = _QUOTE_ADVICE if "?" in source or "!" in source or "mapping values" in problem else ""
         # A key that has one of these is read as text, and the parser may stumble only on the next line.
@@ -55,12 +59,15 @@ def read_yaml(text: str) -> tuple[Any, Lines, list[tuple[int, str]]]:
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
-        self.events: Iterator[Any] = yaml.parse(text, _PARSER)
+    def __init__(self, text: str, parser: Any) -> None:
+        self.events: Iterator[Any] = yaml.parse(text, parser)
         self.lines: Lines = {}
         self.faults: list[tuple[int, str]] = []
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.size = 0
+
+    def read(self) -> tuple[Any, Lines, list[tuple[int, str]]]:
+        return self.document(), self.lines, self.faults
 
     def document(self) -> Any:
         data = EMPTY
