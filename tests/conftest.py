@@ -1,4 +1,6 @@
+import contextlib
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,3 +18,17 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("BATTLESIM_NO_SKIPS"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(autouse=sys.platform == "win32")
+def skip_without_symlinks(monkeypatch):
+    """Windows lets only some accounts make a symbolic link, and Wine reports success without making one."""
+    symlink = os.symlink
+
+    def symlink_or_skip(target, link, *options, **named):
+        with contextlib.suppress(OSError):
+            symlink(target, link, *options, **named)
+        if not os.path.islink(link):
+            pytest.skip("needs the right to make symbolic links")
+
+    monkeypatch.setattr(os, "symlink", symlink_or_skip)

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,8 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 CLIENT = ROOT / "tools" / "client"
 GOLDENS = sorted((ROOT / "replays").glob("v*/*.replay"))
+# The ways in which a test stops a command. Windows cannot send Ctrl-C to one process alone.
+STOPS = ["killed"] if sys.platform == "win32" else ["killed", "Ctrl-C"]
 
 
 def program(*names):

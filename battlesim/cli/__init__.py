@@ -40,7 +40,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal's encoding lacks
     try:
         with guarded():
-            app(arguments, prog_name="battlesim")
+            # On Windows, click would otherwise expand * and $NAME in every argument, even in a quoted seed.
+            app(arguments, prog_name="battlesim", windows_expand_args=False)
     except BattlesimError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

@@ -20,8 +20,8 @@ def cmd_line(words: list[str]) -> str:
 def _cmd_word(word: str, has_variable: bool) -> str:
     if re.fullmatch(r"[\w./\\:-]+", word):
         return word
-    # cmd replaces %NAME% even between quotes, and ^ escapes only outside them.
-    return "^%".join(map(_quoted, word.split("%") if has_variable else [word]))
+    # cmd replaces %NAME% even between quotes. It leaves %"NAME"%, since no variable has quotes in its name.
+    return "%".join(map(_quoted, word.split("%") if has_variable else [word]))
 
 
 def _quoted(text: str) -> str:

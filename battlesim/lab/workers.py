@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -109,11 +110,15 @@ def _serve(parent: int, outputs: guard.Outputs) -> None:
     """Leave Ctrl-C to the parent, which ends its workers, and end too if it is killed before it can."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        if sys.platform == "win32":  # Windows never gives an orphan a new parent
+            import _winapi
+
+            _winapi.WaitForSingleObject(_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent), _winapi.INFINITE)
+        else:
+            while os.getppid() == parent:
+                time.sleep(0.5)
         os._exit(1)
 
     guard.watch(outputs)  # a user's model may first open its data file here
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":  # Windows never gives an orphan a new parent
-        threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()

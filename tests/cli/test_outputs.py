@@ -91,7 +91,7 @@ def test_an_output_that_is_an_input_is_refused(command, line):
     assert_refused(command, line)
 
 
-@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize("link", ["symlink", "link"])
 @pytest.mark.parametrize(
     ("line", "name"),
     [
@@ -102,7 +102,7 @@ def test_an_output_that_is_an_input_is_refused(command, line):
     ],
 )
 def test_so_is_a_link_to_one(command, link, line, name):
-    link(os.path.abspath("game/heroes.csv"), name)
+    getattr(os, link)(os.path.abspath("game/heroes.csv"), name)
     assert_refused(command, line)
 
 

@@ -34,7 +34,7 @@ WORDS = [
         ("my game\\", r'"my game\\"'),
         ('a"&b', '"a""&b"'),
         ("50%", '"50%"'),
-        ("a%OS%b", '"a"^%"OS"^%"b"'),
+        ("a%OS%b", '"a"%"OS"%"b"'),
         ("", '""'),
     ],
 )
@@ -53,6 +53,7 @@ def test_the_commands_that_init_prints_run_in_a_folder_with_an_awkward_name(tmp_
         return subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True, check=True, text=True).stdout
 
     battlesim = command_line(sys.executable, "-m", "battlesim")
-    check, fight = run(f"{battlesim} init " + command_line("Bob's R&D game")).splitlines()[-2:]
+    check, fight = run(f"{battlesim} init " + command_line("Bob's R&D $$ game")).splitlines()[-2:]
+    assert (tmp_path / "Bob's R&D $$ game").is_dir()
     for line in (check, fight):
         assert run(line.replace("battlesim", battlesim, 1))

@@ -1,12 +1,12 @@
 import contextlib
 import json
 import os
-import signal
 import socket
 import subprocess
 import sys
 import time
 
+import psutil
 import pytest
 from known_games import DUEL, coin_data, coin_game
 
@@ -60,7 +60,7 @@ def test_killing_a_worker_in_the_middle_of_a_batch_changes_nothing(address, tmp_
     def odds(*_):
         if os.getpid() != here and next(calls) == 50 and not os.path.exists(mark):
             open(mark, "w").close()
-            os.kill(os.getpid(), signal.SIGKILL)
+            psutil.Process().kill()
         return 0.3
 
     game = bs.load_content(

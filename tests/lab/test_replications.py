@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
+from programs import STOPS
 
 from battlesim import BattlesimError, RequestError
 from battlesim.kernel import Seed
@@ -95,7 +96,7 @@ def test_a_script_needs_no_main_guard(tmp_path):
     assert (done.stdout.split(), done.stderr) == (["top", "1/0", "1/1", "1/2"], "")
 
 
-@pytest.mark.parametrize("stop", [lambda pid: os.killpg(pid, signal.SIGINT), lambda pid: os.kill(pid, signal.SIGKILL)])
+@pytest.mark.parametrize("stop", STOPS)
 def test_no_process_outlives_an_interrupted_study(stop):
     # Like a notebook, `-c` has no file that a worker could import.
     code = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)" + SCRIPT.format(sleep_s=50)
@@ -103,7 +104,7 @@ def test_no_process_outlives_an_interrupted_study(stop):
         assert [script.stdout.readline(), script.stdout.readline()] == [b"top\n", b"1/0\n"]
         children = psutil.Process(script.pid).children(recursive=True)
         assert len(children) >= 2
-        stop(script.pid)
+        os.killpg(script.pid, signal.SIGINT) if stop == "Ctrl-C" else script.kill()
         script.wait(20)
     deadline = time.monotonic() + 20
     while any(map(alive, children)) and time.monotonic() < deadline:

@@ -1,6 +1,7 @@
 import asyncio
 import base64
 import contextlib
+import os
 import sqlite3
 
 import pytest
@@ -36,7 +37,8 @@ def test_after_a_kill_and_a_balance_patch_the_fight_goes_on_as_it_was(tmp_path):
             assert before.close_code() == 1006
     stored = b"".join(path.read_bytes() for path in tmp_path.glob("battles.db*"))
     assert battle["id"].encode() in stored and battle["tokens"][0].encode() not in stored
-    assert {path.stat().st_mode & 0o777 for path in tmp_path.glob("battles.db*")} == {0o600}
+    if os.name == "posix":
+        assert {path.stat().st_mode & 0o777 for path in tmp_path.glob("battles.db*")} == {0o600}
 
     with Server(tmp_path, game=PATCHED) as server:
         assert server.status(over)["result"] == result

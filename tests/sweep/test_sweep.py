@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from known_games import DUEL, coin_data, coin_game, first_wins, near, noise
+from programs import STOPS
 
 import battlesim as bs
 from battlesim.cli import main
@@ -165,7 +166,7 @@ def model(seed, x):
 """
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "killed"])
+@pytest.mark.parametrize("stop", STOPS)
 def test_an_interrupted_sweep_resumes_without_redoing_a_point(tmp_path, stop):
     (tmp_path / "slow.py").write_text(SLOW_MODEL)
     start = "import signal, battlesim.cli; signal.signal(2, signal.default_int_handler); battlesim.cli.main()"
@@ -174,7 +175,7 @@ def test_an_interrupted_sweep_resumes_without_redoing_a_point(tmp_path, stop):
         deadline = time.monotonic() + 60
         while len(list(tmp_path.glob(".sweeps/*.jsonl"))) < 2 and time.monotonic() < deadline:
             time.sleep(0.05)
-        process.send_signal(stop)
+        process.send_signal(signal.SIGINT) if stop == "Ctrl-C" else process.kill()
         # The pipe closes only once every worker has ended too.
         assert "Traceback" not in process.communicate(timeout=30)[1]
     assert process.returncode != 0
