@@ -1,7 +1,7 @@
-"""Random teams of a game's own units, to find loops, stalemates and skills that never fire."""
+"""Random teams of a game's own units, to find loops, stalemates, unsafe formulas and skills that never fire."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 import attrs
@@ -11,6 +11,7 @@ from battlesim.balance.fights import ContentSource, as_content, fought
 from battlesim.balance.results import FORMAT
 from battlesim.balance.roster import units_named
 from battlesim.combat.compiler.definitions import rulebook_of
+from battlesim.combat.resolve import read_request
 from battlesim.combat.rulebook import Entry, SkillRule, TemplateRule
 from battlesim.content.load import Content
 from battlesim.content.request import CastRequest, Request, TeamRequest, UnitRequest
@@ -19,12 +20,13 @@ from battlesim.kernel import Seed
 from battlesim.lab import Progress, replication_seed
 from battlesim.lab.arguments import RUNS, argument, check_callable, study_seed
 
-Kind = Literal["loop", "error", "stalemate", "unused_skill"]
+Kind = Literal["loop", "error", "formula", "stalemate", "unused_skill"]
 
 _TEAM_SIZE = 5
 _PATIENCE = 5  # a timeout is a stalemate if this many times the time limit does not end it either
 _SECOND_CHANCES = 100  # further fights for each skill that has not fired
 _MOST_OF_A_KIND = 10
+_SEEDS_FOR_A_REQUEST = 20
 
 
 @attrs.frozen(kw_only=True)
@@ -52,11 +54,13 @@ def stress(
     *,
     runs: int | None = None,
     seed: int | str = 1,
+    requests: Iterable[Request | Mapping[str, Any]] = (),
     progress: Progress | None = None,
 ) -> Stress:
     """Fight random teams of one to five `units` (tags or ids), at random levels and with the game's spells.
 
     By default these are all units but summons, which their summoners bring, and `runs` is 20 for each: 300 at least.
+    Each of the `requests` is fought too, on several seeds.
     """
     check_callable("progress", progress)
     game = as_content(content)
@@ -69,7 +73,10 @@ def stress(
             if any(book.templates[id] in reached for other, reached in reach.items() if other != id):
                 del reach[id]
     count = max(300, 20 * len(reach)) if runs is None else argument("runs", runs, RUNS)
-    return _Hunt(game, reach, study_seed(seed), whole_game=units is None).run(count, progress or (lambda *_: None))
+    hunt = _Hunt(game, reach, study_seed(seed), whole_game=units is None)
+    for request in requests:
+        hunt.try_given(read_request(request))
+    return hunt.run(count, progress or (lambda *_: None))
 
 
 def _reach(start: Entry) -> set[Entry]:
@@ -94,7 +101,16 @@ class _Hunt:
         self._top_level = max((len(skill.levels) for skill in self._book.skills.values()), default=1)
         self._fired: set[str] = set()
         self._found: list[tuple[Finding, Request]] = []
+        self._unshrunk: dict[str, Finding] = {}  # by message
         self._counts: Counter[str] = Counter()
+
+    def try_given(self, given: Request) -> None:
+        for index in range(_SEEDS_FOR_A_REQUEST):
+            request = attrs.evolve(given, seed=replication_seed(self._seed, index), digest=None)
+            kind, message = self._verdict(request, counted=True)
+            if kind == "loop" or kind == "error":
+                self._note(kind, message, request)
+                return
 
     def run(self, runs: int, progress: Progress) -> Stress:
         for index in range(runs):
@@ -104,7 +120,10 @@ class _Hunt:
         unused = list(self._unused_skills(progress))
         findings = sorted((finding for finding, _ in self._found), key=lambda finding: finding.kind == "stalemate")
         return Stress(
-            findings=(*findings, *unused), notes=tuple(self._notes()), runs=self._counts["runs"], seed=self._seed
+            findings=(*self._unshrunk.values(), *findings, *unused),
+            notes=tuple(self._notes()),
+            runs=self._counts["runs"],
+            seed=self._seed,
         )
 
     def _draw(self, lead: str) -> Request:
@@ -126,7 +145,7 @@ class _Hunt:
 
     def _try(self, request: Request) -> None:
         self._counts["runs"] += 1
-        kind, _ = self._verdict(request)
+        kind, _ = self._verdict(request, counted=True)
         if kind == "fine" or kind == "slow":
             self._counts[kind] += 1
             return
@@ -145,13 +164,21 @@ class _Hunt:
         if kind != "stalemate":
             self._bench(smallest, message)
 
-    def _verdict(self, request: Request) -> tuple[Kind | Literal["fine", "slow"], str]:
+    def _note(self, kind: Kind, message: str, request: Request) -> None:
+        if known := self._unshrunk.get(message):
+            self._unshrunk[message] = attrs.evolve(known, fights=known.fights + 1)
+        else:
+            self._unshrunk[message] = Finding(kind=kind, message=message, request=request.to_dict())
+
+    def _verdict(self, request: Request, counted: bool = False) -> tuple[Kind | Literal["fine", "slow"], str]:
         seed = str(request.seed)
         names = " against ".join(", ".join(unit.template for unit in team.units) for team in request.teams)
         try:
             fight = fought(self._content, request, seed)
         except ExtensionError as error:
             return "error", f"{names}: {error}"
+        for warning in (fight.warnings or ()) if counted else ():
+            self._note("formula", f"{warning}.", request)
         self._fired.update(slot.id for unit in fight.units for slot in unit.all_slots() if slot.uses)
         if fight.reason == "limit":
             return "loop", f"{names}: {fight.message}"

@@ -21,7 +21,8 @@ def run(
     request: Annotated[list[Path] | None, typer.Option(help="Also check this request. May be repeated.")] = None,
     extension: ExtensionPaths = None,
     stress: Annotated[
-        bool, typer.Option("--stress", help="Fight random teams to find loops, stalemates and unused skills.")
+        bool,
+        typer.Option("--stress", help="Fight random teams to find loops, stalemates and other faults."),
     ] = False,
     units: Annotated[str | None, typer.Option(metavar="TAG,ID,...", help="For --stress, only these units.")] = None,
     runs: Annotated[int | None, typer.Option(help="For --stress, how many fights.")] = None,
@@ -52,7 +53,9 @@ def run(
         from battlesim.balance.reports import stress_report
 
         with progress_display("Fighting", "fights") as progress:
-            found = balance.stress(loaded, units, runs=runs, seed="1" if seed is None else seed, progress=progress)
+            found = balance.stress(
+                loaded, units, runs=runs, seed="1" if seed is None else seed, requests=requests, progress=progress
+            )
         ok, more = ok and not found.findings, {"stress": found.to_data()}
         if not as_json:
             print(stress_report(found).text())

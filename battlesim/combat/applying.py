@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from mypy_extensions import i64
 
-from battlesim.combat import hooks, rulebook, stats
+from battlesim.combat import durations, hooks, rulebook, stats
 from battlesim.combat.nodes import Node
-from battlesim.combat.numbers import amount, capped
+from battlesim.combat.numbers import amount, at_cap, capped, excess
 from battlesim.combat.rulebook import Durations, StatusRule
 from battlesim.combat.scope import SPELL, Happening, Scope
 from battlesim.combat.status import Status
@@ -24,19 +24,19 @@ def draft(scope: Scope, rule: StatusRule, target: Unit, params: dict[str, float]
     return status
 
 
-def time(status: Status, durations: Durations, scope: Scope | None) -> bool:
+def time(status: Status, lasts: Durations, scope: Scope | None) -> bool:
     """Set a draft's durations, read in `scope` or else in the status. False if one of them is over before it starts."""
-    if durations.ms is not None:
-        duration_ms = _read(durations.ms, status, scope)
+    if lasts.ms is not None:
+        duration_ms = _read(lasts.ms, status, scope)
         if duration_ms == 0:
             return False
         status.expires_ms = capped(status.fight.sim.now + duration_ms)
-    if durations.turns is not None:
-        status.turns = _read(durations.turns, status, scope)
+    if lasts.turns is not None:
+        status.turns = _read(lasts.turns, status, scope)
         if status.turns == 0:
             return False
-    if durations.charges is not None:
-        status.charges = _read(durations.charges, status, scope)
+    if lasts.charges is not None:
+        status.charges = _read(lasts.charges, status, scope)
         return status.charges > 0
     return True
 
@@ -45,9 +45,12 @@ def weigh(status: Status) -> None:
     """Work out a draft's shield and strength."""
     rule = status.rule
     if rule.absorb is not None:
-        status.shield = amount(status.value_of(rule.absorb))
+        size = status.value_of(rule.absorb)
+        status.shield = amount(size)
+        status.shield_excess = excess(size)
     if rule.stacking == rulebook.STRONGEST:
-        status.strength = float(status.shield) if rule.strength is None else status.value_of(rule.strength)
+        strength = rule.strength
+        status.strength = float(status.shield) + status.shield_excess if strength is None else status.value_of(strength)
 
 
 def offer(scope: Scope, status: Status, resist: Node | None) -> bool:
@@ -61,6 +64,7 @@ def offer(scope: Scope, status: Status, resist: Node | None) -> bool:
     event = None
     if fight.watches(hooks.BEFORE_STATUS) or fight.watches(hooks.AFTER_STATUS):
         event = _happening(scope, status)
+        event.status = status
         fire(fight, hooks.BEFORE_STATUS, event, scope)
         if event.cancelled:
             _avoided(scope, status, tags.CANCEL)
@@ -71,12 +75,14 @@ def offer(scope: Scope, status: Status, resist: Node | None) -> bool:
             return False
     if not _can_bear(status):
         return False
-    placed = _place(scope, status)
+    placed = _place_at_once(scope, status) if rule.modifies_max_hp else _place(scope, status)
     if placed is None:
         return False
+    check_stacks(placed)
     placed.run(rule.on_apply, scope)
     if event is not None:
         event.new = float(placed.stacks)
+        event.status = placed
         fire(fight, hooks.AFTER_STATUS, event, scope)
     return True
 
@@ -85,9 +91,26 @@ def copy_of(status: Status, bearer: Unit) -> Status:
     """A draft of the same status with what it has left."""
     copy = Status(status.fight, status.rule, bearer, status.source)
     _take_over(copy, status)
+    durations.copy_durations(copy, status)
     copy.stacks = status.stacks
     copy.shield = status.shield
+    copy.shield_excess = status.shield_excess
     return copy
+
+
+def check_stacks(status: Status) -> None:
+    if at_cap(status.stacks) and not status.rule.max_stacks:
+        status.fight.stop_at_cap(f"The stacks of a status on {status.bearer.id}", float(status.stacks))
+
+
+def _place_at_once(scope: Scope, new: Status) -> Status | None:
+    """hp is clamped only once the status has taken the place of those that it replaces."""
+    fight = scope.fight
+    fight.replacing += 1
+    placed = _place(scope, new)
+    fight.replacing -= 1
+    stats.follow_held(fight)
+    return placed
 
 
 def _place(scope: Scope, new: Status) -> Status | None:
@@ -136,25 +159,22 @@ def _merge(scope: Scope, old: Status, new: Status) -> Status | None:
     if stacking == rulebook.IGNORE or (stacking == rulebook.STRONGEST and new.strength < old.strength):
         return None
     if stacking == rulebook.EXTEND:
-        # What has no end stays without one.
-        new.expires_ms = (
-            capped(old.expires_ms + new.expires_ms - fight.sim.now) if old.expires_ms and new.expires_ms else 0
-        )
-        if old.turns and new.turns:
-            new.turns = capped(old.turns + new.turns)
-            new.applied_turn = old.applied_turn
-        else:
-            new.turns = 0
-        new.charges = capped(old.charges + new.charges) if old.charges and new.charges else 0
+        durations.extend(new, old)
+    else:
+        durations.keep_longer(new, old)
     if stacking == rulebook.ADD:
         old.stacks = capped(old.stacks + new.stacks)
         if rule.max_stacks and old.stacks > rule.max_stacks:
             old.stacks = rule.max_stacks
+        old.shield_excess += new.shield_excess + excess(float(old.shield + new.shield))
+        old.shield = capped(old.shield + new.shield)
     else:
         old.stacks = new.stacks
-    old.shield = capped(old.shield + new.shield) if stacking == rulebook.ADD else new.shield
+        old.shield_excess = new.shield_excess
+        old.shield = new.shield
     _take_over(old, new)
-    old.applied_turn = new.applied_turn
+    old.take_durations(new)
+    old.spares = new.spares
     old.plan()
     if old.visible and fight.recorder is not None:
         fight.recorder.status(scope, old, tags.STATUS)
@@ -165,13 +185,11 @@ def _merge(scope: Scope, old: Status, new: Status) -> Status | None:
 
 def _take_over(status: Status, other: Status) -> None:
     status.source = other.source
+    status.credit = other.credit
     status.tally = other.tally
     status.level = other.level
     status.params = other.params
     status.strength = other.strength
-    status.expires_ms = other.expires_ms
-    status.turns = other.turns
-    status.charges = other.charges
 
 
 def _can_bear(status: Status) -> bool:

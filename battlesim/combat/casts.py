@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 
 from battlesim import limits
 from battlesim.combat import order, selectors
-from battlesim.combat.actions import NO_TAGS, announce, confirm_targets, perform
+from battlesim.combat.actions import NO_TAGS, announce, confirm_targets, perform, settle_take
 from battlesim.combat.numbers import NEVER, capped
 from battlesim.combat.rulebook import SpellRule
 from battlesim.combat.scope import NOBODY, SPELL, Scope
@@ -108,11 +108,12 @@ class Landing(Event):
     def __init__(self, fight: Fight) -> None:
         Event.__init__(self)
         self.fight = fight
+        self.first_side = fight.streams.stream("side ties").below(2) if fight.book.random_ties else 0
         self.waiting: list[Cast] = []  # the next to land is last
         self.commanded: list[Cast] = []  # the same for commanders' casts, whose times are battle times
 
     def add(self, cast: Cast) -> None:
-        bisect.insort(self.commanded if cast.battle_clock else self.waiting, cast, key=_lateness)
+        bisect.insort(self.commanded if cast.battle_clock else self.waiting, cast, key=self._lateness)
 
     def plan(self) -> None:
         due_ms = self.waiting[-1].lands_at_ms - self.fight.paused_ms if self.waiting else NEVER
@@ -140,6 +141,9 @@ class Landing(Event):
         if quitter >= 0 and not fight.over:
             fight.finish(1 - quitter, "surrender")
 
+    def _lateness(self, cast: Cast) -> tuple[int, int, int, int]:
+        return -cast.lands_at_ms, -cast.at_ms, 1 if cast.side == self.first_side else 0, -cast.number
+
 
 def land(fight: Fight, cast: Cast, spell: SpellRule) -> None:
     fight.spend(5, spell)
@@ -154,12 +158,8 @@ def land(fight: Fight, cast: Cast, spell: SpellRule) -> None:
     if cast.target:
         targets = [unit for unit in spell.target.candidates(scope, None) if unit.id == cast.target]
     if not targets and (spell.retarget or not cast.target):
-        targets = spell.target.select(scope)
-    confirm_targets(scope, targets)
+        targets = spell.target.choose(scope, None, settle_take(scope, spell, spell.target))
+    confirm_targets(scope, spell.target, targets)
     announce(scope, spell, NO_TAGS, cast.number)
     perform(scope, spell)
     fight.run_queued()
-
-
-def _lateness(cast: Cast) -> tuple[int, int, int, int]:
-    return -cast.lands_at_ms, -cast.at_ms, -cast.side, -cast.number

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 from mypy_extensions import mypyc_attr
 
 from battlesim.combat import rulebook
-from battlesim.combat.actions import skill_scope
+from battlesim.combat.actions import settle_take, skill_scope
 from battlesim.combat.nodes import comes_up, count_of, holds
 from battlesim.combat.pools import level_of
 from battlesim.combat.rulebook import AiRule
@@ -77,7 +77,7 @@ def _by_ai(fight: Fight, unit: Unit) -> Choice | None:
 def _usable(fight: Fight, unit: Unit, slot: SkillSlot, rule: AiRule | None) -> Choice | None:
     skill = slot.rule
     fight.spend(1, skill)
-    if unit.blockers and unit.blocker(rulebook.SKILLS, skill.labels) is not None:
+    if unit.blockers and unit.blocker(rulebook.SKILLS, skill.steady_labels) is not None:
         return None
     scope = skill_scope(fight, unit, slot, None)
     for cost in skill.costs:
@@ -85,7 +85,10 @@ def _usable(fight: Fight, unit: Unit, slot: SkillSlot, rule: AiRule | None) -> C
         if level_of(scope, unit, cost.pool) < count_of(cost.amount, scope) + (1 if cost.pool is None else 0):
             return None
     selector = skill.target if rule is None or rule.target is None else rule.target
-    targets = selector.select(scope)
+    take = settle_take(scope, skill, selector)
+    if skill.labels is not skill.steady_labels and unit.blocker(rulebook.SKILLS, scope.labels) is not None:
+        return None
+    targets = selector.choose(scope, None, take)
     if not targets:
         return None
     scope.aim(targets)

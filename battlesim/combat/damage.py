@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Final
 from mypy_extensions import i64
 
 from battlesim.combat import hooks, rulebook
+from battlesim.combat.credit import count_damage, credited
 from battlesim.combat.life import fall, hp_changed, mourn
 from battlesim.combat.nodes import Node
-from battlesim.combat.numbers import amount, capped
+from battlesim.combat.numbers import amount, capped, excess
 from battlesim.combat.scope import ACTION, Happening, Scope
 from battlesim.combat.triggers import fire
 from battlesim.combat.unit import Unit
@@ -30,6 +31,7 @@ class Blow:
         self.crit_chance: Node | None = None
         self.pierces = False
         self.bypasses_shields = False
+        self.credit: i64 = -1  # one of `content.words.UNITS`, if the effect names one
 
 
 def strike(scope: Scope, blow: Blow, target: Unit) -> None:
@@ -135,6 +137,8 @@ def _elements(scope: Scope, event: Happening) -> int:
 
 def _scale(scope: Scope, event: Happening, rule: Node, name: str) -> float:
     factor = rule.value(scope)
+    if factor < 0.0:
+        scope.fight.warn(f"The rules' {name} scale is below 0, and counts as 0")
     event.amount = event.amount * factor if factor > 0.0 and event.amount > 0.0 else 0.0
     if scope.fight.tracer is not None:
         scope.fight.tracer.scaled(event, scope, name, rule, factor)
@@ -165,50 +169,45 @@ def _immune(scope: Scope, event: Happening) -> bool:
 def _land(scope: Scope, blow: Blow, event: Happening, flags: i64) -> None:
     fight = scope.fight
     target = event.target
+    credit = credited(scope, target, blow.credit) if blow.credit >= 0 or scope.status is not None else scope.actor
     damage = amount(event.amount)
+    uncounted = excess(event.amount)
     rounded = damage
     absorbed: i64 = 0
     if target.shields and not blow.bypasses_shields:
         absorbed = min(target.shield(), int(damage))
         damage -= absorbed
+        if uncounted and damage < target.hp:
+            fight.stop_at_cap(f"A hit on {target.id}", event.amount)
+        if target.shield_excess() and _breaks_capped_shield(target, absorbed):
+            fight.stop_at_cap(f"The shields of {target.id}", float(target.shield()) + target.shield_excess())
         target.absorbed = capped(target.absorbed + absorbed)
         event.absorbed = float(absorbed)
     dealt = damage if damage < target.hp else target.hp
     target.hp -= dealt
-    _meter(scope, target, dealt, damage - dealt)
+    count_damage(scope, credit, target, dealt, damage - dealt)
     if fight.watching or scope.result is not None:
-        _describe(event, rounded, dealt, damage - dealt)
+        _describe(event, float(rounded) + uncounted, dealt, float(damage - dealt) + uncounted)
     if fight.recorder is not None:
-        fight.recorder.damage(scope, target, damage, flags, absorbed)
+        fight.recorder.damage(scope, target, damage, flags, absorbed, credit)
     if fight.tracer is not None:
         fight.tracer.landed(event, rounded, damage)
     if absorbed:
-        _wear_shields(scope, event, absorbed)
-    elif target.hp == 0 and fall(scope, event):
+        _wear_shields(scope, event, absorbed, credit)
+    elif target.hp == 0 and fall(scope, event, credit):
         event.killed = 1
     scope.report(event)
     if fight.watching:
         hp_changed(scope, event)
         fire(fight, hooks.AFTER_DAMAGE, event, scope)
     if event.killed:
-        mourn(scope, event)
+        mourn(scope, event, credit)
 
 
-def _meter(scope: Scope, target: Unit, dealt: i64, overkill: i64) -> None:
-    actor = scope.actor
-    target.damage_taken = capped(target.damage_taken + dealt)
-    actor.damage_dealt = capped(actor.damage_dealt + dealt)
-    if overkill:
-        actor.overkill = capped(actor.overkill + overkill)
-    tally = scope.tally
-    if tally is not None:
-        tally.damage = capped(tally.damage + dealt)
-
-
-def _describe(event: Happening, rounded: i64, dealt: i64, overkill: i64) -> None:
-    event.amount = float(rounded)
+def _describe(event: Happening, rounded: float, dealt: i64, overkill: float) -> None:
+    event.amount = rounded
     event.dealt = float(dealt)
-    event.overflow = float(overkill)
+    event.overflow = overkill
     event.new = float(event.target.hp)
     event.old = event.new + event.dealt
     event.delta = -event.dealt
@@ -216,7 +215,16 @@ def _describe(event: Happening, rounded: i64, dealt: i64, overkill: i64) -> None
     event.count = 1
 
 
-def _wear_shields(scope: Scope, event: Happening, left: int) -> None:
+def _breaks_capped_shield(target: Unit, absorbed: int) -> bool:
+    for status in target.statuses:
+        if not status.muted:
+            absorbed -= status.shield
+            if status.shield_excess:
+                return absorbed >= 0
+    return False
+
+
+def _wear_shields(scope: Scope, event: Happening, left: int, credit: Unit) -> None:
     """Oldest first. A broken shield's own effects wait until it is known whether the hit killed."""
     broken = []
     for status in event.target.statuses:
@@ -227,7 +235,7 @@ def _wear_shields(scope: Scope, event: Happening, left: int) -> None:
             status.changed(scope)
             if status.shield == 0:
                 broken.append(status)
-    if event.target.hp == 0 and fall(scope, event):
+    if event.target.hp == 0 and fall(scope, event, credit):
         event.killed = 1
     for status in broken:
         if status.shield == 0:

@@ -8,11 +8,11 @@ import attrs
 from battlesim.combat.commanders.rules import SightCompiler
 from battlesim.combat.compiler.formulas import FormulaCompiler
 from battlesim.combat.nodes import Node
-from battlesim.combat.numbers import NEVER
 from battlesim.combat.resolve import fight_out, prepare, read_request
 from battlesim.combat.result import BattleResult
 from battlesim.combat.scope import Happening, Scope
 from battlesim.combat.selectors import unit_named
+from battlesim.combat.stats import stat_of
 from battlesim.content import words
 from battlesim.content.formula import Formula, Term
 from battlesim.content.load import Content
@@ -116,9 +116,9 @@ class Tracer:
             return "", ()
         fight = scope.fight
         # Reading counts as work, which must not bring a traced fight nearer to a limit.
-        work, allowed, fight.work_allowed = fight.work, fight.work_allowed, NEVER
+        work, fight.inspecting = fight.work, True
         inputs = tuple(self._input(scope, term) for term in dict.fromkeys(_readings(formula.term)))
-        fight.work, fight.work_allowed = work, allowed
+        fight.work, fight.inspecting = work, False
         return formula.text, inputs
 
     def _input(self, scope: Scope, term: Term) -> Input:
@@ -140,6 +140,9 @@ class Tracer:
                     f"× {_figure(value)}" if boost.rule.scales else f"{'+' if value > 0 else '-'} {_figure(abs(value))}"
                 )
                 parts.append(f"{change} ({boost.status.rule.id})")
+        least, most = self._compiler.book.stat_limits.get(stat, (None, None))
+        if (value := stat_of(scope, unit, stat)) in (least, most) and (parts or value != unit.base[stat]):
+            parts.append(f"limited to {_figure(value)}")
         if parts:
             yield from (f"{_figure(unit.base[stat])} (base)", *parts)
 

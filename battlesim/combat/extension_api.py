@@ -119,6 +119,7 @@ class BattleControl(BattleView):
 
     def push_gauge(self, target: UnitView, bars: float) -> float:
         """Returns the change, in bars."""
+        self._scope.ready_order = self._scope.fight.next_ready_order()
         return self._on(target, lambda scope, unit: push_gauge(scope, unit, _number(bars))).delta
 
     def change_pool(self, target: UnitView, pool: str, amount: float) -> int:
@@ -129,6 +130,7 @@ class BattleControl(BattleView):
     def _on(self, target: UnitView, change: Callable[[Scope, Unit], None]) -> Happening:
         scope, unit = self._scope, target._unit
         scope.fight.spend(5, scope.entry)
+        scope.fight.events += 1
         outer = scope.result
         result = scope.result = scope.happening(unit, rulebook.NO_LABELS)
         if unit.alive:

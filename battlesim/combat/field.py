@@ -9,10 +9,10 @@ from mypy_extensions import i64
 from battlesim import limits
 from battlesim.combat import applying, hooks, stats
 from battlesim.combat.nodes import count_of
-from battlesim.combat.numbers import amount
-from battlesim.combat.rulebook import MAX_HP, NO_LABELS, Durations, PassiveRule, SkillRule, TemplateRule
+from battlesim.combat.numbers import amount, at_cap
+from battlesim.combat.passives import give_passive
+from battlesim.combat.rulebook import MAX_HP, NO_LABELS, SkillRule, TemplateRule
 from battlesim.combat.scope import QUIET, Happening, Scope
-from battlesim.combat.status import Status
 from battlesim.combat.triggers import fire, react
 from battlesim.combat.unit import Side, SkillSlot, Unit
 from battlesim.replay import tags
@@ -36,7 +36,10 @@ def place(fight: Fight, units: list[Unit]) -> None:
     for unit in units:
         side = fight.sides[unit.side]
         unit.alive = unit.hp != 0
-        _fill_hp(unit, unit.hp, unit.base_max_hp())
+        if fight.book.stat_limits:
+            for stat in fight.book.stat_limits:
+                stats.restat(fight, unit, stat)
+        _fill_hp(unit, unit.hp, max(amount(unit.stats[MAX_HP]), 1))
         if unit.passives or side.passives:
             bear_passives = True
         if unit.slot < len(side.units):
@@ -47,12 +50,14 @@ def place(fight: Fight, units: list[Unit]) -> None:
     if bear_passives:
         for unit in _by_ties(units):  # the oldest status ticks first, and that must not always be one side's
             for passive in unit.passives + fight.sides[unit.side].passives:
-                _give(fight, unit, passive)
+                give_passive(fight, unit, passive)
     if fight.serials:
         stats.enter_auras(fight, units)
         for index, unit in enumerate(units):  # before any formula reads a unit that comes later
             _fill_hp(unit, wanted_hps[index], max(amount(unit.stats[MAX_HP]), 1))
+    ready_order = fight.next_ready_order()
     for index, unit in enumerate(units):
+        unit.ready_order = ready_order
         _ready(fight, unit, wanted_hps[index])
     if bear_passives:
         for unit in units:
@@ -89,8 +94,7 @@ def next_wave(fight: Fight) -> None:
         for unit in side.units:
             _dismiss(fight, unit, None)
             if recorder is not None:
-                recorder.mark(None, tags.LEAVE, unit)
-                recorder.departed.append(unit)
+                recorder.leave(unit)
         side.units = []
     fight.count_field()
     for unit in fight.field:
@@ -124,7 +128,7 @@ def summon(scope: Scope, template: TemplateRule, changes: dict[int, float], row:
             fight.recorder.fizzle(scope, template, tags.NO_ROOM)
         return None
     if len(fight.units) >= limits.UNITS_IN_FIGHT:
-        fight.stop_at_limit(f"{limits.UNITS_IN_FIGHT:,} units", [scope.entry.id])
+        fight.stop_at_limit(f"{limits.UNITS_IN_FIGHT:,} units", [scope.entry])
     fight.spend(20 + len(template.skills) + len(template.passives) + (len(template.stats) >> 3), scope.entry)
     unit = Unit(len(fight.units) + 1, _summon_id(side), template, side.index, slot)
     unit.summoner = scope.actor
@@ -154,6 +158,8 @@ def fill_pools(fight: Fight, holder: Unit) -> None:
         start = None if holder.start_pools is None else holder.start_pools.get(pool.id)
         holder.pool_maxes.append(most)
         holder.pools.append(min(count_of(pool.start, scope) if start is None else start, most))
+        if at_cap(holder.pools[-1]):
+            fight.stop_at_cap(f"The {pool.id} of {holder.id or 'a team'}", float(holder.pools[-1]))
 
 
 def _enter(fight: Fight, units: list[Unit], cause: Scope | None) -> None:
@@ -177,22 +183,6 @@ def _cooling(slot: SkillSlot) -> SkillSlot:
     return slot
 
 
-def _give(fight: Fight, unit: Unit, passive: PassiveRule) -> None:
-    rule = passive.status
-    fight.spend(1, rule)
-    status = Status(fight, rule, unit, unit)
-    status.passive = True
-    status.visible = rule.absorb is not None and not rule.hidden
-    status.level = unit.level_of(rule.id)
-    status.params = (
-        {**rule.params_at(status.level), **passive.params} if passive.params else rule.params_at(status.level)
-    )
-    if rule.tick or rule.on_apply or rule.on_end:
-        status.tally = unit.tally_for(rule.id)
-    if rule.durations.charges is None or applying.time(status, Durations(None, None, rule.durations.charges), None):
-        status.begin(None)
-
-
 def _by_ties(units: list[Unit]) -> list[Unit]:
     return sorted(units, key=lambda unit: unit.tie)
 
@@ -206,7 +196,7 @@ def _ready(fight: Fight, unit: Unit, wanted_hp: i64) -> None:
     book = fight.book
     if book.pools:
         fill_pools(fight, unit)
-    if fight.varying:
+    if fight.varying or at_cap(unit.max_hp):
         _fill_hp(unit, wanted_hp, stats.max_hp_for(fight, unit))
     gauge = 0
     if book.start_gauge is not None and unit.alive:
@@ -221,5 +211,6 @@ def _ready(fight: Fight, unit: Unit, wanted_hp: i64) -> None:
 def _dismiss(fight: Fight, unit: Unit, cause: Scope | None) -> None:
     for status in unit.statuses:
         status.end(tags.BY_WAVE, cause)
+    stats.freeze_stats(fight, unit)
     unit.on_field = False
     unit.gone = True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any, Final, NoReturn
 
 from mypy_extensions import i64
@@ -12,15 +13,17 @@ from battlesim.combat.actions import Queued
 from battlesim.combat.casts import Landing
 from battlesim.combat.field import greet, next_wave, tell_everyone
 from battlesim.combat.life import die
-from battlesim.combat.nodes import Node
+from battlesim.combat.nodes import Node, defined
 from battlesim.combat.numbers import NEVER
 from battlesim.combat.recorder import Recorder
-from battlesim.combat.rulebook import Entry, PoolRule, Rulebook, TemplateRule
+from battlesim.combat.rulebook import Entry, PoolRule, Rulebook
 from battlesim.combat.scope import NOBODY, QUIET, Scope
 from battlesim.combat.stats import Boost, follow_restless
+from battlesim.combat.status import Status
 from battlesim.combat.triggers import Listener
 from battlesim.combat.turns import NextTurn
 from battlesim.combat.unit import Side, Unit
+from battlesim.combat.work import check_work
 from battlesim.kernel.simulation import Event, Simulation
 from battlesim.kernel.streams import Seed, Stream
 
@@ -29,7 +32,6 @@ if TYPE_CHECKING:
     from battlesim.combat.explanation import Tracer
 
 _NO_LISTENERS: Final[list[Listener]] = []
-_WORK_WATCHED: Final = 2_000  # past a limit, a fight runs this much further to learn what is looping
 
 
 class LimitReached(Exception):
@@ -56,9 +58,23 @@ class Timeout(Opening):
             for unit in fight.units:
                 if unit.on_field or unit.gone:
                     fight.sides[unit.side].score += score.value(Scope(fight, QUIET, unit.template, unit, None))
+            for side in fight.sides:
+                side.score += _spell_score(fight, score, side.player)
         first = fight.sides[0].score
         second = fight.sides[1].score
+        if first == second and math.isinf(first):
+            fight.stop_at_cap("Each side's timeout score", first)
         fight.finish(0 if first > second else 1 if second > first else -1, "timeout")
+
+
+def _spell_score(fight: Fight, score: Node, player: Unit) -> float:
+    """What the damage and kills of a side's spells add to the score. Its other terms are for units only."""
+    if not (player.damage_dealt or player.friendly_damage or player.kills):
+        return 0.0
+    idle = Unit(player.number, player.id, player.template, player.side, player.slot)
+    idle.alone = NOBODY
+    with_spells = score.value(Scope(fight, QUIET, player.template, player, None))
+    return defined(with_spells - score.value(Scope(fight, QUIET, player.template, idle, None)))
 
 
 class Fight:
@@ -80,8 +96,12 @@ class Fight:
         self.paused_ms: i64 = 0
         self.pause_end_ms = 0
         self.turns: i64 = 0
+        self.decided_turns: i64 = 0  # turns that have reached the point at which the unit's action is decided
         self.actions: i64 = 0
+        self.chains: i64 = 0  # how many actions, or other causes, have finished with all their reactions
+        self.ready_orders: i64 = 0
         self.serials: i64 = 0
+        self.hidden_serials: i64 = 0
         self.contested = False  # whether both sides have someone alive on the field
         self.in_extra_turn = False
         self.gauges_changed = True
@@ -92,18 +112,27 @@ class Fight:
         self.watching: i64 = 0  # a bit for each hook that has a listener
         self.auras: list[Boost] = []
         self.restless: list[Boost] = []
+        self.replacing: i64 = 0  # how many statuses that modify max_hp are in the middle of replacing others
+        self.max_hp_held = False  # whether a fall in someone's max_hp waits for that to finish
         self.varying: i64 = 0
         self.varying_auras = 0
         self.hiding: i64 = 0  # statuses that block targeting
 
         self.work: i64 = 0
-        self.work_allowed: i64 = limits.WORK_IN_INSTANT
-        self.suspects: dict[str, bool] | None = None
+        self.work_before_instant: i64 = 0
+        self.work_allowed: i64 = limits.WORK_IN_INSTANT  # past this, `check_work` has a closer look
+        self.work_limit: i64 = limits.WORK_AT_MOST
+        self.events: i64 = 0  # about as many as a replay would hold, counted with or without one
+        self.most_units: i64 = 0
+        self.suspects: list[Entry] | None = None
+        self.inspecting = False  # while an explanation reads the fight, which must leave no trace
+        self.warnings: dict[str, None] | None = None  # in the order met, for `check --stress`
 
         self.over = False
         self.winner = -1
         self.reason = ""
         self.message = ""
+        self.public_message = ""  # for the replay, so it names no hidden status
 
         self._next_turn: NextTurn | None = None
         self._landing: Landing | None = None
@@ -123,10 +152,14 @@ class Fight:
                 if event is None or event.time + self.paused_ms >= stop_ms:
                     break
                 if event.time > sim.now:
-                    self.work_allowed = min(self.work + limits.WORK_IN_INSTANT, limits.WORK_IN_FIGHT)
+                    self.work_before_instant = self.work
+                    self.work_allowed = min(self.work + limits.WORK_IN_INSTANT, limits.WORK_IN_FIGHT, self.work_limit)
                     if self.work <= self.work_allowed:
                         self.suspects = None
-                    if recorder is not None:
+                if recorder is not None:
+                    if self.hidden_serials and isinstance(event, Status) and event.rule.hidden:
+                        recorder.advance_unseen(event.time + self.paused_ms)
+                    else:
                         recorder.advance(event.time + self.paused_ms)
                 sim.step()
         except LimitReached:
@@ -144,10 +177,10 @@ class Fight:
                 both = first.beaten() and second.beaten()
                 self.finish(-1 if both else 1 if first.beaten() else 0, "draw" if both else "wipe")
                 return
-            side = second if first.living else first
-            tell_everyone(self, hooks.WAVE_END, side)
+            fallen = [side for side in self.sides if not side.living]
+            tell_everyone(self, hooks.WAVE_END, fallen[0])
             self.run_queued()
-            if not side.living and not self.decided():
+            if not (fallen[0].living and fallen[-1].living) and not self.decided():
                 next_wave(self)
                 self.run_queued()
         if self.gauges_changed:
@@ -162,6 +195,7 @@ class Fight:
     def run_queued(self) -> None:
         if self.restless:
             follow_restless(self)
+        self.chains += 1
         if self.queued:
             self._run_batches()
 
@@ -171,6 +205,7 @@ class Fight:
             self.queued = []
             for queued in batch:
                 queued.run(self)
+                self.chains += 1
 
     def decided(self) -> bool:
         return not self.contested and (self.sides[0].beaten() or self.sides[1].beaten())
@@ -184,7 +219,7 @@ class Fight:
     def close_at_limit(self) -> None:
         self.winner = -1
         self.reason = "limit"
-        self.work = -limits.WORK_IN_FIGHT  # what little is left to do must not pass the limit again
+        self.inspecting = True  # what little is left to do must not pass a limit again
         for unit in self.field:
             if unit.alive and unit.hp == 0:
                 die(self, None, unit)
@@ -225,8 +260,14 @@ class Fight:
         if not self.gauges_changed:
             self.gauges_changed = self.next_turn().depends_on(unit)
 
+    def next_ready_order(self) -> i64:
+        """For units that become ready now, behind those that were ready before."""
+        self.ready_orders += 1
+        return self.ready_orders
+
     def count_field(self) -> None:
         self.field = self.sides[0].units + self.sides[1].units
+        self.most_units = max(self.most_units, len(self.field))
         self.count_living(0)
         self.count_living(1)
 
@@ -247,29 +288,33 @@ class Fight:
 
     def spend(self, work: i64, on: Entry) -> None:
         self.work += work
-        if self.work > self.work_allowed:
-            self._overrun(on)
+        if self.work > self.work_allowed and not self.inspecting:
+            check_work(self, on)
+
+    def warn(self, warning: str) -> None:
+        if self.warnings is None:
+            self.warnings = {}
+        self.warnings[warning] = None
 
     def stop_too_deep(self, scope: Scope | None) -> NoReturn:
         chain = []
         while scope is not None:
-            chain.append(scope.entry.id)
+            chain.append(scope.entry)
             scope = scope.parent
         self.stop_at_limit(f"{limits.DEPTH} effects inside one another", chain)
 
-    def stop_at_limit(self, limit: str, culprits: list[str]) -> NoReturn:
-        self.message = f"The fight passed the limit of {limit}. Involved: {', '.join(sorted(set(culprits))[:12])}."
+    def stop_at_limit(self, limit: str, culprits: list[Entry]) -> NoReturn:
+        passed = f"The fight passed the limit of {limit}."
+        self.message = passed + _involved(culprits)
+        self.public_message = passed + _involved([entry for entry in culprits if not entry.hidden])
         raise LimitReached()
 
-    def _overrun(self, on: Entry) -> None:
-        suspects = self.suspects
-        if suspects is None:
-            suspects = self.suspects = {}
-        suspects[on.id] = isinstance(on, TemplateRule)
-        if self.work > self.work_allowed + _WORK_WATCHED:
-            whole = self.work_allowed == limits.WORK_IN_FIGHT
-            limit = f"{limits.WORK_IN_FIGHT:,} steps" if whole else f"{limits.WORK_IN_INSTANT:,} steps in one instant"
-            self.stop_at_limit(limit, [id for id, is_unit in suspects.items() if not is_unit] or list(suspects))
+    def stop_at_cap(self, what: str, value: float) -> None:
+        """Cutting this number to the largest amount could change the outcome, so the fight ends without one."""
+        if not self.inspecting:
+            self.message = f"{what} reached {value:.4g}, which passes the limit of {limits.NUMBER:,}."
+            self.public_message = self.message
+            raise LimitReached()
 
     def _close(self) -> None:
         self.over = True
@@ -299,3 +344,12 @@ class Fight:
             unit.windup = None
             unit.statuses.clear()
             unit.boosts.clear()
+            if unit.given_passives:
+                for status in unit.given_passives:
+                    status.listeners = None
+                unit.given_passives.clear()
+
+
+def _involved(entries: list[Entry]) -> str:
+    ids = sorted({entry.id for entry in entries})
+    return f" Involved: {', '.join(ids[:12])}." if ids else ""

@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from battlesim.combat import hooks, rulebook, stats
+from battlesim.combat.credit import credited
 from battlesim.combat.nodes import Node
-from battlesim.combat.numbers import amount, capped
+from battlesim.combat.numbers import amount, capped, excess
+from battlesim.combat.passives import restore_passives
 from battlesim.combat.scope import Happening, Scope
 from battlesim.combat.triggers import fire
 from battlesim.combat.unit import Unit
@@ -36,9 +38,9 @@ def heal(scope: Scope, power: Node, labels: frozenset[str], target: Unit) -> Non
         if event.cancelled or not target.alive or _unhealable(scope, event):
             return
     healing = amount(event.amount)
-    event.amount = float(healing)
+    event.amount = float(healing) + excess(event.amount)
     restored = _move_hp(event, min(target.hp + healing, target.max_hp))
-    event.overflow = float(healing - restored)
+    event.overflow = event.amount - float(restored)
     scope.actor.healing = capped(scope.actor.healing + restored)
     if scope.tally is not None:
         scope.tally.healing = capped(scope.tally.healing + restored)
@@ -59,13 +61,14 @@ def change_hp(scope: Scope, event: Happening, change: int) -> None:
     event.overflow = float(abs(change - moved))
     if moved and scope.fight.recorder is not None:
         scope.fight.recorder.hp(scope, target, moved)
-    if target.hp == 0 and fall(scope, event):
+    credit = credited(scope, target, -1)
+    if target.hp == 0 and fall(scope, event, credit):
         event.killed = 1
     scope.report(event)
     if moved:
         fire(scope.fight, hooks.AFTER_POOL, event, scope)
     if event.killed:
-        mourn(scope, event)
+        mourn(scope, event, credit)
 
 
 def hp_changed(scope: Scope, cause: Happening) -> None:
@@ -79,14 +82,14 @@ def hp_changed(scope: Scope, cause: Happening) -> None:
         fire(scope.fight, hooks.AFTER_POOL, event, scope)
 
 
-def fall(scope: Scope, cause: Happening) -> bool:
+def fall(scope: Scope, cause: Happening, killer: Unit) -> bool:
     """A unit has reached 0 hp. It dies unless a trigger heals it or cancels the death. Call `mourn` if it does."""
     fight = scope.fight
     unit = cause.target
     if unit.dying or not unit.alive:
         return False
     if fight.watches(hooks.BEFORE_DEATH):
-        event = _death_by(cause)
+        event = _death_by(cause, killer)
         unit.dying = True
         fire(fight, hooks.BEFORE_DEATH, event, scope)
         unit.dying = False
@@ -96,15 +99,18 @@ def fall(scope: Scope, cause: Happening) -> bool:
                 fight.recorder.hp(scope, unit, 1)
         if unit.hp > 0:
             return False
-    if unit.side != scope.actor.side:
-        scope.actor.kills += 1
+    if unit.side != killer.side:
+        killer.kills += 1
     die(fight, scope, unit)
     _restat_auras(fight, unit)
     return True
 
 
 def die(fight: Fight, scope: Scope | None, unit: Unit) -> None:
+    """What the unit had pending is dropped, even if it is revived before that would have come."""
     unit.alive = False
+    unit.deaths += 1
+    fight.next_turn().drop_extra_turns(unit)
     fight.count_living(unit.side)
     fight.set_gauge(unit, 0, 0)
     if fight.recorder is not None:
@@ -113,10 +119,10 @@ def die(fight: Fight, scope: Scope | None, unit: Unit) -> None:
         unit.windup.interrupt(scope)
 
 
-def mourn(scope: Scope, cause: Happening) -> None:
+def mourn(scope: Scope, cause: Happening, killer: Unit) -> None:
     """The triggers on a death still see the unit's statuses. Then those go."""
     if scope.fight.watches(hooks.AFTER_DEATH):
-        fire(scope.fight, hooks.AFTER_DEATH, _death_by(cause), scope)
+        fire(scope.fight, hooks.AFTER_DEATH, _death_by(cause, killer), scope)
     if not cause.target.alive:
         _strip(scope, cause.target)
 
@@ -128,16 +134,19 @@ def revive(scope: Scope, unit: Unit, hp: Node) -> None:
             fight.recorder.avoid(scope, tags.IMMUNE, unit, None)
         return
     _strip(scope, unit)
-    wanted = amount(hp.value(scope))
+    restore_passives(scope, unit, False)
+    wanted = max(amount(hp.value(scope)), 1)
     event = scope.happening(unit, rulebook.NO_LABELS)
     unit.alive = True
-    _move_hp(event, max(min(wanted, unit.max_hp), 1))
+    _move_hp(event, min(wanted, unit.max_hp))
+    stats.clamp_hp(fight, unit, wanted)  # its own aura may be about to raise its max_hp
     event.amount = event.new
     fight.count_living(unit.side)
     if fight.recorder is not None:
         fight.recorder.revive(scope, unit)
     _restat_auras(fight, unit)
     stats.follow(fight, unit, rulebook.SPEED)
+    restore_passives(scope, unit, True)
     scope.report(event)
     fire(fight, hooks.AFTER_REVIVE, event, scope)
 
@@ -156,8 +165,8 @@ def _move_hp(event: Happening, hp: int) -> int:
     return change
 
 
-def _death_by(cause: Happening) -> Happening:
-    event = Happening(cause.source, cause.target, cause.labels, cause.context)
+def _death_by(cause: Happening, killer: Unit) -> Happening:
+    event = Happening(killer, cause.target, cause.labels, cause.context)
     event.word = cause.word
     event.include(cause)
     return event

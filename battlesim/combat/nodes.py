@@ -58,17 +58,22 @@ class Multiply(Pair):
 
 
 class Divide(Pair):
+    """A quotient, or a remainder."""
+
+    def __init__(self, left: Node, right: Node, remainder: bool, text: str) -> None:
+        Pair.__init__(self, left, right)
+        self.remainder = remainder
+        self.warning = f'"{text}" divides by 0, and gives 0'
+
     def value(self, scope: Scope) -> float:
         dividend = self.left.value(scope)
         divisor = self.right.value(scope)
-        return 0.0 if divisor == 0.0 else defined(dividend / divisor)
-
-
-class Remainder(Pair):
-    def value(self, scope: Scope) -> float:
-        dividend = self.left.value(scope)
-        divisor = self.right.value(scope)
-        return 0.0 if divisor == 0.0 or math.isinf(dividend) else math.fmod(dividend, divisor)
+        if divisor == 0.0:
+            scope.fight.warn(self.warning)
+            return 0.0
+        if self.remainder:
+            return 0.0 if math.isinf(dividend) else math.fmod(dividend, divisor)
+        return defined(dividend / divisor)
 
 
 class Least(Pair):
@@ -99,8 +104,12 @@ class Roll(Pair):
     """A whole number between the two, both included."""
 
     def value(self, scope: Scope) -> float:
-        low = numbers.whole(self.left.value(scope))
-        count = numbers.whole(self.right.value(scope)) - low + 1
+        left = self.left.value(scope)
+        right = self.right.value(scope)
+        if numbers.excess(max(abs(left), abs(right))):
+            scope.fight.stop_at_cap("A bound of a roll", max(abs(left), abs(right)))
+        low = numbers.whole(left)
+        count = numbers.whole(right) - low + 1
         if count <= 1:
             return float(low)
         return float(low + math.floor(scope.fight.dice(scope.actor).random() * float(count)))

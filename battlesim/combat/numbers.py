@@ -51,5 +51,14 @@ def rounded(value: float) -> float:
     return value if abs(value) >= _LARGEST else float(whole(value))
 
 
+def excess(value: float) -> float:
+    """What `amount` cuts off."""
+    return value - _LARGEST if value > _LARGEST else 0.0
+
+
+def at_cap(value: i64) -> bool:
+    return value >= _LARGEST_WHOLE
+
+
 def capped(value: i64) -> i64:
     return min(value, _LARGEST_WHOLE)

@@ -6,7 +6,7 @@ from typing import Final
 
 from battlesim.combat import hooks
 from battlesim.combat.life import HP_LABELS, change_hp
-from battlesim.combat.numbers import whole
+from battlesim.combat.numbers import at_cap, whole
 from battlesim.combat.rulebook import PoolRule
 from battlesim.combat.scope import Happening, Scope
 from battlesim.combat.triggers import fire
@@ -33,6 +33,8 @@ def change_pool(scope: Scope, unit: Unit, pool: PoolRule | None, change: float, 
     holder = fight.holder_of(pool, unit)
     old = holder.pools[pool.index]
     new = max(min(old + wanted, holder.pool_maxes[pool.index]), 0)
+    if at_cap(new):
+        fight.stop_at_cap(f"The {pool.id} of {holder.id or 'a team'}", float(old) + event.amount)
     holder.pools[pool.index] = new
     event.dealt = float(abs(new - old))
     event.overflow = float(abs(old + wanted - new))
@@ -51,6 +53,8 @@ def push_gauge(scope: Scope, unit: Unit, bars: float) -> None:
     old = unit.gauge_at(fight.sim.now)
     new = max(min(old + whole(event.amount * float(bar)), max(old, bar)), 0)
     if new != old:
+        if old < bar:
+            unit.ready_order = scope.ready_order
         fight.set_gauge(unit, new, unit.rate)
         if fight.recorder is not None:
             fight.recorder.gauge(scope, unit, new - old)

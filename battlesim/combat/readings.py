@@ -9,6 +9,7 @@ from mypy_extensions import i64
 
 from battlesim.combat import rulebook
 from battlesim.combat.nodes import Node, defined
+from battlesim.combat.numbers import at_cap
 from battlesim.combat.rulebook import PoolRule, SkillRule
 from battlesim.combat.scope import Scope
 from battlesim.combat.selectors import Group, unit_named
@@ -88,14 +89,19 @@ class UnitField(OfUnit):
         if field == 1:
             return float(unit.gauge_at(scope.fight.sim.now)) / float(scope.fight.book.bar)
         if field < 4:
-            return float(unit.shield()) if field == 2 else 1.0 if unit.alive else 0.0
+            return float(unit.shield()) + unit.shield_excess() if field == 2 else 1.0 if unit.alive else 0.0
         if field < 8:
             return float(
                 unit.side if field == 4 else unit.slot if field == 5 else unit.row if field == 6 else unit.turns
             )
         if field < 10:
             return 1.0 if (unit.windup is not None if field == 8 else unit.summoner is not None) else 0.0
-        return float(unit.damage_dealt if field == 10 else unit.damage_taken if field == 11 else unit.kills)
+        if field == 12:
+            return float(unit.kills)
+        meter = unit.damage_dealt if field == 10 else unit.damage_taken if field == 11 else unit.friendly_damage
+        if at_cap(meter):
+            scope.fight.stop_at_cap(f"A damage meter of {unit.id or 'a team'}", float(meter))
+        return float(meter)
 
 
 class Stacks(OfUnit):
@@ -131,7 +137,8 @@ class DurationLeft(OfUnit):
         longest = 0
         for status in unit.statuses:
             if self.label in status.rule.labels:
-                longest = max(longest, status.turns if self.in_turns else status.expires_ms - scope.fight.sim.now)
+                for left in [status, *(status.spares or [])]:
+                    longest = max(longest, left.turns if self.in_turns else left.expires_ms - scope.fight.sim.now)
         return float(longest)
 
 

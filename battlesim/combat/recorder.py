@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from battlesim.combat import snapshot
 from battlesim.combat.rulebook import Entry, PoolRule
-from battlesim.combat.scope import ACTION, REACTION, TICK, Scope
+from battlesim.combat.scope import ACTION, REACTION, SPELL, TICK, Scope
 from battlesim.combat.unit import Side, Unit
 from battlesim.replay import tags
 from battlesim.replay.writer import Writer, segment_frame
@@ -31,11 +31,14 @@ class Recorder:
         self.fight: Fight | None = fight  # until the end
         self.segment_ms: i64 = segment_ms
         self.segments: list[bytes] = []  # those that are closed; a reader may take them away
-        self.departed: list[Unit] = []  # units of earlier waves, which keyframes still list
+        self.definitions: Final = snapshot.definitions_of(fight)
+        self.late_definitions: list[bytes] = []  # of what hidden statuses have brought in, which a live header lacks
+        self.departed: list[Unit] = []  # units of earlier waves, which stored keyframes still list
         self.unannounced: list[Cast] = []  # the next is last
         self.announced: list[Cast] = []
         self.out: Final = Writer()
         self.t: i64 = 0
+        self.unseen = False  # whether only hidden statuses have had their events at `t`
         self.start_ms: i64 = 0
         self.keyframe = b""
         self.written_ms: i64 = 0  # what a reader takes the time, the cause and the hit to be
@@ -51,8 +54,9 @@ class Recorder:
 
     def advance(self, t: i64) -> None:
         """Move on to playback time `t`. The fight must not have changed since the last event was written."""
-        if t <= self.t:
+        if t <= self.t and not (self.unseen and self.written_ms < t):
             return
+        self.unseen = False
         if self.unannounced:
             self._announce_before(t)
         if self.segment_ms:
@@ -64,6 +68,15 @@ class Recorder:
         if self.unannounced:
             self._announce_before(t + 1)
 
+    def advance_unseen(self, t: i64) -> None:
+        """The same for a hidden status's event. A stored replay is not cut there, since the cut would give it away."""
+        if self.segment_ms:
+            self.advance(t)
+        elif t > self.t:
+            self._announce_before(t)
+            self.t = t
+            self.unseen = True
+
     def end(self) -> None:
         fight = self.fight
         assert fight is not None
@@ -71,9 +84,9 @@ class Recorder:
         out = self._open(None, tags.END, 3)
         out.number(fight.winner)
         out.text(fight.reason)
-        out.text(fight.message)
+        out.text(fight.public_message)
         end_ms = self.start_ms + self.segment_ms if self.segment_ms else self.t + 1
-        self.segments.append(segment_frame(self.start_ms, end_ms, self.keyframe, out))
+        self._close_segment(end_ms)
         self.fight = None
 
     def turn(self, unit: Unit, extra: bool) -> None:
@@ -91,7 +104,7 @@ class Recorder:
         out = self._open(scope.parent, tags.ACTION if by_unit else tags.SPELL, fields)
         out.number(self._become_cause(scope))
         out.number(scope.actor.number if by_unit else scope.actor.side)
-        out.number(scope.entry.code)
+        out.number(self._code(scope.entry))
         snapshot.write_numbers(out, scope.aimed)
         if fields > 4:
             out.number(pause_ms)
@@ -102,24 +115,38 @@ class Recorder:
             for tag in shown_tags:
                 out.text(tag)
 
-    def damage(self, scope: Scope, target: Unit, amount: i64, flags: i64, absorbed: i64) -> None:
-        out = self._open(scope, tags.DAMAGE, 5 if absorbed else 4 if flags else 3)
+    def damage(self, scope: Scope, target: Unit, amount: i64, flags: i64, absorbed: i64, credit: Unit) -> None:
+        actor = scope.actor
+        implied = credit is actor and (actor.number > 0 or scope.kind == SPELL or actor.side != target.side)
+        fields: i64 = 6 if not implied else 5 if absorbed else 4 if flags else 3
+        out = self._open(scope, tags.DAMAGE, fields)
         out.number(target.number)
         out.number(amount)
         out.number(target.hp)
-        if flags or absorbed:
+        if fields > 3:
             out.number(flags)
-        if absorbed:
+        if fields > 4:
             out.number(absorbed)
+        if fields > 5:
+            out.number(_credit_number(credit))
 
     def heal(self, scope: Scope, target: Unit, amount: int) -> None:
-        self._numbers(scope, tags.HEAL, [target.number, amount, target.hp])
+        actor = scope.actor
+        values: list[int] = [target.number, amount, target.hp]
+        if actor.number <= 0 and scope.kind != SPELL and actor.side != target.side:
+            values.append(_credit_number(actor))
+        self._numbers(scope, tags.HEAL, values)
 
     def hp(self, scope: Scope | None, unit: Unit, change: int) -> None:
         self._numbers(scope, tags.HP, [unit.number, change, unit.hp, unit.max_hp])
 
     def mark(self, scope: Scope | None, tag: int, unit: Unit) -> None:
         self._open(scope, tag, 1).number(unit.number)
+
+    def leave(self, unit: Unit) -> None:
+        self.mark(None, tags.LEAVE, unit)
+        if not self.segment_ms:  # a live segment's size must follow what is on the field
+            self.departed.append(unit)
 
     def revive(self, scope: Scope, unit: Unit) -> None:
         self._numbers(scope, tags.REVIVE, [unit.number, unit.hp])
@@ -142,28 +169,29 @@ class Recorder:
         out = self._open(scope, tag, 1 + fields)
         out.number(status.bearer.number)
         snapshot.write_status(out, status, fields)
+        self._code(status.rule)
 
     def status_end(self, scope: Scope | None, status: Status, reason: i64) -> None:
         out = self._open(scope, tags.STATUS_END, 4 if reason else 3)
         out.number(status.bearer.number)
-        out.number(status.serial)
+        out.number(status.shown_serial)
         out.number(status.rule.code)
         if reason:
             out.number(reason)
 
     def avoid(self, scope: Scope | None, tag: int, target: Unit, status: Entry | None) -> None:
-        self._numbers(scope, tag, [target.number] if status is None else [target.number, status.code])
+        self._numbers(scope, tag, [target.number] if status is None else [target.number, self._code(status)])
 
     def redirect(self, scope: Scope, unit: Unit, target: Unit) -> None:
         self._numbers(scope, tags.REDIRECT, [unit.number, target.number])
 
     def skip(self, unit: Unit, blocker: Status | None) -> None:
-        self._numbers(None, tags.SKIP, [unit.number, 0 if blocker is None else blocker.rule.code])
+        self._numbers(None, tags.SKIP, [unit.number, 0 if blocker is None else self._code(blocker.rule)])
 
     def windup(self, windup: Windup) -> None:
         out = self._open(None, tags.WINDUP, 4)
         out.number(windup.unit.number)
-        out.number(windup.slot.rule.code)
+        out.number(self._code(windup.slot.rule))
         out.number(windup.time)
         snapshot.write_numbers(out, windup.targets)
 
@@ -171,7 +199,7 @@ class Recorder:
         self._numbers(scope, tags.INTERRUPT, [windup.unit.number, windup.slot.rule.code])
 
     def fizzle(self, scope: Scope, what: Entry, reason: int) -> None:
-        self._numbers(scope, tags.FIZZLE, [max(scope.actor.number, 0), what.code, reason])
+        self._numbers(scope, tags.FIZZLE, [max(scope.actor.number, 0), self._code(what), reason])
 
     def enter(self, scope: Scope | None, unit: Unit) -> None:
         fight = self.fight
@@ -179,6 +207,10 @@ class Recorder:
         out = self._open(scope, tags.ENTER, 2)
         snapshot.write_unit(out, fight.book, unit, fight.sim.now)
         out.number(0 if unit.summoner is None else 1)
+        self._code(unit.template)
+        for status in unit.statuses:
+            if status.visible:
+                self._code(status.rule)
 
     def row(self, scope: Scope, unit: Unit) -> None:
         self._numbers(scope, tags.ROW, [unit.number, unit.row])
@@ -198,6 +230,15 @@ class Recorder:
     def cast(self, cast: Cast) -> None:
         snapshot.write_cast(self._open_uncaused(tags.CAST, snapshot.CAST_FIELDS), cast)
         self.announced.append(cast)
+
+    def _code(self, entry: Entry) -> i64:
+        """An entry's code. What a hidden status has brought into the fight is defined as it first appears."""
+        fight = self.fight
+        if fight is not None and fight.hidden_serials and not entry.hidden and entry.code not in self.definitions:
+            self.definitions[entry.code] = entry.packed
+            if self.segment_ms:
+                self.late_definitions.append(entry.packed)
+        return entry.code
 
     def _numbers(self, scope: Scope | None, tag: i64, values: list[int]) -> None:
         out = self._open(scope, tag, len(values))
@@ -237,7 +278,7 @@ class Recorder:
                 self._open(scope.parent, tags.TICK if scope.kind == TICK else tags.REACTION, 4)
                 out.number(self._become_cause(scope))
                 out.number(max(scope.actor.number, 0))
-                out.number(scope.entry.code)
+                out.number(self._code(scope.entry))
                 out.number(scope.status.bearer.number)
             cause = scope.id
             if scope.hit > 0:
@@ -264,8 +305,11 @@ class Recorder:
             self.cast(cast)
 
     def _cut(self, at_ms: int) -> None:
-        self.segments.append(segment_frame(self.start_ms, at_ms, self.keyframe, self.out))
+        self._close_segment(at_ms)
         self._open_segment(at_ms)
+
+    def _close_segment(self, at_ms: int) -> None:
+        self.segments.append(segment_frame(self.start_ms, at_ms, self.keyframe, self.out, self.late_definitions))
 
     def _open_segment(self, at_ms: int) -> None:
         fight = self.fight
@@ -278,3 +322,8 @@ class Recorder:
             self.announced = snapshot.casts_to_show(self.announced, at_ms, battle_ms)
         snapshot.write_keyframe(self.out, fight, self.departed, self.announced, battle_ms)
         self.keyframe = self.out.take()
+
+
+def _credit_number(unit: Unit) -> i64:
+    """A unit's number, or -1 and -2 for the two sides' spells."""
+    return unit.number if unit.number > 0 else -1 - unit.side

@@ -59,10 +59,8 @@ def prepare_live(content: Content, request: Request, seed: int | str | None) -> 
 
 def fight_out(content: Content, request: Request, muster: Muster, replay: bool) -> BattleResult:
     fight = muster.fight
-    header = b""
     recorder = None
     if replay:
-        header = header_frame(fight)
         recorder = fight.recorder = Recorder(fight, 0)
         recorder.begin(muster.casts)
     if muster.at_limit:
@@ -70,6 +68,7 @@ def fight_out(content: Content, request: Request, muster: Muster, replay: bool) 
     fight.run(NEVER)
     data = None
     if recorder is not None:
+        header = header_frame(fight, recorder.definitions)
         data = stored_replay([header, *recorder.segments], fight.winner, fight.reason, fight.playback_ms())
         fight.recorder = None
     if request.digest is not None and (fault := outcome_fault(request, fight)):

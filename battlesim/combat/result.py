@@ -36,6 +36,7 @@ class UnitResult:
     cooldowns_turns: dict[str, int]
     turns: int
     damage_dealt: int
+    friendly_damage: int
     damage_taken: int
     overkill: int
     absorbed: int
@@ -169,6 +170,7 @@ class BattleResult:
             },
             unit.turns,
             unit.damage_dealt,
+            unit.friendly_damage,
             unit.damage_taken,
             unit.overkill,
             unit.absorbed,

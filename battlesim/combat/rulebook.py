@@ -61,6 +61,8 @@ class Entry:
         self.packed = packed  # its definition record in a replay's header
         self.labels = NO_LABELS  # its id and its tags
         self.mentions: list[Entry] = []
+        self.hidden = False  # only a status can be. It has no code, and no frame names it
+        self.revives = False  # whether it, or anything that it mentions, has a `revive` effect
         self.written_params: dict[str, tuple[float, ...]] = {}
         self.levels: list[dict[str, float] | None] = [None]  # the parameters at each, once a fight has asked for them
 
@@ -97,6 +99,7 @@ class Ability(Entry):
     def __init__(self, id: str, code: int, packed: bytes) -> None:
         Entry.__init__(self, id, code, packed)
         self.effects: list[Effect] = []
+        self.steady_labels = NO_LABELS  # without `area`, if only each action can tell
         self.element = ""
         self.pause_ms: i64 = 0
         self.retarget = True
@@ -148,7 +151,8 @@ class ModifierRule:
         self.value = value
         self.condition = condition
         self.whom = whom
-        self.varies = False  # whether it reads the fight, and so cannot be worked out once
+        self.varies = False  # whether it reads the fight, and so is worked out at each reading
+        self.constant = True  # whether it reads no unit at all, and so is the same for every unit that it reaches
         self.per_stack = True
 
 
@@ -163,6 +167,8 @@ class TriggerRule:
         self.chance: Node | None = None
         self.priority = 0
         self.spends = True
+        self.revives = False
+        self.edits_statuses = False
         self.per_action = 0  # these three are 0 for no limit
         self.per_turn = 0
         self.per_battle = 0
@@ -181,7 +187,6 @@ class StatusRule(Entry):
         Entry.__init__(self, id, code, packed)
         self.tick_labels = NO_LABELS
         self.reaction_labels = NO_LABELS
-        self.hidden = False
         self.durations = Durations(None, None, None)
         self.every_ms: i64 = 0
         self.every_turns: i64 = 0
@@ -196,6 +201,8 @@ class StatusRule(Entry):
         self.survives_death = False
         self.survives_wave = False
         self.modifiers: list[ModifierRule] = []
+        self.modifies_max_hp = False
+        self.has_aura = False
         self.absorb: Node | None = None
         self.blocks: list[list[str]] = []  # empty, or the labels blocked of each kind
         self.skills: list[SkillRule] | None = None
@@ -226,6 +233,7 @@ class TemplateRule(Entry):
 
 class Rulebook:
     def __init__(self, turn_ms: int, time_limit_ms: int) -> None:
+        self.turn_ms = turn_ms
         self.bar: i64 = turn_ms * 100_000
         self.time_limit_ms = time_limit_ms
         self.random_ties = True
@@ -244,6 +252,7 @@ class Rulebook:
         self.passives: list[PassiveRule] = []
         self.elements: dict[str, dict[str, float]] = {}
         self.stats: dict[str, int] = {}
+        self.stat_limits: dict[int, tuple[float, float]] = {}
         self.pools: dict[str, PoolRule] = {}
         self.statuses: dict[str, StatusRule] = {}
         self.skills: dict[str, SkillRule] = {}

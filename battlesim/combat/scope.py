@@ -11,6 +11,7 @@ from battlesim.combat.unit import Tally, Unit
 
 if TYPE_CHECKING:
     from battlesim.combat.fight import Fight
+    from battlesim.combat.selectors import Selector
     from battlesim.combat.status import Status
 
 # The kinds of scope.
@@ -35,6 +36,8 @@ class Happening:
         self.targets = NOBODY  # an action's
         self.labels = labels
         self.context: Final = context  # the labels of what caused it
+        self.status: Status | None = None  # the one being applied
+        self.selector: Selector | None = None  # the rule that chose the target being confirmed
         self.word = ""  # damage's element, or why a status ended
         self.cancelled = False
         self.amount = 0.0
@@ -90,6 +93,7 @@ class Scope:
         self.kind = kind
         self.entry: Final = entry
         self.actor: Final = actor
+        self.actor_deaths: Final = actor.deaths
         self.parent: Final = parent
         self.depth: i64 = 0
         if parent is not None:
@@ -112,10 +116,15 @@ class Scope:
         self.bound: dict[str, float] | None = None
         self.results: dict[str, Happening] | None = None
         self.result: Happening | None = None  # what the running effects add their outcomes to
+        self.ready_order: i64 = 0  # of the units whose gauges the running effect fills
         self.modifying: i64 = -1  # the stat whose varying modifier this reads for
 
         self.id: i64 = 0  # in the replay, once it is there
         self.hit: i64 = -1
+
+    def dropped(self) -> bool:
+        """Whether this is an action whose actor has died since choosing it, even if it has been revived."""
+        return self.kind == ACTION and self.actor.deaths != self.actor_deaths
 
     def aim(self, targets: list[Unit]) -> None:
         self.aimed = targets

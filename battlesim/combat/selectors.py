@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import TYPE_CHECKING, Final
+
+from mypy_extensions import i64
 
 from battlesim.combat import rulebook
-from battlesim.combat.nodes import Node, count_of
+from battlesim.combat.nodes import Node, count_of, holds
 from battlesim.combat.scope import NOBODY, Scope
 from battlesim.combat.unit import Unit
+
+if TYPE_CHECKING:
+    from battlesim.combat.fight import Fight
 
 # Places in `content.words.GROUPS`.
 ALLIES: Final = 0
@@ -44,9 +49,19 @@ def unit_named(who: int, scope: Scope) -> Unit | None:
     return None if event is None else event.source if who == 7 else event.target
 
 
+def in_reach_order(fight: Fight, units: list[Unit]) -> list[Unit]:
+    """By slot if they are all on one side, and otherwise in the `ties` order, so that neither side is always first."""
+    if fight.book.random_ties and any(unit.side != units[0].side for unit in units):
+        return sorted(units, key=lambda unit: unit.tie)
+    return sorted(units, key=lambda unit: (unit.side, unit.slot))
+
+
 class Group:
     def members(self, scope: Scope, of: Unit | None) -> list[Unit]:
         raise NotImplementedError
+
+    def includes(self, scope: Scope, of: Unit | None, unit: Unit) -> bool:
+        return unit in self.members(scope, of)
 
 
 class Named(Group):
@@ -103,18 +118,40 @@ class Selector(Group):
         self.weight: Node | None = None
         self.shuffles = False
         self.take: Node | None = None
+        self.take_formula: Node | None = None  # what decides how many it gives, if that is not a number
+        self.both_sides = False  # whether it can give units of both
         self.single = False  # whether it never gives more than one unit
+        self.limited = False  # whether it, or the rule that it narrows, has a `take`, so that a unit can hide from it
+        self.takes_enemies = False  # whether it has a `take` and draws only on the actor's enemies
         self.reaches_dead = False
         self.aim = 0  # whom a player may point it at
 
     def select(self, scope: Scope) -> list[Unit]:
-        return self.members(scope, None)
+        return self.choose(scope, None, -1)
 
     def members(self, scope: Scope, of: Unit | None) -> list[Unit]:
-        units = self.candidates(scope, of)
-        if self.take is None or not units:
-            return units
-        take = count_of(self.take, scope)
+        return self.choose(scope, of, -1)
+
+    def choose(self, scope: Scope, of: Unit | None, take: i64) -> list[Unit]:
+        """`take` is the value of `take_formula`, or -1 if that has not been read yet."""
+        units = self.candidates(scope, of, take if self.take is None else -1)
+        if self.take is not None and units:
+            units = self._take(scope, units, take if take >= 0 else count_of(self.take, scope))
+        return in_reach_order(scope.fight, units) if self.both_sides and len(units) > 1 else units
+
+    def includes(self, scope: Scope, of: Unit | None, unit: Unit) -> bool:
+        """Whether its `from` and `where` allow a unit, however many it takes."""
+        if self.of >= 0:
+            of = unit_named(self.of, scope)
+        if not any(group.includes(scope, of, unit) for group in [self.first, *self.others]):
+            return False
+        outer = scope.b
+        scope.b = unit
+        allowed = holds(self.where, scope)
+        scope.b = outer
+        return allowed
+
+    def _take(self, scope: Scope, units: list[Unit], take: i64) -> list[Unit]:
         if self.weight is not None:
             return [units[place] for place in sorted(_drawn(self._values(self.weight, units, scope), take, scope))]
         if take >= len(units):
@@ -139,13 +176,17 @@ class Selector(Group):
         scope.fight.dice(scope.actor).shuffle(chosen)
         return chosen
 
-    def candidates(self, scope: Scope, of: Unit | None) -> list[Unit]:
-        """Everyone it could choose, by side and slot."""
+    def candidates(self, scope: Scope, of: Unit | None, inner_take: i64 = -1) -> list[Unit]:
+        """Everyone it could choose. Where it finds two alike, it takes the earlier."""
         if self.of >= 0:
             of = unit_named(self.of, scope)
             if of is None:
                 return NOBODY
-        units = self.first.members(scope, of)
+        first = self.first
+        if inner_take >= 0 and isinstance(first, Selector):
+            units = first.choose(scope, of, inner_take)
+        else:
+            units = first.members(scope, of)
         if self.others:
             numbers = {unit.number for unit in units}
             for group in self.others:
@@ -158,6 +199,8 @@ class Selector(Group):
         if self.take is not None and scope.fight.hiding:
             side = scope.actor.side
             units = [u for u in units if u.side == side or u.blocker(rulebook.TARGETING, scope.labels) is None]
+        if self.both_sides and self.take is not None and not self.shuffles and self.weight is None:
+            return in_reach_order(scope.fight, units)
         return units
 
     def _values(self, node: Node, units: list[Unit], scope: Scope) -> list[float]:

@@ -19,15 +19,13 @@ if TYPE_CHECKING:
 CAST_FIELDS: Final = 9
 
 
-def header_frame(fight: Fight) -> bytes:
-    """Call before the fight starts."""
+def header_frame(fight: Fight, definitions: dict[int, bytes]) -> bytes:
     out = Writer()
     out.begin(tags.HEADER_FRAME, 6)
     out.number(tags.MAJOR)
     out.number(tags.MINOR)
     out.number(fight.book.bar)
     out.number(fight.time_limit_ms)
-    definitions = _definitions(fight)
     out.array(len(definitions))
     for code in sorted(definitions):
         out.raw(definitions[code])
@@ -73,7 +71,7 @@ def write_keyframe(out: Writer, fight: Fight, departed: list[Unit], casts: list[
 
 def write_unit(out: Writer, book: Rulebook, unit: Unit, battle_ms: int) -> None:
     windup = unit.windup
-    fields = 15 if windup is not None else 14 if unit.pools else 13 if unit.statuses else 11 if unit.alive else 12
+    fields = 15 if windup is not None else 14 if unit.pools else 13 if _bears_any(unit) else 11 if unit.alive else 12
     out.array(fields)
     out.number(unit.number)
     out.text(unit.id)
@@ -110,7 +108,7 @@ def status_fields(status: Status) -> i64:
 
 
 def write_status(out: Writer, status: Status, fields: i64) -> None:
-    out.number(status.serial)
+    out.number(status.shown_serial)
     out.number(status.rule.code)
     out.number(max(status.source.number, 0))
     out.number(status.stacks)
@@ -150,6 +148,10 @@ def casts_to_show(announced: list[Cast], playback_ms: int, battle_ms: int) -> li
     ]
 
 
+def _bears_any(unit: Unit) -> bool:
+    return any(not status.rule.hidden for status in unit.statuses)
+
+
 def _write_pools(out: Writer, book: Rulebook, holder: Unit) -> None:
     if not holder.pools:
         out.array(0)
@@ -163,8 +165,8 @@ def _write_pools(out: Writer, book: Rulebook, holder: Unit) -> None:
         out.number(holder.pool_maxes[pool.index])
 
 
-def _definitions(fight: Fight) -> dict[int, bytes]:
-    """Everything that the line-ups and spells can bring into the fight, and nothing else of the game."""
+def definitions_of(fight: Fight) -> dict[int, bytes]:
+    """Everything that the line-ups and spells can bring into the fight, except by way of a hidden status."""
     found: dict[int, bytes] = {}
     for unit in fight.units:
         _include(found, unit.template)
@@ -190,6 +192,6 @@ def _include(found: dict[int, bytes], entry: Entry) -> None:
     pending = [entry]
     while pending:
         entry = pending.pop()
-        if entry.code not in found:
+        if entry.code not in found and not entry.hidden:
             found[entry.code] = entry.packed
             pending.extend(entry.mentions)

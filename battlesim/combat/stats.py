@@ -1,19 +1,22 @@
-"""A stat is (base + every add) × every scale.
+"""A stat is (base + every add) × every scale, kept within the game's limits for it.
 
-Modifiers that cannot change by themselves are worked into `Unit.stats` when they come and go. One that varies, having
-a condition or a formula that reads the fight, is worked out at each reading. It sees `Unit.stats` and no other varying
+Modifiers that cannot change by themselves are worked into `Unit.stats` when they come and go. One that varies, because
+it reads more of the fight than base stats, is worked out at each reading. It sees `Unit.stats` and no other varying
 modifier, so no modifier depends on itself or on the order of readings.
+
+An aura reaches many units, so when one changes, their stats are only marked as stale, and worked out when next read.
 """
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
 from battlesim.combat import rulebook
 from battlesim.combat.nodes import holds
-from battlesim.combat.numbers import amount
+from battlesim.combat.numbers import amount, excess
 from battlesim.combat.rulebook import ModifierRule
 from battlesim.combat.scope import QUIET, Scope
 from battlesim.combat.unit import Unit
@@ -21,6 +24,8 @@ from battlesim.combat.unit import Unit
 if TYPE_CHECKING:
     from battlesim.combat.fight import Fight
     from battlesim.combat.status import Status
+
+_STALE: Final = math.nan
 
 
 class Boost:
@@ -39,9 +44,9 @@ class Boost:
         neutral = 1.0 if rule.scales else 0.0
         if status.muted or (rule.whom != rulebook.SELF and not (bearer.alive and bearer.relates(rule.whom, unit))):
             return neutral
-        if not rule.varies:
+        if rule.constant:
             return self.fixed
-        if not varying:
+        if rule.varies and not varying:
             return neutral
         scope = status.scope_as_source(QUIET, None)
         scope.b = unit
@@ -50,6 +55,9 @@ class Boost:
 
     def stacked(self, value: float) -> float:
         stacks = self.status.stacks
+        if value < 0.0 and self.rule.scales:
+            self.status.fight.warn(f"A scale of {self.status.rule.id} is below 0, and counts as 0")
+            return 0.0
         if stacks == 1 or not self.rule.per_stack:
             return value
         if not self.rule.scales:
@@ -68,7 +76,17 @@ def stat_of(scope: Scope, unit: Unit, stat: i64) -> float:
     fight = scope.fight
     if fight.varying and scope.modifying < 0:
         return _current(fight, unit, stat)
-    return unit.stats[stat]
+    return steady_stat(fight, unit, stat)
+
+
+def steady_stat(fight: Fight, unit: Unit, stat: i64) -> float:
+    """With every modifier that does not vary."""
+    value = unit.stats[stat]
+    if value != value:
+        value = _worked_out(fight, unit, stat, False)
+        if not fight.inspecting:
+            unit.stats[stat] = value
+    return value
 
 
 def max_hp_of(scope: Scope, unit: Unit) -> float:
@@ -95,7 +113,7 @@ def add_boosts(fight: Fight, status: Status) -> None:
 def remove_boosts(fight: Fight, status: Status) -> None:
     bearer = status.bearer
     bearer.boosts = _without(bearer.boosts, status)
-    if fight.auras:
+    if status.rule.has_aura:
         fight.auras = _without(fight.auras, status)
     if fight.restless:
         fight.restless = _without(fight.restless, status)
@@ -108,7 +126,8 @@ def remove_boosts(fight: Fight, status: Status) -> None:
 def rework_boosts(fight: Fight, status: Status) -> None:
     """Call when a status's stacks or parameters have changed."""
     _fix(status.bearer.boosts, status)
-    _fix(fight.auras, status)
+    if status.rule.has_aura:
+        _fix(fight.auras, status)
     restat_for(fight, status)
 
 
@@ -126,7 +145,7 @@ def restat_reached(fight: Fight, status: Status, aura: ModifierRule) -> None:
     """Units that are still entering wait for `enter_auras`."""
     for unit in fight.field:
         if unit.on_field and status.bearer.relates(aura.whom, unit):
-            restat(fight, unit, aura.stat)
+            _restat_lazily(fight, unit, aura.stat)
     fight.spend(len(fight.field) >> 4, status.rule)
 
 
@@ -134,8 +153,15 @@ def enter_auras(fight: Fight, units: list[Unit]) -> None:
     """Work out each stat that auras modify once, however many of them do."""
     for stat, entry in {boost.rule.stat: boost.status.rule for boost in fight.auras}.items():
         for unit in units:
-            restat(fight, unit, stat)
+            _restat_lazily(fight, unit, stat)
             fight.spend(0, entry)
+
+
+def freeze_stats(fight: Fight, unit: Unit) -> None:
+    """A unit that leaves keeps the stats that it has, whatever becomes of the auras."""
+    if unit.stats is not unit.base:
+        for stat in range(len(unit.stats)):
+            steady_stat(fight, unit, stat)
 
 
 def restat(fight: Fight, unit: Unit, stat: int) -> None:
@@ -149,42 +175,77 @@ def restat(fight: Fight, unit: Unit, stat: int) -> None:
 def follow_restless(fight: Fight) -> None:
     """Speed and maximum hp act without being read, so their varying modifiers are looked at after every change."""
     fight.work += len(fight.restless) >> 3
+    followed = [False, False]  # by everyone
     for boost in fight.restless:
+        stat = boost.rule.stat
         fight.spend(0, boost.status.rule)
-        if boost.rule.whom != rulebook.SELF:
+        if boost.rule.whom == rulebook.SELF:
+            if boost.status.bearer.on_field:
+                follow(fight, boost.status.bearer, stat)
+        elif not followed[stat]:
+            followed[stat] = True
             for unit in fight.field:
-                follow(fight, unit, boost.rule.stat)
-        elif boost.status.bearer.on_field:
-            follow(fight, boost.status.bearer, boost.rule.stat)
+                follow(fight, unit, stat)
+
+
+def follow_held(fight: Fight) -> None:
+    if fight.max_hp_held and not fight.replacing:
+        fight.max_hp_held = False
+        for unit in fight.field:
+            follow(fight, unit, rulebook.MAX_HP)
 
 
 def follow(fight: Fight, unit: Unit, stat: int) -> None:
     """Make a unit's maximum hp, or the rate of its gauge, follow the stat."""
-    recorder = fight.recorder
     if stat == rulebook.MAX_HP:
         max_hp = max_hp_for(fight, unit)
-        if max_hp != unit.max_hp:
-            lost = max(unit.hp - max_hp, 0)
+        if max_hp < unit.hp and fight.replacing:
+            fight.max_hp_held = True
+        elif max_hp != unit.max_hp:
             unit.max_hp = max_hp
-            unit.hp -= lost
-            if recorder is not None:
-                recorder.hp(fight.scope, unit, -lost)
+            old_hp = unit.hp
+            if old_hp:
+                clamp_hp(fight, unit, old_hp + (unit.clamped_hp if unit.clamped_in_chain == fight.chains else 0))
+            if fight.recorder is not None:
+                fight.recorder.hp(fight.scope, unit, unit.hp - old_hp)
     else:
         rate = rate_for(fight, unit)
         if rate != unit.rate:
             fight.set_gauge(unit, unit.gauge_at(fight.sim.now), rate)
-            if recorder is not None:
-                recorder.gauge(fight.scope, unit, 0)
+            if fight.recorder is not None:
+                fight.recorder.gauge(fight.scope, unit, 0)
+
+
+def clamp_hp(fight: Fight, unit: Unit, wanted_hp: i64) -> None:
+    """What does not fit is remembered until the chain ends, so that a momentary max_hp costs nothing."""
+    unit.hp = min(wanted_hp, unit.max_hp)
+    unit.clamped_hp = wanted_hp - unit.hp
+    unit.clamped_in_chain = fight.chains
 
 
 def max_hp_for(fight: Fight, unit: Unit) -> int:
-    return max(amount(_current(fight, unit, rulebook.MAX_HP)), 1)
+    max_hp = _current(fight, unit, rulebook.MAX_HP)
+    if excess(max_hp):
+        fight.stop_at_cap(f"The max_hp of {unit.id}", max_hp)
+    return max(amount(max_hp), 1)
 
 
 def rate_for(fight: Fight, unit: Unit) -> int:
     if not unit.alive or unit.windup is not None:
         return 0
-    return amount(_current(fight, unit, rulebook.SPEED) * 1000.0)
+    rate = _current(fight, unit, rulebook.SPEED) * 1000.0
+    if excess(rate):
+        fight.stop_at_cap(f"The speed of {unit.id}, times 1000,", rate)
+    return amount(rate)
+
+
+def _restat_lazily(fight: Fight, unit: Unit, stat: int) -> None:
+    if stat <= rulebook.SPEED:
+        restat(fight, unit, stat)
+    else:
+        if unit.stats is unit.base:
+            unit.stats = unit.base.copy()
+        unit.stats[stat] = _STALE
 
 
 def _current(fight: Fight, unit: Unit, stat: int) -> float:
@@ -196,7 +257,7 @@ def _current(fight: Fight, unit: Unit, stat: int) -> float:
         for boost in fight.auras:
             if boost.rule.stat == stat and boost.rule.varies:
                 return _worked_out(fight, unit, stat, True)
-    return unit.stats[stat]
+    return steady_stat(fight, unit, stat)
 
 
 def _worked_out(fight: Fight, unit: Unit, stat: int, varying: bool) -> float:
@@ -209,12 +270,17 @@ def _worked_out(fight: Fight, unit: Unit, stat: int, varying: bool) -> float:
     for boost in boosts:
         if boost.rule.stat == stat and boost.rule.scales:
             total *= boost.value_for(unit, varying)
-    return total if total == total else 0.0
+    if total != total:
+        total = 0.0
+    if fight.book.stat_limits and stat in fight.book.stat_limits:
+        least, most = fight.book.stat_limits[stat]
+        total = least if total < least else most if total > most else total
+    return total
 
 
 def _fix(boosts: list[Boost], status: Status) -> None:
     for boost in boosts:
-        if boost.status is status and not boost.rule.varies:
+        if boost.status is status and boost.rule.constant:
             boost.fixed = boost.stacked(status.value_of(boost.rule.value))
 
 

@@ -13,7 +13,7 @@ from battlesim.combat.nodes import Constant, Node
 from battlesim.combat.numbers import NEVER
 from battlesim.combat.rulebook import NO_LABELS, StatusRule
 from battlesim.combat.scope import KIND_LABELS, Happening, Scope
-from battlesim.combat.triggers import fire, listen, stop_listening
+from battlesim.combat.triggers import Listener, fire, listen, stop_listening
 from battlesim.combat.unit import Tally, Unit
 from battlesim.kernel.simulation import Event
 from battlesim.replay import tags
@@ -31,7 +31,9 @@ class Status(Event):
         self.rule: Final = rule
         self.bearer = bearer
         self.source = source
+        self.credit: Unit | None = None  # who causes its harm, where that is not its source
         self.serial: i64 = 0
+        self.shown_serial: i64 = 0  # in the replay. It skips hidden statuses, since a gap would give them away
         self.tally: Tally | None = None  # of what applied it
         self.level: i64 = 1
         self.params = rulebook.NO_PARAMS
@@ -45,7 +47,10 @@ class Status(Event):
         self.expires_ms: i64 = 0
         self.turns: i64 = 0
         self.charges: i64 = 0
-        self.applied_turn = fight.turns
+        self.applied_turn = fight.decided_turns
+        self.spares: list[Status] | None = None  # see `durations`
+        self.shield_excess = 0.0
+        self.listeners: list[Listener] | None = None  # a passive's, so that their limits last when it is restored
         self.turns_to_tick: i64 = rule.every_turns
         self.tick_ms: i64 = NEVER
 
@@ -57,7 +62,7 @@ class Status(Event):
             self.plan()
             self.tick(None)
         else:
-            self.end(tags.EXPIRED, None)
+            self.run_out(tags.EXPIRED, None)
         # The end is checked once all the ticks of an instant are done, and again after its expiries.
         following = fight.sim.peek()
         if following is None or following.time > fight.sim.now or following.priority >= band + order.BAND:
@@ -76,9 +81,12 @@ class Status(Event):
         rule = self.rule
         bearer = self.bearer
         if len(bearer.statuses) >= limits.STATUSES_ON_UNIT:
-            fight.stop_at_limit(f"{limits.STATUSES_ON_UNIT:,} statuses on one unit", [rule.id])
+            fight.stop_at_limit(f"{limits.STATUSES_ON_UNIT:,} statuses on one unit", [rule])
         fight.serials += 1
+        if rule.hidden:
+            fight.hidden_serials += 1
         self.serial = fight.serials
+        self.shown_serial = fight.serials - fight.hidden_serials
         self.active = True
         self.muted = self.passive and _mutes(bearer, self)
         bearer.statuses.append(self)
@@ -100,6 +108,7 @@ class Status(Event):
         rule = self.rule
         bearer = self.bearer
         fight.spend(1 + (len(bearer.statuses) >> 3), rule)
+        fight.events += 1
         self.active = False
         bearer.statuses = _without(bearer.statuses, self)
         fight.sim.cancel(self)
@@ -122,12 +131,54 @@ class Status(Event):
             event.amount = float(self.stacks)
             fire(fight, hooks.STATUS_END, event, cause)
 
+    def run_out(self, reason: int, cause: Scope | None) -> None:
+        """One of its durations is over. It ends, unless it has a spare that lasts longer."""
+        if self.spares is not None:
+            now = self.fight.sim.now
+            spares = [spare for spare in self.spares if not 0 < spare.expires_ms <= now]
+            self.spares = spares[1:] or None
+            if spares:
+                self.take_durations(spares[0])
+                self.plan()
+                self.changed(cause)
+                return
+        self.end(reason, cause)
+
+    def take_durations(self, other: Status) -> None:
+        self.expires_ms = other.expires_ms
+        self.turns = other.turns
+        self.charges = other.charges
+        self.applied_turn = other.applied_turn
+
+    def count_turn(self) -> None:
+        """The bearer's turn is over. It counts if the status was there when the bearer's action was decided."""
+        if self.spares is not None:
+            self.spares = [spare for spare in self.spares if not spare._lose_turn() or spare.turns] or None
+        if self._lose_turn():
+            if self.turns:
+                self.changed(None)
+            else:
+                self.run_out(tags.EXPIRED, None)
+
+    def spend_charge(self, cause: Scope) -> None:
+        if self.spares is not None:
+            self.spares = [spare for spare in self.spares if spare.charges != 1] or None
+            for spare in self.spares or []:
+                spare.charges = max(spare.charges - 1, 0)
+        if self.charges:
+            self.charges -= 1
+            if self.charges:
+                self.changed(cause)
+            else:
+                self.run_out(tags.SPENT, cause)
+
     def changed(self, cause: Scope | None) -> None:
         if self.visible and self.fight.recorder is not None:
             self.fight.recorder.status(cause, self, tags.STATUS_CHANGE)
 
     def tick(self, cause: Scope | None) -> None:
         self.fight.spend(2, self.rule)
+        self.fight.events += 1
         if self.bearer.alive and not self.muted:
             if cause is None:
                 self.fight.actions += 1
@@ -155,6 +206,12 @@ class Status(Event):
         if isinstance(node, Constant):
             return node.number
         return node.value(self.scope_as_source(scope.QUIET, None))
+
+    def _lose_turn(self) -> bool:
+        if not self.turns or self.applied_turn == self.fight.decided_turns:
+            return False
+        self.turns -= 1
+        return True
 
     def _count(self, change: int) -> None:
         rule = self.rule

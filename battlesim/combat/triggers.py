@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from mypy_extensions import i64
+
 from battlesim.combat import hooks, rulebook
 from battlesim.combat.effects.base import run_scope
 from battlesim.combat.nodes import comes_up, holds
 from battlesim.combat.rulebook import TriggerRule
 from battlesim.combat.scope import REACTION, Happening, Scope
 from battlesim.combat.unit import Tally
-from battlesim.replay import tags
 
 if TYPE_CHECKING:
     from battlesim.combat.fight import Fight
@@ -58,8 +59,11 @@ class Listener:
 
 def listen(fight: Fight, status: Status) -> None:
     """Lists of listeners are replaced and never changed, because one may be being read."""
-    for rule in status.rule.triggers:
-        listener = Listener(status, rule)
+    own = status.listeners or [Listener(status, rule) for rule in status.rule.triggers]
+    if status.passive:
+        status.listeners = own
+    for listener in own:
+        rule = listener.rule
         listeners = fight.listeners[rule.hook].copy()
         fight.spend(len(listeners) >> 4, status.rule)
         place = len(listeners)
@@ -76,17 +80,42 @@ def stop_listening(fight: Fight, status: Status) -> None:
         fight.set_listeners(rule.hook, [listener for listener in listeners if listener.status is not status])
 
 
-def fire(fight: Fight, hook: int, event: Happening, cause: Scope | None) -> None:
+def fire(fight: Fight, hook: i64, event: Happening, cause: Scope | None) -> None:
     listeners = fight.listeners[hook]
     fight.work += len(listeners) >> 5
     for listener in listeners:
         bearer = listener.bearer
         rule = listener.rule
         if bearer.relates(rule.target, event.target) and bearer.relates(rule.source, event.source):
-            if bearer.alive or (hook == hooks.AFTER_DEATH and bearer is event.target):
+            can_react = bearer.alive or (hook == hooks.AFTER_DEATH and bearer is event.target)
+            if can_react and not _cause_gone(hook, rule, event, cause):
                 react(fight, listener, event, cause)
             if event.cancelled:
                 return
+
+
+def _cause_gone(hook: i64, rule: TriggerRule, event: Happening, cause: Scope | None) -> bool:
+    """Whether earlier triggers have left this one nothing to react to, so that firing would only waste its uses.
+
+    What has happened stays true, so a trigger on an `after_` event still fires, unless it would undo it a second time.
+    """
+    target = event.target
+    status = event.status
+    if hook == hooks.AFTER_DEATH:
+        return rule.revives and target.alive
+    if hook == hooks.AFTER_STATUS:
+        return rule.edits_statuses and status is not None and not status.active
+    if hook == hooks.BEFORE_DEATH:
+        return target.hp > 0
+    if hook == hooks.BEFORE_ACTION or hook == hooks.BEFORE_TARGETED:
+        return cause is not None and cause.dropped()
+    if hook == hooks.BEFORE_DAMAGE or hook == hooks.BEFORE_HEAL:
+        blocked = rulebook.DAMAGE if hook == hooks.BEFORE_DAMAGE else rulebook.HEALING
+        return not target.alive or target.blocker(blocked, event.labels, event.context, event.word) is not None
+    if hook == hooks.BEFORE_STATUS and status is not None:
+        gone = not target.alive and not status.rule.survives_death
+        return gone or event.amount <= 0.0 or target.blocker(rulebook.STATUSES, status.rule.labels) is not None
+    return (hook == hooks.BEFORE_POOL or hook == hooks.TURN_START) and not target.alive
 
 
 def react(fight: Fight, listener: Listener, event: Happening, cause: Scope | None) -> None:
@@ -109,6 +138,7 @@ def react(fight: Fight, listener: Listener, event: Happening, cause: Scope | Non
     )
     if not holds(rule.condition, scope) or not comes_up(rule.chance, scope):
         return
+    fight.events += 1
     listener.use(fight)
     tally = listener.tally
     if tally is None:
@@ -116,12 +146,8 @@ def react(fight: Fight, listener: Listener, event: Happening, cause: Scope | Non
     tally.uses += 1
     scope.tally = tally
     run_scope(rule.effects, scope)
-    if rule.spends and status.charges and status.active:
-        status.charges -= 1
-        if status.charges:
-            status.changed(scope)
-        else:
-            status.end(tags.SPENT, scope)
+    if rule.spends and status.active:
+        status.spend_charge(scope)
 
 
 def _in_chain(listener: Listener, scope: Scope | None) -> bool:

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Final
 from mypy_extensions import i64
 
 from battlesim.combat import hooks, order, rulebook, stats
-from battlesim.combat.actions import NO_TAGS, announce, can_use, confirm_targets, perform, skill_scope, still_there
+from battlesim.combat.actions import (
+    NO_TAGS,
+    announce,
+    can_use,
+    confirm_targets,
+    perform,
+    settle_take,
+    skill_scope,
+    still_there,
+)
 from battlesim.combat.choosing import Choice, choose
 from battlesim.combat.nodes import count_of
 from battlesim.combat.numbers import NEVER, capped
@@ -17,7 +26,6 @@ from battlesim.combat.scope import NOBODY, Happening, Scope
 from battlesim.combat.triggers import fire
 from battlesim.combat.unit import SkillSlot, Unit
 from battlesim.kernel.simulation import Event
-from battlesim.replay import tags
 
 if TYPE_CHECKING:
     from battlesim.combat.fight import Fight
@@ -30,12 +38,12 @@ class NextTurn(Event):
         Event.__init__(self)
         self.fight: Final = fight
         self.unit: Unit | None = None
-        self.extra: Final[list[Unit]] = []
+        self.extra: list[Unit] = []
 
     def plan(self) -> None:
         fight = self.fight
         now: i64 = fight.sim.now
-        while self.extra and (not self.extra[0].alive or self.extra[0].windup is not None):
+        while self.extra and self.extra[0].windup is not None:
             self.extra.pop(0)
         if self.extra:
             fight.sim.schedule(self, now, order.TURNS)
@@ -53,6 +61,11 @@ class NextTurn(Event):
             fight.sim.cancel(self)
         else:
             fight.sim.schedule(self, soonest, order.TURNS)
+
+    def drop_extra_turns(self, unit: Unit) -> None:
+        if unit in self.extra:
+            self.extra = [other for other in self.extra if other is not unit]
+            self.fight.gauges_changed = True
 
     def depends_on(self, unit: Unit) -> bool:
         """Whether a change to this unit's gauge could change the plan."""
@@ -82,6 +95,7 @@ class Windup(Event):
         self.slot = choice.slot
         self.selector = choice.selector
         self.targets = choice.scope.aimed
+        self.single = "single" in choice.scope.labels
         self.start_ms = fight.sim.now
 
     def begin(self, windup_ms: int) -> None:
@@ -94,7 +108,7 @@ class Windup(Event):
         stats.follow(fight, self.unit, rulebook.SPEED)
 
     def possible(self) -> bool:
-        return can_use(self.unit, self.slot.rule)
+        return can_use(self.unit, self._labels())
 
     def interrupt(self, cause: Scope | None) -> None:
         self.fight.sim.cancel(self)
@@ -108,17 +122,27 @@ class Windup(Event):
         fight.spend(5, skill)
         scope = skill_scope(fight, self.unit, self.slot, None)
         scope.aim(still_there(self.targets, self.selector))
-        if not scope.aimed and skill.retarget and not confirm_targets(scope, self.selector.select(scope)):
-            scope.aim(NOBODY)
+        if scope.aimed:
+            scope.labels = self._labels()
+        elif skill.retarget:
+            targets = self.selector.choose(scope, None, settle_take(scope, skill, self.selector))
+            if not confirm_targets(scope, self.selector, targets):
+                scope.aim(NOBODY)
         if self.unit.windup is self:  # choosing again can set off a trigger that interrupts it
             announce(scope, skill, NO_TAGS)
             self._release()
             perform(scope, skill)
         fight.conclude()
 
+    def _labels(self) -> frozenset[str]:
+        skill = self.slot.rule
+        varies = skill.labels is not skill.steady_labels
+        return skill.steady_labels | {"single"} if varies and self.single else skill.labels
+
     def _release(self) -> None:
         unit = self.unit
         unit.windup = None
+        unit.ready_order = self.fight.next_ready_order()
         self.fight.set_gauge(unit, unit.gauge, 0)
         stats.follow(self.fight, unit, rulebook.SPEED)
 
@@ -129,8 +153,11 @@ def take_turn(fight: Fight, unit: Unit) -> None:
     if fight.recorder is not None:
         fight.recorder.turn(unit, fight.in_extra_turn)
     fight.spend(5 + ((len(fight.field) + len(unit.statuses)) >> 4), unit.template)
+    fight.events += 2
+    deaths = unit.deaths
     goes_on = _begin_turn(fight, unit)
-    if unit.alive and fight.contested:
+    fight.decided_turns += 1
+    if unit.deaths == deaths and fight.contested:
         blocker = unit.blocker(rulebook.TURNS) if unit.blockers else None
         if blocker is None and goes_on:
             choice = choose(fight, unit)
@@ -145,7 +172,9 @@ def take_turn(fight: Fight, unit: Unit) -> None:
 
 def _goes_before(unit: Unit, other: Unit, at_ms: i64) -> bool:
     lead = unit.gauge_at(at_ms) - other.gauge_at(at_ms)
-    return lead > 0 or (lead == 0 and unit.tie < other.tie)
+    if lead:
+        return lead > 0
+    return unit.tie < other.tie if unit.ready_order == other.ready_order else unit.ready_order < other.ready_order
 
 
 def start_cooldown(scope: Scope, slot: SkillSlot) -> None:
@@ -179,7 +208,7 @@ def _use(fight: Fight, choice: Choice) -> None:
     scope = choice.scope
     unit = scope.actor
     skill = choice.slot.rule
-    if not confirm_targets(scope, scope.aimed):
+    if not confirm_targets(scope, choice.selector, scope.aimed):
         return
     start_cooldown(scope, choice.slot)
     windup_ms = count_of(skill.windup_ms, scope)
@@ -188,7 +217,7 @@ def _use(fight: Fight, choice: Choice) -> None:
     else:
         announce(scope, skill, NO_TAGS)
     for cost in skill.costs:
-        if unit.alive:
+        if not scope.dropped():
             price = count_of(cost.amount, scope)
             if cost.pool is None and price >= unit.hp:  # a trigger on being targeted may have hurt it since it chose
                 price = unit.hp - 1
@@ -201,9 +230,5 @@ def _end_turn(fight: Fight, unit: Unit) -> None:
     if unit.alive and fight.watches(hooks.TURN_END):
         fire(fight, hooks.TURN_END, Happening(unit, unit, NO_LABELS, NO_LABELS), None)
     for status in unit.statuses:
-        if status.turns and status.active and status.applied_turn != fight.turns:
-            status.turns -= 1
-            if status.turns:
-                status.changed(None)
-            else:
-                status.end(tags.EXPIRED, None)
+        if status.active and (status.turns or status.spares is not None):
+            status.count_turn()

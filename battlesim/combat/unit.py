@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from battlesim.combat.turns import Windup
 
 _NO_POOLS: Final[list[int]] = []
+_NO_STATUSES: Final[list[Status]] = []
 
 
 @mypyc_attr(acyclic=True)
@@ -58,12 +59,15 @@ class Unit:
         self.on_field = False  # not while it waits for its wave, nor once it has gone
         self.gone = False
         self.alive = False
+        self.deaths: i64 = 0
         self.dying = False  # at 0 hp while its `before_death` triggers run
         self.base = template.stats  # shared with the template until a request changes it
-        self.stats = template.stats  # with every modifier that does not vary; shared with `base` until there is one
+        self.stats = template.stats  # see `stats.steady_stat`; shared with `base` until there is a modifier
         self.hp: i64 = -1  # before it enters: what it starts with, or -1 for full
         self.max_hp: i64 = 0
         self.start_max_hp: i64 = 0
+        self.clamped_hp: i64 = 0  # lost to a lower max_hp. It comes back if max_hp does within the same chain
+        self.clamped_in_chain: i64 = 0
         self.pools = _NO_POOLS
         self.pool_maxes = _NO_POOLS
         self.start_pools: dict[str, int] | None = None
@@ -72,6 +76,7 @@ class Unit:
         self.gauge_ms: i64 = 0
         self.rate: i64 = 0
         self.ready_ms: i64 = NEVER
+        self.ready_order: i64 = 0  # among those ready at one instant; 0 if its gauge filled by itself
         self.turns: i64 = 0
         self.windup: Windup | None = None
 
@@ -84,12 +89,14 @@ class Unit:
         self.passives: list[PassiveRule] = template.passives
 
         self.statuses: list[Status] = []
+        self.given_passives = _NO_STATUSES  # also those that have ended; replaced and never changed
         self.boosts: list[Boost] = []
         self.varying: i64 = 0  # how many of the boosts vary
         self.blockers: i64 = 0  # how many of the statuses block something
         self.shields: i64 = 0  # how many absorb
 
         self.damage_dealt: i64 = 0
+        self.friendly_damage: i64 = 0
         self.damage_taken: i64 = 0
         self.overkill: i64 = 0
         self.absorbed: i64 = 0
@@ -114,10 +121,9 @@ class Unit:
             self.ready_ms = NEVER
         elif gauge >= bar:
             self.ready_ms = now
-        elif rate > 0:
-            self.ready_ms = now + (bar - gauge + rate - 1) // rate
         else:
-            self.ready_ms = NEVER
+            self.ready_ms = now + (bar - gauge + rate - 1) // rate if rate > 0 else NEVER
+            self.ready_order = 0
 
     def level_of(self, id: str) -> i64:
         if self.levels is None or id not in self.levels:
@@ -159,6 +165,14 @@ class Unit:
         for status in self.statuses:
             if not status.muted:
                 total += status.shield
+        return total
+
+    def shield_excess(self) -> float:
+        """How much larger its shields are than the largest amount lets them be."""
+        total = 0.0
+        for status in self.statuses:
+            if not status.muted:
+                total += status.shield_excess
         return total
 
     def blocker(

@@ -12,8 +12,8 @@ class Reel:
 
     def __init__(self, muster: Muster, segment_ms: int) -> None:
         fight = self._fight = muster.fight
-        self.header = header_frame(fight)
         self._recorder = fight.recorder = Recorder(fight, segment_ms)
+        self.header = header_frame(fight, self._recorder.definitions)
         self._recorder.begin([])
         self._fault: BaseException | None = None
         if muster.at_limit:

@@ -111,15 +111,19 @@ class Writer:
         self.buffer.append(u8(value & 0xFF))
 
 
-def segment_frame(start_ms: int, end_ms: int, keyframe: bytes, events: Writer) -> bytes:
+def segment_frame(start_ms: int, end_ms: int, keyframe: bytes, events: Writer, definitions: list[bytes]) -> bytes:
     """Empties `events` into a frame."""
     frame = Writer()
-    frame.begin(tags.SEGMENT_FRAME, 4)
+    frame.begin(tags.SEGMENT_FRAME, 5 if definitions else 4)
     frame.large(start_ms)
     frame.large(end_ms)
     frame.raw(keyframe)
     frame.array(events.count)
-    return frame.take() + events.take()
+    segment = frame.take() + events.take()
+    if not definitions:
+        return segment
+    frame.array(len(definitions))
+    return segment + frame.take() + b"".join(definitions)
 
 
 def end_frame(winner: int, reason: str, duration_ms: int, checksum: str = "") -> bytes:

@@ -10,7 +10,6 @@ from typing import Any, Final, NamedTuple
 
 import msgpack
 
-from battlesim import limits
 from battlesim.combat import verification
 from battlesim.combat.pins import has_earlier_rules, pinned
 from battlesim.combat.resolve import prepare, prepare_live, read_request, resolve_battle
@@ -126,9 +125,8 @@ def stage(content: Content, order: Order) -> Staged:
     reel = Reel(muster, order.segment_ms)
     fight = muster.fight
     if order.light:
-        # With the rest of its allowance spent, the engine itself stops the fight, even in the middle of an action.
-        fight.work += limits.WORK_IN_FIGHT - settings.LIGHT_WORK
-        fight.work_allowed = limits.WORK_IN_FIGHT
+        # The engine itself stops the fight, even in the middle of an action.
+        fight.work_limit = fight.work_allowed = settings.LIGHT_WORK
     count, fault = _film(reel, order.needed, started_s)
     if order.light and fight.reason == "limit":
         raise Failure(TOO_HEAVY, [])

@@ -68,15 +68,15 @@ def test_a_hundred_against_a_hundred_can_all_have_an_aura():
     "passive",
     [
         {"triggers": [{"on": "turn_end"}] * 1000},
-        {"modifiers": [{"to": "anyone", "add": {"speed": 1}}] * 1000},
+        {"modifiers": [{"to": "anyone", "if": "b.alive", "add": {"speed": 1}}] * 1000},
         {"charges": "sum(everyone, sum(everyone, sum(everyone, sum(everyone, 1))))"},
     ],
 )
 def test_a_limit_while_lining_up_shows_everyone_with_their_hp(passive):
-    crowd = [unit(f"a{n}", passives=["p"]) for n in range(200)]
+    crowd = [unit(f"a{n}", passives=["p"]) for n in range(37)]
     fight = battle(crowd, [unit("b", entry={"hp": 7})], statuses={"p": passive})
     assert fight.result.reason == "limit"
-    assert (fight.at(0, "a199").hp, fight.at(0, "b").hp) == (1000, 7)
+    assert (fight.at(0, "a36").hp, fight.at(0, "b").hp) == (1000, 7)
 
 
 @pytest.mark.parametrize("status", [{"blocks": {"healing": True}}, {"absorb": 1}])

@@ -1,6 +1,7 @@
 """Compiles a whole game into a rulebook."""
 
 import itertools
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,8 +12,8 @@ from battlesim.combat.compiler.effects import EffectCompiler
 from battlesim.combat.rulebook import Ability, Entry, Rulebook
 from battlesim.content import definitions as spec
 from battlesim.content import effects, words
-from battlesim.content.formula import Formula
-from battlesim.content.load import Content
+from battlesim.content.formula import Term
+from battlesim.content.load import Content, built_in_templates
 from battlesim.replay import tags
 from battlesim.replay.writer import pack
 
@@ -55,6 +56,9 @@ class Compiler(EffectCompiler):
         book.wave_pause_ms = game.rules.wave_pause_ms
         book.passives = self.passives(game.rules.passives)
         book.elements = game.elements
+        for name, limit in sorted(game.stat_limits.items()):
+            least = -math.inf if limit.min is None else limit.min
+            book.stat_limits[book.stats[name]] = least, math.inf if limit.max is None else limit.max
         book.player.stats = [0.0] * len(book.stats)
         book.ais = {id: self.ai(spec.Ai(rules=rules)) for id, rules in game.ais.items()}
         for id, pool in game.pools.items():
@@ -68,6 +72,7 @@ class Compiler(EffectCompiler):
             self._spell(book.spells[id], spell)
         for id, unit in game.units.items():
             self._template(book.templates[id], unit)
+        _spread_revives([*book.statuses.values(), *book.skills.values(), *book.templates.values()])
 
     def passives(self, written: Iterable[spec.Passive]) -> list[rulebook.PassiveRule]:
         return [rulebook.PassiveRule(self.book.statuses[passive.status], passive.with_) for passive in written]
@@ -94,7 +99,8 @@ class Compiler(EffectCompiler):
         codes = itertools.count(1)
 
         def declare(cls: Any, kind: str, id: str, written: spec.Definition) -> Any:
-            code = next(codes)
+            hidden = getattr(written, "hidden", False)
+            code = 0 if hidden else next(codes)
             shown_tags = [*written.tags, *filter(None, [getattr(written, "element", None)])]
             record = [
                 code,
@@ -105,6 +111,7 @@ class Compiler(EffectCompiler):
                 dict(sorted(written.show.items())),
             ]
             entry = cls(id, code, pack(record))
+            entry.hidden = hidden
             entry.labels = frozenset([id, *shown_tags])
             entry.written_params = getattr(written, "params", {})
             entry.levels *= max(map(len, entry.written_params.values()), default=1)
@@ -128,8 +135,10 @@ class Compiler(EffectCompiler):
         rule.element = written.element or ""
         rule.pause_ms = written.pause_ms
         rule.retarget = written.retarget
-        attack = ["attack"] if _deals_damage(written.effects) else []
-        rule.labels = rule.labels.union(labels, attack, ["single" if rule.target.single else "area"])
+        attack = ["attack"] if _has_effect(written.effects, effects.Damage) else []
+        steady = rule.labels.union(labels, attack)
+        rule.labels = steady | {"single" if rule.target.single else "area"}
+        rule.steady_labels = rule.labels if rule.target.take_formula is None else steady
 
     def _skill(self, rule: rulebook.SkillRule, written: spec.Skill) -> None:
         rule.condition = self.optional(written.if_)
@@ -161,7 +170,7 @@ class Compiler(EffectCompiler):
 
     def _status_rule(self, rule: rulebook.StatusRule, written: spec.Status) -> None:
         skills = self.book.skills
-        for name in ("hidden", "per_source", "dispellable", "survives_death", "survives_wave"):
+        for name in ("per_source", "dispellable", "survives_death", "survives_wave"):
             setattr(rule, name, getattr(written, name))
         for name in ("every_ms", "every_turns", "max_stacks"):
             setattr(rule, name, getattr(written, name) or 0)
@@ -178,6 +187,8 @@ class Compiler(EffectCompiler):
         rule.absorb = self.optional(written.absorb)
         modifiers = (spec.Modifier(add=written.add, scale=written.scale), *written.modifiers)
         rule.modifiers = [made for modifier in modifiers for made in self._modifiers(modifier)]
+        rule.modifies_max_hp = any(modifier.stat == rulebook.MAX_HP for modifier in rule.modifiers)
+        rule.has_aura = any(modifier.whom != rulebook.SELF for modifier in rule.modifiers)
         if written.blocks != spec.Blocks():
             rule.blocks = [
                 ["all"] if b is True else list(b or ()) for b in attrs.astuple(written.blocks, recurse=False)
@@ -193,7 +204,9 @@ class Compiler(EffectCompiler):
             for stat, node in self.named(formulas).items():
                 condition = self.optional(written.if_)
                 rule = rulebook.ModifierRule(self.book.stats[stat], scales, node, condition, _WHOSE.index(written.to))
-                rule.varies = condition is not None or _reads_the_fight(formulas[stat])
+                terms = [term for formula in (formulas[stat], written.if_) if formula for term in formula.term.walk()]
+                rule.constant = condition is None and all(map(_is_constant, terms))
+                rule.varies = not all(_is_constant(term) or _is_base_stat(term) for term in terms)
                 rule.per_stack = all(term[:2] != ("variable", "stacks") for term in formulas[stat].term.walk())
                 yield rule
 
@@ -208,7 +221,11 @@ class Compiler(EffectCompiler):
         rule.target = _WHOSE.index(target or "anyone")
         rule.condition = self.optional(written.if_)
         rule.chance = self.optional(written.chance)
-        rule.priority = written.priority
+        # `reflect` goes last among its equals, so lifesteal comes first. Its definition cannot say so: `like` copies
+        # that into a game, whose fingerprint would change.
+        rule.priority = 2 * written.priority - (written in built_in_templates()[1].statuses["reflect"].triggers)
+        rule.revives = _has_effect(written.effects, effects.Revive)
+        rule.edits_statuses = _has_effect(written.effects, effects.StatusEdit)
         rule.spends = written.spend
         rule.cooldown_ms = written.limit.cooldown_ms
         for name in ("per_action", "per_turn", "per_battle"):
@@ -216,18 +233,34 @@ class Compiler(EffectCompiler):
         return rule
 
 
-def _deals_damage(written: Iterable[Any]) -> bool:
+def _has_effect(written: Iterable[Any], kind: type[effects.Effect]) -> bool:
     inner = ("effects", "then", "else_", "pick")
     return any(
-        isinstance(effect, effects.Damage) or any(_deals_damage(getattr(effect, name, ())) for name in inner)
+        isinstance(effect, kind) or any(_has_effect(getattr(effect, name, ()), kind) for name in inner)
         for effect in written
     )
 
 
-def _reads_the_fight(formula: Formula) -> bool:
-    return not all(
+def _spread_revives(entries: list[Entry]) -> None:
+    """Whatever mentions an entry that revives can revive too."""
+    mentioned_by: dict[Entry, list[Entry]] = {}
+    for entry in entries:
+        for other in entry.mentions:
+            mentioned_by.setdefault(other, []).append(entry)
+    pending = [entry for entry in entries if entry.revives]
+    while pending:
+        for entry in mentioned_by.pop(pending.pop(), []):
+            entry.revives = True
+            pending.append(entry)
+
+
+def _is_constant(term: Term) -> bool:
+    return (
         term.kind in ("number", "operator")
         or (term.kind == "call" and term.name in words.FUNCTIONS)
         or (term.kind == "variable" and (term.name in ("stacks", "level") or term.name.startswith("p.")))
-        for term in formula.term.walk()
     )
+
+
+def _is_base_stat(term: Term) -> bool:
+    return term.kind == "field" and term.name.startswith("base.")

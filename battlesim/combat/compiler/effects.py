@@ -25,6 +25,7 @@ class EffectCompiler(FormulaCompiler):
             or self._act(written, owner)
             or self._block(written, owner)
         )
+        owner.revives |= isinstance(written, spec.Revive)
         effect.to = None if written.to is None else self.selector(written.to)
         effect.condition = self.optional(written.if_)
         effect.chance = self.optional(written.chance)
@@ -45,6 +46,7 @@ class EffectCompiler(FormulaCompiler):
                 blow.crit_chance = self.optional(written.crit)
                 blow.pierces = written.pierce
                 blow.bypasses_shields = written.bypass_shields
+                blow.credit = -1 if written.credit is None else who(written.credit)
                 return vitals.Damage(blow)
             case spec.Heal():
                 return vitals.Heal(self.formula(written.heal), frozenset(written.tags))
@@ -67,6 +69,7 @@ class EffectCompiler(FormulaCompiler):
                 apply.stacks = self.optional(written.stacks, 1)
                 apply.for_the_dead = self.content.game.statuses[written.apply].survives_death
                 apply.resist = self.optional(written.resist)
+                apply.credit = -1 if written.credit is None else who(written.credit)
                 if written.duration_ms or written.turns or written.charges:
                     apply.durations = self.durations(written.duration_ms, written.turns, written.charges)
                 return apply

@@ -16,8 +16,6 @@ _PAIRS: dict[str, Callable[[Node, Node], Node]] = {
     "+": nodes.Add,
     "-": nodes.Subtract,
     "*": nodes.Multiply,
-    "/": nodes.Divide,
-    "%": nodes.Remainder,
     "&&": nodes.Both,
     "||": nodes.Either,
     "min": nodes.Least,
@@ -75,9 +73,17 @@ class FormulaCompiler:
         takes_one = spec.take is not None and spec.take.constant == 1
         inherits = only.single if isinstance(only, selectors.Selector) else isinstance(only, selectors.Named)
         made.single = takes_one or inherits
+        inner = only if isinstance(only, selectors.Selector) else None
+        if spec.take is None:
+            made.take_formula = None if inner is None else inner.take_formula
+        elif spec.take.constant is None and not made.single:
+            made.take_formula = made.take
+        made.limited = spec.take is not None or any(isinstance(g, selectors.Selector) and g.limited for g in groups)
         named = self.content.game.targets
         roots = {root for name in spec.from_ for root in (named[name].from_ if name in named else (name,))}
         made.reaches_dead = any(root.startswith("dead_") for root in roots)
+        made.both_sides = len(groups) > 1 or "everyone" in roots or bool(inner and inner.both_sides)
+        made.takes_enemies = bool(takes_one or made.take_formula) and spec.of is None and roots <= words.ENEMY_GROUPS
         if takes_one and spec.of is None:
             aim = "enemy" if roots <= words.ENEMY_GROUPS else "ally" if roots <= words.ALLY_GROUPS else "anyone"
             made.aim = tags.AIMS.index(aim)
@@ -92,6 +98,8 @@ class FormulaCompiler:
         name = term.name
         if name in _PAIRS:
             return _paired(_PAIRS[name], operands)
+        if name in ("/", "%"):
+            return nodes.Divide(operands[0], operands[1], name == "%", term.spell())
         if name in nodes.COMPARISONS:
             return nodes.Compare(operands[0], operands[1], nodes.COMPARISONS.index(name))
         if name in nodes.ROUNDINGS:

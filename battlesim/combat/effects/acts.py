@@ -9,9 +9,9 @@ from battlesim.combat.effects.base import Effect, event_skill, run_block
 from battlesim.combat.effects.control import Once
 from battlesim.combat.field import summon
 from battlesim.combat.nodes import Node, count_of
-from battlesim.combat.rulebook import NO_LABELS, SkillRule, TemplateRule
-from battlesim.combat.scope import Happening, Scope
-from battlesim.combat.selectors import AIMS_AT_ENEMY, Selector
+from battlesim.combat.rulebook import NO_LABELS, TARGETING, Ability, SkillRule, TemplateRule
+from battlesim.combat.scope import NOBODY, Happening, Scope
+from battlesim.combat.selectors import Selector
 from battlesim.combat.unit import Unit
 
 
@@ -34,7 +34,9 @@ class Act(Once):
             if not actor.alive or (skill is None and not actor.skills):
                 continue
             slot = actor.skills[-1] if skill is None else actor.slot_for(skill)
-            queued = Queued(scope, actor, slot, targets if self.to is not None else _foe(actor, slot.rule, targets))
+            queued = Queued(scope, actor, slot, None if self.to is None else targets)
+            if self.to is None and slot.rule.target.takes_enemies and targets and targets[0].side != actor.side:
+                queued.foe = targets[0]
             queued.tags = self.tags
             queued.retarget = self.retarget
             scope.fight.queued.append(queued)
@@ -42,13 +44,6 @@ class Act(Once):
         if count and scope.fight.recorder is not None:
             scope.fight.recorder.notice(scope)
         scope.report_count(count)
-
-
-def _foe(actor: Unit, skill: SkillRule, targets: list[Unit]) -> list[Unit] | None:
-    """A skill for one enemy goes at the enemy in hand. Any other chooses for itself."""
-    if skill.target.single and skill.target.aim == AIMS_AT_ENEMY and targets and targets[0].side != actor.side:
-        return targets[:1]
-    return None
 
 
 class ExtraTurn(Effect):
@@ -146,11 +141,32 @@ def _set_crit(event: Happening, crit: bool) -> None:
 
 def _redirect(scope: Scope, event: Happening, candidates: list[Unit]) -> None:
     for unit in candidates:
-        if unit.alive:
-            if unit is not event.target and scope.fight.recorder is not None:
+        if unit is event.target and unit.alive:
+            return
+        if unit.alive and _could_target(scope.parent, event, unit):
+            if scope.fight.recorder is not None:
                 scope.fight.recorder.redirect(scope, event.target, unit)
             event.target = unit
             return
+
+
+def _could_target(action: Scope | None, event: Happening, unit: Unit) -> bool:
+    """Whether the skill or spell that raised an event may be redirected to a unit."""
+    if action is None or not isinstance(action.entry, Ability):
+        return True
+    own = action.entry.target
+    chosen_by = event.selector or own
+    hides = unit.side != action.actor.side and unit.blocker(TARGETING, action.labels) is not None
+    if hides and chosen_by.limited and event.target in action.aimed:
+        return False
+    # Turning an action on the other side, as a mirror does, is outside any target rule.
+    if event.selector is None or unit.side != event.target.side:
+        return True
+    aimed = action.aimed
+    action.aim(NOBODY)  # as it was when the rule chose
+    allowed = own.includes(action, None, unit) or chosen_by.includes(action, None, unit)
+    action.aim(aimed)
+    return allowed
 
 
 class Cue(Once):

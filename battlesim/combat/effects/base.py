@@ -33,6 +33,7 @@ class Effect:
                 continue
             scope.b = target
             if (self.condition is None and self.chance is None) or self.passes(scope):
+                scope.fight.events += 1
                 self.reach(scope, target)
 
     def passes(self, scope: Scope) -> bool:

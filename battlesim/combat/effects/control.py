@@ -16,6 +16,7 @@ class Once(Effect):
     def run(self, scope: Scope) -> None:
         targets = self.aim(scope)
         if self.passes(scope):
+            scope.fight.events += 1
             self.happen(scope, targets)
         else:
             self.fail(scope, targets)
@@ -57,7 +58,7 @@ class Repeat(Once):
             return
         times = count_of(self.times, scope)
         if times > limits.REPEATS:
-            scope.fight.stop_at_limit(f"{limits.REPEATS:,} repeats", [scope.entry.id])
+            scope.fight.stop_at_limit(f"{limits.REPEATS:,} repeats", [scope.entry])
         outer = scope.index
         for index in range(times):
             scope.fight.spend(1, scope.entry)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
-from battlesim.combat import applying, stats
+from battlesim.combat import applying, durations, stats
+from battlesim.combat.credit import credited
 from battlesim.combat.effects.base import Effect
 from battlesim.combat.nodes import Node, count_of
 from battlesim.combat.numbers import capped, whole
@@ -24,10 +25,14 @@ class Apply(Effect):
         self.stacks: Node | None = None
         self.durations: Durations | None = None
         self.resist: Node | None = None
+        self.credit = -1
 
     def reach(self, scope: Scope, target: Unit) -> None:
         params = {name: node.value(scope) for name, node in self.captured.items()} if self.captured else None
         status = applying.draft(scope, self.status, target, params)
+        if self.credit >= 0 or scope.status is not None:
+            credit = credited(scope, target, self.credit)
+            status.credit = credit if self.credit >= 0 or credit is not scope.actor else None
         if self.stacks is not None:
             status.stacks = count_of(self.stacks, scope)
         own = self.durations
@@ -111,7 +116,10 @@ class Move(StatusEdit):
             scope.fight.spend(1, scope.entry)
             scope.b = bearer
             if bearer.alive:
-                applying.offer(scope, applying.copy_of(status, bearer), None)
+                copy = applying.copy_of(status, bearer)
+                if (copy.credit or copy.source).side == bearer.side != scope.actor.side:
+                    copy.credit = scope.actor  # it turns the status on the side that applied it
+                applying.offer(scope, copy, None)
         return bool(bearers)
 
 
@@ -123,19 +131,17 @@ class Lengthen(StatusEdit):
 
     def edit(self, scope: Scope, status: Status) -> bool:
         changes = self.changes
-        ms = _change(changes.ms, status.expires_ms, scope)
-        turns = _change(changes.turns, status.turns, scope)
-        charges = _change(changes.charges, status.charges, scope)
+        spares = status.spares or []
+        ms = _change(changes.ms, any(each.expires_ms for each in [status, *spares]), scope)
+        turns = _change(changes.turns, any(each.turns for each in [status, *spares]), scope)
+        charges = _change(changes.charges, any(each.charges for each in [status, *spares]), scope)
         if not (ms or turns or charges):
             return False
-        if (ms and status.expires_ms + ms <= scope.fight.sim.now) or (turns and status.turns + turns <= 0):
-            status.end(tags.EXPIRED, scope)
-        elif charges and status.charges + charges <= 0:
-            status.end(tags.SPENT, scope)
+        status.spares = [spare for spare in spares if durations.lengthen(spare, ms, turns, charges) < 0] or None
+        reason = durations.lengthen(status, ms, turns, charges)
+        if reason >= 0:
+            status.run_out(reason, scope)
         else:
-            status.expires_ms = capped(status.expires_ms + ms)
-            status.turns = capped(status.turns + turns)
-            status.charges = capped(status.charges + charges)
             status.plan()
             status.changed(scope)
         return True
@@ -158,6 +164,7 @@ class Restack(StatusEdit):
         else:
             status.stacks = stacks
             status.changed(scope)
+            applying.check_stacks(status)
             stats.rework_boosts(scope.fight, status)
         return True
 
@@ -168,6 +175,6 @@ class Tick(StatusEdit):
         return bool(status.rule.tick)
 
 
-def _change(node: Node | None, current: int, scope: Scope) -> int:
+def _change(node: Node | None, has_kind: bool, scope: Scope) -> int:
     """A status that has no duration of a kind gets none."""
-    return whole(node.value(scope)) if node is not None and current else 0
+    return whole(node.value(scope)) if node is not None and has_kind else 0

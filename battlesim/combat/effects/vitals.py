@@ -57,6 +57,10 @@ class Gauge(Effect):
         Effect.__init__(self)
         self.bars = bars
 
+    def run(self, scope: Scope) -> None:
+        scope.ready_order = scope.fight.next_ready_order()
+        Effect.run(self, scope)
+
     def reach(self, scope: Scope, target: Unit) -> None:
         push_gauge(scope, target, self.bars.value(scope))
 
