@@ -145,6 +145,21 @@ CASES = [
         "statuses.x.triggers[0].effects[0].alter.amount",
         passive(on("before_damage", {"alter": "cancel"})),
     ),
+    (
+        game({"damage": 1, "pierce": True}),
+        f"{EFFECT}.pierce",
+        game({"damage": 1, "pierce": True}, rules={"defence_scale": 0.5}),
+    ),
+    (
+        game(spells={"z": {"target": "enemies", "retarget": False}}),
+        "spells.z.retarget",
+        game(spells={"z": {"target": "first_enemy", "retarget": False}}),
+    ),
+    (
+        passive({"like": "dot", "every_turns": 1, "params": {"damage": 5}}),
+        "statuses.x.every_turns",
+        passive({"like": "dot", "every_turns": 1, "every_ms": None, "params": {"damage": 5}}),
+    ),
     # Questions and filters
     (game({"damage": "b.has(hero)"}), f"{EFFECT}.damage", game({"damage": "b.is(hero)"})),
     (game({"damage": "b.is(stun)"}), f"{EFFECT}.damage", game({"damage": "b.is(fire)"}, elements=FIRE)),
@@ -187,6 +202,21 @@ CASES = [
     ),
     (game({"move": "buff", "onto": "target"}), EFFECT, game({"move": "buff", "onto": "self"})),
     # Units
+    (
+        applied({"add": {"mag": -5}}, {"damage": "a.mag"}, units={"mage": {"stats": STATS | {"mag": 5}}}),
+        "units.hero.stats.mag",
+        applied(
+            {"add": {"mag": 5}},
+            {"damage": "a.mag"},
+            apply={"to": "self"},
+            units={"mage": {"stats": STATS | {"mag": 5}}},
+        ),
+    ),
+    (
+        game(hero={"ai": [{"skill": "s", "if": "a.mag"}]}, units={"mage": {"stats": STATS | {"mag": 5}}}),
+        "units.hero.stats.mag",
+        game(hero={"ai": [{"skill": "s", "if": "b.mag"}]}, units={"mage": {"stats": STATS | {"mag": 5}}}),
+    ),
     (
         game({"damage": "a.mag"}, units={"mage": {"stats": STATS | {"mag": 5}}}),
         "units.hero.stats.mag",

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from battlesim.content import effects
 from battlesim.content.checking.constants import by_level, value_of
 from battlesim.content.checking.survey import Finding, Survey, labels_of
-from battlesim.content.checking.tree import Node
-from battlesim.content.definitions import Ai, AiRule, Passive, Skill, Trigger, Unit
+from battlesim.content.checking.tree import Node, walk
+from battlesim.content.definitions import Ai, AiRule, Passive, Skill, Status, Trigger, Unit
 from battlesim.content.fields import Means
 from battlesim.content.formula import Formula
 from battlesim.inputs.problems import Path, shown
@@ -31,13 +31,15 @@ class Loadouts:
         self._survey = survey
         self._game = survey.game
         self._reads: dict[Use, set[str]] = defaultdict(set)  # the stats of the unit that it reads
-        self._leads_to: dict[Use, set[Use]] = defaultdict(set)
+        self._adds: dict[Use, set[str]] = defaultdict(set)  # and those that it adds to
+        self._used_by: dict[Use, set[Use]] = defaultdict(set)
         self._chances: dict[Use, set[Formula]] = defaultdict(set)
-        self._summaries: dict[Use, tuple[set[str], set[str]]] = {}
-        self._added: dict[str, set[str]] = defaultdict(set)  # by status
+        self._stats = survey.content.names["stat"]
         self._summoned_with: dict[str, set[str]] = defaultdict(set)
         for node in survey.everything:
             self._note(node)
+        self._pass_to_users(self._reads)
+        self._pass_to_users(self._adds)
         self._interrupted = {q.label for q in survey.questions if q.how in ("skills", "targeting")} - {"all"}
         self._interrupted.update(*(status.swap for status in self._game.statuses.values()))
         counters = any(act.act == "basic" and node.path[1] != "counter" for node, act in survey.all(effects.Act))
@@ -62,17 +64,17 @@ class Loadouts:
     def _missing_stats(
         self, loadout: Loadout, stats: Mapping[str, float], uses: list[Use]
     ) -> Iterator[tuple[Path, str]]:
-        has = {*stats, *self._summoned_with.get(loadout.template, ())}.union(*(self._summary(use)[1] for use in uses))
+        has = {*stats, *self._summoned_with.get(loadout.template, ())}.union(*(self._adds[use] for use in uses))
         # A passive that everyone has may read a stat that only some have, as the rules' formulas do.
         everyones = {("passive", passive.status) for passive in (*loadout.shared, *self._game.rules.passives)}
-        for use in (use for use in uses if use not in everyones):
-            for stat in sorted(self._summary(use)[0] - has):
+        readers = [(f"the {use[0]} {shown(use[1])}", self._reads[use]) for use in uses if use not in everyones]
+        in_ai = (node.value for node in walk(Node(self._rules(loadout.unit.ai))) if isinstance(node.value, Formula))
+        readers += [("its AI", self._stats_in(formula, {"a"})) for formula in in_ai]
+        for reader, read in readers:
+            for stat in sorted(read - has):
                 has.add(stat)
                 fix = 'Give it to the unit, or give it a default under "stats".'
-                yield (
-                    ("stats", stat),
-                    f"the {use[0]} {shown(use[1])} reads this stat, which the unit lacks, so it is 0. {fix}",
-                )
+                yield ("stats", stat), f"{reader} reads this stat, which the unit lacks, so it is 0. {fix}"
 
     def _percentages(self, stats: Mapping[str, float], uses: list[Use]) -> Iterator[tuple[Path, str]]:
         """A little over 1 may be meant, to outweigh a debuff. `crit: 15` is not."""
@@ -102,11 +104,7 @@ class Loadouts:
                 pool = self._game.pools.get(name)
                 if pool is None or pool.max.constant is not None:
                     continue
-                read = [
-                    term
-                    for term in pool.max.term.walk()
-                    if term.kind == "field" and term.name in self._survey.content.names["stat"]
-                ]
+                read = [term for term in pool.max.term.walk() if term.kind == "field" and term.name in self._stats]
                 most = value_of(pool.max.term, {t.spell(): stats.get(t.name, 0) for t in read if t.name not in changed})
                 prices = [value_of(cost.term, known) for known in by_level(skill.params, cost)]
                 if most is not None and all(price is not None and price > most + 0.5 for price in prices):
@@ -155,55 +153,53 @@ class Loadouts:
     def _rules(self, ai: Ai | None) -> tuple[AiRule, ...]:
         return () if ai is None else ai.rules if ai.use is None else self._game.ais[ai.use]
 
-    def _summary(self, use: Use) -> tuple[set[str], set[str]]:
-        """The unit's stats that this and all it leads to read, and those that they may add to."""
-        if use not in self._summaries:
-            reached, waiting = {use}, [use]
-            while waiting:
-                new = self._leads_to.get(waiting.pop(), set()) - reached
-                reached |= new
-                waiting += new
-            reads = {stat for each in reached for stat in self._reads.get(each, ())}
-            self._summaries[use] = (
-                reads,
-                {stat for kind, id in reached if kind != "skill" for stat in self._added.get(id, ())},
-            )
-        return self._summaries[use]
-
     def _note(self, node: Node) -> None:
         value, section = node.value, node.path[0] if node.path else ""
         if isinstance(value, effects.Summon):
             self._summoned_with[value.summon].update(value.stats)
-        if section == "rules" and Means("chance") in node.notes:
+        elif section == "rules" and Means("chance") in node.notes:
             self._chances["rules", ""].add(value)
-        if section not in ("skills", "statuses") or not isinstance(value, Formula | effects.Apply | effects.Act):
-            return
-        id = str(node.path[1])
-        # Each use, and what formulas there call the unit. In a trigger, `a` is the bearer, who may be someone else.
-        callers = {("skill", id): {"a"}}
-        if section == "statuses":
-            applier = {"source"} if node.inside(Trigger) else {"a", "source"}
-            callers = {("passive", id): {"a", "source", "bearer"}, ("applied", id): applier}
-            if isinstance(value, Formula) and node.key == "add" and node.inside(effects.Effect) is None:
-                self._added[id].add(str(node.path[-1]))
-        for use, names in callers.items():
-            if isinstance(value, Formula):
-                fields = {
-                    term.name.removeprefix("base.")
-                    for term in value.term.walk()
-                    if term.kind == "field" and term.who in names
-                }
-                self._reads[use].update(name for name in fields if name in self._survey.content.names["stat"])
-                if Means("chance") in node.notes:
-                    self._chances[use].add(value)
-            elif "a" in names and isinstance(value, effects.Apply):
-                self._leads_to[use].add(("applied", value.apply))
-                if use[0] == "skill" and (value.to or self._game.skills[id].target).from_ == ("self",):
-                    status = self._game.statuses[value.apply]  # it is the unit's own, like a passive
-                    forms = (("skill", skill) for skill in (*(status.skills or ()), *status.swap.values()))
-                    self._leads_to[use].update([("passive", value.apply), *forms])
-            elif "a" in names and isinstance(value, effects.Act) and value.by.from_ == ("self",):
-                self._leads_to[use].add(("skill", value.act))
+        elif isinstance(value, Status):
+            for skill in (*(value.skills or ()), *value.swap.values()):
+                self._used_by["skill", skill].add(("passive", str(node.path[1])))
+        elif section in ("skills", "statuses") and isinstance(value, Formula | effects.Apply | effects.Act):
+            id = str(node.path[1])
+            if section == "skills":
+                self._note_use(node, ("skill", id), {"a"})
+            else:
+                self._note_use(node, ("passive", id), {"a", "source", "bearer"})
+                # In a trigger, `a` is the bearer, who may not be the unit that applied the status.
+                self._note_use(node, ("applied", id), {"source"} if node.inside(Trigger) else {"a", "source"})
+
+    def _note_use(self, node: Node, use: Use, names: set[str]) -> None:
+        """`names` are what formulas there call the unit."""
+        value = node.value
+        if isinstance(value, Formula):
+            self._reads[use].update(self._stats_in(value, names))
+            if Means("chance") in node.notes:
+                self._chances[use].add(value)
+            if use[0] == "passive" and node.key == "add" and node.inside(effects.Effect) is None:
+                self._adds[use].add(str(node.path[-1]))
+        elif "a" in names and isinstance(value, effects.Apply):
+            target = value.to or (self._game.skills[use[1]].target if use[0] == "skill" else None)
+            # A status that a unit puts on itself is its own, like a passive.
+            self._used_by["passive" if target and target.from_ == ("self",) else "applied", value.apply].add(use)
+        elif "a" in names and isinstance(value, effects.Act) and value.by.from_ == ("self",):
+            self._used_by["skill", value.act].add(use)
+
+    def _stats_in(self, formula: Formula, names: set[str]) -> set[str]:
+        fields = (term for term in formula.term.walk() if term.kind == "field" and term.who in names)
+        return {name for term in fields if (name := term.name.removeprefix("base.")) in self._stats}
+
+    def _pass_to_users(self, stats: dict[Use, set[str]]) -> None:
+        """Give each use the stats of all that it leads to."""
+        waiting = [(use, stat) for use, own in stats.items() for stat in own]
+        while waiting:
+            use, stat = waiting.pop()
+            for user in self._used_by.get(use, ()):
+                if stat not in stats[user]:
+                    stats[user].add(stat)
+                    waiting.append((user, stat))
 
 
 def _is_free(skill: Skill) -> bool:

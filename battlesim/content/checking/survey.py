@@ -9,6 +9,7 @@ from battlesim.content.checking.tree import Node, walk
 from battlesim.content.definitions import AiRule, Blocks, Modifier, Passive, Skill, Spell, Status
 from battlesim.content.formula import Formula
 from battlesim.content.load import Content
+from battlesim.content.selectors import Selector
 from battlesim.inputs.problems import Path
 
 T = TypeVar("T")
@@ -61,6 +62,10 @@ class Survey:
             }
             for id, each in game.statuses.items()
         }
+        kinds = ("duration_ms", "turns", "charges")
+        self._given = {
+            (apply.apply, kind) for _, apply in self.all(effects.Apply) for kind in kinds if getattr(apply, kind)
+        }
         self.lengthens_charges = any(change.charges for _, change in self.all(effects.Lengthen))
         self.acted = {act.act for _, act in self.all(effects.Act)}
         # The skills that something gives other targets than their own.
@@ -79,6 +84,10 @@ class Survey:
         named = any((how, label) in self._asked for how in hows for label in labels)
         return named or any((how, id) in self._asked_of_itself for how in hows)
 
+    def takes_one(self, selector: Selector) -> bool:
+        rules = (selector, self.game.targets.get(selector.from_[0]) if len(selector.from_) == 1 else None)
+        return any(rule and rule.take and rule.take.constant == 1 for rule in rules)
+
     def only_passive(self, id: str) -> bool:
         return id in self.passives and not self.applied.get(id)
 
@@ -90,8 +99,7 @@ class Survey:
 
     def can_have(self, id: str, *kinds: str) -> bool:
         """Whether the status can have a `duration_ms`, `turns` or `charges`."""
-        givers = [self.game.statuses[id], *self.durations(id)]
-        return any(getattr(giver, kind) is not None for giver in givers for kind in kinds)
+        return any((id, kind) in self._given or getattr(self.game.statuses[id], kind) for kind in kinds)
 
     def _is_own(self, path: Path) -> bool:
         section = getattr(self.content.own, str(path[0])) if len(path) > 1 else None

@@ -8,7 +8,7 @@ from battlesim.content.checking.constants import by_level, constant_of, outcomes
 from battlesim.content.checking.parameters import params_around
 from battlesim.content.checking.survey import Finding, Survey
 from battlesim.content.checking.tree import Node, walk
-from battlesim.content.definitions import Modifier, Passive, Pool, Rules, Skill, Status, Trigger
+from battlesim.content.definitions import Modifier, Passive, Pool, Rules, Skill, Spell, Status, Trigger
 from battlesim.content.fields import Means
 from battlesim.content.formula import Formula
 from battlesim.content.selectors import Selector
@@ -36,6 +36,12 @@ def _unused(survey: Survey, node: Node) -> Unused:
             yield from _application(survey, value)
         case Skill():
             yield from _skill(survey, value)
+        case Spell(retarget=False) if not survey.takes_one(value.target):
+            yield "retarget", "has no effect, because only a spell that takes one unit can be aimed."
+        case effects.Damage(pierce=True) if survey.game.rules.defence_scale.constant == 1:
+            # A status may be written for any game, as the templates are.
+            if node.path[0] != "statuses":
+                yield "pierce", 'has no effect, because it skips only the rules\' "defence_scale", and there is none.'
         case Rules():
             yield from _rules(survey, value)
         case Formula():
@@ -78,7 +84,7 @@ def _stacking(survey: Survey, id: str, status: Status) -> Unused:
         and not (status.add or status.scale or status.modifiers or status.absorb)
     ):
         formulas = (node.value for node in walk(Node(status)) if isinstance(node.value, Formula))
-        reads_stacks = any(term.name == "stacks" for formula in formulas for term in formula.term.walk())
+        reads_stacks = any(term.name in ("stacks", "event.new") for formula in formulas for term in formula.term.walk())
         if not reads_stacks and not survey.is_asked(id, "stacks", "restack"):
             yield "stacking", 'nothing reads its stacks, and it ticks once however many it has. Multiply by "stacks".'
 
@@ -95,6 +101,9 @@ def _timing(survey: Survey, id: str, status: Status) -> Unused:
             never_ticks.append(all(duration is not None and duration < interval for duration in durations))
             if not status.tick:
                 yield every, 'has no effect, because the status has no "tick".'
+    written = survey.content.written.get("statuses", {}).get(id, {})
+    if status.every_ms and status.every_turns and "every_turns" in written and "every_ms" not in written:
+        yield "every_turns", 'does not replace the "every_ms" that "like" copies, so both tick. Add `every_ms: null`.'
     lasts_longer = id in survey.passives or status.stacking == "extend" or survey.is_asked(id, "lengthen", "tick")
     if status.tick and all(never_ticks) and not lasts_longer:
         yield (

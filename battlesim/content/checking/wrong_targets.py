@@ -92,10 +92,7 @@ def _other_party_is_another_unit(trigger: Trigger) -> bool:
 def _is_single(survey: Survey, node: Node) -> bool:
     """Whether the effect stands directly in a skill or spell that takes one unit."""
     ability = node.owner and node.owner.value
-    if not isinstance(ability, Skill | Spell) or len(ability.target.from_) > 1:
-        return False
-    rules = (ability.target, survey.game.targets.get(ability.target.from_[0]))
-    return any(rule and rule.take and rule.take.constant == 1 for rule in rules)
+    return isinstance(ability, Skill | Spell) and survey.takes_one(ability.target)
 
 
 def _reads_b(node: Node) -> bool:
