@@ -45,7 +45,7 @@ class Content:
         return f"<Content {self.fingerprint}: {len(self.game.units)} units, {len(self.game.skills)} skills>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return load_stored_content, (self.to_data(), self.extensions.given)
+        return _unpickled, (self.to_data(), self.extensions.given, self.parameters.required)
 
     def to_data(self) -> dict[str, Any]:
         """The game as one JSON-safe mapping, which loads with the same fingerprint."""
@@ -63,6 +63,14 @@ def load_content(source: Source | None = None, *, extensions: Iterable[Extension
 def load_stored_content(source: Source, extensions: Iterable[Extension | str]) -> Content:
     """Load a game that is already in use, without the checks that have been added since its release."""
     return _load(source, gather(extensions), stored=True)
+
+
+def _unpickled(
+    data: dict[str, Any], extensions: tuple[Extension | str, ...], required: dict[str, list[str]]
+) -> Content:
+    content = load_stored_content(data, extensions)
+    content.parameters.required = required  # `like` is not in the data, and a worker must refuse the same requests
+    return content
 
 
 def _load(source: Source, gathered: Extensions, stored: bool) -> Content:

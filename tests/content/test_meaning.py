@@ -140,6 +140,12 @@ def test_a_request_is_refused_for_the_same_errors_and_a_record_or_a_save_is_not(
     assert live.result.replay == result.replay
 
 
+def test_a_worker_s_copy_of_the_content_refuses_the_same_requests():
+    content = pickle.loads(pickle.dumps(bs.load_content(game(statuses={"ward": {"like": "shield"}}))))
+    with pytest.raises(bs.RequestError, match="needs its parameter"):
+        bs.resolve_battle(content, request({"passives": ["ward"]}))
+
+
 def test_a_database_opens_with_content_and_a_request_that_would_now_be_refused(tmp_path):
     old = load_stored_content(game({"damage": "(a.atk - 40) || 1"}, {"apply": "dot"}), ())
     record = request({"passives": ["shield"]}, fingerprint=old.fingerprint, rules_version=1)

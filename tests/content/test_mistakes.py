@@ -156,9 +156,9 @@ CASES = [
         game(spells={"z": {"target": "first_enemy", "retarget": False}}),
     ),
     (
-        passive({"like": "dot", "every_turns": 1, "params": {"damage": 5}}),
+        applied({"like": "dot", "every_turns": 1, "params": {"damage": 5}}),
         "statuses.x.every_turns",
-        passive({"like": "dot", "every_turns": 1, "every_ms": None, "params": {"damage": 5}}),
+        applied({"like": "dot", "every_turns": 1, "every_ms": None, "params": {"damage": 5}}),
     ),
     # Questions and filters
     (game({"damage": "b.has(hero)"}), f"{EFFECT}.damage", game({"damage": "b.is(hero)"})),
