@@ -156,7 +156,7 @@ def test_a_database_opens_with_content_and_a_request_that_would_now_be_refused(t
 
     async def finish(id):
         async with BattleServer(bs.load_content(), tmp_path / "battles.db", workers=1) as app:
-            await (await app.start()).played_out(id)
+            await (await app.start()).finish(id)
 
     asyncio.run(finish(asyncio.run(open_battle())))
     with contextlib.closing(sqlite3.connect(tmp_path / "battles.db")) as database:
