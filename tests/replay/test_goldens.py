@@ -11,7 +11,7 @@ from battlesim.replay.events import BY_TAG
 FOLDER = Path(__file__).parents[2] / "replays"
 CURRENT = sorted(FOLDER.glob(f"v{bs.RULES_VERSION}/*.replay"))
 EARLIER = sorted(set(FOLDER.glob("v*/*.replay")) - set(CURRENT))
-CORRECTED = set()  # the earlier goldens whose fights meet a correction
+CORRECTED = {"v1/waves"}  # its fight meets a correction: lifesteal now comes before reflected damage
 
 
 def name(path):
