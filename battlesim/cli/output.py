@@ -1,6 +1,8 @@
 """What the commands print, and the options that they share."""
 
+import io
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -19,3 +21,10 @@ ExtensionPaths = Annotated[
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_file(text: str) -> None:
+    """Print what will be saved as a file, in UTF-8. Windows would use its code page, which lacks most letters."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    print(text.replace("\r\n", "\n"), end="")

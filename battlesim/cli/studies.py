@@ -1,7 +1,5 @@
 """What the commands that run many fights share: their options, their workers and their output."""
 
-import io
-import sys
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import attrs
 import typer
 
-from battlesim.cli.output import print_json
+from battlesim.cli.output import print_file, print_json
 from battlesim.errors import RequestError
 from battlesim.inputs.guard import declare_outputs
 from battlesim.inputs.problems import printable
@@ -70,9 +68,7 @@ class Outputs:
                 report.save(self.page)
         finally:
             if self.csv == _PRINT:
-                if isinstance(sys.stdout, io.TextIOWrapper):
-                    sys.stdout.reconfigure(encoding="utf-8")  # it is data, whatever the locale
-                print(csv_text(rows).replace("\r\n", "\n"), end="")
+                print_file(csv_text(rows))
             elif self.as_json:
                 print_json(result.to_data())
             else:

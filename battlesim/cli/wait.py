@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from battlesim.cli import typed
-from battlesim.cli.output import AsJson, ExtensionPaths, print_json
+from battlesim.cli.output import AsJson, ExtensionPaths, print_file, print_json
 from battlesim.cli.progress import progress_display
 from battlesim.errors import ExtensionError, RequestError
 from battlesim.inputs.guard import declare_outputs
@@ -45,7 +45,7 @@ def run(
     from battlesim.matchmaking import charts, loading, report, results
 
     if example:
-        print(Path(loading.BUILT_IN).read_text(encoding="utf-8"), end="")
+        print_file(Path(loading.BUILT_IN).read_text(encoding="utf-8"))
         return
     prints_csv = csv == Path("-")
     if p95 is not None and online is not None:
@@ -73,7 +73,7 @@ def run(
             waits = [matchmaking.estimate_wait(loaded, **options)]
 
     if prints_csv:
-        print(csv_text(report.csv_rows(waits)).replace("\r\n", "\n"), end="")
+        print_file(csv_text(report.csv_rows(waits)))
     elif needed:
         print_json(needed.to_data()) if as_json else print(report.needed_text(needed))
     elif len(waits) == 1:

@@ -1,7 +1,9 @@
 import csv
 import io
 import json
+import os
 import re
+import subprocess
 import sys
 from xml.etree import ElementTree
 
@@ -105,3 +107,10 @@ def test_a_terminal_sees_progress_and_a_log_is_spared_it(capsys, monkeypatch):
         report(3, 8, "[red] online")
     out, err = capsys.readouterr()
     assert (out, "[red] online" in err, "3/8" in err) == ("", True, True)
+
+
+def test_printed_csv_is_utf_8_under_a_windows_code_page(tmp_path):
+    (tmp_path / "queue.yaml").write_text(QUEUE.replace("eu:", "华东:"), encoding="utf-8")
+    command = [sys.executable, "-m", "battlesim", "wait", tmp_path / "queue.yaml", "--csv", "-"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
+    assert "华东".encode() in done.stdout
