@@ -53,16 +53,12 @@ class _Neutral:
             attrs.evolve(
                 part,
                 keyframe=attrs.evolve(part.keyframe, units=tuple(map(self._unit, part.keyframe.units))),
-                events=[self._event(event) for event in part.events if not self._reveals(event)],
+                events=list(map(self._event, part.events)),
             )
             for part in replay.segments
         ]
         outcome = replay.outcome and attrs.evolve(replay.outcome, checksum="")
         return Replay(header, segments, [event for part in segments for event in part.events], [], outcome)
-
-    def _reveals(self, event: events.Event) -> bool:
-        """Whether the event only says that a hidden status did not land."""
-        return isinstance(event, events.Avoid) and event.status in self._hidden
 
     def _event(self, event: events.Event) -> events.Event:
         match event:

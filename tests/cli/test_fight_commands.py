@@ -96,3 +96,15 @@ def test_a_record_resolves_on_its_game_whatever_the_checks_now_say(command):
     code, _, notes = command("fight record.json --content game.json -o fight.replay")
     assert code == 0 and "the rules changed" in notes
     assert command("verify record.json fight.replay --content game.json")[0] == 0
+
+
+def test_the_commands_take_replays_of_earlier_rules(command):
+    shutil.copytree(Path(__file__).parents[1] / "stored" / "0.1.0", "old")
+    for line in (
+        "verify old/{0}.record.json old/{0}.replay",
+        "show old/{0}.replay --explain --record old/{0}.record.json",
+        "view old/{0}.replay --record old/{0}.record.json -o {0}.html",
+    ):
+        assert command(line.format("hidden") + " --content old/game.yaml")[0] == 0
+        code, *printed = command(line.format("later") + " --content old/game.yaml")
+        assert code != 0 and "the rules changed" in "".join(printed) and "part at event" in "".join(printed)

@@ -20,6 +20,13 @@ def report(files, times, live=False):
     return json.loads(node(REPORT, input=json.dumps({"files": list(map(str, files)), "times": times, "live": live})))
 
 
+def written(frames, folder):
+    files = [folder / f"{place}.frame" for place in range(len(frames))]
+    for file, frame in zip(files, frames, strict=True):
+        file.write_bytes(frame)
+    return files
+
+
 def plain(value):
     """Either language's value as JSON data, less the `index` that JavaScript adds to an event."""
     if attrs.has(type(value)):
@@ -81,13 +88,42 @@ def test_live_frames_give_pythons_state(tmp_path):
         frames.append(segment.data)
         if spells and not segment.final:
             frames.append(battle.cast(side=0, spell=spells.pop(), at_ms=segment.start_ms + 400).frame)
-    files = [tmp_path / f"{place}.frame" for place in range(len(frames))]
-    for file, frame in zip(files, frames, strict=True):
-        file.write_bytes(frame)
     replay = bs.read_frames(frames)
     times = sorted({*telling_times(replay), *(cast.at_ms + step for cast in replay.announcements for step in (-1, 0))})
     assert len(replay.announcements) > 1
-    assert_agree(report(files, times, live=True), replay, times)
+    assert_agree(report(written(frames, tmp_path), times, live=True), replay, times)
+
+
+def test_gone_units_and_late_definitions_give_the_stored_state_however_a_time_is_reached(tmp_path):
+    """Each wave's imp dies of the hero's blow, and leaves a poison that ticks on. A hidden trap summons a wolf."""
+    game = {
+        "statuses": {
+            "venom": {"like": "dot", "params": {"damage": 1}},
+            "spite": {"triggers": [{"on": "after_damage", "effects": [{"apply": "lasting", "to": "first_enemy"}]}]},
+            "lasting": {"like": "venom", "survives_wave": True},
+            "trap": {"hidden": True, "triggers": [{"on": "after_damage", "effects": [{"summon": "wolf"}]}]},
+        },
+        "skills": {"hit": {"target": "first_enemy", "effects": [{"damage": 10}]}},
+        "units": {
+            "hero": {"stats": {"max_hp": 100, "speed": 100}, "skills": ["hit"], "passives": ["trap"]},
+            "imp": {"stats": {"max_hp": 20, "speed": 0}, "passives": ["spite"]},
+            "wolf": {"stats": {"max_hp": 1, "speed": 0}},
+        },
+    }
+    imps = [{"template": "imp"}]
+    request = {"seed": 1, "teams": [{"units": [{"template": "hero"}]}, {"units": imps, "waves": [imps] * 2}]}
+    battle = LiveBattle(bs.load_content(game), request, segment_ms=700)
+    battle.finish()
+    frames = battle.catch_up()
+    replay, stored = bs.read_frames(frames), bs.read_replay(battle.result.replay)
+    assert b"wolf" not in battle.header and replay.header == stored.header
+    listed = [{unit.id for unit in part.keyframe.units} for part in replay.segments]
+    assert any(e.kind == "tick" and e.actor not in listed[e.t // 700] for e in replay.events)
+    times = telling_times(replay)
+    assert [replay.state_at(t) for t in times] == [stored.state_at(t) for t in times]
+    assert_agree(report(written(frames, tmp_path), times, live=True), replay, times)
+    for start in range(2, len(frames) - 1):  # and a client can join anywhere
+        assert bs.read_frames([frames[0], *frames[start:]]).outcome == replay.outcome
 
 
 def from_the_future(data):

@@ -34,6 +34,7 @@ def test_a_golden_of_earlier_rules_is_the_same_fight_unless_it_was_corrected(pat
     checked = bs.verify(*sources(path), path)
     assert checked.rules_changed
     assert checked.matches == (name(path) not in CORRECTED), checked.lines
+    assert checked.matches == (checked.result.replay == path.read_bytes())
 
 
 def test_the_goldens_show_every_kind_of_event_and_a_limit():

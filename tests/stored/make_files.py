@@ -45,7 +45,8 @@ def write_save(name):
         live.advance()
     assert live.cast(0, "spark", live.simulated_ms - 500, key="late").accepted
     (FOLDER / f"{name}.saved").write_bytes(live.save())
-    (FOLDER / f"{name}.sent").write_bytes(b"".join(live.catch_up()))
+    if name == "plain":
+        (FOLDER / "plain.sent").write_bytes(b"".join(live.catch_up()))
 
 
 def play(server, name):

@@ -152,6 +152,7 @@ export class Viewer {
   }
 
   #draw(now) {
+    if (this.replay.revision > 0) return; // it was cleared, and the live page is loading again
     const elapsed_ms = Math.min(now - (this.#drawnAt ?? now), LONGEST_FRAME_MS);
     const { player } = this;
     if (this.live) this.live();
