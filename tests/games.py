@@ -2,11 +2,11 @@
 
 from hypothesis import strategies as st
 
-from battlesim.content import words
+from battlesim.content import keywords
 from battlesim.content.checking.events import EVENT_FIELDS, UNCAUSED
 
 STATUSES = ["s0", "s1", "s2", "s3", "s4"]
-TEMPLATES = list(words.TEMPLATES)
+TEMPLATES = list(keywords.TEMPLATES)
 SKILLS = ["k0", "k1", "k2", "k3", "k4"]
 UNITS = ["u0", "u1", "u2"]
 WHOSE = ["self", "allies", "other_allies", "enemies", "anyone"]
@@ -37,7 +37,7 @@ class Inventor:
     def reading(self, offers):
         units = ["b", "target"] + ["a", "a", "summoner"] * ("actor" in offers) + ["source"] * ("status" in offers)
         who = self.pick(units + ["event.source", "event.target"] * ("event" in offers))
-        fields = ["atk", "def", "speed", "max_hp", "base.atk", "mana", "max.mana", "morale", *words.UNIT_FIELDS]
+        fields = ["atk", "def", "speed", "max_hp", "base.atk", "mana", "max.mana", "morale", *keywords.UNIT_FIELDS]
         questions = [
             "has(buff)",
             "stacks(s0)",
@@ -49,7 +49,7 @@ class Inventor:
         ]
         choices = [f"{who}.{self.pick(fields)}"] * 4 + [f"{who}.{self.pick(questions)}", str(self.number(0, 60))]
         choices += [self.pick(["turn", "wave", "level", "p.x", "count(enemies)", "highest(allies, b.atk)"])]
-        for hook in sorted(offers.intersection(words.HOOKS)):
+        for hook in sorted(offers.intersection(keywords.HOOKS)):
             choices += [f"event.{self.pick(EVENT_FIELDS[hook])}"] if hook in EVENT_FIELDS else []
             choices += [f"event.has({'extra_turn' if hook in UNCAUSED else 'fire'})"]
         return self.pick(choices + ["roll(1, 40)"] * ("dice" in offers) + ["stacks"] * ("status" in offers))
@@ -65,7 +65,7 @@ class Inventor:
 
     def selector(self, offers):
         names = (
-            [*NAMED, *words.GROUPS[:-1]]
+            [*NAMED, *keywords.GROUPS[:-1]]
             + ["self"] * 4 * ("actor" in offers)
             + ["bearer", "source"] * ("status" in offers)
         )
@@ -85,7 +85,7 @@ class Inventor:
         made = self.several(lambda: self.effect(offers, depth), 3)
         if self.dice.random() < 0.15 and not made[0].keys() & {"alter", "cue", "then", "repeat", "pick", "each"}:
             made[0]["as"] = "first"
-            fields = words.RESULT_FIELDS if "damage" in made[0] else ("count", "landed")
+            fields = keywords.RESULT_FIELDS if "damage" in made[0] else ("count", "landed")
             made.append({"heal": f"first.{self.pick(fields)}", "to": "weakest_ally"})
         return made
 
@@ -140,17 +140,19 @@ class Inventor:
                 lambda: {"each": selector(), "effects": inner()},
             ]
         changes = {"amount": formula, "target": selector, "crit": True, "cancel": True, "tags": ["burn"]}
-        for hook in sorted(offers & words.ALTERABLE.keys()):
-            change = self.pick(words.ALTERABLE[hook])
+        for hook in sorted(offers & keywords.ALTERABLE.keys()):
+            change = self.pick(keywords.ALTERABLE[hook])
             makers += [lambda key=change: {"alter": self.some(1, **{key: changes[key]})}] * 12
         effect = self.pick(makers)()
         common = self.some(0.2, if_=lambda: self.condition(offers), chance=0.5)
         return (common if "each" in effect else common | self.some(0.35, to=selector)) | effect
 
     def trigger(self):
-        hook = self.pick(words.HOOKS)
+        hook = self.pick(keywords.HOOKS)
         offers = {"actor", "status", "dice", "event", hook}
-        whose = {} if hook in words.HOOKS_OF_ALL else self.some(0.3, source=self.pick(WHOSE), target=self.pick(WHOSE))
+        whose = (
+            {} if hook in keywords.HOOKS_OF_ALL else self.some(0.3, source=self.pick(WHOSE), target=self.pick(WHOSE))
+        )
         if hook in ("turn_start", "turn_end", "after_summon") and len(whose) == 2:
             del whose["target"]  # its two parties are on one side
         limit = {self.pick(["per_action", "per_turn", "per_battle", "cooldown_ms"]): self.number(1, 3)}

@@ -31,7 +31,7 @@ class Blow:
         self.crit_chance: Node | None = None
         self.pierces = False
         self.bypasses_shields = False
-        self.credit: i64 = -1  # one of `content.words.UNITS`, if the effect names one
+        self.credit: i64 = -1  # one of `content.keywords.UNITS`, if the effect names one
 
 
 def strike(scope: Scope, blow: Blow, target: Unit) -> None:

@@ -13,7 +13,7 @@ from battlesim.combat.result import BattleResult
 from battlesim.combat.scope import Happening, Scope
 from battlesim.combat.selectors import unit_named
 from battlesim.combat.stats import stat_of
-from battlesim.content import words
+from battlesim.content import keywords
 from battlesim.content.formula import Formula, Term
 from battlesim.content.load import Content
 from battlesim.content.request import Request
@@ -128,7 +128,7 @@ class Tracer:
 
     def _parts(self, scope: Scope, term: Term) -> Iterator[str]:
         stat = self._compiler.book.stats.get(term.name) if term.kind == "field" else None
-        unit = None if stat is None else unit_named(words.UNITS.index(term.who), scope)
+        unit = None if stat is None else unit_named(keywords.UNITS.index(term.who), scope)
         if unit is None or stat is None or unit.number <= 0:
             return
         boosts = [boost for boost in (*unit.boosts, *scope.fight.auras) if boost.rule.stat == stat]
@@ -165,7 +165,7 @@ def _readings(term: Term) -> Iterator[Term]:
         yield term
     elif term.kind == "call" and term.who:
         calls = (inner.name for inner in term.walk() if inner.kind == "call")
-        if all(name != "roll" and (name in words.FUNCTIONS or name in words.AGGREGATES) for name in calls):
+        if all(name != "roll" and (name in keywords.FUNCTIONS or name in keywords.AGGREGATES) for name in calls):
             yield term
     else:
         for argument in term.arguments:

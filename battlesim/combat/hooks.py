@@ -1,4 +1,4 @@
-"""The moments that a trigger can watch, numbered as in `content.words.HOOKS`."""
+"""The moments that a trigger can watch, numbered as in `content.keywords.HOOKS`."""
 
 from typing import Final
 

@@ -16,7 +16,7 @@ from battlesim.combat.selectors import Group, unit_named
 from battlesim.combat.stats import max_hp_of, stat_of
 from battlesim.combat.unit import Unit
 
-# Places in `content.words.AGGREGATES`. The one left is `lowest`.
+# Places in `content.keywords.AGGREGATES`. The one left is `lowest`.
 COUNT: Final = 0
 SUM: Final = 1
 HIGHEST: Final = 2
@@ -37,7 +37,7 @@ class TargetStat(ActorStat):
 
 
 class OfUnit(Node):
-    """Reads one of `content.words.UNITS`, or 0 if there is none. On its own it is the unit's identity."""
+    """Reads one of `content.keywords.UNITS`, or 0 if there is none. On its own it is the unit's identity."""
 
     def __init__(self, who: int) -> None:
         Node.__init__(self)
@@ -76,7 +76,7 @@ class PoolLevel(OfUnit):
 
 
 class UnitField(OfUnit):
-    """One of `content.words.UNIT_FIELDS`, by its place there."""
+    """One of `content.keywords.UNIT_FIELDS`, by its place there."""
 
     def __init__(self, who: int, field: int) -> None:
         OfUnit.__init__(self, who)
@@ -167,7 +167,7 @@ class CooldownLeft(OfUnit):
 
 
 class Variable(Node):
-    """One of `content.words.VARIABLES`, by its place there."""
+    """One of `content.keywords.VARIABLES`, by its place there."""
 
     def __init__(self, index: int) -> None:
         Node.__init__(self)

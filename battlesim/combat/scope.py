@@ -70,7 +70,7 @@ class Happening:
         self.missed += other.missed
 
     def field(self, index: i64) -> float:
-        """By its place in `content.words.EVENT_FIELDS`."""
+        """By its place in `content.keywords.EVENT_FIELDS`."""
         if index == 0:
             return self.amount
         if index == 4:

@@ -14,7 +14,7 @@ from battlesim.combat.unit import Unit
 if TYPE_CHECKING:
     from battlesim.combat.fight import Fight
 
-# Places in `content.words.GROUPS`.
+# Places in `content.keywords.GROUPS`.
 ALLIES: Final = 0
 OTHER_ALLIES: Final = 1
 DEAD_ALLIES: Final = 2
@@ -35,7 +35,7 @@ AIMS_AT_ALLY: Final = 2
 
 
 def unit_named(who: int, scope: Scope) -> Unit | None:
-    """One of `content.words.UNITS`, by its place there."""
+    """One of `content.keywords.UNITS`, by its place there."""
     if who < 2:
         return scope.actor if who == 0 else scope.b
     if who < 4:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import attrs
 
 from battlesim import limits
-from battlesim.content import words
+from battlesim.content import keywords
 from battlesim.content.commanders import Commander
 from battlesim.content.effects import Effects
 from battlesim.content.fields import (
@@ -62,7 +62,7 @@ class TriggerLimit:
 
 @attrs.frozen(kw_only=True)
 class Trigger:
-    on: Annotated[str, checks.Choice(words.HOOKS)]
+    on: Annotated[str, checks.Choice(keywords.HOOKS)]
     source: Whose | None = None
     target: Whose | None = None
     if_: Condition | None = None
@@ -73,7 +73,7 @@ class Trigger:
     effects: Effects = ()
 
     def __attrs_post_init__(self) -> None:
-        if self.on in words.HOOKS_OF_ALL and (self.source or self.target):
+        if self.on in keywords.HOOKS_OF_ALL and (self.source or self.target):
             raise Invalid(f'{self.on} happens to everyone, so leave out "source" and "target"')
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 import attrs
 
-from battlesim.content import words
+from battlesim.content import keywords
 from battlesim.content.fields import (
     AnyFormula,
     Chance,
@@ -46,7 +46,7 @@ class Effect:
         if not strays or strays[0] in ("effects", "else"):
             raise Invalid('names no effect. To put several under one "if" or "chance", list them under "then".')
         name = strays[0] if isinstance(strays[0], str) else shown(strays[0])
-        if name in words.TEMPLATES:
+        if name in keywords.TEMPLATES:
             raise Invalid(f'"{name}" is a status. Write {{apply: {name}}}.', name)
         raise Invalid([Problem((name,), unknown("effect", name, VERBS))])
 

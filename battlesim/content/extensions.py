@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from battlesim.content import words
+from battlesim.content import keywords
 from battlesim.errors import ContentError
 from battlesim.inputs.problems import printable, shown
 
@@ -48,7 +48,7 @@ def gather(given: Iterable[Extension | str] | Extension | str) -> Extensions:
         ]
         for own, everyones in ((extension.effects, gathered.effects), (extension.functions, gathered.functions)):
             for name, function in own.items():
-                if name in everyones or name in words.FUNCTIONS or name in words.AGGREGATES:
+                if name in everyones or name in keywords.FUNCTIONS or name in keywords.AGGREGATES:
                     raise ContentError(f"extension {shown(extension.name)}: the name {shown(name)} is taken")
                 if not callable(function):
                     raise ContentError(f"extension {shown(extension.name)}: {shown(name)} is not callable")

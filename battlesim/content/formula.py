@@ -13,7 +13,7 @@ import cachetools
 import lark
 
 from battlesim import limits
-from battlesim.content import words
+from battlesim.content import keywords
 from battlesim.inputs.checks import Number, Text
 from battlesim.inputs.problems import Invalid, shown
 
@@ -153,7 +153,7 @@ def _refuse_text(*terms: Term) -> None:
 
 
 def _split_unit(name: str) -> tuple[str, str]:
-    for who in words.UNITS:
+    for who in keywords.UNITS:
         if name == who or name.startswith(f"{who}."):
             return who, name[len(who) + 1 :]
     return "", name
@@ -213,6 +213,6 @@ class _Builder(lark.Transformer[lark.Token, Term]):
             only = arguments[0]
             word = only.name.written if isinstance(only.name, _Respelled) else only.spell()
             return _branch("question", name, who, (only if only.kind == "quoted" else Term("quoted", word),))
-        if name in words.AGGREGATES and arguments:
+        if name in keywords.AGGREGATES and arguments:
             return _branch("call", name, arguments[0].spell(), arguments[1:])
         return _branch("call", name, "", arguments)

@@ -6,7 +6,7 @@ from typing import get_args
 from battlesim.content import effects, inheritance
 from battlesim.content.definitions import Game
 from battlesim.content.request import Request
-from battlesim.content.tables import TableFile
+from battlesim.content.spreadsheets.tables import TableFile
 from battlesim.errors import ContentError
 from battlesim.inputs.documents import read_document
 from battlesim.inputs.schema import Schema, SchemaBuilder, name_of

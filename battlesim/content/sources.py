@@ -6,8 +6,8 @@ from typing import Any
 
 from battlesim import limits
 from battlesim.content.definitions import Game
-from battlesim.content.stray_tables import stray_tables
-from battlesim.content.tables import Tables
+from battlesim.content.spreadsheets.tables import Tables
+from battlesim.content.spreadsheets.unlisted import unlisted_tables
 from battlesim.errors import ContentError
 from battlesim.inputs import tables
 from battlesim.inputs.documents import SUFFIXES, Document, Source, read_document
@@ -67,7 +67,7 @@ class Sources:
             merged.add(id, entry, self.homes["tables", id].name)
         merged.merge()
         if root is not None and not merged.faults and not self.unreadable:
-            merged.faults += stray_tables(files, root, self.data, merged)
+            merged.faults += unlisted_tables(files, root, self.data, merged)
         self._tables = merged
         self.faults += list(dict.fromkeys(merged.faults))[: limits.PROBLEMS_SHOWN]
         self.unreadable |= bool(merged.faults)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 import battlesim as bs
-from battlesim.content import words
+from battlesim.content import keywords
 from battlesim.content.checking.events import EVENT_FIELDS
 from battlesim.content.load import load_stored_content
 
@@ -23,13 +23,13 @@ def test_an_event_has_the_fields_that_the_checks_allow_and_no_others():
     seen = defaultdict(set)
 
     def see(battle, target, hook, **fields):
-        seen[words.HOOKS[int(hook)]].update(name for name, value in fields.items() if value)
+        seen[keywords.HOOKS[int(hook)]].update(name for name, value in fields.items() if value)
 
-    readings = {field: f"event.{field}" for field in words.EVENT_FIELDS}
+    readings = {field: f"event.{field}" for field in keywords.EVENT_FIELDS}
     triggers = [
         {"on": hook, "effects": [{"call": "see", "to": "everyone", "with": {"hook": number, **readings}}]}
-        | ({} if hook in words.HOOKS_OF_ALL else {"source": "anyone"})
-        for number, hook in enumerate(words.HOOKS)
+        | ({} if hook in keywords.HOOKS_OF_ALL else {"source": "anyone"})
+        for number, hook in enumerate(keywords.HOOKS)
     ]
     game = {
         "rules": {"crit_chance": 0.3, "hit_chance": 0.7, "miss_scale": 0.5, "time_limit_ms": 30_000},

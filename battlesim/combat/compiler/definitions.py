@@ -11,7 +11,7 @@ from battlesim.combat import rulebook
 from battlesim.combat.compiler.effects import EffectCompiler
 from battlesim.combat.rulebook import Ability, Entry, Rulebook
 from battlesim.content import definitions as spec
-from battlesim.content import effects, words
+from battlesim.content import effects, keywords
 from battlesim.content.formula import Term
 from battlesim.content.load import Content, built_in_templates
 from battlesim.replay import tags
@@ -211,11 +211,11 @@ class Compiler(EffectCompiler):
                 yield rule
 
     def _trigger(self, written: spec.Trigger, owner: Entry) -> rulebook.TriggerRule:
-        rule = rulebook.TriggerRule(words.HOOKS.index(written.on), self.effects(written.effects, owner))
+        rule = rulebook.TriggerRule(keywords.HOOKS.index(written.on), self.effects(written.effects, owner))
         source, target = written.source, written.target
-        if written.on not in words.HOOKS_OF_ALL:
+        if written.on not in keywords.HOOKS_OF_ALL:
             if source is None and target is None:
-                source, target = ("self", None) if written.on in words.HOOKS_OF_SOURCE else (None, "self")
+                source, target = ("self", None) if written.on in keywords.HOOKS_OF_SOURCE else (None, "self")
             rule.other = rulebook.THE_TARGET if target is None or source == "self" else rulebook.THE_SOURCE
         rule.source = _WHOSE.index(source or "anyone")
         rule.target = _WHOSE.index(target or "anyone")
@@ -257,7 +257,7 @@ def _spread_revives(entries: list[Entry]) -> None:
 def _is_constant(term: Term) -> bool:
     return (
         term.kind in ("number", "operator")
-        or (term.kind == "call" and term.name in words.FUNCTIONS)
+        or (term.kind == "call" and term.name in keywords.FUNCTIONS)
         or (term.kind == "variable" and (term.name in ("stacks", "level") or term.name.startswith("p.")))
     )
 

@@ -6,7 +6,7 @@ from battlesim.combat import nodes, readings, rulebook, selectors
 from battlesim.combat.extension_api import function_caller
 from battlesim.combat.nodes import Node
 from battlesim.combat.rulebook import Rulebook
-from battlesim.content import words
+from battlesim.content import keywords
 from battlesim.content.formula import Formula, Term
 from battlesim.content.load import Content
 from battlesim.content.selectors import Selector
@@ -55,7 +55,7 @@ class FormulaCompiler:
         if term.kind == "question":
             return self._question(term)
         if term.kind in ("unit", "field"):
-            return self._field(words.UNITS.index(term.who), term.name)
+            return self._field(keywords.UNITS.index(term.who), term.name)
         return self._operation(term, [self.term(argument) for argument in term.arguments])
 
     def selector(self, spec: Selector) -> selectors.Selector:
@@ -83,16 +83,16 @@ class FormulaCompiler:
         roots = {root for name in spec.from_ for root in (named[name].from_ if name in named else (name,))}
         made.reaches_dead = any(root.startswith("dead_") for root in roots)
         made.both_sides = len(groups) > 1 or "everyone" in roots or bool(inner and inner.both_sides)
-        made.takes_enemies = bool(takes_one or made.take_formula) and spec.of is None and roots <= words.ENEMY_GROUPS
+        made.takes_enemies = bool(takes_one or made.take_formula) and spec.of is None and roots <= keywords.ENEMY_GROUPS
         if takes_one and spec.of is None:
-            aim = "enemy" if roots <= words.ENEMY_GROUPS else "ally" if roots <= words.ALLY_GROUPS else "anyone"
+            aim = "enemy" if roots <= keywords.ENEMY_GROUPS else "ally" if roots <= keywords.ALLY_GROUPS else "anyone"
             made.aim = tags.AIMS.index(aim)
         return made
 
     def _group(self, name: str) -> selectors.Group:
-        if name in words.GROUPS:
-            return selectors.Related(words.GROUPS.index(name))
-        return selectors.Named(who(name)) if name in words.SINGLES else self.book.targets[name]
+        if name in keywords.GROUPS:
+            return selectors.Related(keywords.GROUPS.index(name))
+        return selectors.Named(who(name)) if name in keywords.SINGLES else self.book.targets[name]
 
     def _operation(self, term: Term, operands: list[Node]) -> Node:
         name = term.name
@@ -104,9 +104,9 @@ class FormulaCompiler:
             return nodes.Compare(operands[0], operands[1], nodes.COMPARISONS.index(name))
         if name in nodes.ROUNDINGS:
             return nodes.Function(operands[0], nodes.ROUNDINGS.index(name))
-        if name in words.AGGREGATES:
+        if name in keywords.AGGREGATES:
             inner = operands[0] if operands else nodes.Constant(1.0)
-            return readings.Aggregate(words.AGGREGATES.index(name), self._group(term.who), inner)
+            return readings.Aggregate(keywords.AGGREGATES.index(name), self._group(term.who), inner)
         if name == "?":
             return nodes.Choose(*operands)
         if name == "!":
@@ -133,13 +133,13 @@ class FormulaCompiler:
                 if layer == "base"
                 else readings.PoolLevel(unit, book.pools[inner], True)
             )
-        return readings.UnitField(unit, words.UNIT_FIELDS.index(name)) if name else readings.OfUnit(unit)
+        return readings.UnitField(unit, keywords.UNIT_FIELDS.index(name)) if name else readings.OfUnit(unit)
 
     def _question(self, term: Term) -> Node:
         label = term.arguments[0].name
         if term.who == "event":
             return readings.InExtraTurn() if label == "extra_turn" else readings.EventHas(label)
-        unit = words.UNITS.index(term.who)
+        unit = keywords.UNITS.index(term.who)
         if term.name == "is":
             return readings.Is(unit, label)
         if term.name in ("has", "stacks"):
@@ -150,7 +150,7 @@ class FormulaCompiler:
 
 
 def who(name: str) -> int:
-    return words.UNITS.index("a" if name == "self" else name)
+    return keywords.UNITS.index("a" if name == "self" else name)
 
 
 def _paired(pair: Callable[[Node, Node], Node], operands: list[Node]) -> Node:
@@ -164,7 +164,7 @@ def _variable(name: str) -> Node:
     if head == "p":
         return readings.Param(tail)
     if head == "event":
-        return readings.EventField(words.EVENT_FIELDS.index(tail))
-    if name in words.VARIABLES:
-        return readings.Variable(words.VARIABLES.index(name))
-    return readings.ResultField(head, words.EVENT_FIELDS.index(tail)) if tail else readings.Bound(name)
+        return readings.EventField(keywords.EVENT_FIELDS.index(tail))
+    if name in keywords.VARIABLES:
+        return readings.Variable(keywords.VARIABLES.index(name))
+    return readings.ResultField(head, keywords.EVENT_FIELDS.index(tail)) if tail else readings.Bound(name)

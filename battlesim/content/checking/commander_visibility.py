@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator
 
-from battlesim.content import effects, words
+from battlesim.content import effects, keywords
 from battlesim.content.checking.formula_context import Setting, faults_in
 from battlesim.content.checking.names import Vocabulary
 from battlesim.content.checking.tree import Node, walk
@@ -17,7 +17,7 @@ SPELL_QUESTIONS = ("ready", "cooldown_ms", "charges")
 _UNIT_QUESTIONS = ("has", "stacks", "is", "winding_up")
 _VARIABLES = ("time", "turn", "wave")
 _AROUND_B = ("adjacent", "same_row")
-_GROUPS = tuple(group for group in words.GROUPS if group not in ("event.targets", "other_allies"))
+_GROUPS = tuple(group for group in keywords.GROUPS if group not in ("event.targets", "other_allies"))
 _SETTING = Setting(frozenset({"actor"}))
 _ZERO = Term("number", "0")
 
@@ -81,7 +81,7 @@ class _Sight:
         if term.kind in ("unit", "field", "question"):
             faults += self._reading(term, has_b)
             return _ZERO
-        if term.kind == "variable" and term.name in words.VARIABLES and term.name not in _VARIABLES:
+        if term.kind == "variable" and term.name in keywords.VARIABLES and term.name not in _VARIABLES:
             faults.append(f"a commander has no {shown(term.name)}.")
             return _ZERO
         if term.kind == "call":
@@ -151,8 +151,10 @@ class _Sight:
     def _side_of(self, selector: Selector) -> str:
         named = self.game.targets
         roots = {root for name in selector.from_ for root in (named[name].from_ if name in named else (name,))}
-        return "an enemy" if roots <= words.ENEMY_GROUPS else "an ally" if roots <= words.ALLY_GROUPS else "anyone"
+        return (
+            "an enemy" if roots <= keywords.ENEMY_GROUPS else "an ally" if roots <= keywords.ALLY_GROUPS else "anyone"
+        )
 
 
 def _built_in(function: str) -> bool:
-    return function in words.FUNCTIONS or function in words.AGGREGATES
+    return function in keywords.FUNCTIONS or function in keywords.AGGREGATES

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from battlesim.content import effects, words
+from battlesim.content import effects, keywords
 from battlesim.content.checking.tree import Node, walk
 from battlesim.content.definitions import Trigger
 from battlesim.content.formula import Formula
@@ -16,11 +16,11 @@ _LEVELS = ("old", "new")
 # The fields that each event sets. A hook that is not here has none.
 EVENT_FIELDS: dict[str, tuple[str, ...]] = {
     "before_action": ("count",),
-    "after_action": words.RESULT_FIELDS,
+    "after_action": keywords.RESULT_FIELDS,
     "before_targeted": ("count",),
-    "after_targeted": words.RESULT_FIELDS,
+    "after_targeted": keywords.RESULT_FIELDS,
     "before_damage": ("amount", "crit", "missed"),
-    "after_damage": words.EVENT_FIELDS,
+    "after_damage": keywords.EVENT_FIELDS,
     "after_miss": ("amount", "missed"),
     "before_heal": ("amount",),
     "after_heal": (*_HP_GAINED, "overflow", *_LEVELS),
@@ -29,8 +29,8 @@ EVENT_FIELDS: dict[str, tuple[str, ...]] = {
     "status_end": ("amount",),
     "before_pool": ("amount", "delta", *_LEVELS),
     "after_pool": (*_HP_GAINED, "overflow", "killed", *_LEVELS),
-    "before_death": (*(field for field in words.RESULT_FIELDS if field != "killed"), "new"),
-    "after_death": (*words.RESULT_FIELDS, "new"),
+    "before_death": (*(field for field in keywords.RESULT_FIELDS if field != "killed"), "new"),
+    "after_death": (*keywords.RESULT_FIELDS, "new"),
     "after_revive": (*_HP_GAINED, *_LEVELS),
 }
 # The rules' formulas see a hit as far as it has been rolled.
@@ -42,8 +42,8 @@ _RULE_FIELDS: dict[str, tuple[str, ...]] = {
 }
 # Other effects give counts.
 _RESULT_FIELDS: dict[type, tuple[str, ...]] = {
-    effects.Damage: words.RESULT_FIELDS,
-    effects.Call: words.RESULT_FIELDS,
+    effects.Damage: keywords.RESULT_FIELDS,
+    effects.Call: keywords.RESULT_FIELDS,
     effects.Heal: (*_HP_GAINED, "overflow"),
     effects.Revive: _HP_GAINED,
     effects.Gauge: ("amount", "delta", *_COUNTS),
@@ -52,7 +52,7 @@ _RESULT_FIELDS: dict[type, tuple[str, ...]] = {
     **dict.fromkeys((effects.Branch, effects.Repeat, effects.Each, effects.Pick), ()),  # only what is in them
 }
 _TURNS = ("turn_start", "turn_end")
-UNCAUSED = (*words.HOOKS_OF_ALL, *_TURNS)  # no skill, spell or status is behind these
+UNCAUSED = (*keywords.HOOKS_OF_ALL, *_TURNS)  # no skill, spell or status is behind these
 _UNITS_OF = {"self": {"self"}, "other_allies": {"ally"}, "allies": {"self", "ally"}, "enemies": {"enemy"}}
 
 
@@ -83,7 +83,7 @@ def _readings(node: Node, results: dict[tuple[Path, str], set[str]]) -> Iterator
         if term.kind == "variable" and head == "event":
             yield from _event_field(field, hook_of(node), node.key)
         elif term.kind == "variable" and field and (node.path[:2], head) in results:
-            has = [name for name in words.RESULT_FIELDS if name in results[node.path[:2], head]]
+            has = [name for name in keywords.RESULT_FIELDS if name in results[node.path[:2], head]]
             if field not in has:
                 advice = f"Read one of: {', '.join(has)}." if has else 'Put "as" on an effect that changes something.'
                 yield f'{term.name} is always 0: the effect named "{head}" gives no "{field}". {advice}'
@@ -94,7 +94,7 @@ def _readings(node: Node, results: dict[tuple[Path, str], set[str]]) -> Iterator
 
 
 def _event_field(field: str, hook: str, rule: str) -> Iterator[str]:
-    has = EVENT_FIELDS.get(hook, ()) if hook else _RULE_FIELDS.get(rule, words.EVENT_FIELDS)
+    has = EVENT_FIELDS.get(hook, ()) if hook else _RULE_FIELDS.get(rule, keywords.EVENT_FIELDS)
     if field in has:
         return
     others = [other for other, fields in EVENT_FIELDS.items() if field in fields]

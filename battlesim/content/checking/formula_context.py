@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import attrs
 
-from battlesim.content import words
+from battlesim.content import keywords
 from battlesim.content.checking.names import Vocabulary
 from battlesim.content.formula import Term
 from battlesim.inputs.problems import shown, unknown
@@ -58,9 +58,9 @@ def faults_in(formula: Term, setting: Setting, names: Vocabulary) -> Iterator[st
 def _variable(name: str, setting: Setting, names: Vocabulary) -> Iterator[str]:
     head, _, tail = name.partition(".")
     if head in setting.bound:
-        if setting.bound[head] and tail not in words.RESULT_FIELDS:
+        if setting.bound[head] and tail not in keywords.RESULT_FIELDS:
             yield f"{shown(head)} is a result: read one of its fields, such as {head}.dealt. " + (
-                unknown("field", tail, words.RESULT_FIELDS) if tail else ""
+                unknown("field", tail, keywords.RESULT_FIELDS) if tail else ""
             )
         elif tail and not setting.bound[head]:
             yield f"{shown(head)} is a number and has no fields."
@@ -69,16 +69,16 @@ def _variable(name: str, setting: Setting, names: Vocabulary) -> Iterator[str]:
             yield unknown("parameter", tail, setting.params)
     elif head == "event" and tail:
         yield from setting.lacks(name)
-        if tail not in words.EVENT_FIELDS:
-            yield unknown("event field", tail, (*words.EVENT_FIELDS, "source", "target", "has"))
-    elif name in words.VARIABLES:
+        if tail not in keywords.EVENT_FIELDS:
+            yield unknown("event field", tail, (*keywords.EVENT_FIELDS, "source", "target", "has"))
+    elif name in keywords.VARIABLES:
         yield from setting.lacks(name)
-    elif name in names["stat"] or name in names["pool"] or name in words.UNIT_FIELDS:
+    elif name in names["stat"] or name in names["pool"] or name in keywords.UNIT_FIELDS:
         yield f"whose {shown(name)}? Write a.{name} for the actor's or b.{name} for the target's."
     elif head == "self":
         yield 'a formula calls the actor "a", not "self".'
     else:
-        yield unknown("value", head, (*words.VARIABLES, *words.UNITS, *setting.bound))
+        yield unknown("value", head, (*keywords.VARIABLES, *keywords.UNITS, *setting.bound))
 
 
 def _field(name: str, names: Vocabulary) -> Iterator[str]:
@@ -87,14 +87,14 @@ def _field(name: str, names: Vocabulary) -> Iterator[str]:
         kind = "stat" if layer == "base" else "pool"
         if inner not in names[kind]:
             yield unknown(kind, inner, names[kind])
-    elif name not in names["stat"] and name not in names["pool"] and name not in words.UNIT_FIELDS:
-        yield unknown("stat", name, (*names["stat"], *names["pool"], *words.UNIT_FIELDS))
+    elif name not in names["stat"] and name not in names["pool"] and name not in keywords.UNIT_FIELDS:
+        yield unknown("stat", name, (*names["stat"], *names["pool"], *keywords.UNIT_FIELDS))
 
 
 def _question(term: Term, names: Vocabulary) -> Iterator[str]:
     kind = "skill" if term.name.startswith("cooldown") else "tag"
-    if term.name not in words.UNIT_QUESTIONS:
-        yield unknown("question", term.name, words.UNIT_QUESTIONS)
+    if term.name not in keywords.UNIT_QUESTIONS:
+        yield unknown("question", term.name, keywords.UNIT_QUESTIONS)
     elif term.arguments[0].name not in names[kind]:
         yield unknown("id or tag" if kind == "tag" else kind, term.arguments[0].name, names[kind])
 
@@ -104,13 +104,13 @@ def _call(term: Term, setting: Setting, names: Vocabulary) -> Iterator[str]:
     count = len(term.arguments)
     if term.name not in names["function"]:
         yield unknown("function", term.name, names["function"])
-    elif term.name in words.AGGREGATES:
-        groups = (*words.GROUPS, "target")
+    elif term.name in keywords.AGGREGATES:
+        groups = (*keywords.GROUPS, "target")
         if term.who not in groups:
             yield unknown("group", term.who, groups)
         elif count > 1 or (count == 0 and term.name != "count"):
             yield f"{term.name} takes a group and one formula, as in {term.name}(allies, b.hp)."
-    elif term.name in words.FUNCTIONS:
-        fewest, most = words.FUNCTIONS[term.name]
+    elif term.name in keywords.FUNCTIONS:
+        fewest, most = keywords.FUNCTIONS[term.name]
         if not fewest <= count <= most:
             yield f"{term.name} takes {fewest if fewest == most else f'{fewest} to {most}'} values, not {count}."

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from battlesim.content import words
+from battlesim.content import keywords
 from battlesim.content.checking.tree import Node, walk
 from battlesim.content.definitions import Game
 from battlesim.content.extensions import Extensions
@@ -29,7 +29,7 @@ def vocabulary_of(game: Game, written: Vocabulary, extensions: Extensions) -> Vo
     names = {kind: {*written[kind], *getattr(game, section)} for kind, section in _SECTIONS.items()}
     declared = {name for node in walk(Node(game)) if Declares("tag") in node.notes for name in node.names}
     declared.update(game.elements)
-    tags = {*words.ENGINE_TAGS, *declared}
+    tags = {*keywords.ENGINE_TAGS, *declared}
     tags.update(*game.elements.values(), *(names[kind] for kind in _SECTIONS if kind != "ai"))
     return {
         **names,
@@ -41,10 +41,10 @@ def vocabulary_of(game: Game, written: Vocabulary, extensions: Extensions) -> Vo
         "skill filter": {*tags, "all", "event.skill"},
         "skill or basic": {*names["skill"], "basic", "event.skill"},
         "pool or hp": {*names["pool"], "hp"},
-        "single": words.SINGLES,
-        "group": {*words.SINGLES, *words.GROUPS, *written["target"], *game.targets},
+        "single": keywords.SINGLES,
+        "group": {*keywords.SINGLES, *keywords.GROUPS, *written["target"], *game.targets},
         "extension effect": extensions.effects,
-        "function": {*words.FUNCTIONS, *words.AGGREGATES, *extensions.functions},
+        "function": {*keywords.FUNCTIONS, *keywords.AGGREGATES, *extensions.functions},
     }
 
 

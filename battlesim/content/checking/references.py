@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from battlesim import limits
-from battlesim.content import definitions, effects, words
+from battlesim.content import definitions, effects, keywords
 from battlesim.content.checking.commander_visibility import commander_problems
 from battlesim.content.checking.formula_context import Setting, faults_in
 from battlesim.content.checking.names import Vocabulary
@@ -22,7 +22,7 @@ ACTING = Setting(frozenset({"actor", "dice"}))
 _WATCHING = Setting(frozenset({"actor"}))
 _READ_AT_ANY_TIME = ("add", "scale", "modifiers")
 _RULES_WITHOUT_EVENT = ("start_gauge", "timeout_score")
-_RESERVED = {*words.UNITS, *words.VARIABLES, "p", "event", "true", "false", "random", "self"}
+_RESERVED = {*keywords.UNITS, *keywords.VARIABLES, "p", "event", "true", "false", "random", "self"}
 _SITUATED = ("this", "event.skill")
 _KIND_WORDS = {
     "group": "target",
@@ -70,7 +70,7 @@ class Checker:
             return
         if name not in self.names[kind]:
             self._fault(path, unknown(_KIND_WORDS.get(kind, kind.partition(" or ")[0]), name, self.names[kind]))
-        elif (kind in ("group", "single") and name in (*words.SINGLES, *words.GROUPS)) or name in _SITUATED:
+        elif (kind in ("group", "single") and name in (*keywords.SINGLES, *keywords.GROUPS)) or name in _SITUATED:
             self.problems += [Problem(path, fault) for fault in setting.lacks(name)]
         elif kind == "group" and path[0] == "targets":
             self._fault(path, f"a named target is made from groups, not from the named target {shown(name)}.")
@@ -93,10 +93,10 @@ class Checker:
                 if status and name not in status.params and len(self.problems) <= limits.PROBLEMS_SOUGHT:
                     self._fault((*path, "with", name), unknown("parameter", name, status.params))
         if isinstance(value, effects.Alter):
-            allowed = words.ALTERABLE.get(setting.hook, ())
+            allowed = keywords.ALTERABLE.get(setting.hook, ())
             for key, field, default in data_fields(effects.Alteration):
                 if getattr(value.alter, field.name) != default and key not in allowed:
-                    hooks = ", ".join(hook for hook, keys in words.ALTERABLE.items() if key in keys)
+                    hooks = ", ".join(hook for hook, keys in keywords.ALTERABLE.items() if key in keys)
                     self._fault((*path, "alter", key), f"can be altered only in a trigger on {hooks}.")
         if isinstance(value, effects.Let):
             for name in value.let:
@@ -153,7 +153,7 @@ def problems_in(own: Game, game: Game, names: Vocabulary) -> list[Problem]:
         if id in names["stat"] or id in ("hp", "gauge"):
             problems.append(Problem(("pools", id), "a stat has this name. Give the pool another."))
     for id in own.targets:
-        if id in (*words.SINGLES, *words.GROUPS):
+        if id in (*keywords.SINGLES, *keywords.GROUPS):
             problems.append(Problem(("targets", id), "this is the name of a built-in group. Choose another."))
     for kind, most in (("stat", limits.STATS), ("pool", limits.POOLS)):
         if len(names[kind]) > most:

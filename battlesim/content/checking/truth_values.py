@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from battlesim.content import words
+from battlesim.content import keywords
 from battlesim.content.checking.parameters import params_around
 from battlesim.content.checking.tree import Node
 from battlesim.content.definitions import Game, Unit
@@ -69,7 +69,7 @@ class _Numbers:
         operands = term.arguments if term.name == "||" else term.arguments[1:]
         if term is node.value.term and Means("chance") in node.notes:  # there, every count above 0 is as good as 1
             operands = tuple(
-                part for part in operands if part.kind != "question" and part.name not in words.UNIT_FIELDS
+                part for part in operands if part.kind != "question" and part.name not in keywords.UNIT_FIELDS
             )
         return any(self._is_quantity(part, node, True) for part in operands)
 
@@ -96,5 +96,5 @@ class _Numbers:
                 self._is_quantity(part, node, follow_let) for part in (parts[1:] if name in ("?", "&&") else parts)
             )
         if term.kind == "call":
-            return name in words.FUNCTIONS or name in words.AGGREGATES  # a game's own function may be a question
+            return name in keywords.FUNCTIONS or name in keywords.AGGREGATES  # a game's own function may be a question
         return name not in (*_COMPARISONS, "!")

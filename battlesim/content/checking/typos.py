@@ -4,7 +4,7 @@ import difflib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from battlesim.content import words
+from battlesim.content import keywords
 from battlesim.content.checking.constants import parameters_in
 from battlesim.content.checking.survey import Finding, Survey
 from battlesim.content.fields import Declares
@@ -39,7 +39,7 @@ def tag_typos(survey: Survey) -> Iterator[Finding]:
     asked: dict[str, set[str]] = defaultdict(set)
     for question in survey.questions:
         asked[question.about].add(question.label)
-    in_use = elements.union(words.ENGINE_TAGS, *asked.values(), *_USUAL_TAGS.values())
+    in_use = elements.union(keywords.ENGINE_TAGS, *asked.values(), *_USUAL_TAGS.values())
     own_words = {question.label for question in survey.questions if question.about == "event"}
     spellings = {
         kind: Spellings({*asked[kind], *_USUAL_TAGS.get(kind, ()), *own_words})

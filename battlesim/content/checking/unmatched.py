@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from battlesim.content import effects, words
+from battlesim.content import effects, keywords
 from battlesim.content.checking.events import hook_of
 from battlesim.content.checking.survey import Finding, Question, Survey, questions_in
 from battlesim.content.checking.tree import Node
@@ -50,7 +50,7 @@ class Unmatched:
         ids = labels[question.about].get(label)
         if ids is None:
             if (question.about == "unit" and label in self._elements) or (
-                question.about == "skill" and label in words.ENGINE_TAGS
+                question.about == "skill" and label in keywords.ENGINE_TAGS
             ):
                 return ""
             return f"never matches, because no {question.about} has the id or tag {shown(label)}.{self._whose(label)}"
@@ -100,7 +100,7 @@ class Unmatched:
         found = next((kind for kind, labels in self._survey.labels.items() if label in labels), None)
         if label in self._elements:
             return " It is an element: ask b.is(...) about a unit's."
-        return f" It belongs to {_WHAT_IT_IS[found]}." if found and label not in words.ENGINE_TAGS else ""
+        return f" It belongs to {_WHAT_IT_IS[found]}." if found and label not in keywords.ENGINE_TAGS else ""
 
     def _event_of(self, question: Question) -> str:
         if question.how != "has":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from battlesim import limits
-from battlesim.content import effects, words
+from battlesim.content import effects, keywords
 from battlesim.content.checking.constants import by_level, constant_of, outcomes, parameters_in, value_of
 from battlesim.content.checking.parameters import params_around
 from battlesim.content.checking.survey import Finding, Survey
@@ -54,7 +54,7 @@ def _unused(survey: Survey, node: Node) -> Unused:
             yield "", 'has no "add" or "scale", so it does nothing.'
         case Pool() if value.max.constant is not None and (value.start.constant or 0) > value.max.constant:
             yield "start", f"is more than the pool's max of {value.max.text}."
-        case Selector() if value.of and {*value.from_} <= {*words.SINGLES, "everyone", "event.targets"}:
+        case Selector() if value.of and {*value.from_} <= {*keywords.SINGLES, "everyone", "event.targets"}:
             yield "of", f"has no effect, because {shown(value.from_[0])} is not relative to a unit."
         case effects.Branch() if value.else_ and value.if_ is None and value.chance is None:
             yield "else", 'never runs. Add an "if" or a "chance" beside "then".'

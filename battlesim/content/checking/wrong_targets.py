@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from battlesim.content import effects, words
+from battlesim.content import effects, keywords
 from battlesim.content.checking.survey import Finding, Survey
 from battlesim.content.checking.tree import Node, walk
 from battlesim.content.definitions import Skill, Spell, Trigger
@@ -10,7 +10,7 @@ from battlesim.content.formula import Formula
 from battlesim.content.selectors import Selector
 
 _DEAD = {"dead_allies", "dead_enemies"}
-_LIVING = set(words.GROUPS) - _DEAD - {"event.targets"}
+_LIVING = set(keywords.GROUPS) - _DEAD - {"event.targets"}
 _FOR_THE_LIVING = (effects.Damage, effects.Heal, effects.Gauge, effects.Pool, effects.Cooldown, effects.ExtraTurn)
 _BEARER = {"self", "bearer"}
 
@@ -47,7 +47,7 @@ def _fault(survey: Survey, node: Node, revives: bool, kills: bool) -> str:
                 "reaches only the unit that has just died, and skips it. Watch before_death, or aim it at the living."
             )
     if isinstance(effect, effects.StatusEdit) and getattr(effect, effects.verb_of(type(effect))) == ("this",):
-        elsewhere = groups and groups <= {*words.ENEMY_GROUPS, "other_allies"}
+        elsewhere = groups and groups <= {*keywords.ENEMY_GROUPS, "other_allies"}
         if trigger and (elsewhere or (not groups and _other_party_is_another_unit(trigger))):
             return '"this" is on the bearer, and the effect goes to another unit. Add `to: self`.'
     if isinstance(effect, effects.Move) and effect.onto == (effect.to or Selector(from_=("target",))):
@@ -56,7 +56,7 @@ def _fault(survey: Survey, node: Node, revives: bool, kills: bool) -> str:
     elif isinstance(effect, effects.Alter) and effect.to is not None and not _reads_b(node):
         if effect.alter.target is None and effect.to.from_ not in (("self",), ("bearer",), ("event.target",)):
             return '"to" has no effect on "alter". To redirect the event, write `alter: {target: ...}`.'
-    elif isinstance(effect, effects.Summon) and effect.to and groups <= words.ENEMY_GROUPS and not _reads_b(node):
+    elif isinstance(effect, effects.Summon) and effect.to and groups <= keywords.ENEMY_GROUPS and not _reads_b(node):
         return '"to" has no effect on "summon": the new unit joins the side of its summoner.'
     return ""
 
@@ -82,7 +82,7 @@ def _groups(survey: Survey, node: Node) -> set[str]:
 
 def _other_party_is_another_unit(trigger: Trigger) -> bool:
     """Whether the current target, in a trigger with no `to`, is seldom or never the bearer."""
-    if trigger.on in words.HOOKS_OF_ALL or trigger.source == trigger.target == "self":
+    if trigger.on in keywords.HOOKS_OF_ALL or trigger.source == trigger.target == "self":
         return False
     if trigger.on in ("turn_start", "turn_end"):
         return not {trigger.source, trigger.target}.isdisjoint(("enemies", "other_allies"))

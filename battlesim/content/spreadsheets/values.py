@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, get_args
 
 from battlesim import limits
-from battlesim.content import words
+from battlesim.content import keywords
 from battlesim.content.definitions import Game
 from battlesim.errors import ContentError
 from battlesim.inputs.problems import shown
@@ -24,7 +24,7 @@ _LEVEL_COLUMNS = ("level", "lv", "lvl")
 _PARAM_COLUMNS = ("param", "parameter")
 _LEAVE_OUT = 'To leave a column out, start its header with "#".'
 _LEVEL = re.compile(r"(?:level|lvl?|l)?[\s._-]*([0-9]{1,6})(?:[.,]0+)?", re.IGNORECASE)
-_STAT_IN_FORMULA = re.compile(rf"\b(?:{'|'.join(words.UNITS)})(?:\.base)?\.(\w+)")
+_STAT_IN_FORMULA = re.compile(rf"\b(?:{'|'.join(keywords.UNITS)})(?:\.base)?\.(\w+)")
 _PARAM_IN_FORMULA = re.compile(r"\bp\.(\w+)")
 
 
@@ -81,7 +81,7 @@ class Spellings:
                 stats.update(value if key in ("stats", "add", "scale") else ())
                 params.update(value if key in ("params", "with") else ())
                 pending += value.items()
-        stats -= {*words.UNIT_FIELDS, *words.UNIT_QUESTIONS, *self._data.get("pools", ())}
+        stats -= {*keywords.UNIT_FIELDS, *keywords.UNIT_QUESTIONS, *self._data.get("pools", ())}
         return {"stats": _by_outline(stats), "params": _by_outline(params)}
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from battlesim import limits
-from battlesim.content.table_values import ID_COLUMNS, Reading, Value
-from battlesim.content.tables import Tables
+from battlesim.content.spreadsheets.tables import Tables
+from battlesim.content.spreadsheets.values import ID_COLUMNS, Reading, Value
 from battlesim.errors import BattlesimError, ContentError
 from battlesim.inputs.guard import skimming
 from battlesim.inputs.problems import printable, shown
@@ -21,7 +21,7 @@ _BYTES_LOOKED_AT = 2 * 2**20
 _HEADERS = {name for names in ID_COLUMNS.values() for name in names}
 
 
-def stray_tables(files: list[Path], root: Path, data: dict[str, Any], tables: Tables) -> Iterator[str]:
+def unlisted_tables(files: list[Path], root: Path, data: dict[str, Any], tables: Tables) -> Iterator[str]:
     """A line for each, saying what to add. `data` already has the declared tables' values."""
     room = _BYTES_LOOKED_AT
     for size, path in sorted((path.stat().st_size, path) for path in files):

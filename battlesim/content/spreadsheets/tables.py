@@ -8,7 +8,7 @@ from typing import Any, Literal
 import attrs
 
 from battlesim import limits
-from battlesim.content.table_values import ID_COLUMNS, Reading, Spellings, Value
+from battlesim.content.spreadsheets.values import ID_COLUMNS, Reading, Spellings, Value
 from battlesim.errors import ContentError
 from battlesim.inputs.problems import Invalid, Path, describe, printable, shown, spell_path, unknown
 from battlesim.inputs.structure import check_for

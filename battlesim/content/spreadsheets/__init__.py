@@ -1,0 +1,1 @@
+"""Content that is kept in CSV files and Excel workbooks."""
