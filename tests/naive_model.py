@@ -28,7 +28,7 @@ class Fighter:
     def __init__(self, id, side, template):
         self.id, self.side, self.template = id, side, template
         self.statuses, self.last_used, self.gauge = [], {}, 0
-        self.hp = math.inf
+        self.hp = self.ready_since = math.inf
         self.restat()
 
     def stat(self, name):
@@ -65,7 +65,7 @@ class Model:
             )
             for arrival, cast in enumerate(request["casts"])
         )
-        self.now = self.t = self.applied = 0
+        self.now = self.t = self.applied = self.moment = 0
         self.log = []
 
     def run(self):
@@ -78,7 +78,13 @@ class Model:
             self.t += 1
             for unit in self.living():
                 unit.gauge += unit.gain
+            self.note_ready()
         return None, "timeout", self.t
+
+    def note_ready(self):
+        self.moment += 1
+        for unit in self.units:
+            unit.ready_since = min(unit.ready_since, self.moment) if unit.gauge >= self.bar else math.inf
 
     def instant(self):
         """True if the fight ends."""
@@ -97,7 +103,7 @@ class Model:
             unit.statuses.remove(status)
             unit.restat()
         while ready := [unit for unit in self.living() if unit.gauge >= self.bar]:
-            self.turn(max(ready, key=lambda unit: unit.gauge))  # the first of equals is side 0's lowest slot
+            self.turn(max(ready, key=lambda unit: (unit.gauge, -unit.ready_since)))
             if self.over() or self.spells():
                 return True
         return False
@@ -114,6 +120,7 @@ class Model:
 
     def turn(self, unit):
         unit.gauge -= self.bar
+        self.note_ready()
         self.log.append((self.t, "turn", unit.id))
         for id in unit.template["skills"]:
             skill = self.content["skills"][id]
@@ -138,6 +145,7 @@ class Model:
             for target in self.targets(effect["to"], actor, side) if "to" in effect else chosen:
                 if target.hp > 0:
                     self.effect(effect, actor, side, target)
+            self.note_ready()
 
     def effect(self, effect, actor, side, target):
         if "apply" in effect:

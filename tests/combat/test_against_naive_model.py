@@ -1,6 +1,6 @@
 """The event-driven engine agrees with a model that steps every millisecond."""
 
-from hypothesis import assume, given, settings
+from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 from naive_model import FORMULAS, Model
 
@@ -93,7 +93,7 @@ requests = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=200)
+@settings(max_examples=200, phases=[Phase.generate])
 @given(contents, requests)
 def test_the_engine_agrees_with_the_model(content, request):
     result = bs.resolve_battle(bs.load_content(content), request)

@@ -6,13 +6,13 @@ from collections import Counter
 
 import msgpack
 from games import games
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 
 import battlesim as bs
 from battlesim.replay.state import Playback
 
 
-@settings(max_examples=150)
+@settings(max_examples=150, phases=[Phase.generate])
 @given(games())
 def test_a_generated_fight_is_sound(game):
     check_fight(*game)
@@ -48,6 +48,7 @@ def check_events(content, replay, result):
     units = {unit.id: unit for unit in replay.segments[0].keyframe.units}
     hp, most = {id: unit.hp for id, unit in units.items()}, {id: unit.max_hp for id, unit in units.items()}
     dead = {id for id, unit in units.items() if not unit.alive}
+    sides = {0: 0, 1: 1} | {unit.id: unit.side for unit in (*result.units, *result.summons)}  # 0 and 1 are spells
     meters, causes, t = Counter(), {0}, 0
     for event in replay.events:
         assert t <= event.t <= result.duration_ms
@@ -61,12 +62,15 @@ def check_events(content, replay, result):
             assert event.kind == "hp" or event.target not in dead
             hp[event.target] = event.hp
             if event.kind == "damage":
-                meters[event.by, "damage_dealt"] += old - event.hp
-                meters[event.by, "overkill"] += event.amount - (old - event.hp)
+                if sides[event.credit] == sides[event.target]:
+                    meters[event.credit, "friendly_damage"] += old - event.hp
+                else:
+                    meters[event.credit, "damage_dealt"] += old - event.hp
+                    meters[event.credit, "overkill"] += event.amount - (old - event.hp)
                 meters[event.target, "damage_taken"] += old - event.hp
                 meters[event.target, "absorbed"] += event.absorbed
             elif event.kind == "heal":
-                meters[event.by, "healing"] += event.hp - old
+                meters[event.credit, "healing"] += event.hp - old
         elif event.kind == "death":
             assert event.unit not in dead and hp[event.unit] == 0
             dead.add(event.unit)
@@ -83,10 +87,12 @@ def check_events(content, replay, result):
             assert (event.actor if event.kind == "action" else event.unit) not in dead
             meters[getattr(event, "unit", None), "turns"] += event.kind == "turn"
     for unit in (*result.units, *result.summons):
-        for meter in ("damage_dealt", "overkill", "damage_taken", "absorbed", "healing", "turns"):
+        for meter in ("damage_dealt", "friendly_damage", "overkill", "damage_taken", "absorbed", "healing", "turns"):
             assert getattr(unit, meter) == meters[unit.id, meter], (unit.id, meter)
         assert unit.damage_dealt == sum(skill.damage for skill in unit.skills.values())
         assert unit.id not in hp or (unit.hp == 0) == (unit.id in dead)
+    for number, side in enumerate(result.sides):
+        assert side.damage_dealt == sum(meters[id, "damage_dealt"] for id in sides if sides[id] == number)
 
 
 def check_keyframes(replay):
