@@ -16,10 +16,10 @@ from battlesim.content.load import Content
 from battlesim.content.request import Request, TeamRequest, UnitRequest
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
+from battlesim.inputs.arguments import argument
 from battlesim.inputs.problems import printable, unknown
 from battlesim.kernel import Seed
 from battlesim.lab import Estimate, Progress, replication_seed
-from battlesim.lab.arguments import argument
 from battlesim.lab.replications import Where
 
 Verdict = Literal["strong", "fair", "weak", "unclear"]
@@ -75,9 +75,9 @@ def rank_units(
     if len(roster) < 2:
         raise RequestError(printable(f"a ranking needs two units or more, and {roster[0]} is the only one"))
     most = min(len(roster) // 2, limits.UNITS_IN_WAVE)
-    size = min(5, most) if team_size is None else argument("team_size", team_size, checks.Whole(1, most))
-    level = argument("level", level, checks.Whole(1))
-    margin = argument("margin", margin, checks.Number(0, 0.5))
+    size = min(5, most) if team_size is None else argument("team_size", checks.Whole(1, most), team_size)
+    level = argument("level", checks.Whole(1), level)
+    margin = argument("margin", checks.Number(0, 0.5), margin)
     with study_of(runs, precision, seed, workers, progress) as study:
         draft = _Draft(Shipped(game), roster, size, level, study.seed)
         (totals,) = study.measure([draft], lambda totals: max(_score(totals[0], unit).reach for unit in roster))
@@ -117,7 +117,7 @@ def units_named(content: Content, names: str | Iterable[str]) -> tuple[str, ...]
             labels.setdefault(label, []).append(id)
     if isinstance(names, str):
         names = [names] if names in labels else [name.strip() for name in names.split(",") if name.strip()]
-    wanted: Sequence[str] = argument("units", list(names), checks.Items(checks.Identifier(), 1, limits.VALUES))
+    wanted: Sequence[str] = argument("units", checks.Items(checks.Identifier(), 1, limits.VALUES), list(names))
     if strays := [name for name in wanted if name not in labels]:
         raise RequestError([printable(unknown("unit or tag", name, labels)) for name in strays])
     if not content.game.units:

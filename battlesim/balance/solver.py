@@ -14,9 +14,9 @@ from battlesim.balance.study import Study, study_of
 from battlesim.balance.variation import Variation, blamed
 from battlesim.errors import BattlesimError, RequestError
 from battlesim.inputs import checks
+from battlesim.inputs.arguments import argument
 from battlesim.inputs.problems import printable
 from battlesim.lab import Estimate, Progress
-from battlesim.lab.arguments import argument
 from battlesim.lab.replications import Where
 
 # A trial stops early once the target is this many reaches away: over three standard errors, as it looks several times.
@@ -76,16 +76,16 @@ def solve(
     range. `runs` and `precision` are for each value.
     """
     variation = Variation(as_content(content), as_request(request))
-    target = argument("target", target, checks.Number(0.001, 0.999))
+    target = argument("target", checks.Number(0.001, 0.999), target)
     if between is None:
         between = _around(variation, path)
-    low, high = sorted(argument("between", between, checks.Items(checks.Number(), 2, 2)))
+    low, high = sorted(argument("between", checks.Items(checks.Number(), 2, 2), between))
     if low == high:
         raise RequestError("between: give two different values")
     if step is None:
         whole = all(isinstance(end, int) for end in between) and (low, high) != (0, 1)
         step = 1 if whole else float(f"1e{math.floor(math.log10(high - low)) - 2 - (high - low < 2)}")
-    step = argument("step", step, checks.Number((high - low) / 1e16, high - low))
+    step = argument("step", checks.Number((high - low) / 1e16, high - low), step)
     start, stride = Decimal(repr(low)), Decimal(repr(step))
 
     def value_of(place: int) -> float:

@@ -16,9 +16,10 @@ from battlesim.combat.rulebook import Entry, SkillRule, TemplateRule
 from battlesim.content.load import Content
 from battlesim.content.request import CastRequest, Request, TeamRequest, UnitRequest
 from battlesim.errors import ExtensionError
+from battlesim.inputs.arguments import argument, check_callable
 from battlesim.kernel import Seed
 from battlesim.lab import Progress, replication_seed
-from battlesim.lab.arguments import RUNS, argument, check_callable, study_seed
+from battlesim.lab.arguments import RUNS, study_seed
 
 Kind = Literal["loop", "error", "formula", "stalemate", "unused_skill"]
 
@@ -72,7 +73,7 @@ def stress(
         for id in roster:
             if any(book.templates[id] in reached for other, reached in reach.items() if other != id):
                 del reach[id]
-    count = max(300, 20 * len(reach)) if runs is None else argument("runs", runs, RUNS)
+    count = max(300, 20 * len(reach)) if runs is None else argument("runs", RUNS, runs)
     hunt = _Hunt(game, reach, study_seed(seed), whole_game=units is None)
     for request in requests:
         hunt.try_given(read_request(request))

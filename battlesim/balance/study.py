@@ -8,8 +8,9 @@ import attrs
 from battlesim.balance.fights import Totals
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
+from battlesim.inputs.arguments import argument, check_callable
 from battlesim.lab import Progress, stages
-from battlesim.lab.arguments import MOST_RUNS, RUNS, argument, check_callable, study_seed
+from battlesim.lab.arguments import MOST_RUNS, RUNS, study_seed
 from battlesim.lab.batches import Batcher, Job, Parcel
 from battlesim.lab.replications import Where, opened
 
@@ -58,8 +59,8 @@ def study_of(
 ) -> Iterator[Study]:
     if runs is not None and precision is not None:
         raise RequestError("give runs or precision, not both")
-    count = None if runs is None else argument("runs", runs, RUNS)
-    width = usual if precision is None else argument("precision", precision, checks.Number(0.0001, 0.25))
+    count = None if runs is None else argument("runs", RUNS, runs)
+    width = usual if precision is None else argument("precision", checks.Number(0.0001, 0.25), precision)
     text = study_seed(seed)
     check_callable("progress", progress)
     with opened(workers) as pool:

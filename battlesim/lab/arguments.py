@@ -1,30 +1,14 @@
-"""Checking what a study is called with."""
-
-from typing import Any
+"""The arguments that every study takes: a number of runs and a seed."""
 
 from battlesim import limits
-from battlesim.errors import RequestError
 from battlesim.inputs import checks
-from battlesim.inputs.problems import Invalid, describe, shown
+from battlesim.inputs.arguments import argument
 
 MOST_RUNS = 1_000_000_000
 RUNS = checks.Whole(1, MOST_RUNS)
 _SEED_CHARS = limits.ID_CHARS - 40  # a run's own seed is longer
 
 
-def argument(name: str, value: object, check: checks.Check) -> Any:
-    try:
-        return check.read(value)
-    except Invalid as invalid:
-        raise RequestError(describe(invalid.under(name))) from None
-
-
-def check_callable(name: str, value: object) -> None:
-    """None passes too."""
-    if value is not None and not callable(value):
-        raise RequestError(f"{name}: expected a function, not {shown(value)}")
-
-
 def study_seed(seed: object) -> str:
-    text: str = argument("seed", argument("seed", seed, checks.Identifier()), checks.Text(_SEED_CHARS))
+    text: str = argument("seed", checks.Text(_SEED_CHARS), argument("seed", checks.Identifier(), seed))
     return text

@@ -8,8 +8,8 @@ from typing import Any, Protocol
 
 from battlesim.errors import BattlesimError, RequestError
 from battlesim.inputs import checks
+from battlesim.inputs.arguments import argument
 from battlesim.inputs.problems import printable, shown
-from battlesim.lab.arguments import argument
 
 _OPERATIONS: dict[str, Callable[[Decimal, Decimal], Decimal]] = {
     "+=": operator.add,
@@ -60,7 +60,7 @@ class Change:
 
     def by(self, amount: object) -> Any:
         """The new value. Each number of a list changes. Where only whole numbers are allowed, it is the nearest."""
-        step = Decimal(repr(argument(self._key, amount, checks.Number())))  # so that 100 * 1.1 is 110
+        step = Decimal(repr(argument(self._key, checks.Number(), amount)))  # so that 100 * 1.1 is 110
         if self._sign == "/=" and step == 0:
             raise RequestError(printable(f"{self._key}: cannot divide by 0"))
         results = [_OPERATIONS[self._sign](Decimal(repr(number)), step) for number in self._numbers]

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
+from battlesim.inputs.arguments import argument, check_callable
 from battlesim.inputs.problems import shown
 from battlesim.lab import Workers
-from battlesim.lab.arguments import argument, check_callable
 from battlesim.matchmaking.laws import LONGEST_S
 from battlesim.matchmaking.loading import QueueSource, load_queue
 from battlesim.matchmaking.own_matcher import OwnMatcher
@@ -38,7 +38,7 @@ def estimate_wait(
     """
     loaded = load_queue(queue)
     if online is not None:
-        loaded = with_online(loaded, argument("online", online, _ONLINE))
+        loaded = with_online(loaded, argument("online", _ONLINE, online))
     with _study(seed, precision, workers, matcher, progress) as study:
         return study.wait(loaded)
 
@@ -56,7 +56,7 @@ def wait_by_population(
     """`estimate_wait` for each of these populations."""
     loaded = load_queue(queue)
     sizes = argument(
-        "online", list(online) if isinstance(online, Iterable) else online, checks.Items(_ONLINE, 1, 1_000)
+        "online", checks.Items(_ONLINE, 1, 1_000), list(online) if isinstance(online, Iterable) else online
     )
     with _study(seed, precision, workers, matcher, progress) as study:
         return [study.wait(with_online(loaded, size)) for size in sizes]
@@ -79,8 +79,8 @@ def players_needed(
     With `worst`, every group must: of one breakdown ("rating", "party", "role", "region", "hour"), or of "any".
     """
     loaded = load_queue(queue)
-    target_s = argument("p95_s", p95_s, checks.Number(0.001, LONGEST_S))
-    most = argument("most_online", most_online, _ONLINE)
+    target_s = argument("p95_s", checks.Number(0.001, LONGEST_S), p95_s)
+    most = argument("most_online", _ONLINE, most_online)
     if not isinstance(worst, str | bool | None):
         raise RequestError(f"worst: expected the name of a breakdown, not {shown(worst)}")
     breakdown = "any" if worst is True else worst or None
@@ -96,8 +96,8 @@ def _study(
     matcher: OwnMatcher | None,
     progress: Progress | None,
 ) -> Iterator[Study]:
-    seed = argument("seed", seed, checks.Identifier())
-    precision = argument("precision", precision, checks.Number(0.001, 0.5))
+    seed = argument("seed", checks.Identifier(), seed)
+    precision = argument("precision", checks.Number(0.001, 0.5), precision)
     check_callable("matcher", matcher)
     check_callable("progress", progress)
     with Workers(workers) as pool:

@@ -13,9 +13,9 @@ import attrs
 
 from battlesim.errors import BattlesimError, ExtensionError, RequestError
 from battlesim.inputs import checks
+from battlesim.inputs.arguments import argument
 from battlesim.inputs.problems import printable, shown
 from battlesim.lab import Estimate, mean_of, replication_seed, share_of
-from battlesim.lab.arguments import argument
 from battlesim.lab.series import after_burn_in, convergence
 from battlesim.sweep.results import Measured
 from battlesim.sweep.subjects import Case, OwnCode
@@ -59,9 +59,9 @@ class Model:
         if not callable(function):
             raise RequestError(f"a model is a function, not {shown(function)}")
         self._function = function
-        self._burn_in = None if burn_in is None else argument("burn_in", burn_in, checks.Whole(0))
-        self._tolerance = argument("tolerance", tolerance, checks.Number(0))
-        self._absolute = argument("absolute", absolute, checks.Number(0))
+        self._burn_in = None if burn_in is None else argument("burn_in", checks.Whole(0), burn_in)
+        self._tolerance = argument("tolerance", checks.Number(0), tolerance)
+        self._absolute = argument("absolute", checks.Number(0), absolute)
         self.own_code = OwnCode.of([function], version)
 
     def current(self, path: str, values: Mapping[str, Any]) -> object:

@@ -10,10 +10,11 @@ import attrs
 import battlesim
 from battlesim.combat.pins import RULES_VERSION
 from battlesim.errors import ExtensionError, RequestError
+from battlesim.inputs.arguments import argument, check_callable
 from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import printable
 from battlesim.lab import replication_seed
-from battlesim.lab.arguments import RUNS, argument, check_callable, study_seed
+from battlesim.lab.arguments import RUNS, study_seed
 from battlesim.lab.batches import Batch, Batcher, Job, Parcel
 from battlesim.lab.changes import absolute, split_change
 from battlesim.lab.provenance import code_version
@@ -46,7 +47,7 @@ def sweep(
     """
     text = study_seed(seed)
     check_callable("progress", progress)
-    count = subject.usual_runs if runs is None else argument("runs", runs, RUNS)
+    count = subject.usual_runs if runs is None else argument("runs", RUNS, runs)
     settings = points_of(axes, samples, text)
     constants = absolute({path: plain(path, value) for path, value in (fixed or {}).items()}, subject)
     paths = tuple(split_change(key)[0] for key in axes)

@@ -15,9 +15,9 @@ import attrs
 from battlesim import limits
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
+from battlesim.inputs.arguments import argument
 from battlesim.inputs.problems import printable, shown
 from battlesim.inputs.scalars import EMPTY, as_written
-from battlesim.lab.arguments import argument
 from battlesim.lab.changes import Change, Changeable, split_change
 
 MOST_POINTS = 10_000
@@ -53,7 +53,7 @@ def points_of(axes: Axes, samples: int | None, seed: str) -> list[dict[str, Any]
         import numpy
         from scipy.stats import qmc
 
-        count = argument("samples", samples, checks.Whole(1, MOST_POINTS))
+        count = argument("samples", checks.Whole(1, MOST_POINTS), samples)
         generator = numpy.random.default_rng(list(hashlib.sha256(seed.encode()).digest()))
         cube = qmc.LatinHypercube(len(read), rng=generator).random(count).tolist()
         rows = (tuple(map(_drawn, read.values(), shares, [count] * len(read))) for shares in cube)
@@ -94,16 +94,16 @@ def _refuse_unclear(name: str, value: object, depth: int = 0) -> None:
 
 
 def _read(path: str, axis: object) -> Span | list[Any]:
-    argument("a path", path, checks.Text())
+    argument("a path", checks.Text(), path)
     if isinstance(axis, Span):
-        low, high = (argument(path, end, checks.Number()) for end in (axis.low, axis.high))
+        low, high = (argument(path, checks.Number(), end) for end in (axis.low, axis.high))
         if low >= high:
             raise RequestError(printable(f"{path}: a range rises, as in 10..20, and this is {axis.low}..{axis.high}"))
         if axis.step is None:
             whole = isinstance(axis.low, Integral) and isinstance(axis.high, Integral) and (low, high) != (0, 1)
             is_factor = split_change(path)[1] in ("*=", "/=")
             return Span(int(low), int(high)) if whole and not is_factor else Span(low, high)
-        step = argument(f"{path}: the step", axis.step, checks.Number((high - low) / MOST_POINTS, high - low))
+        step = argument(f"{path}: the step", checks.Number((high - low) / MOST_POINTS, high - low), axis.step)
         return _stepped(low, high, step)
     if isinstance(axis, str | bytes | Mapping | set | frozenset) or not isinstance(axis, Iterable):
         raise RequestError(printable(f"{path}: expected a list of values or a Span, not {shown(axis)}"))
