@@ -12,9 +12,10 @@ from battlesim.combat.result import BattleResult
 from battlesim.content.load import Content
 from battlesim.content.request import Request
 from battlesim.errors import RequestError
+from battlesim.inputs.arguments import argument
 from battlesim.inputs.structure import check_for
 from battlesim.live.beat import DEFAULT_PUSH_AT, PushAt, SegmentLength
-from battlesim.live.broadcast import Broadcast, Segment, argument
+from battlesim.live.broadcast import Broadcast, Segment
 from battlesim.live.reel import Reel
 from battlesim.live.saved import FORMAT, Saved, read_saved, write_saved
 from battlesim.live.terms import Entry, beat_of, terms_of, with_inputs

@@ -1,16 +1,15 @@
 """A live battle as its players know it: the frames that have gone out, and the casts that have come in."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 
 from battlesim.combat.casts import Cast
 from battlesim.combat.rulebook import Rulebook
 from battlesim.content.request import Surrender
-from battlesim.errors import RequestError
 from battlesim.inputs import checks
-from battlesim.inputs.problems import Invalid, describe
+from battlesim.inputs.arguments import argument
 from battlesim.live import desk
 from battlesim.live.beat import Beat
 from battlesim.live.desk import Desk, Receipt, refused
@@ -149,10 +148,3 @@ class Broadcast:
 
 def first_segment(from_ms: int, segment_ms: int, count: int) -> int:
     return max(min(from_ms // segment_ms, count - 1), 0)
-
-
-def argument(name: str, check: checks.Check, value: object) -> Any:
-    try:
-        return check.read(value)
-    except Invalid as invalid:
-        raise RequestError(describe(invalid.under(name))) from None
