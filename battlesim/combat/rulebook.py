@@ -153,6 +153,7 @@ class ModifierRule:
         self.whom = whom
         self.varies = False  # whether it reads the fight, and so is worked out at each reading
         self.constant = True  # whether it reads no unit at all, and so is the same for every unit that it reaches
+        self.reads_reached = False  # whether it may depend on the unit that it reaches
         self.per_stack = True
 
 

@@ -35,6 +35,8 @@ class Boost:
         self.status: Final = status
         self.rule: Final = rule
         self.fixed = 0.0
+        self.latest = math.nan  # the value that a varying one last had
+        self.changed = False  # whether that has changed since every unit last followed it
 
     def value_for(self, unit: Unit, varying: bool) -> float:
         """What it adds to a unit's stat, or scales it by."""
@@ -48,10 +50,18 @@ class Boost:
             return self.fixed
         if rule.varies and not varying:
             return neutral
-        scope = status.scope_as_source(QUIET, None)
+        return self.read(unit)
+
+    def read(self, unit: Unit) -> float:
+        rule = self.rule
+        scope = self.status.scope_as_source(QUIET, None)
         scope.b = unit
         scope.modifying = rule.stat
-        return self.stacked(rule.value.value(scope)) if holds(rule.condition, scope) else neutral
+        value = self.stacked(rule.value.value(scope)) if holds(rule.condition, scope) else 1.0 if rule.scales else 0.0
+        if value != self.latest and not scope.fight.inspecting:
+            self.latest = value
+            self.changed = True
+        return value
 
     def stacked(self, value: float) -> float:
         stacks = self.status.stacks
@@ -175,15 +185,22 @@ def restat(fight: Fight, unit: Unit, stat: int) -> None:
 def follow_restless(fight: Fight) -> None:
     """Speed and maximum hp act without being read, so their varying modifiers are looked at after every change."""
     fight.work += len(fight.restless) >> 3
-    followed = [False, False]  # by everyone
+    for_everyone = [False, False]  # by stat
+    for boost in fight.restless:
+        bearer = boost.status.bearer
+        if boost.rule.whom != rulebook.SELF and bearer.alive and not boost.status.muted:
+            if not boost.rule.reads_reached:
+                boost.read(bearer)  # it is the same for all, so one reading shows whether anyone is affected
+            for_everyone[boost.rule.stat] |= boost.rule.reads_reached or boost.changed
+            boost.changed = False
     for boost in fight.restless:
         stat = boost.rule.stat
         fight.spend(0, boost.status.rule)
         if boost.rule.whom == rulebook.SELF:
             if boost.status.bearer.on_field:
                 follow(fight, boost.status.bearer, stat)
-        elif not followed[stat]:
-            followed[stat] = True
+        elif for_everyone[stat]:
+            for_everyone[stat] = False
             for unit in fight.field:
                 follow(fight, unit, stat)
 

@@ -64,6 +64,27 @@ def test_a_hundred_against_a_hundred_can_all_have_an_aura():
     assert (fight.result.reason, fight.damage_to("b0")) == ("timeout", [5] * 100)
 
 
+def test_a_crowd_can_all_have_a_conditional_aura_of_speed():
+    def team(side):
+        return [unit(f"{side}{n}", uses={"damage": 1}, passives=["p"]) for n in range(50)]
+
+    aura = {"modifiers": [{"to": "allies", "if": "a.hp > 100", "add": {"speed": 2}}]}
+    fight = battle(team("a"), team("b"), statuses={"p": aura}, until=3001)
+    assert (fight.result.reason, fight.turn_times("b49")) == ("timeout", [1000, 2000, 3000])
+
+
+def test_the_allowance_grows_with_the_size_of_a_fight():
+    # Each of 50 units does 7,000 steps in the same instant, which would end a small fight.
+    crowd = [unit(f"a{n}", uses=[{"cue": "x" * 200}] * 35) for n in range(50)]
+    assert battle(crowd, [dummy()], until=2001).result.reason == "timeout"
+
+
+def test_the_allowance_grows_with_the_length_of_a_fight():
+    # 3,600,000 steps in ten minutes, from twenty units.
+    crowd = [unit(f"a{n}", uses=[{"cue": "x" * 200}] * 3) for n in range(20)]
+    assert battle(crowd, [dummy()], until=600_000).result.reason == "timeout"
+
+
 @pytest.mark.parametrize(
     "passive",
     [

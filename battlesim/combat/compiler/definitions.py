@@ -207,6 +207,7 @@ class Compiler(EffectCompiler):
                 terms = [term for formula in (formulas[stat], written.if_) if formula for term in formula.term.walk()]
                 rule.constant = condition is None and all(map(_is_constant, terms))
                 rule.varies = not all(_is_constant(term) or _is_base_stat(term) for term in terms)
+                rule.reads_reached = any(t.who == "b" or (t.kind == "call" and not _is_constant(t)) for t in terms)
                 rule.per_stack = all(term[:2] != ("variable", "stacks") for term in formulas[stat].term.walk())
                 yield rule
 
