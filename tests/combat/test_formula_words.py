@@ -2,7 +2,7 @@
 
 import pytest
 
-from battlesim.content import words
+from battlesim.content import keywords
 
 from scenario import battle, dummy, unit
 
@@ -74,7 +74,7 @@ def read_in_third_turn(formulas):
 
 
 def test_every_field_of_a_unit():
-    assert UNIT_FIELDS.keys() == set(words.UNIT_FIELDS)
+    assert UNIT_FIELDS.keys() == set(keywords.UNIT_FIELDS)
     assert read_in_third_turn([f"a.{name} * 4" for name in UNIT_FIELDS]) == [4 * v for v in UNIT_FIELDS.values()]
 
 
@@ -91,7 +91,7 @@ def test_winding_up_and_summoned_are_told_apart():
 
 
 def test_every_question_and_variable():
-    assert (QUESTIONS.keys(), VARIABLES.keys()) == (set(words.UNIT_QUESTIONS), set(words.VARIABLES))
+    assert (QUESTIONS.keys(), VARIABLES.keys()) == (set(keywords.UNIT_QUESTIONS), set(keywords.VARIABLES))
     assert read_in_third_turn([f"a.{text}" for text, _ in QUESTIONS.values()]) == [v for _, v in QUESTIONS.values()]
     assert read_in_third_turn([name for name in VARIABLES if name != "i"]) == list(VARIABLES.values())[:-1]
     counting = unit("a", opens_with={"repeat": 3, "effects": probes(["i"])})
@@ -104,7 +104,7 @@ def test_every_field_of_an_event_and_of_a_result():
     result = {"amount": 450, "dealt": 330, "absorbed": 40, "overflow": 80, "delta": -330}
     result |= {"count": 3, "crit": 3, "killed": 2, "landed": 3, "missed": 4}
     event = {"amount": 150, "dealt": 110, "absorbed": 40, "old": 500, "new": 390}
-    assert (result.keys(), result.keys() | event.keys()) == (set(words.RESULT_FIELDS), set(words.EVENT_FIELDS))
+    assert (result.keys(), result.keys() | event.keys()) == (set(keywords.RESULT_FIELDS), set(keywords.EVENT_FIELDS))
     watch = {"triggers": [{"on": "after_damage", "effects": each_probe([f"event.{name}" for name in event])}]}
     shielded = dummy("x", max_hp=500, passives=["watch", {"status": "shield", "with": {"amount": 40}}])
     foes = [shielded, dummy("y", max_hp=100), dummy("z", max_hp=120), *(dummy(f"m{n}") for n in range(4))]
@@ -136,7 +136,7 @@ GROUPS = {  # each unit's `bit` is a power of two, so a sum says exactly who is 
     ],
 )
 def test_every_group_and_aggregate(formulas, expected):
-    assert (GROUPS.keys(), set(words.AGGREGATES)) == (set(words.GROUPS), {"count", "sum", "highest", "lowest"})
+    assert (GROUPS.keys(), set(keywords.AGGREGATES)) == (set(keywords.GROUPS), {"count", "sum", "highest", "lowest"})
     watch = {"triggers": [{"on": "after_action", "effects": each_probe(formulas)}]}
     actor = unit("a", bit=1, target={"from": "enemies", "where": "b.bit == 16"}, opens_with=[], passives=["watch"])
     dead, back = {"entry": {"hp": 0}}, {"entry": {"row": "back"}}
@@ -149,7 +149,7 @@ def test_every_way_to_name_a_unit():
     # The giver puts a watch on its summon. It fires when the hitter strikes the victim, and looks at the probe and `other`.
     named = {"a": 2, "b": 6, "target": 3, "each": 5, "source": 1, "bearer": 2, "summoner": 1}
     named |= {"event.source": 3, "event.target": 4}
-    assert named.keys() == set(words.UNITS)
+    assert named.keys() == set(keywords.UNITS)
     reading = {
         "then": each_probe([f"{name}.mark" for name in named]),
         "to": {"from": "everyone", "where": "b.mark == 6"},
