@@ -14,12 +14,10 @@ HOT_MODULES = [
     "battlesim/inputs/checks.py",
     "battlesim/inputs/size.py",
     "battlesim/replay/writer.py",
-    "battlesim/combat/*.py",
-    "battlesim/combat/effects/*.py",
+    "battlesim/combat/builder.py",
+    "battlesim/combat/engine/**/*.py",
     "battlesim/matchmaking/engine/*.py",
 ]
-# These hold attrs classes or run once for a game, so compiling them gains nothing.
-COLD_MODULES = ["__init__.py", "resolve.py", "result.py", "explanation.py", "extension_api.py"]
 C_FLAGS = [
     "-ffp-contract=off",  # a fused multiply-add rounds once where Python rounds twice
     "-fno-plt",  # calls into Python without a detour
@@ -34,8 +32,8 @@ def extensions() -> list[Extension]:
         return []
     from mypyc.build import mypycify
 
-    paths = [path for pattern in HOT_MODULES for path in sorted(glob(pattern))]
-    paths = [path for path in paths if os.path.basename(path) not in COLD_MODULES]
+    paths = [path for pattern in HOT_MODULES for path in sorted(glob(pattern, recursive=True))]
+    paths = [path for path in paths if os.path.basename(path) != "__init__.py"]
     flags = ["--follow-imports=silent", "--ignore-missing-imports", "--no-warn-unused-configs"]
     compiled = mypycify([*flags, *paths], opt_level="3", debug_level="0", group_name="battlesim._core")
     for extension in compiled:

@@ -7,8 +7,8 @@ from typing import Any
 import attrs
 
 from battlesim.balance.score import score_of
-from battlesim.combat.fight import Fight
-from battlesim.combat.meters import Sums
+from battlesim.combat.engine.fight import Fight
+from battlesim.combat.engine.sums import Sums
 from battlesim.combat.resolve import fight_out, prepare
 from battlesim.content.load import Content, load_content
 from battlesim.content.request import Request, load_request

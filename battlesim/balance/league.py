@@ -11,8 +11,8 @@ from battlesim.balance.fights import ContentSource, Key, Shipped, Totals, as_con
 from battlesim.balance.results import FORMAT, as_data
 from battlesim.balance.score import score_of
 from battlesim.balance.study import study_of
+from battlesim.combat.builder import Muster
 from battlesim.combat.compiler.definitions import rulebook_of
-from battlesim.combat.muster import Muster
 from battlesim.content.load import Content
 from battlesim.content.request import Request, TeamRequest
 from battlesim.errors import RequestError

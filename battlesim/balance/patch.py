@@ -21,7 +21,7 @@ from battlesim.balance.results import FORMAT, WinRate, as_data, win_rate_of
 from battlesim.balance.score import half_points, score_change
 from battlesim.balance.study import study_of
 from battlesim.balance.versions import battle_files
-from battlesim.combat.meters import Sums
+from battlesim.combat.engine.sums import Sums
 from battlesim.errors import RequestError
 from battlesim.lab import Estimate, Progress, mean_of_sums, replication_seed
 from battlesim.lab.paired import Comparison

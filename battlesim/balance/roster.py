@@ -11,7 +11,7 @@ from battlesim.balance.fights import ContentSource, Key, Shipped, Totals, as_con
 from battlesim.balance.results import FORMAT, UnitMeans, as_data, unit_means
 from battlesim.balance.score import half_points, score_of
 from battlesim.balance.study import study_of
-from battlesim.combat.meters import Sums
+from battlesim.combat.engine.sums import Sums
 from battlesim.content.load import Content
 from battlesim.content.request import Request, TeamRequest, UnitRequest
 from battlesim.errors import RequestError

@@ -11,8 +11,8 @@ from battlesim.balance.fights import ContentSource, as_content, fought
 from battlesim.balance.results import FORMAT
 from battlesim.balance.roster import units_named
 from battlesim.combat.compiler.definitions import rulebook_of
+from battlesim.combat.engine.rulebook import Entry, SkillRule, TemplateRule
 from battlesim.combat.resolve import read_request
-from battlesim.combat.rulebook import Entry, SkillRule, TemplateRule
 from battlesim.content.load import Content
 from battlesim.content.request import CastRequest, Request, TeamRequest, UnitRequest
 from battlesim.errors import ExtensionError

@@ -5,14 +5,14 @@ from typing import Any
 
 import attrs
 
-from battlesim.combat.commanders.rules import SightCompiler
+from battlesim.combat.commanders.compiler import SightCompiler
 from battlesim.combat.compiler.formulas import FormulaCompiler
-from battlesim.combat.nodes import Node
+from battlesim.combat.engine.formulas.arithmetic import Node
+from battlesim.combat.engine.scope import Happening, Scope
+from battlesim.combat.engine.selectors import unit_named
+from battlesim.combat.engine.stats import stat_of
 from battlesim.combat.resolve import fight_out, prepare, read_request
 from battlesim.combat.result import BattleResult
-from battlesim.combat.scope import Happening, Scope
-from battlesim.combat.selectors import unit_named
-from battlesim.combat.stats import stat_of
 from battlesim.content import keywords
 from battlesim.content.formula import Formula, Term
 from battlesim.content.load import Content

@@ -6,15 +6,15 @@ from numbers import Real
 from types import MappingProxyType
 from typing import Any
 
-from battlesim.combat import rulebook
-from battlesim.combat.damage import Blow, strike
-from battlesim.combat.fight import LimitReached
-from battlesim.combat.life import heal
-from battlesim.combat.nodes import Constant
-from battlesim.combat.pools import change_pool, level_of, push_gauge
-from battlesim.combat.scope import QUIET, Happening, Scope
-from battlesim.combat.stats import stat_of
-from battlesim.combat.unit import Unit
+from battlesim.combat.engine import rulebook
+from battlesim.combat.engine.damage import Blow, strike
+from battlesim.combat.engine.fight import LimitReached
+from battlesim.combat.engine.formulas.arithmetic import Constant
+from battlesim.combat.engine.hp import heal
+from battlesim.combat.engine.pools import change_pool, level_of, push_gauge
+from battlesim.combat.engine.scope import QUIET, Happening, Scope
+from battlesim.combat.engine.stats import stat_of
+from battlesim.combat.engine.unit import Unit
 from battlesim.errors import ExtensionError
 from battlesim.inputs.problems import printable, unknown
 

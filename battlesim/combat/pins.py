@@ -7,8 +7,8 @@ from typing import Any, Final
 
 import attrs
 
-from battlesim.combat.fight import Fight
-from battlesim.combat.unit import Unit
+from battlesim.combat.engine.fight import Fight
+from battlesim.combat.engine.unit import Unit
 from battlesim.content.request import Request
 from battlesim.inputs.problems import Invalid
 

@@ -4,13 +4,13 @@ import secrets
 from collections.abc import Mapping
 from typing import Any, Final
 
+from battlesim.combat.builder import Muster
 from battlesim.combat.compiler.definitions import rulebook_of
-from battlesim.combat.muster import Muster
-from battlesim.combat.numbers import NEVER
+from battlesim.combat.engine.keyframes import header_frame
+from battlesim.combat.engine.numbers import NEVER
+from battlesim.combat.engine.recorder import Recorder
 from battlesim.combat.pins import check_pins, outcome_fault
-from battlesim.combat.recorder import Recorder
 from battlesim.combat.result import BattleResult
-from battlesim.combat.snapshot import header_frame
 from battlesim.content.load import Content
 from battlesim.content.request import Request, read_seed
 from battlesim.errors import ContentError, RequestError

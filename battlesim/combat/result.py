@@ -7,10 +7,10 @@ from typing import Any
 
 import attrs
 
-from battlesim.combat.casts import Cast
-from battlesim.combat.fight import Fight
+from battlesim.combat.engine.casts import Cast
+from battlesim.combat.engine.fight import Fight
+from battlesim.combat.engine.unit import Tally, Unit
 from battlesim.combat.pins import digest_of, pinned
-from battlesim.combat.unit import Tally, Unit
 from battlesim.content.request import Request
 from battlesim.errors import RequestError
 

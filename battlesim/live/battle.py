@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import attrs
 
-from battlesim.combat.casts import Cast
+from battlesim.combat.engine.casts import Cast
 from battlesim.combat.pins import has_earlier_rules, pinned
 from battlesim.combat.resolve import prepare_live, read_request, resolve_battle
 from battlesim.combat.result import BattleResult
@@ -14,11 +14,11 @@ from battlesim.content.request import Request
 from battlesim.errors import RequestError
 from battlesim.inputs.arguments import argument
 from battlesim.inputs.structure import check_for
-from battlesim.live.beat import DEFAULT_PUSH_AT, PushAt, SegmentLength
 from battlesim.live.broadcast import Broadcast, Segment
+from battlesim.live.inputs import Entry, beat_of, terms_of, with_inputs
 from battlesim.live.reel import Reel
 from battlesim.live.saved import FORMAT, Saved, read_saved, write_saved
-from battlesim.live.terms import Entry, beat_of, terms_of, with_inputs
+from battlesim.live.schedule import DEFAULT_PUSH_AT, PushAt, SegmentLength
 
 _SEGMENT_LENGTH = check_for(SegmentLength | None)
 _PUSH_AT = check_for(PushAt)

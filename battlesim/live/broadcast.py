@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import attrs
 
-from battlesim.combat.casts import Cast
-from battlesim.combat.rulebook import Rulebook
+from battlesim.combat.engine.casts import Cast
+from battlesim.combat.engine.rulebook import Rulebook
 from battlesim.content.request import Surrender
 from battlesim.inputs import checks
 from battlesim.inputs.arguments import argument
-from battlesim.live import desk
-from battlesim.live.beat import Beat
-from battlesim.live.desk import Desk, Receipt, refused
-from battlesim.live.terms import Entry, Terms
+from battlesim.live import admission
+from battlesim.live.admission import Desk, Receipt, refused
+from battlesim.live.inputs import Entry, Terms
+from battlesim.live.schedule import Beat
 from battlesim.replay.writer import end_frame
 
 _SIDE = checks.Whole(0, 1)
@@ -93,7 +93,7 @@ class Broadcast:
         if standing is not None and standing.side == side:
             return Receipt(True, None, 0, standing.at_ms, standing.at_ms, repeated=True)
         if self.done or standing is not None:
-            return refused(desk.BATTLE_OVER if self.done else desk.SURRENDERED)
+            return refused(admission.BATTLE_OVER if self.done else admission.SURRENDERED)
         self.desk.surrender = Surrender(side=side, at_ms=at_ms)
         self._accepted(Cast(0, side, None, at_ms, at_ms))
         return Receipt(True, None, 0, at_ms, at_ms)
@@ -137,13 +137,13 @@ class Broadcast:
 
     def _untimely(self, side: int, at_ms: int) -> str:
         if self.done:
-            return desk.BATTLE_OVER
+            return admission.BATTLE_OVER
         standing = self._standing_surrender()
         if standing is not None and standing.side == side:
-            return desk.SURRENDERED
+            return admission.SURRENDERED
         if at_ms < max(self.simulated_ms - 2 * self.segment_ms, 0):
-            return desk.TOO_OLD
-        return desk.TOO_FAR_AHEAD if at_ms > self.simulated_ms else ""
+            return admission.TOO_OLD
+        return admission.TOO_FAR_AHEAD if at_ms > self.simulated_ms else ""
 
 
 def first_segment(from_ms: int, segment_ms: int, count: int) -> int:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from battlesim.combat.result import BattleResult
 from battlesim.inputs import checks
 from battlesim.inputs.arguments import argument
+from battlesim.live.admission import Receipt
 from battlesim.live.battle import LiveBattle
 from battlesim.live.broadcast import Segment
-from battlesim.live.desk import Receipt
 from battlesim.live.playhead import Clock, Playhead, SystemClock
 
 __all__ = ["Clock", "Pacer"]

@@ -1,9 +1,9 @@
 """Runs a fight one stretch at a time, and hands over its segment frames."""
 
-from battlesim.combat.casts import Cast
-from battlesim.combat.muster import Muster
-from battlesim.combat.recorder import Recorder
-from battlesim.combat.snapshot import header_frame
+from battlesim.combat.builder import Muster
+from battlesim.combat.engine.casts import Cast
+from battlesim.combat.engine.keyframes import header_frame
+from battlesim.combat.engine.recorder import Recorder
 from battlesim.live.broadcast import Ending
 
 

@@ -11,7 +11,7 @@ from battlesim.errors import RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.problems import Invalid, shown
 from battlesim.inputs.structure import Count, structure, unstructure
-from battlesim.live.beat import PushAt, SegmentLength
+from battlesim.live.schedule import PushAt, SegmentLength
 
 FORMAT: Final = 1
 

@@ -9,7 +9,7 @@ from battlesim.content.request import Request, Side
 from battlesim.inputs import checks
 from battlesim.inputs.problems import Invalid, shown
 from battlesim.inputs.structure import Count, Id
-from battlesim.live.beat import DEFAULT_PUSH_AT, PushAt
+from battlesim.live.schedule import DEFAULT_PUSH_AT, PushAt
 
 Speed = Annotated[int, checks.Whole(1, 8)]
 Sides = Annotated[tuple[Side, ...], Count(0, 2)]

@@ -8,7 +8,7 @@ import sys
 
 from battlesim.combat.compiler.definitions import rulebook_of
 from battlesim.live.broadcast import Broadcast, Ending, Segment
-from battlesim.live.terms import Entry
+from battlesim.live.inputs import Entry
 from battlesim.server import jobs, settings
 from battlesim.server.failures import Failure
 from battlesim.server.jobs import Footage, Inputs, Order, Plan

@@ -18,10 +18,10 @@ from battlesim.content.load import Content
 from battlesim.content.request import Request, Surrender
 from battlesim.errors import ExtensionError, ReplayError, RequestError
 from battlesim.inputs.documents import load
-from battlesim.live.beat import Beat
 from battlesim.live.broadcast import Ending
+from battlesim.live.inputs import Entry, Terms, beat_of, terms_of, with_inputs
 from battlesim.live.reel import Reel
-from battlesim.live.terms import Entry, Terms, beat_of, terms_of, with_inputs
+from battlesim.live.schedule import Beat
 from battlesim.server import settings, wire
 from battlesim.server.bodies import Claim, Opening
 from battlesim.server.failures import Failure

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
-from battlesim.live.desk import BATTLE_OVER, Receipt, refused
+from battlesim.live.admission import BATTLE_OVER, Receipt, refused
 from battlesim.live.playhead import Playhead, SystemClock
 from battlesim.server import settings
 from battlesim.server.bodies import CastCommand, Command, SpeedCommand

@@ -10,8 +10,8 @@ import msgpack
 from battlesim.content.load import Content
 from battlesim.content.request import Surrender
 from battlesim.inputs.files import FilePath
-from battlesim.live.beat import Beat
-from battlesim.live.terms import Entry
+from battlesim.live.inputs import Entry
+from battlesim.live.schedule import Beat
 from battlesim.server.database import Database, Statement
 from battlesim.server.jobs import Plan
 

@@ -146,7 +146,7 @@ def test_every_group_and_aggregate(formulas, expected):
 
 
 def test_every_way_to_name_a_unit():
-    # The giver puts a watch on its summon. It fires when the hitter strikes the victim, and looks at the probe and `other`.
+    # The giver puts a trigger on its summon, which fires when the hitter strikes the victim.
     named = {"a": 2, "b": 6, "target": 3, "each": 5, "source": 1, "bearer": 2, "summoner": 1}
     named |= {"event.source": 3, "event.target": 4}
     assert named.keys() == set(keywords.UNITS)

@@ -7,9 +7,9 @@ from typing import Any
 
 import attrs
 
-from battlesim.combat import rulebook
 from battlesim.combat.compiler.effects import EffectCompiler
-from battlesim.combat.rulebook import Ability, Entry, Rulebook
+from battlesim.combat.engine import rulebook
+from battlesim.combat.engine.rulebook import Ability, Entry, Rulebook
 from battlesim.content import definitions as spec
 from battlesim.content import effects, keywords
 from battlesim.content.formula import Term

@@ -1,11 +1,11 @@
 """Compiles effects."""
 
 from battlesim.combat.compiler.formulas import FormulaCompiler, who
-from battlesim.combat.damage import Blow
-from battlesim.combat.effects import acts, control, statuses, vitals
-from battlesim.combat.effects.base import Effect
+from battlesim.combat.engine.damage import Blow
+from battlesim.combat.engine.effects import acts, control, statuses, vitals
+from battlesim.combat.engine.effects.base import Effect
+from battlesim.combat.engine.rulebook import Durations, Entry
 from battlesim.combat.extension_api import effect_caller
-from battlesim.combat.rulebook import Durations, Entry
 from battlesim.content import effects as spec
 from battlesim.content.formula import Formula
 

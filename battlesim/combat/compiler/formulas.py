@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from battlesim.combat import nodes, readings, rulebook, selectors
+from battlesim.combat.engine import rulebook, selectors
+from battlesim.combat.engine.formulas import arithmetic, state
+from battlesim.combat.engine.formulas.arithmetic import Node
+from battlesim.combat.engine.rulebook import Rulebook
 from battlesim.combat.extension_api import function_caller
-from battlesim.combat.nodes import Node
-from battlesim.combat.rulebook import Rulebook
 from battlesim.content import keywords
 from battlesim.content.formula import Formula, Term
 from battlesim.content.load import Content
@@ -13,14 +14,14 @@ from battlesim.content.selectors import Selector
 from battlesim.replay import tags
 
 _PAIRS: dict[str, Callable[[Node, Node], Node]] = {
-    "+": nodes.Add,
-    "-": nodes.Subtract,
-    "*": nodes.Multiply,
-    "&&": nodes.Both,
-    "||": nodes.Either,
-    "min": nodes.Least,
-    "max": nodes.Greatest,
-    "roll": nodes.Roll,
+    "+": arithmetic.Add,
+    "-": arithmetic.Subtract,
+    "*": arithmetic.Multiply,
+    "&&": arithmetic.Both,
+    "||": arithmetic.Either,
+    "min": arithmetic.Least,
+    "max": arithmetic.Greatest,
+    "roll": arithmetic.Roll,
 }
 _TERMS_A_STEP = 16
 
@@ -33,7 +34,7 @@ class FormulaCompiler:
     def formula(self, formula: Formula) -> Node:
         node = self.term(formula.term)
         if work := sum(1 for _ in formula.term.walk()) // _TERMS_A_STEP:
-            node = nodes.Costly(node, work)
+            node = arithmetic.Costly(node, work)
         node.formula = formula
         return node
 
@@ -49,7 +50,7 @@ class FormulaCompiler:
 
     def term(self, term: Term) -> Node:
         if term.kind == "number":
-            return nodes.Constant(float(term.name))
+            return arithmetic.Constant(float(term.name))
         if term.kind == "variable":
             return _variable(term.name)
         if term.kind == "question":
@@ -99,23 +100,23 @@ class FormulaCompiler:
         if name in _PAIRS:
             return _paired(_PAIRS[name], operands)
         if name in ("/", "%"):
-            return nodes.Divide(operands[0], operands[1], name == "%", term.spell())
-        if name in nodes.COMPARISONS:
-            return nodes.Compare(operands[0], operands[1], nodes.COMPARISONS.index(name))
-        if name in nodes.ROUNDINGS:
-            return nodes.Function(operands[0], nodes.ROUNDINGS.index(name))
+            return arithmetic.Divide(operands[0], operands[1], name == "%", term.spell())
+        if name in arithmetic.COMPARISONS:
+            return arithmetic.Compare(operands[0], operands[1], arithmetic.COMPARISONS.index(name))
+        if name in arithmetic.ROUNDINGS:
+            return arithmetic.Function(operands[0], arithmetic.ROUNDINGS.index(name))
         if name in keywords.AGGREGATES:
-            inner = operands[0] if operands else nodes.Constant(1.0)
-            return readings.Aggregate(keywords.AGGREGATES.index(name), self._group(term.who), inner)
+            inner = operands[0] if operands else arithmetic.Constant(1.0)
+            return state.Aggregate(keywords.AGGREGATES.index(name), self._group(term.who), inner)
         if name == "?":
-            return nodes.Choose(*operands)
+            return arithmetic.Choose(*operands)
         if name == "!":
-            return nodes.Compare(operands[0], nodes.Constant(0.0), nodes.COMPARISONS.index("=="))
+            return arithmetic.Compare(operands[0], arithmetic.Constant(0.0), arithmetic.COMPARISONS.index("=="))
         if name == "neg":
-            return nodes.Subtract(nodes.Constant(0.0), operands[0])
+            return arithmetic.Subtract(arithmetic.Constant(0.0), operands[0])
         if name == "clamp":
-            return nodes.Least(nodes.Greatest(operands[0], operands[1]), operands[2])
-        return readings.Extended(function_caller(name, self.content.extensions.functions[name]), operands)
+            return arithmetic.Least(arithmetic.Greatest(operands[0], operands[1]), operands[2])
+        return state.Extended(function_caller(name, self.content.extensions.functions[name]), operands)
 
     def _field(self, unit: int, name: str) -> Node:
         book = self.book
@@ -123,30 +124,30 @@ class FormulaCompiler:
         if name in book.stats:
             stat = book.stats[name]
             if unit > 1 or stat == rulebook.MAX_HP:
-                return readings.Stat(unit, stat, False)
-            return readings.ActorStat(stat) if unit == 0 else readings.TargetStat(stat)
+                return state.Stat(unit, stat, False)
+            return state.ActorStat(stat) if unit == 0 else state.TargetStat(stat)
         if name in book.pools:
-            return readings.PoolLevel(unit, book.pools[name], False)
+            return state.PoolLevel(unit, book.pools[name], False)
         if inner:
             return (
-                readings.Stat(unit, book.stats[inner], True)
+                state.Stat(unit, book.stats[inner], True)
                 if layer == "base"
-                else readings.PoolLevel(unit, book.pools[inner], True)
+                else state.PoolLevel(unit, book.pools[inner], True)
             )
-        return readings.UnitField(unit, keywords.UNIT_FIELDS.index(name)) if name else readings.OfUnit(unit)
+        return state.UnitField(unit, keywords.UNIT_FIELDS.index(name)) if name else state.OfUnit(unit)
 
     def _question(self, term: Term) -> Node:
         label = term.arguments[0].name
         if term.who == "event":
-            return readings.InExtraTurn() if label == "extra_turn" else readings.EventHas(label)
+            return state.InExtraTurn() if label == "extra_turn" else state.EventHas(label)
         unit = keywords.UNITS.index(term.who)
         if term.name == "is":
-            return readings.Is(unit, label)
+            return state.Is(unit, label)
         if term.name in ("has", "stacks"):
-            return readings.Stacks(unit, label, term.name == "stacks")
+            return state.Stacks(unit, label, term.name == "stacks")
         if term.name in ("duration_ms", "duration_turns"):
-            return readings.DurationLeft(unit, label, term.name == "duration_turns")
-        return readings.CooldownLeft(unit, self.book.skills[label], term.name == "cooldown_turns")
+            return state.DurationLeft(unit, label, term.name == "duration_turns")
+        return state.CooldownLeft(unit, self.book.skills[label], term.name == "cooldown_turns")
 
 
 def who(name: str) -> int:
@@ -162,9 +163,9 @@ def _paired(pair: Callable[[Node, Node], Node], operands: list[Node]) -> Node:
 def _variable(name: str) -> Node:
     head, _, tail = name.partition(".")
     if head == "p":
-        return readings.Param(tail)
+        return state.Param(tail)
     if head == "event":
-        return readings.EventField(keywords.EVENT_FIELDS.index(tail))
+        return state.EventField(keywords.EVENT_FIELDS.index(tail))
     if name in keywords.VARIABLES:
-        return readings.Variable(keywords.VARIABLES.index(name))
-    return readings.ResultField(head, keywords.EVENT_FIELDS.index(tail)) if tail else readings.Bound(name)
+        return state.Variable(keywords.VARIABLES.index(name))
+    return state.ResultField(head, keywords.EVENT_FIELDS.index(tail)) if tail else state.Bound(name)

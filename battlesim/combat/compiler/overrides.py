@@ -2,8 +2,8 @@
 
 from battlesim import limits
 from battlesim.combat.compiler.definitions import Compiler
-from battlesim.combat.nodes import Node
-from battlesim.combat.rulebook import AiRule, PassiveRule, Rulebook
+from battlesim.combat.engine.formulas.arithmetic import Node
+from battlesim.combat.engine.rulebook import AiRule, PassiveRule, Rulebook
 from battlesim.content.checking import tree
 from battlesim.content.checking.meaning import meaning_errors
 from battlesim.content.checking.references import Checker

@@ -1,0 +1,253 @@
+"""Checks a request against a game, and sets up its fight."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from battlesim import limits
+from battlesim.combat.commanders.commander import appoint
+from battlesim.combat.compiler.overrides import Overrides
+from battlesim.combat.engine import casts, rulebook
+from battlesim.combat.engine.casts import Cast, Ledger
+from battlesim.combat.engine.fight import Fight, LimitReached
+from battlesim.combat.engine.lineup import fill_pools, learn, place
+from battlesim.combat.engine.rulebook import Rulebook, SkillRule
+from battlesim.combat.engine.unit import Side, Unit
+from battlesim.content.load import Content
+from battlesim.content.request import CastRequest, Request, TeamRequest, UnitRequest
+from battlesim.inputs.problems import Invalid, Path, Problem, shown, unknown
+
+_REFUSALS: Final = {
+    casts.NO_CHARGES: "the side has used all of this spell's charges by then",
+    casts.ON_COOLDOWN: "the spell is still on cooldown from the side's earlier cast",
+    casts.BAD_TARGET: "the spell cannot be aimed at this target",
+    casts.HAS_COMMANDER: 'a commander casts for this side. Remove either the cast or the team\'s "commander"',
+    casts.TOO_MANY_CASTS: f"a side can make at most {limits.CASTS // 2:,} casts",
+}
+
+
+class Muster:
+    """Builds `fight`, or raises `Invalid` with every fault in the request."""
+
+    def __init__(self, content: Content, book: Rulebook, request: Request, seed: int | str) -> None:
+        self.content = content
+        self.book = book
+        self.fight = Fight(book, seed)
+        self.casts: list[Cast] = []  # by time, then by place in the request
+        self.ledgers: list[Ledger] = []
+        self.at_limit = False  # setting up passed a limit, so the fight ends at once
+        self._problems: list[Problem] = []
+        self._is_record = request.rules_version is not None
+        self._ids: set[str] = set()
+        self._starts: list[tuple[Path, Unit, int]] = []  # what to check once passives have set the maximums
+        self._muster(request)
+
+    def open_ledgers(self) -> list[Ledger]:
+        if not self.ledgers:
+            self.ledgers = [Ledger(side, self.fight.units) for side in self.fight.sides]
+        return self.ledgers
+
+    def _muster(self, request: Request) -> None:
+        fight = self.fight
+        stage = self.book.passives
+        if request.passives:
+            stage = stage + self._overrides().passives(request.passives, ("passives",))
+        if request.time_limit_ms is not None:
+            fight.time_limit_ms = request.time_limit_ms
+        if request.timeout_score is not None:
+            fight.timeout_score = self._overrides().score(request.timeout_score)
+        teams = request.teams
+        if sum([len(wave) for team in teams for wave in (team.units, *team.waves)]) > limits.UNITS_IN_REQUEST:
+            raise Invalid(f"more than the limit of {limits.UNITS_IN_REQUEST:,} units", "teams")
+        for side in fight.sides:
+            side.passives = stage
+            self._team(side, teams[side.index])
+        for side in fight.sides:
+            commander = teams[side.index].commander
+            if commander is not None and (fault := appoint(self.content, fight, side, commander)):
+                self._fault(("teams", side.index, "commander"), fault)
+        if request.casts:
+            self._casts(request.casts)
+        surrender = request.surrender
+        if surrender is not None:
+            fight.landing().add(Cast(0, surrender.side, None, surrender.at_ms, surrender.at_ms))
+        if not self._problems:
+            self._line_up()
+        if self._problems:
+            raise Invalid(self._problems)
+
+    def _team(self, side: Side, team: TeamRequest) -> None:
+        path: Path = ("teams", side.index)
+        side.name = team.name
+        if team.passives:
+            side.passives = side.passives + self._overrides().passives(team.passives, (*path, "passives"))
+        for index, id in enumerate(team.spells):
+            spell = self.book.spells.get(id)
+            if spell is None:
+                self._fault((*path, "spells", index), unknown("spell", id, self.book.spells))
+            elif spell in side.spells:
+                self._fault((*path, "spells", index), f"{shown(id)} is listed twice")
+            else:
+                side.spells.append(spell)
+        if team.levels is not None:
+            side.player.levels = self._levels(team.levels, (*path, "levels"))
+        if team.pools is not None:
+            self._pools(side.player, team.pools, path)
+        count = 0
+        for wave, lineup in enumerate((team.units, *team.waves)):
+            units: list[Unit] = []
+            where: Path = (*path, "waves", wave - 1) if wave else (*path, "units")
+            for slot, entry in enumerate(lineup):
+                count += 1
+                unit = self._unit(entry, side.index, slot, count, where)
+                units.append(unit)
+                self.fight.units.append(unit)
+            side.waves.append(units)
+
+    def _unit(self, entry: UnitRequest, side: int, slot: int, count: int, where: Path) -> Unit:
+        book = self.book
+        id = entry.id or f"{'b' if side else 'a'}{count}"
+        if id in self._ids:
+            self._fault((*where, slot, "id"), f"two units have the id {shown(id)}")
+        elif casts.summon_side(id) >= 0:
+            self._fault((*where, slot, "id"), f"{shown(id)} has the form of a summon's id. Choose another.")
+        self._ids.add(id)
+        template = book.templates.get(entry.template)
+        if template is None:
+            self._fault((*where, slot, "template"), unknown("unit", entry.template, book.templates))
+            template = book.player
+        unit = Unit(len(self.fight.units) + 1, id, template, side, slot)
+        unit.name = entry.name or ""
+        unit.level = entry.level
+        stats = entry.stats
+        if stats:
+            unit.base = unit.stats = template.stats.copy()
+            for name, value in stats.items():
+                stat = book.stats.get(name)
+                if stat is None:
+                    self._fault((*where, slot, "stats", name), unknown("stat", name, book.stats))
+                elif stat == rulebook.MAX_HP and value <= 0.0:
+                    self._fault((*where, slot, "stats", name), "must be above 0")
+                else:
+                    unit.base[stat] = value
+        self._customise(unit, entry, (*where, slot))
+        return unit
+
+    def _customise(self, unit: Unit, entry: UnitRequest, path: Path) -> None:
+        if entry.row is not None:
+            unit.row = entry.row
+        if entry.hp is not None:
+            unit.hp = entry.hp
+            self._starts.append((path, unit, entry.hp))
+        if entry.levels is not None:
+            unit.levels = self._levels(entry.levels, (*path, "levels"))
+        if entry.passives:
+            unit.passives = unit.passives + self._overrides().passives(entry.passives, (*path, "passives"))
+        skills = unit.template.skills
+        if entry.skills is not None:
+            named = [self._skill(id, (*path, "skills", index)) for index, id in enumerate(entry.skills)]
+            skills = [skill for skill in dict.fromkeys(named) if skill is not None]
+            unit.ai = [rule for rule in unit.ai if rule.skill in skills]
+        if entry.ai is not None:
+            unit.ai = self._overrides().ai(entry.ai, (*path, "ai"))
+        learn(unit, skills)
+        if entry.pools is not None:
+            self._pools(unit, entry.pools, path)
+        for id, left in (entry.cooldowns_ms or {}).items():
+            skill = self._skill(id, (*path, "cooldowns_ms", id))
+            if skill is not None:
+                unit.slot_for(skill).ready_ms = left
+        for id, left in (entry.cooldowns_turns or {}).items():
+            skill = self._skill(id, (*path, "cooldowns_turns", id))
+            if skill is not None:
+                unit.slot_for(skill).ready_turn = left + 1
+
+    def _skill(self, id: str, path: Path) -> SkillRule | None:
+        skill = self.book.skills.get(id)
+        if skill is None:
+            self._fault(path, unknown("skill", id, self.book.skills))
+        return skill
+
+    def _levels(self, levels: dict[str, int], path: Path) -> dict[str, int]:
+        book = self.book
+        for id, level in levels.items():
+            entry = book.skills.get(id) or book.statuses.get(id) or book.spells.get(id)
+            if entry is None:
+                self._fault(
+                    (*path, id), unknown("skill, passive or spell", id, [*book.skills, *book.statuses, *book.spells])
+                )
+            elif 1 < len(entry.levels) < level:
+                self._fault((*path, id), f"has {len(entry.levels)} levels, so it cannot be at level {level}")
+        return levels
+
+    def _pools(self, holder: Unit, values: dict[str, int], path: Path) -> None:
+        per_team = holder.number <= 0
+        known = [pool.id for pool in self.book.pools.values() if pool.per_team == per_team]
+        for id in values:
+            if id not in known:
+                self._fault((*path, "pools", id), unknown("team pool" if per_team else "unit pool", id, known))
+        holder.start_pools = values
+        self._starts.append((path, holder, -1))
+
+    def _casts(self, requested: tuple[CastRequest, ...]) -> None:
+        ledgers = self.open_ledgers()
+        for _, index in sorted([(entry.at_ms, index) for index, entry in enumerate(requested)]):
+            entry = requested[index]
+            ledger = ledgers[entry.side]
+            refusal = ledger.refusal(entry.spell, entry.at_ms, entry.target or "")
+            if refusal == casts.UNKNOWN_SPELL:
+                owned = [spell.id for spell in ledger.side.spells]
+                self._fault(("casts", index, "spell"), f"side {entry.side} has {unknown('spell', entry.spell, owned)}")
+            elif refusal:
+                self._fault(("casts", index), _REFUSALS[refusal])
+            else:
+                cast = ledger.accept(index + 1, entry.spell, entry.at_ms, entry.lands_at_ms or 0, entry.target or "")
+                if entry.lands_at_ms is not None and entry.lands_at_ms < cast.lands_at_ms:
+                    self._fault(
+                        ("casts", index, "lands_at_ms"), f"the cast time ends at {cast.lands_at_ms}, not sooner"
+                    )
+                self.casts.append(cast)
+                self.fight.landing().add(cast)
+
+    def _line_up(self) -> None:
+        fight = self.fight
+        for index, dice in enumerate(fight.streams.streams("units", len(fight.units))):
+            fight.units[index].dice = dice
+        if self.book.random_ties:
+            shuffled = fight.units.copy()
+            fight.streams.stream("ties").shuffle(shuffled)
+            for tie, unit in enumerate(shuffled):
+                unit.tie = tie
+        else:
+            for unit in fight.units:
+                unit.tie = unit.side * limits.UNITS_IN_WAVE + unit.slot
+        first = fight.sides[0].waves[0] + fight.sides[1].waves[0]
+        try:
+            if self.book.pools:
+                for side in fight.sides:
+                    fill_pools(fight, side.player)
+            place(fight, first)
+        except LimitReached:
+            self.at_limit = True
+        for unit in first:
+            unit.on_field = True
+        for path, unit, hp in self._starts:
+            if not self.at_limit and (unit.on_field or unit.number <= 0):
+                self._check_start(path, unit, hp)
+        fight.open()
+
+    def _check_start(self, path: Path, unit: Unit, hp: int) -> None:
+        if hp > unit.max_hp:
+            self._fault((*path, "hp"), f"{hp:,} is more than the unit's max_hp of {unit.max_hp:,}")
+        for id, value in (unit.start_pools or {}).items():
+            most = unit.pool_maxes[self.book.pools[id].index]
+            if value > most:
+                self._fault((*path, "pools", id), f"{value:,} is more than the pool's max of {most:,}")
+
+    def _overrides(self) -> Overrides:
+        return Overrides(self.content, self.book, self._problems, self._is_record)
+
+    def _fault(self, path: Path, message: str) -> None:
+        self._problems.append(Problem(path, message))
+        if len(self._problems) > limits.PROBLEMS_SOUGHT:
+            raise Invalid(self._problems)

@@ -1,0 +1,88 @@
+"""A commander in executable form."""
+
+import math
+
+import attrs
+
+from battlesim.combat.compiler.formulas import FormulaCompiler, who
+from battlesim.combat.engine import selectors
+from battlesim.combat.engine.formulas import state, visible
+from battlesim.combat.engine.formulas.arithmetic import Node
+from battlesim.combat.engine.rulebook import Entry, Rulebook
+from battlesim.content import commanders as spec
+from battlesim.content.formula import Term
+from battlesim.content.load import Content
+
+
+@attrs.frozen(eq=False)
+class StepRule:
+    spell: str  # "" for a wait
+    target: selectors.Selector | None
+    wait_ms: int
+
+
+@attrs.frozen(eq=False)
+class DesireRule:
+    name: str
+    utility: Node
+    steps: tuple[StepRule, ...]
+    spells: tuple[str, ...]
+
+
+@attrs.frozen(eq=False)
+class CommanderRule:
+    entry: Entry  # what its work is counted against
+    written: spec.Commander
+    desires: tuple[DesireRule, ...]
+    asked: tuple[tuple[str, str], ...]  # each question that its formulas put about a spell, and the spell
+    watches_clock: bool  # whether it reads something that changes between events
+
+
+def commander_rule(content: Content, book: Rulebook, id: str) -> CommanderRule:
+    """Compiled when a fight first names it."""
+    if id not in book.commanders:
+        written = content.game.commanders[id]
+        compiler = SightCompiler(content, book)
+        # Sorted, because the order of keys is not part of a game's meaning and the first of equal desires wins.
+        desires = tuple(compiler.desire(name, written.desires[name]) for name in sorted(written.desires))
+        asked = tuple(sorted(compiler.asked))
+        book.commanders[id] = CommanderRule(Entry(id, 0, b""), written, desires, asked, compiler.reads_clock)
+    return book.commanders[id]
+
+
+class SightCompiler(FormulaCompiler):
+    """Compiles formulas that read the fight as a player sees it."""
+
+    def __init__(self, content: Content, book: Rulebook) -> None:
+        super().__init__(content, book)
+        self.asked: set[tuple[str, str]] = set()
+        self.reads_clock = False
+
+    def desire(self, name: str, written: spec.Desire) -> DesireRule:
+        steps = tuple(
+            StepRule(step.spell or "", None if step.target is None else self.selector(step.target), step.wait_ms or 0)
+            for step in written.plan
+        )
+        spells = tuple(dict.fromkeys(step.spell for step in steps if step.spell))
+        return DesireRule(name, self.formula(written.utility), steps, spells)
+
+    def term(self, term: Term) -> Node:
+        self.reads_clock |= term[:2] in (("variable", "time"), ("field", "gauge"), ("question", "cooldown_ms"))
+        if term[:2] == ("field", "shield") and "shield" not in self.book.pools:
+            return visible.SeenShield(who(term.who))
+        return super().term(term)
+
+    def _question(self, term: Term) -> Node:
+        label = term.arguments[0].name
+        if term.who == "a":
+            self.asked.add((term.name, label))
+            return state.Bound(f"{term.name} {label}")
+        if term.name == "winding_up":
+            return visible.WindsUp(who(term.who), label)
+        if term.name in ("has", "stacks"):
+            return visible.SeenStacks(who(term.who), label, 1.0 if term.name == "has" else math.inf)
+        return super()._question(term)
+
+    def _group(self, name: str) -> selectors.Group:
+        named = self.content.game.targets.get(name)
+        return super()._group(name) if named is None else self.selector(named)

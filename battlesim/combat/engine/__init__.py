@@ -1,0 +1,1 @@
+"""The mechanics of a fight. The build compiles every module here."""

@@ -1,0 +1,242 @@
+"""The one path by which a unit takes damage."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from mypy_extensions import i64
+
+from battlesim.combat.engine import hooks, rulebook
+from battlesim.combat.engine.credit import count_damage, credited
+from battlesim.combat.engine.formulas.arithmetic import Node
+from battlesim.combat.engine.hp import fall, hp_changed, mourn
+from battlesim.combat.engine.numbers import amount, capped, excess
+from battlesim.combat.engine.scope import ACTION, Happening, Scope
+from battlesim.combat.engine.triggers import fire
+from battlesim.combat.engine.unit import Unit
+from battlesim.replay import tags
+
+if TYPE_CHECKING:
+    from battlesim.combat.engine.fight import Fight
+
+
+class Blow:
+    """How one damage effect strikes."""
+
+    def __init__(self, power: Node, labels: frozenset[str]) -> None:
+        self.power: Final = power
+        self.labels: Final = labels
+        self.element = ""
+        self.hit_chance: Node | None = None
+        self.crit_chance: Node | None = None
+        self.pierces = False
+        self.bypasses_shields = False
+        self.credit: i64 = -1  # one of `content.keywords.UNITS`, if the effect names one
+
+
+def strike(scope: Scope, blow: Blow, target: Unit) -> None:
+    fight = scope.fight
+    event = Happening(scope.actor, target, blow.labels, scope.labels)
+    event.word = blow.element or scope.element
+    if target.blockers and _immune(scope, event):
+        return
+    power = blow.power.value(scope)
+    event.amount = power if power > 0.0 else 0.0
+    if fight.tracer is not None:
+        fight.tracer.begin(event, scope, blow.power, power)
+    flags: i64 = 0
+    if scope.kind == ACTION or _scaled_anyway(fight, blow, event):
+        flags = _roll(scope, blow, event)
+    if event.missed:
+        _miss(scope, event)
+        if not flags & tags.GLANCING:
+            return
+    elif scope.missed is not None and target in scope.missed:
+        scope.missed.remove(target)
+    if fight.watches(hooks.BEFORE_DAMAGE):
+        fire(fight, hooks.BEFORE_DAMAGE, event, scope)
+        if event.cancelled:
+            if fight.recorder is not None:
+                fight.recorder.avoid(scope, tags.CANCEL, event.target, None)
+            return
+        if _immune(scope, event):
+            return
+    if event.target.alive:
+        _land(scope, blow, event, flags | tags.CRIT if event.crit else flags)
+
+
+def _scaled_anyway(fight: Fight, blow: Blow, event: Happening) -> bool:
+    """Whether there is anything to roll or scale for damage that is not a skill's."""
+    own = blow.hit_chance is not None or blow.crit_chance is not None or event.word != ""
+    return own or fight.watching != 0 or fight.book.element_scale is not None or fight.book.defence_scale is not None
+
+
+def _roll(scope: Scope, blow: Blow, event: Happening) -> i64:
+    """Apply the hit roll, variance, the crit and the game's scales to the amount. Returns the replay's flags."""
+    fight = scope.fight
+    book = fight.book
+    tracer = fight.tracer
+    dice = fight.dice(scope.actor)
+    by_skill = scope.kind == ACTION
+    # An effect's own chances see the trigger's event; the rules' formulas see this hit.
+    hit_chance = 1.0 if blow.hit_chance is None else blow.hit_chance.value(scope)
+    crit_chance = 0.0 if blow.crit_chance is None else blow.crit_chance.value(scope)
+    outer = scope.event
+    scope.event = event
+    flags: i64 = 0
+    if by_skill and blow.hit_chance is None and book.hit_chance is not None:
+        hit_chance = book.hit_chance.value(scope)
+    if hit_chance < 1.0:
+        event.missed = 0 if dice.chance(hit_chance) else 1
+        if tracer is not None:
+            tracer.rolled(event, "hit", hit_chance, not event.missed)
+    if event.missed:
+        if book.miss_scale is None or _scale(scope, event, book.miss_scale, "glancing") <= 0.0:
+            event.amount = 0.0
+            scope.event = outer
+            return 0
+        flags = tags.GLANCING
+    if by_skill and book.variance is not None:
+        factor = 1.0 + book.variance.value(scope) * (2.0 * dice.random() - 1.0)
+        event.amount *= factor
+        if tracer is not None:
+            tracer.scaled(event, scope, "variance", None, factor)
+    if by_skill and blow.crit_chance is None and book.crit_chance is not None:
+        crit_chance = book.crit_chance.value(scope)
+    if crit_chance > 0.0 and not event.missed:
+        event.crit = 1 if dice.chance(crit_chance) else 0
+        if tracer is not None:
+            tracer.rolled(event, "crit", crit_chance, event.crit > 0)
+    if book.crit_scale is not None:
+        if event.crit:
+            event.crit_scale = _scale(scope, event, book.crit_scale, "crit")
+        elif fight.watches(hooks.BEFORE_DAMAGE):
+            event.crit_scale = book.crit_scale.value(scope)
+    if event.word or book.element_scale is not None:
+        flags |= _elements(scope, event)
+    if book.defence_scale is not None and not blow.pierces:
+        _scale(scope, event, book.defence_scale, "defence")
+    if not event.amount > 0.0:
+        event.amount = 0.0
+    scope.event = outer
+    return flags
+
+
+def _elements(scope: Scope, event: Happening) -> int:
+    book = scope.fight.book
+    against = book.elements.get(event.word)
+    factor = 1.0 if against is None else against.get(event.target.element, 1.0)
+    if factor != 1.0:
+        event.amount *= factor
+        if scope.fight.tracer is not None:
+            scope.fight.tracer.scaled(event, scope, f"{event.word} against {event.target.element}", None, factor)
+    if book.element_scale is not None:
+        factor *= _scale(scope, event, book.element_scale, "element")
+    return tags.STRONG if factor > 1.0 else tags.WEAK if factor < 1.0 else 0
+
+
+def _scale(scope: Scope, event: Happening, rule: Node, name: str) -> float:
+    factor = rule.value(scope)
+    if factor < 0.0:
+        scope.fight.warn(f"The rules' {name} scale is below 0, and counts as 0")
+    event.amount = event.amount * factor if factor > 0.0 and event.amount > 0.0 else 0.0
+    if scope.fight.tracer is not None:
+        scope.fight.tracer.scaled(event, scope, name, rule, factor)
+    return factor
+
+
+def _miss(scope: Scope, event: Happening) -> None:
+    fight = scope.fight
+    if scope.missed is None:
+        scope.missed = []
+    if event.target not in scope.missed:
+        scope.missed.append(event.target)
+    if event.amount == 0.0:
+        if fight.recorder is not None:
+            fight.recorder.avoid(scope, tags.MISS, event.target, None)
+        scope.report(event)
+    fire(fight, hooks.AFTER_MISS, event, scope)
+
+
+def _immune(scope: Scope, event: Happening) -> bool:
+    if event.target.blocker(rulebook.DAMAGE, event.labels, event.context, event.word) is None:
+        return False
+    if scope.fight.recorder is not None:
+        scope.fight.recorder.avoid(scope, tags.IMMUNE, event.target, None)
+    return True
+
+
+def _land(scope: Scope, blow: Blow, event: Happening, flags: i64) -> None:
+    fight = scope.fight
+    target = event.target
+    credit = credited(scope, target, blow.credit) if blow.credit >= 0 or scope.status is not None else scope.actor
+    damage = amount(event.amount)
+    uncounted = excess(event.amount)
+    rounded = damage
+    absorbed: i64 = 0
+    if target.shields and not blow.bypasses_shields:
+        absorbed = min(target.shield(), int(damage))
+        damage -= absorbed
+        if uncounted and damage < target.hp:
+            fight.stop_at_cap(f"A hit on {target.id}", event.amount)
+        if target.shield_excess() and _breaks_capped_shield(target, absorbed):
+            fight.stop_at_cap(f"The shields of {target.id}", float(target.shield()) + target.shield_excess())
+        target.absorbed = capped(target.absorbed + absorbed)
+        event.absorbed = float(absorbed)
+    dealt = damage if damage < target.hp else target.hp
+    target.hp -= dealt
+    count_damage(scope, credit, target, dealt, damage - dealt)
+    if fight.watching or scope.result is not None:
+        _describe(event, float(rounded) + uncounted, dealt, float(damage - dealt) + uncounted)
+    if fight.recorder is not None:
+        fight.recorder.damage(scope, target, damage, flags, absorbed, credit)
+    if fight.tracer is not None:
+        fight.tracer.landed(event, rounded, damage)
+    if absorbed:
+        _wear_shields(scope, event, absorbed, credit)
+    elif target.hp == 0 and fall(scope, event, credit):
+        event.killed = 1
+    scope.report(event)
+    if fight.watching:
+        hp_changed(scope, event)
+        fire(fight, hooks.AFTER_DAMAGE, event, scope)
+    if event.killed:
+        mourn(scope, event, credit)
+
+
+def _describe(event: Happening, rounded: float, dealt: i64, overkill: float) -> None:
+    event.amount = rounded
+    event.dealt = float(dealt)
+    event.overflow = overkill
+    event.new = float(event.target.hp)
+    event.old = event.new + event.dealt
+    event.delta = -event.dealt
+    event.landed = 1
+    event.count = 1
+
+
+def _breaks_capped_shield(target: Unit, absorbed: int) -> bool:
+    for status in target.statuses:
+        if not status.muted:
+            absorbed -= status.shield
+            if status.shield_excess:
+                return absorbed >= 0
+    return False
+
+
+def _wear_shields(scope: Scope, event: Happening, left: int, credit: Unit) -> None:
+    """Oldest first. A broken shield's own effects wait until it is known whether the hit killed."""
+    broken = []
+    for status in event.target.statuses:
+        if left and status.shield and not status.muted:
+            taken = min(status.shield, left)
+            status.shield -= taken
+            left -= taken
+            status.changed(scope)
+            if status.shield == 0:
+                broken.append(status)
+    if event.target.hp == 0 and fall(scope, event, credit):
+        event.killed = 1
+    for status in broken:
+        if status.shield == 0:
+            status.end(tags.SPENT, scope)

@@ -1,0 +1,194 @@
+"""Effects on who acts, who is on the field, and the event that a trigger is watching."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from battlesim.combat.engine.actions import Queued
+from battlesim.combat.engine.effects.base import Effect, event_skill, run_block
+from battlesim.combat.engine.effects.control import Once
+from battlesim.combat.engine.formulas.arithmetic import Node, count_of
+from battlesim.combat.engine.lineup import summon
+from battlesim.combat.engine.rulebook import NO_LABELS, TARGETING, Ability, SkillRule, TemplateRule
+from battlesim.combat.engine.scope import NOBODY, Happening, Scope
+from battlesim.combat.engine.selectors import Selector
+from battlesim.combat.engine.unit import Unit
+
+
+class Act(Once):
+    def __init__(self, skill: SkillRule | None, by: Selector, tags: list[str], retarget: bool) -> None:
+        Once.__init__(self)
+        self.skill = skill  # None is the last in the actor's list
+        self.echoes = False  # the event's skill, in place of that
+        self.by = by
+        self.tags = tags
+        self.retarget = retarget
+
+    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+        skill = event_skill(scope) if self.echoes else self.skill
+        if skill is None and self.echoes:
+            return
+        count = 0
+        for actor in self.by.select(scope):
+            scope.fight.spend(2, scope.entry)
+            if not actor.alive or (skill is None and not actor.skills):
+                continue
+            slot = actor.skills[-1] if skill is None else actor.slot_for(skill)
+            queued = Queued(scope, actor, slot, None if self.to is None else targets)
+            if self.to is None and slot.rule.target.takes_enemies and targets and targets[0].side != actor.side:
+                queued.foe = targets[0]
+            queued.tags = self.tags
+            queued.retarget = self.retarget
+            scope.fight.queued.append(queued)
+            count += 1
+        if count and scope.fight.recorder is not None:
+            scope.fight.recorder.notice(scope)
+        scope.report_count(count)
+
+
+class ExtraTurn(Effect):
+    def __init__(self, count: Node) -> None:
+        Effect.__init__(self)
+        self.count = count
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        fight = scope.fight
+        count = count_of(self.count, scope)
+        for _ in range(count):
+            fight.spend(5, scope.entry)
+            fight.next_turn().extra.append(target)
+        if count and fight.recorder is not None:
+            fight.recorder.notice(scope)
+        fight.gauges_changed = True
+        scope.report_count(count)
+
+
+class Interrupt(Effect):
+    def __init__(self, wanted: Node) -> None:
+        Effect.__init__(self)
+        self.wanted = wanted
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        if target.windup is not None and self.wanted.value(scope) != 0.0:
+            target.windup.interrupt(scope)
+            scope.report_count(1)
+
+
+class Reposition(Effect):
+    def __init__(self, row: int) -> None:
+        Effect.__init__(self)
+        self.row = row
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        if target.row != self.row:
+            target.row = self.row
+            if scope.fight.recorder is not None:
+                scope.fight.recorder.row(scope, target)
+            scope.report_count(1)
+
+
+class Summon(Once):
+    def __init__(self, template: TemplateRule, stats: dict[int, Node], row: int, effects: list[Effect]) -> None:
+        Once.__init__(self)
+        self.template = template
+        self.stats = stats
+        self.row = row
+        self.effects = effects
+
+    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+        unit = summon(scope, self.template, {stat: node.value(scope) for stat, node in self.stats.items()}, self.row)
+        if unit is not None:
+            scope.report_count(1)
+            run_block(self.effects, scope, [unit])
+
+
+class Alter(Once):
+    def __init__(self, amount: Node | None, target: Selector | None, crit: Node | None, cancels: bool) -> None:
+        Once.__init__(self)
+        self.amount = amount
+        self.target = target
+        self.crit = crit
+        self.cancels = cancels
+        self.labels = NO_LABELS
+
+    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+        event = scope.event
+        assert event is not None
+        fight = scope.fight
+        before = event.amount
+        if self.amount is not None:
+            event.amount = self.amount.value(scope)
+        if self.crit is not None:
+            _set_crit(event, self.crit.value(scope) != 0.0)
+        if fight.tracer is not None and (self.amount is not None or self.crit is not None):
+            fight.tracer.altered(event, scope, self.amount, before)
+        if self.target is not None:
+            _redirect(scope, event, self.target.select(scope))
+        if self.labels:
+            event.labels |= self.labels
+        if self.cancels:
+            event.cancelled = True
+            if fight.recorder is not None:
+                fight.recorder.notice(scope)
+
+
+def _set_crit(event: Happening, crit: bool) -> None:
+    if crit != (event.crit > 0) and event.crit_scale > 0.0:
+        value = event.amount * event.crit_scale if crit else event.amount / event.crit_scale
+        event.amount = value if value == value else 0.0
+        event.crit = 1 if crit else 0
+
+
+def _redirect(scope: Scope, event: Happening, candidates: list[Unit]) -> None:
+    for unit in candidates:
+        if unit is event.target and unit.alive:
+            return
+        if unit.alive and _could_target(scope.parent, event, unit):
+            if scope.fight.recorder is not None:
+                scope.fight.recorder.redirect(scope, event.target, unit)
+            event.target = unit
+            return
+
+
+def _could_target(action: Scope | None, event: Happening, unit: Unit) -> bool:
+    """Whether the skill or spell that raised an event may be redirected to a unit."""
+    if action is None or not isinstance(action.entry, Ability):
+        return True
+    own = action.entry.target
+    chosen_by = event.selector or own
+    hides = unit.side != action.actor.side and unit.blocker(TARGETING, action.labels) is not None
+    if hides and chosen_by.limited and event.target in action.aimed:
+        return False
+    # Turning an action on the other side, as a mirror does, is outside any target rule.
+    if event.selector is None or unit.side != event.target.side:
+        return True
+    aimed = action.aimed
+    action.aim(NOBODY)  # as it was when the rule chose
+    allowed = own.includes(action, None, unit) or chosen_by.includes(action, None, unit)
+    action.aim(aimed)
+    return allowed
+
+
+class Cue(Once):
+    def __init__(self, cue: str) -> None:
+        Once.__init__(self)
+        self.cue = cue
+
+    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+        scope.fight.spend(len(self.cue), scope.entry)
+        if scope.fight.recorder is not None:
+            scope.fight.recorder.cue(scope, self.cue)
+
+
+class Call(Effect):
+    """A game's own Python effect."""
+
+    def __init__(self, call: Callable[[Scope, Unit, dict[str, float]], None], arguments: dict[str, Node]) -> None:
+        Effect.__init__(self)
+        self.call = call
+        self.arguments = arguments
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        scope.fight.spend(5, scope.entry)
+        call = self.call
+        call(scope, target, {name: node.value(scope) for name, node in self.arguments.items()})

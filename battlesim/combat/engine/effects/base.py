@@ -1,0 +1,93 @@
+"""What all effects share, and how a list of them runs."""
+
+from __future__ import annotations
+
+from battlesim import limits
+from battlesim.combat.engine.formulas.arithmetic import Node, comes_up, holds
+from battlesim.combat.engine.rulebook import NO_LABELS, SkillRule
+from battlesim.combat.engine.scope import Happening, Scope
+from battlesim.combat.engine.selectors import Selector
+from battlesim.combat.engine.stats import follow_restless
+from battlesim.combat.engine.unit import Unit
+
+
+class Effect:
+    """A subclass says in `reach` what happens to one target."""
+
+    def __init__(self) -> None:
+        self.to: Selector | None = None
+        self.condition: Node | None = None
+        self.chance: Node | None = None
+        self.binds = ""
+        self.for_the_dead = False
+        self.ignores_misses = False
+
+    def run(self, scope: Scope) -> None:
+        to = self.to
+        targets = scope.targets if to is None else to.select(scope)
+        for target in targets:
+            if not target.alive and not self.for_the_dead:
+                continue
+            scope.fight.spend(1, scope.entry)
+            if scope.missed is not None and to is None and not self.ignores_misses and target in scope.missed:
+                continue
+            scope.b = target
+            if (self.condition is None and self.chance is None) or self.passes(scope):
+                scope.fight.events += 1
+                self.reach(scope, target)
+
+    def passes(self, scope: Scope) -> bool:
+        return holds(self.condition, scope) and comes_up(self.chance, scope)
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        raise NotImplementedError
+
+
+def event_skill(scope: Scope) -> SkillRule | None:
+    """In a trigger, the skill whose action raised the event."""
+    entry = None if scope.parent is None else scope.parent.entry
+    return entry if isinstance(entry, SkillRule) else None
+
+
+def run_scope(effects: list[Effect], scope: Scope) -> None:
+    fight = scope.fight
+    outer = fight.scope
+    fight.scope = scope
+    run_effects(effects, scope)
+    fight.scope = outer
+
+
+def run_effects(effects: list[Effect], scope: Scope) -> None:
+    fight = scope.fight
+    if scope.depth > limits.DEPTH:
+        fight.stop_too_deep(scope)
+    for effect in effects:
+        fight.spend(1, scope.entry)
+        scope.b = scope.targets[0] if scope.targets else scope.actor
+        if effect.binds:
+            _run_and_bind(effect, scope)
+        else:
+            effect.run(scope)
+        if fight.restless:
+            follow_restless(fight)
+
+
+def run_block(effects: list[Effect], scope: Scope, targets: list[Unit]) -> None:
+    outer = scope.targets
+    scope.targets = targets
+    scope.depth += 1
+    run_effects(effects, scope)
+    scope.depth -= 1
+    scope.targets = outer
+    scope.b = outer[0] if outer else scope.actor
+
+
+def _run_and_bind(effect: Effect, scope: Scope) -> None:
+    outer = scope.result
+    result = scope.result = Happening(scope.actor, scope.b, NO_LABELS, NO_LABELS)
+    effect.run(scope)
+    scope.result = outer
+    scope.report(result)
+    if scope.results is None:
+        scope.results = {}
+    scope.results[effect.binds] = result

@@ -1,0 +1,184 @@
+"""Effects that apply statuses, or edit those that a unit has."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from battlesim.combat.engine import durations, stats, status_apply
+from battlesim.combat.engine.credit import credited
+from battlesim.combat.engine.effects.base import Effect
+from battlesim.combat.engine.formulas.arithmetic import Node, count_of
+from battlesim.combat.engine.numbers import capped, whole
+from battlesim.combat.engine.rulebook import Durations, StatusRule
+from battlesim.combat.engine.scope import Scope
+from battlesim.combat.engine.selectors import Selector, unit_named
+from battlesim.combat.engine.status import Status
+from battlesim.combat.engine.unit import Unit
+from battlesim.replay import tags
+
+
+class Apply(Effect):
+    def __init__(self, status: StatusRule, captured: dict[str, Node]) -> None:
+        Effect.__init__(self)
+        self.status: Final = status
+        self.captured: Final = captured
+        self.stacks: Node | None = None
+        self.durations: Durations | None = None
+        self.resist: Node | None = None
+        self.credit = -1
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        params = {name: node.value(scope) for name, node in self.captured.items()} if self.captured else None
+        status = status_apply.draft(scope, self.status, target, params)
+        if self.credit >= 0 or scope.status is not None:
+            credit = credited(scope, target, self.credit)
+            status.credit = credit if self.credit >= 0 or credit is not scope.actor else None
+        if self.stacks is not None:
+            status.stacks = count_of(self.stacks, scope)
+        own = self.durations
+        timed = (
+            status_apply.time(status, self.status.durations, None)
+            if own is None
+            else status_apply.time(status, own, scope)
+        )
+        if timed and status.stacks:
+            status_apply.weigh(status)
+            if status_apply.offer(scope, status, self.resist):
+                scope.report_count(1)
+
+
+class StatusEdit(Effect):
+    """A subclass says in `edit` what happens to each status that the filter finds, and whether that counts."""
+
+    def __init__(self) -> None:
+        Effect.__init__(self)
+        self.labels: list[str] = []
+        self.take: Node | None = None
+        self.order = "oldest"
+        self.applied_by = -1
+        self.takes_away = False  # whether it spares what cannot be dispelled, unless that is named
+        self.for_the_dead = True  # a trigger on a death still finds the statuses there
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        scope.fight.spend((len(target.statuses) * len(self.labels)) >> 2, scope.entry)
+        found = [status for status in target.statuses if self._matches(status, scope)]
+        if self.order == "newest":
+            found.reverse()
+        elif self.order == "random":
+            scope.fight.dice(scope.actor).shuffle(found)
+        if self.take is not None:
+            found = found[: count_of(self.take, scope)]
+        count = 0
+        for status in found:
+            scope.fight.spend(1, scope.entry)
+            scope.b = target
+            if status.active and self.edit(scope, status):
+                count += 1
+        scope.report_count(count)
+
+    def edit(self, scope: Scope, status: Status) -> bool:
+        raise NotImplementedError
+
+    def _matches(self, status: Status, scope: Scope) -> bool:
+        if self.applied_by >= 0 and status.source is not unit_named(self.applied_by, scope):
+            return False
+        rule = status.rule
+        for label in self.labels:
+            if label == "this":
+                if status is scope.status:
+                    return True
+            elif not status.passive and (
+                label == rule.id
+                or ((rule.dispellable or not self.takes_away) and (label == "all" or label in rule.labels))
+            ):
+                return True
+        return False
+
+
+class Remove(StatusEdit):
+    def __init__(self) -> None:
+        StatusEdit.__init__(self)
+        self.takes_away = True
+
+    def edit(self, scope: Scope, status: Status) -> bool:
+        status.end(tags.REMOVED, scope)
+        return True
+
+
+class Move(StatusEdit):
+    def __init__(self, onto: Selector, copies: bool) -> None:
+        StatusEdit.__init__(self)
+        self.onto = onto
+        self.copies = copies
+        self.takes_away = True
+
+    def edit(self, scope: Scope, status: Status) -> bool:
+        bearers = [unit for unit in self.onto.select(scope) if unit.alive and unit is not status.bearer]
+        if bearers and not self.copies:
+            status.end(tags.MOVED, scope)
+        for bearer in bearers:
+            scope.fight.spend(1, scope.entry)
+            scope.b = bearer
+            if bearer.alive:
+                copy = status_apply.copy_of(status, bearer)
+                if (copy.credit or copy.source).side == bearer.side != scope.actor.side:
+                    copy.credit = scope.actor  # it turns the status on the side that applied it
+                status_apply.offer(scope, copy, None)
+        return bool(bearers)
+
+
+class Lengthen(StatusEdit):
+    def __init__(self, changes: Durations) -> None:
+        StatusEdit.__init__(self)
+        self.changes = changes
+        self.takes_away = True
+
+    def edit(self, scope: Scope, status: Status) -> bool:
+        changes = self.changes
+        spares = status.spares or []
+        ms = _change(changes.ms, any(each.expires_ms for each in [status, *spares]), scope)
+        turns = _change(changes.turns, any(each.turns for each in [status, *spares]), scope)
+        charges = _change(changes.charges, any(each.charges for each in [status, *spares]), scope)
+        if not (ms or turns or charges):
+            return False
+        status.spares = [spare for spare in spares if durations.lengthen(spare, ms, turns, charges) < 0] or None
+        reason = durations.lengthen(status, ms, turns, charges)
+        if reason >= 0:
+            status.run_out(reason, scope)
+        else:
+            status.plan()
+            status.changed(scope)
+        return True
+
+
+class Restack(StatusEdit):
+    def __init__(self, change: Node) -> None:
+        StatusEdit.__init__(self)
+        self.change = change
+        self.takes_away = True
+
+    def edit(self, scope: Scope, status: Status) -> bool:
+        stacks = capped(status.stacks + whole(self.change.value(scope)))
+        if status.rule.max_stacks:
+            stacks = min(stacks, status.rule.max_stacks)
+        if stacks == status.stacks:
+            return False
+        if stacks <= 0:
+            status.end(tags.REMOVED, scope)
+        else:
+            status.stacks = stacks
+            status.changed(scope)
+            status_apply.check_stacks(status)
+            stats.rework_boosts(scope.fight, status)
+        return True
+
+
+class Tick(StatusEdit):
+    def edit(self, scope: Scope, status: Status) -> bool:
+        status.tick(scope)
+        return bool(status.rule.tick)
+
+
+def _change(node: Node | None, has_kind: bool, scope: Scope) -> int:
+    """A status that has no duration of a kind gets none."""
+    return whole(node.value(scope)) if node is not None and has_kind else 0

@@ -1,0 +1,113 @@
+"""Effects on hp, gauges, pools and cooldowns."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from battlesim.combat.engine.actions import skill_scope
+from battlesim.combat.engine.damage import Blow, strike
+from battlesim.combat.engine.effects.base import Effect, event_skill
+from battlesim.combat.engine.formulas.arithmetic import Node
+from battlesim.combat.engine.hp import heal, revive
+from battlesim.combat.engine.numbers import capped, whole
+from battlesim.combat.engine.pools import change_pool, level_of, push_gauge
+from battlesim.combat.engine.rulebook import PoolRule
+from battlesim.combat.engine.scope import Scope
+from battlesim.combat.engine.turns import start_cooldown
+from battlesim.combat.engine.unit import Unit
+
+
+class Damage(Effect):
+    def __init__(self, blow: Blow) -> None:
+        Effect.__init__(self)
+        self.blow: Final = blow
+        self.ignores_misses = True
+
+    def run(self, scope: Scope) -> None:
+        scope.hit += 1
+        Effect.run(self, scope)
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        strike(scope, self.blow, target)
+
+
+class Heal(Effect):
+    def __init__(self, power: Node, labels: frozenset[str]) -> None:
+        Effect.__init__(self)
+        self.power = power
+        self.labels = labels
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        heal(scope, self.power, self.labels, target)
+
+
+class Revive(Effect):
+    def __init__(self, hp: Node) -> None:
+        Effect.__init__(self)
+        self.hp = hp
+        self.for_the_dead = True
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        if target.on_field and not target.alive:
+            revive(scope, target, self.hp)
+
+
+class Gauge(Effect):
+    def __init__(self, bars: Node) -> None:
+        Effect.__init__(self)
+        self.bars = bars
+
+    def run(self, scope: Scope) -> None:
+        scope.ready_order = scope.fight.next_ready_order()
+        Effect.run(self, scope)
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        push_gauge(scope, target, self.bars.value(scope))
+
+
+class Pool(Effect):
+    def __init__(self, pool: PoolRule | None, value: Node, sets: bool) -> None:
+        Effect.__init__(self)
+        self.pool = pool
+        self.value = value
+        self.sets = sets
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        change = self.value.value(scope)
+        if self.sets:
+            change = float(whole(change) - level_of(scope, target, self.pool))
+        change_pool(scope, target, self.pool, change, True)
+
+
+class Cooldown(Effect):
+    def __init__(self, labels: list[str], ms: Node | None, turns: Node | None, sets: str) -> None:
+        Effect.__init__(self)
+        self.labels = labels
+        self.ms = ms
+        self.turns = turns
+        self.sets = sets
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        now = scope.fight.sim.now
+        ms = 0 if self.ms is None else whole(self.ms.value(scope))
+        turns = 0 if self.turns is None else whole(self.turns.value(scope))
+        used = event_skill(scope) if "event.skill" in self.labels else None
+        count = 0
+        for slot in target.all_slots():
+            skill = slot.rule
+            scope.fight.spend(1, scope.entry)
+            if skill is not used and not any(label == "all" or label in skill.labels for label in self.labels):
+                continue
+            count += 1
+            if self.sets == "ready":
+                slot.ready_ms = slot.ready_turn = 0
+            elif self.sets == "full":
+                start_cooldown(skill_scope(scope.fight, target, slot, None), slot)
+            # A skill with no cooldown of a kind gets none, so a unit always keeps its basic attack.
+            if ms and (skill.cooldown_ms is not None or slot.ready_ms > now):
+                slot.ready_ms = capped(max(slot.ready_ms, now) + ms)
+            if turns < 0:
+                slot.ready_turn = max(slot.ready_turn + turns, 0)
+            elif turns and (skill.cooldown_turns is not None or target.turns_to_wait(slot)):
+                slot.ready_turn = capped(max(slot.ready_turn, target.turns + 1) + turns)
+        scope.report_count(count)

@@ -1,0 +1,355 @@
+"""The state of one fight, its loop, and its end."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any, Final, NoReturn
+
+from mypy_extensions import i64
+
+from battlesim import limits
+from battlesim.combat.engine import hooks, order
+from battlesim.combat.engine.actions import Queued
+from battlesim.combat.engine.casts import Landing
+from battlesim.combat.engine.formulas.arithmetic import Node, defined
+from battlesim.combat.engine.hp import die
+from battlesim.combat.engine.lineup import greet, next_wave, tell_everyone
+from battlesim.combat.engine.numbers import NEVER
+from battlesim.combat.engine.recorder import Recorder
+from battlesim.combat.engine.rulebook import Entry, PoolRule, Rulebook
+from battlesim.combat.engine.scope import NOBODY, QUIET, Scope
+from battlesim.combat.engine.stats import Boost, follow_restless
+from battlesim.combat.engine.status import Status
+from battlesim.combat.engine.triggers import Listener
+from battlesim.combat.engine.turns import NextTurn
+from battlesim.combat.engine.unit import Side, Unit
+from battlesim.combat.engine.work import check_work
+from battlesim.kernel.simulation import Event, Simulation
+from battlesim.kernel.streams import Seed, Stream
+
+if TYPE_CHECKING:
+    from battlesim.combat.commanders.commander import Commander
+    from battlesim.combat.explanation import Tracer
+
+_NO_LISTENERS: Final[list[Listener]] = []
+
+
+class LimitReached(Exception):
+    pass
+
+
+class Opening(Event):
+    def __init__(self, fight: Fight) -> None:
+        Event.__init__(self)
+        self.fight = fight
+
+    def fire(self) -> None:
+        fight = self.fight
+        greet(fight, fight.field, None)
+        tell_everyone(fight, hooks.WAVE_START, fight.sides[1])
+        fight.conclude()
+
+
+class Timeout(Opening):
+    def fire(self) -> None:
+        fight = self.fight
+        score = fight.timeout_score
+        if score is not None:
+            for unit in fight.units:
+                if unit.on_field or unit.gone:
+                    fight.sides[unit.side].score += score.value(Scope(fight, QUIET, unit.template, unit, None))
+            for side in fight.sides:
+                side.score += _spell_score(fight, score, side.player)
+        first = fight.sides[0].score
+        second = fight.sides[1].score
+        if first == second and math.isinf(first):
+            fight.stop_at_cap("Each side's timeout score", first)
+        fight.finish(0 if first > second else 1 if second > first else -1, "timeout")
+
+
+def _spell_score(fight: Fight, score: Node, player: Unit) -> float:
+    """What the damage and kills of a side's spells add to the score. Its other terms are for units only."""
+    if not (player.damage_dealt or player.friendly_damage or player.kills):
+        return 0.0
+    idle = Unit(player.number, player.id, player.template, player.side, player.slot)
+    idle.alone = NOBODY
+    with_spells = score.value(Scope(fight, QUIET, player.template, player, None))
+    return defined(with_spells - score.value(Scope(fight, QUIET, player.template, idle, None)))
+
+
+class Fight:
+    def __init__(self, book: Rulebook, seed: int | str) -> None:
+        self.book: Final = book
+        self.seed = seed
+        self.streams = Seed(seed)
+        self.sim: Final = Simulation()
+        self.sides: Final = [Side(0, Unit(0, "", book.player, 0, 0)), Side(1, Unit(-1, "", book.player, 1, 0))]
+        self.units: Final[list[Unit]] = []  # by number: the request's, then the summons
+        self.field: list[Unit] = []  # by side and slot; replaced and never changed
+        self.time_limit_ms = book.time_limit_ms
+        self.timeout_score: Node | None = book.timeout_score
+        self.recorder: Recorder | None = None
+        self.tracer: Tracer | None = None
+        self.commanders: list[Commander] | None = None
+        self.extension_state: dict[str, Any] | None = None
+
+        self.paused_ms: i64 = 0
+        self.pause_end_ms = 0
+        self.turns: i64 = 0
+        self.decided_turns: i64 = 0  # turns that have reached the point at which the unit's action is decided
+        self.actions: i64 = 0
+        self.chains: i64 = 0  # how many actions, or other causes, have finished with all their reactions
+        self.ready_orders: i64 = 0
+        self.serials: i64 = 0
+        self.hidden_serials: i64 = 0
+        self.contested = False  # whether both sides have someone alive on the field
+        self.in_extra_turn = False
+        self.gauges_changed = True
+        self.scope: Scope | None = None  # the innermost that is running
+        self.queued: list[Queued] = []
+
+        self.listeners = [_NO_LISTENERS] * hooks.COUNT
+        self.watching: i64 = 0  # a bit for each hook that has a listener
+        self.auras: list[Boost] = []
+        self.restless: list[Boost] = []
+        self.replacing: i64 = 0  # how many statuses that modify max_hp are in the middle of replacing others
+        self.max_hp_held = False  # whether a fall in someone's max_hp waits for that to finish
+        self.varying: i64 = 0
+        self.varying_auras = 0
+        self.hiding: i64 = 0  # statuses that block targeting
+
+        self.work: i64 = 0
+        self.work_before_instant: i64 = 0
+        self.work_allowed: i64 = limits.WORK_IN_INSTANT  # past this, `check_work` has a closer look
+        self.work_limit: i64 = limits.WORK_AT_MOST
+        self.events: i64 = 0  # about as many as a replay would hold, counted with or without one
+        self.most_units: i64 = 0
+        self.suspects: list[Entry] | None = None
+        self.inspecting = False  # while an explanation reads the fight, which must leave no trace
+        self.warnings: dict[str, None] | None = None  # in the order met, for `check --stress`
+
+        self.over = False
+        self.winner = -1
+        self.reason = ""
+        self.message = ""
+        self.public_message = ""  # for the replay, so it names no hidden status
+
+        self._next_turn: NextTurn | None = None
+        self._landing: Landing | None = None
+
+    def open(self) -> None:
+        self.sim.schedule(Opening(self), 0, order.OPENING)
+        self.sim.schedule(Timeout(self), self.time_limit_ms, order.TIME_LIMIT)
+
+    def run(self, until_ms: int) -> None:
+        """Fire every event before a playback time. An action and its reactions are one event, and may run past it."""
+        sim = self.sim
+        recorder = self.recorder
+        stop_ms: i64 = min(until_ms, NEVER)
+        try:
+            while not self.over:
+                event = sim.peek()
+                if event is None or event.time + self.paused_ms >= stop_ms:
+                    break
+                if event.time > sim.now:
+                    self.work_before_instant = self.work
+                    self.work_allowed = min(self.work + limits.WORK_IN_INSTANT, limits.WORK_IN_FIGHT, self.work_limit)
+                    if self.work <= self.work_allowed:
+                        self.suspects = None
+                if recorder is not None:
+                    if self.hidden_serials and isinstance(event, Status) and event.rule.hidden:
+                        recorder.advance_unseen(event.time + self.paused_ms)
+                    else:
+                        recorder.advance(event.time + self.paused_ms)
+                sim.step()
+        except LimitReached:
+            self.close_at_limit()
+        except BaseException:
+            self._release()
+            raise
+
+    def conclude(self) -> None:
+        """Finish what is queued, check the end, and plan what comes next."""
+        self.run_queued()
+        while not self.contested:
+            first, second = self.sides
+            if self.decided():
+                both = first.beaten() and second.beaten()
+                self.finish(-1 if both else 1 if first.beaten() else 0, "draw" if both else "wipe")
+                return
+            fallen = [side for side in self.sides if not side.living]
+            tell_everyone(self, hooks.WAVE_END, fallen[0])
+            self.run_queued()
+            if not (fallen[0].living and fallen[-1].living) and not self.decided():
+                next_wave(self)
+                self.run_queued()
+        if self.gauges_changed:
+            self.gauges_changed = False
+            self.next_turn().plan()
+        if self._landing is not None:
+            self._landing.plan()
+        if self.commanders is not None:
+            for commander in self.commanders:
+                commander.notice()
+
+    def run_queued(self) -> None:
+        if self.restless:
+            follow_restless(self)
+        self.chains += 1
+        if self.queued:
+            self._run_batches()
+
+    def _run_batches(self) -> None:
+        while self.queued:
+            batch = self.queued
+            self.queued = []
+            for queued in batch:
+                queued.run(self)
+                self.chains += 1
+
+    def decided(self) -> bool:
+        return not self.contested and (self.sides[0].beaten() or self.sides[1].beaten())
+
+    def finish(self, winner: int, reason: str) -> None:
+        self.winner = winner
+        self.reason = reason
+        tell_everyone(self, hooks.BATTLE_END, self.sides[0])
+        self._close()
+
+    def close_at_limit(self) -> None:
+        self.winner = -1
+        self.reason = "limit"
+        self.inspecting = True  # what little is left to do must not pass a limit again
+        for unit in self.field:
+            if unit.alive and unit.hp == 0:
+                die(self, None, unit)
+        self._close()
+
+    def next_turn(self) -> NextTurn:
+        if self._next_turn is None:
+            self._next_turn = NextTurn(self)
+        return self._next_turn
+
+    def landing(self) -> Landing:
+        if self._landing is None:
+            self._landing = Landing(self)
+        return self._landing
+
+    def playback_ms(self) -> i64:
+        return self.sim.now + self.paused_ms
+
+    def pause(self, pause_ms: i64) -> None:
+        if pause_ms:
+            self.paused_ms += pause_ms
+            self.pause_end_ms = self.playback_ms()
+
+    def catch_up(self) -> None:
+        """What is recorded from here on comes after the pauses so far."""
+        if self.recorder is not None:
+            self.recorder.advance(self.playback_ms())
+
+    def dice(self, unit: Unit) -> Stream:
+        """Each unit has its own stream, so a change to one unit leaves the others' rolls as they were."""
+        dice = unit.dice
+        if dice is None:
+            dice = unit.dice = self.streams.stream(f"unit {unit.number}")
+        return dice
+
+    def set_gauge(self, unit: Unit, gauge: i64, rate: i64) -> None:
+        unit.set_gauge(self.sim.now, gauge, rate, self.book.bar)
+        if not self.gauges_changed:
+            self.gauges_changed = self.next_turn().depends_on(unit)
+
+    def next_ready_order(self) -> i64:
+        """For units that become ready now, behind those that were ready before."""
+        self.ready_orders += 1
+        return self.ready_orders
+
+    def count_field(self) -> None:
+        self.field = self.sides[0].units + self.sides[1].units
+        self.most_units = max(self.most_units, len(self.field))
+        self.count_living(0)
+        self.count_living(1)
+
+    def count_living(self, side: int) -> None:
+        self.sides[side].living = [unit for unit in self.sides[side].units if unit.alive]
+        self.contested = bool(self.sides[0].living) and bool(self.sides[1].living)
+
+    def holder_of(self, pool: PoolRule, unit: Unit) -> Unit:
+        return self.sides[unit.side].player if pool.per_team else unit
+
+    def watches(self, hook: i64) -> bool:
+        return (self.watching >> hook) & 1 != 0
+
+    def set_listeners(self, hook: i64, listeners: list[Listener]) -> None:
+        self.listeners[hook] = listeners
+        bit: i64 = 1
+        self.watching = self.watching | (bit << hook) if listeners else self.watching & ~(bit << hook)
+
+    def spend(self, work: i64, on: Entry) -> None:
+        self.work += work
+        if self.work > self.work_allowed and not self.inspecting:
+            check_work(self, on)
+
+    def warn(self, warning: str) -> None:
+        if self.warnings is None:
+            self.warnings = {}
+        self.warnings[warning] = None
+
+    def stop_too_deep(self, scope: Scope | None) -> NoReturn:
+        chain = []
+        while scope is not None:
+            chain.append(scope.entry)
+            scope = scope.parent
+        self.stop_at_limit(f"{limits.DEPTH} effects inside one another", chain)
+
+    def stop_at_limit(self, limit: str, culprits: list[Entry]) -> NoReturn:
+        passed = f"The fight passed the limit of {limit}."
+        self.message = passed + _involved(culprits)
+        self.public_message = passed + _involved([entry for entry in culprits if not entry.hidden])
+        raise LimitReached()
+
+    def stop_at_cap(self, what: str, value: float) -> None:
+        """Cutting this number to the largest amount could change the outcome, so the fight ends without one."""
+        if not self.inspecting:
+            self.message = f"{what} reached {value:.4g}, which passes the limit of {limits.NUMBER:,}."
+            self.public_message = self.message
+            raise LimitReached()
+
+    def _close(self) -> None:
+        self.over = True
+        if self.recorder is not None:
+            self.recorder.end()
+        self._release()
+
+    def _release(self) -> None:
+        """With no cycle left, the fight is freed as soon as its result is, without waiting for the collector."""
+        self.extension_state = None
+        if self.commanders is not None:
+            for commander in self.commanders:
+                commander.stop()
+            self.commanders = None
+        self.sim.clear()
+        self._next_turn = None
+        self._landing = None
+        self.scope = None
+        self.queued = []
+        self.listeners = []
+        self.auras = []
+        self.restless = []
+        for side in self.sides:
+            side.player.alone = NOBODY
+        for unit in self.units:
+            unit.alone = NOBODY
+            unit.windup = None
+            unit.statuses.clear()
+            unit.boosts.clear()
+            if unit.given_passives:
+                for status in unit.given_passives:
+                    status.listeners = None
+                unit.given_passives.clear()
+
+
+def _involved(entries: list[Entry]) -> str:
+    ids = sorted({entry.id for entry in entries})
+    return f" Involved: {', '.join(ids[:12])}." if ids else ""

@@ -1,0 +1,194 @@
+"""The arithmetic of a formula. No node returns NaN."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Final
+
+from mypy_extensions import i64
+
+from battlesim.combat.engine import numbers
+
+if TYPE_CHECKING:
+    from battlesim.combat.engine.scope import Scope
+
+COMPARISONS: Final = ("<", "<=", ">", ">=", "==", "!=")
+ROUNDINGS: Final = ("floor", "ceil", "round", "abs", "sqrt")
+
+
+class Node:
+    def __init__(self) -> None:
+        self.formula: object = None  # on a root, the content's formula, for explanations
+        self.count: i64 = -1  # a constant's value as an amount
+
+    def value(self, scope: Scope) -> float:
+        raise NotImplementedError
+
+
+class Constant(Node):
+    def __init__(self, number: float) -> None:
+        Node.__init__(self)
+        self.number = number
+        self.count = numbers.amount(number)
+
+    def value(self, scope: Scope) -> float:
+        return self.number
+
+
+class Pair(Node):
+    def __init__(self, left: Node, right: Node) -> None:
+        Node.__init__(self)
+        self.left: Final = left
+        self.right: Final = right
+
+
+class Add(Pair):
+    def value(self, scope: Scope) -> float:
+        return defined(self.left.value(scope) + self.right.value(scope))
+
+
+class Subtract(Pair):
+    def value(self, scope: Scope) -> float:
+        return defined(self.left.value(scope) - self.right.value(scope))
+
+
+class Multiply(Pair):
+    def value(self, scope: Scope) -> float:
+        return defined(self.left.value(scope) * self.right.value(scope))
+
+
+class Divide(Pair):
+    """A quotient, or a remainder."""
+
+    def __init__(self, left: Node, right: Node, remainder: bool, text: str) -> None:
+        Pair.__init__(self, left, right)
+        self.remainder = remainder
+        self.warning = f'"{text}" divides by 0, and gives 0'
+
+    def value(self, scope: Scope) -> float:
+        dividend = self.left.value(scope)
+        divisor = self.right.value(scope)
+        if divisor == 0.0:
+            scope.fight.warn(self.warning)
+            return 0.0
+        if self.remainder:
+            return 0.0 if math.isinf(dividend) else math.fmod(dividend, divisor)
+        return defined(dividend / divisor)
+
+
+class Least(Pair):
+    def value(self, scope: Scope) -> float:
+        left = self.left.value(scope)
+        right = self.right.value(scope)
+        return right if right < left else left
+
+
+class Greatest(Pair):
+    def value(self, scope: Scope) -> float:
+        left = self.left.value(scope)
+        right = self.right.value(scope)
+        return right if right > left else left
+
+
+class Both(Pair):
+    def value(self, scope: Scope) -> float:
+        return 1.0 if self.left.value(scope) != 0.0 and self.right.value(scope) != 0.0 else 0.0
+
+
+class Either(Pair):
+    def value(self, scope: Scope) -> float:
+        return 1.0 if self.left.value(scope) != 0.0 or self.right.value(scope) != 0.0 else 0.0
+
+
+class Roll(Pair):
+    """A whole number between the two, both included."""
+
+    def value(self, scope: Scope) -> float:
+        left = self.left.value(scope)
+        right = self.right.value(scope)
+        if numbers.excess(max(abs(left), abs(right))):
+            scope.fight.stop_at_cap("A bound of a roll", max(abs(left), abs(right)))
+        low = numbers.whole(left)
+        count = numbers.whole(right) - low + 1
+        if count <= 1:
+            return float(low)
+        return float(low + math.floor(scope.fight.dice(scope.actor).random() * float(count)))
+
+
+class Compare(Pair):
+    def __init__(self, left: Node, right: Node, operator: int) -> None:
+        Pair.__init__(self, left, right)
+        self.operator = operator
+
+    def value(self, scope: Scope) -> float:
+        left = self.left.value(scope)
+        right = self.right.value(scope)
+        operator = self.operator
+        if operator < 2:
+            holds = left < right if operator == 0 else left <= right
+        elif operator < 4:
+            holds = left > right if operator == 2 else left >= right
+        else:
+            holds = (left == right) == (operator == 4)
+        return 1.0 if holds else 0.0
+
+
+class Choose(Pair):
+    def __init__(self, condition: Node, left: Node, right: Node) -> None:
+        Pair.__init__(self, left, right)
+        self.condition: Final = condition
+
+    def value(self, scope: Scope) -> float:
+        return self.left.value(scope) if self.condition.value(scope) != 0.0 else self.right.value(scope)
+
+
+class Function(Node):
+    """One of `ROUNDINGS`."""
+
+    def __init__(self, operand: Node, function: int) -> None:
+        Node.__init__(self)
+        self.operand: Final = operand
+        self.function = function
+
+    def value(self, scope: Scope) -> float:
+        value = self.operand.value(scope)
+        if self.function == 0:
+            return numbers.floor(value)
+        if self.function == 1:
+            return numbers.ceil(value)
+        if self.function == 2:
+            return numbers.rounded(value)
+        if self.function == 3:
+            return abs(value)
+        return math.sqrt(value) if value > 0.0 else 0.0
+
+
+class Costly(Node):
+    """Counts a long formula as work, so that the limit on work also bounds time."""
+
+    def __init__(self, inner: Node, work: int) -> None:
+        Node.__init__(self)
+        self.inner = inner
+        self.work = work
+
+    def value(self, scope: Scope) -> float:
+        scope.fight.spend(self.work, scope.entry)
+        return self.inner.value(scope)
+
+
+def holds(condition: Node | None, scope: Scope) -> bool:
+    return condition is None or condition.value(scope) != 0.0
+
+
+def comes_up(chance: Node | None, scope: Scope) -> bool:
+    return chance is None or scope.fight.dice(scope.actor).chance(chance.value(scope))
+
+
+def count_of(node: Node | None, scope: Scope) -> i64:
+    if node is None:
+        return 0
+    return node.count if node.count >= 0 else numbers.amount(node.value(scope))
+
+
+def defined(value: float) -> float:
+    return value if value == value else 0.0

@@ -1,0 +1,192 @@
+"""Healing, direct changes of hp, death and revival."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from battlesim.combat.engine import hooks, rulebook, stats
+from battlesim.combat.engine.credit import credited
+from battlesim.combat.engine.formulas.arithmetic import Node
+from battlesim.combat.engine.numbers import amount, capped, excess
+from battlesim.combat.engine.passives import restore_passives
+from battlesim.combat.engine.scope import Happening, Scope
+from battlesim.combat.engine.triggers import fire
+from battlesim.combat.engine.unit import Unit
+from battlesim.replay import tags
+
+if TYPE_CHECKING:
+    from battlesim.combat.engine.fight import Fight
+
+HP_LABELS: Final[frozenset[str]] = frozenset(["hp"])
+
+
+def heal(scope: Scope, power: Node, labels: frozenset[str], target: Unit) -> None:
+    """The one path by which a unit is healed."""
+    fight = scope.fight
+    event = Happening(scope.actor, target, labels, scope.labels)
+    if _unhealable(scope, event):
+        return
+    value = power.value(scope)
+    event.amount = value if value > 0.0 else 0.0
+    if fight.tracer is not None:
+        fight.tracer.begin(event, scope, power, value)
+    if fight.watches(hooks.BEFORE_HEAL):
+        fire(fight, hooks.BEFORE_HEAL, event, scope)
+        target = event.target
+        if event.cancelled and fight.recorder is not None:
+            fight.recorder.avoid(scope, tags.CANCEL, target, None)
+        if event.cancelled or not target.alive or _unhealable(scope, event):
+            return
+    healing = amount(event.amount)
+    event.amount = float(healing) + excess(event.amount)
+    restored = _move_hp(event, min(target.hp + healing, target.max_hp))
+    event.overflow = event.amount - float(restored)
+    scope.actor.healing = capped(scope.actor.healing + restored)
+    if scope.tally is not None:
+        scope.tally.healing = capped(scope.tally.healing + restored)
+    if fight.recorder is not None:
+        fight.recorder.heal(scope, target, healing)
+    if fight.tracer is not None:
+        fight.tracer.landed(event, healing, healing)
+    scope.report(event)
+    if fight.watching:
+        hp_changed(scope, event)
+        fire(fight, hooks.AFTER_HEAL, event, scope)
+
+
+def change_hp(scope: Scope, event: Happening, change: int) -> None:
+    """Neither damage nor healing: shields, blocks and meters take no notice."""
+    target = event.target
+    moved = _move_hp(event, max(min(target.hp + change, target.max_hp), 0))
+    event.overflow = float(abs(change - moved))
+    if moved and scope.fight.recorder is not None:
+        scope.fight.recorder.hp(scope, target, moved)
+    credit = credited(scope, target, -1)
+    if target.hp == 0 and fall(scope, event, credit):
+        event.killed = 1
+    scope.report(event)
+    if moved:
+        fire(scope.fight, hooks.AFTER_POOL, event, scope)
+    if event.killed:
+        mourn(scope, event, credit)
+
+
+def hp_changed(scope: Scope, cause: Happening) -> None:
+    """Tell the triggers that watch pools about damage or healing."""
+    if cause.dealt and scope.fight.watches(hooks.AFTER_POOL):
+        event = scope.happening(cause.target, HP_LABELS)
+        event.old = cause.old
+        event.new = cause.new
+        event.amount = event.delta = cause.delta
+        event.dealt = cause.dealt
+        fire(scope.fight, hooks.AFTER_POOL, event, scope)
+
+
+def fall(scope: Scope, cause: Happening, killer: Unit) -> bool:
+    """A unit has reached 0 hp. It dies unless a trigger heals it or cancels the death. Call `mourn` if it does."""
+    fight = scope.fight
+    unit = cause.target
+    if unit.dying or not unit.alive:
+        return False
+    if fight.watches(hooks.BEFORE_DEATH):
+        event = _death_by(cause, killer)
+        unit.dying = True
+        fire(fight, hooks.BEFORE_DEATH, event, scope)
+        unit.dying = False
+        if event.cancelled and unit.hp == 0:
+            unit.hp = 1
+            if fight.recorder is not None:
+                fight.recorder.hp(scope, unit, 1)
+        if unit.hp > 0:
+            return False
+    if unit.side != killer.side:
+        killer.kills += 1
+    die(fight, scope, unit)
+    _restat_auras(fight, unit)
+    return True
+
+
+def die(fight: Fight, scope: Scope | None, unit: Unit) -> None:
+    """What the unit had pending is dropped, even if it is revived before that would have come."""
+    unit.alive = False
+    unit.deaths += 1
+    fight.next_turn().drop_extra_turns(unit)
+    fight.count_living(unit.side)
+    fight.set_gauge(unit, 0, 0)
+    if fight.recorder is not None:
+        fight.recorder.mark(scope, tags.DEATH, unit)
+    if unit.windup is not None:
+        unit.windup.interrupt(scope)
+
+
+def mourn(scope: Scope, cause: Happening, killer: Unit) -> None:
+    """The triggers on a death still see the unit's statuses. Then those go."""
+    if scope.fight.watches(hooks.AFTER_DEATH):
+        fire(scope.fight, hooks.AFTER_DEATH, _death_by(cause, killer), scope)
+    if not cause.target.alive:
+        _strip(scope, cause.target)
+
+
+def revive(scope: Scope, unit: Unit, hp: Node) -> None:
+    fight = scope.fight
+    if unit.blocker(rulebook.REVIVAL) is not None:
+        if fight.recorder is not None:
+            fight.recorder.avoid(scope, tags.IMMUNE, unit, None)
+        return
+    _strip(scope, unit)
+    restore_passives(scope, unit, False)
+    wanted = max(amount(hp.value(scope)), 1)
+    event = scope.happening(unit, rulebook.NO_LABELS)
+    unit.alive = True
+    _move_hp(event, min(wanted, unit.max_hp))
+    stats.clamp_hp(fight, unit, wanted)  # its own aura may be about to raise its max_hp
+    event.amount = event.new
+    fight.count_living(unit.side)
+    if fight.recorder is not None:
+        fight.recorder.revive(scope, unit)
+    _restat_auras(fight, unit)
+    stats.follow(fight, unit, rulebook.SPEED)
+    restore_passives(scope, unit, True)
+    scope.report(event)
+    fire(fight, hooks.AFTER_REVIVE, event, scope)
+
+
+def _move_hp(event: Happening, hp: int) -> int:
+    """Returns the change."""
+    target = event.target
+    change = hp - target.hp
+    event.old = float(target.hp)
+    event.new = float(hp)
+    event.delta = event.new - event.old
+    event.dealt = abs(event.delta)
+    event.landed = 1
+    event.count = 1
+    target.hp = hp
+    return change
+
+
+def _death_by(cause: Happening, killer: Unit) -> Happening:
+    event = Happening(killer, cause.target, cause.labels, cause.context)
+    event.word = cause.word
+    event.include(cause)
+    return event
+
+
+def _strip(scope: Scope, unit: Unit) -> None:
+    for status in unit.statuses:  # ending one replaces the list
+        if not status.passive and not status.rule.survives_death:
+            status.end(tags.BY_DEATH, scope)
+
+
+def _restat_auras(fight: Fight, unit: Unit) -> None:
+    for boost in fight.auras:
+        if boost.status.bearer is unit:
+            stats.restat_reached(fight, boost.status, boost.rule)
+
+
+def _unhealable(scope: Scope, event: Happening) -> bool:
+    if event.target.blocker(rulebook.HEALING, event.labels, event.context) is None:
+        return False
+    if scope.fight.recorder is not None:
+        scope.fight.recorder.avoid(scope, tags.IMMUNE, event.target, None)
+    return True

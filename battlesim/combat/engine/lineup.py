@@ -1,0 +1,216 @@
+"""Units entering and leaving the field: the first line-up, later waves, and summons."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mypy_extensions import i64
+
+from battlesim import limits
+from battlesim.combat.engine import hooks, stats, status_apply
+from battlesim.combat.engine.formulas.arithmetic import count_of
+from battlesim.combat.engine.numbers import amount, at_cap
+from battlesim.combat.engine.passives import give_passive
+from battlesim.combat.engine.rulebook import MAX_HP, NO_LABELS, SkillRule, TemplateRule
+from battlesim.combat.engine.scope import QUIET, Happening, Scope
+from battlesim.combat.engine.triggers import fire, react
+from battlesim.combat.engine.unit import Side, SkillSlot, Unit
+from battlesim.replay import tags
+
+if TYPE_CHECKING:
+    from battlesim.combat.engine.fight import Fight
+
+
+def learn(unit: Unit, skills: list[SkillRule]) -> None:
+    """Give a new unit its skills. Until it enters, a slot's `ready_ms` counts from that moment."""
+    for skill in skills:
+        unit.own_skills.append(_cooling(SkillSlot(skill, unit.level_of(skill.id))))
+    for rule in unit.ai:
+        _cooling(unit.slot_for(rule.skill))
+
+
+def place(fight: Fight, units: list[Unit]) -> None:
+    """Put units on the field with their passives, pools and gauges. Nothing of theirs runs or is recorded yet."""
+    wanted_hps = [unit.hp for unit in units]
+    bear_passives = False
+    for unit in units:
+        side = fight.sides[unit.side]
+        unit.alive = unit.hp != 0
+        if fight.book.stat_limits:
+            for stat in fight.book.stat_limits:
+                stats.restat(fight, unit, stat)
+        _fill_hp(unit, unit.hp, max(amount(unit.stats[MAX_HP]), 1))
+        if unit.passives or side.passives:
+            bear_passives = True
+        if unit.slot < len(side.units):
+            side.units[unit.slot] = unit
+        else:
+            side.units.append(unit)
+    fight.count_field()
+    if bear_passives:
+        for unit in _by_ties(units):  # the oldest status ticks first, and that must not always be one side's
+            for passive in unit.passives + fight.sides[unit.side].passives:
+                give_passive(fight, unit, passive)
+    if fight.serials:
+        stats.enter_auras(fight, units)
+        for index, unit in enumerate(units):  # before any formula reads a unit that comes later
+            _fill_hp(unit, wanted_hps[index], max(amount(unit.stats[MAX_HP]), 1))
+    ready_order = fight.next_ready_order()
+    for index, unit in enumerate(units):
+        unit.ready_order = ready_order
+        _ready(fight, unit, wanted_hps[index])
+    if bear_passives:
+        for unit in units:
+            for status in unit.statuses:
+                status_apply.weigh(status)
+
+
+def greet(fight: Fight, units: list[Unit], cause: Scope | None) -> None:
+    """Run what units do as they enter."""
+    if not fight.serials:
+        return
+    for unit in _by_ties(units):
+        for status in unit.statuses.copy():
+            if status.passive and status.active and unit.alive:
+                status.run(status.rule.on_apply, cause)
+    for listener in fight.listeners[hooks.BATTLE_START]:
+        if listener.bearer.alive and listener.bearer in units:
+            react(fight, listener, Happening(listener.bearer, listener.bearer, NO_LABELS, NO_LABELS), cause)
+
+
+def tell_everyone(fight: Fight, hook: int, side: Side) -> None:
+    if fight.watches(hook):
+        fire(fight, hook, Happening(side.player, side.player, NO_LABELS, NO_LABELS), None)
+
+
+def next_wave(fight: Fight) -> None:
+    """A dead side leaves, the others lose the statuses that do not survive a wave, and its next line-up enters.
+
+    If both sides are dead, their line-ups enter together, so that neither has the field to itself.
+    """
+    recorder = fight.recorder
+    fallen = [side for side in fight.sides if not side.living]
+    for side in fallen:
+        for unit in side.units:
+            _dismiss(fight, unit, None)
+            if recorder is not None:
+                recorder.leave(unit)
+        side.units = []
+    fight.count_field()
+    for unit in fight.field:
+        for status in unit.statuses:
+            if not status.passive and not status.rule.survives_wave:
+                status.end(tags.BY_WAVE, None)
+    units: list[Unit] = []
+    for side in fallen:
+        units += side.waves[side.wave]
+        side.wave += 1
+        if recorder is not None:
+            recorder.wave(side, fight.book.wave_pause_ms if side is fallen[-1] else 0)
+    fight.pause(fight.book.wave_pause_ms)
+    _enter(fight, units, None)
+    greet(fight, units, None)
+    tell_everyone(fight, hooks.WAVE_START, fallen[-1])
+    fight.catch_up()
+
+
+def summon(scope: Scope, template: TemplateRule, changes: dict[int, float], row: int) -> Unit | None:
+    """A summon takes the slot of the first dead summon, or a new one if the side has fewer than `slots`."""
+    fight = scope.fight
+    side = fight.sides[scope.actor.side]
+    slot = len(side.units)
+    for other in side.units:
+        if other.summoner is not None and not other.alive:
+            slot = other.slot
+            break
+    if slot >= fight.book.slots and slot == len(side.units):
+        if fight.recorder is not None:
+            fight.recorder.fizzle(scope, template, tags.NO_ROOM)
+        return None
+    if len(fight.units) >= limits.UNITS_IN_FIGHT:
+        fight.stop_at_limit(f"{limits.UNITS_IN_FIGHT:,} units", [scope.entry])
+    fight.spend(20 + len(template.skills) + len(template.passives) + (len(template.stats) >> 3), scope.entry)
+    unit = Unit(len(fight.units) + 1, _summon_id(side), template, side.index, slot)
+    unit.summoner = scope.actor
+    unit.level = scope.level
+    unit.tie = unit.number if fight.book.random_ties else side.index * limits.UNITS_IN_WAVE + slot
+    unit.row = template.row if row < 0 else row
+    unit.base = unit.stats = template.stats.copy()
+    for stat, value in changes.items():
+        unit.base[stat] = value
+    learn(unit, template.skills)
+    if slot < len(side.units):
+        _dismiss(fight, side.units[slot], scope)
+    fight.units.append(unit)
+    _enter(fight, [unit], scope)
+    greet(fight, [unit], scope)
+    fire(fight, hooks.AFTER_SUMMON, scope.happening(unit, template.labels), scope)
+    return unit
+
+
+def fill_pools(fight: Fight, holder: Unit) -> None:
+    """A side's pools are held by its player."""
+    scope = Scope(fight, QUIET, holder.template, holder, None)
+    holder.pools = []
+    holder.pool_maxes = []
+    for pool in fight.book.pools.values():
+        most = count_of(pool.most, scope) if pool.per_team == (holder.number <= 0) else 0
+        start = None if holder.start_pools is None else holder.start_pools.get(pool.id)
+        holder.pool_maxes.append(most)
+        holder.pools.append(min(count_of(pool.start, scope) if start is None else start, most))
+        if at_cap(holder.pools[-1]):
+            fight.stop_at_cap(f"The {pool.id} of {holder.id or 'a team'}", float(holder.pools[-1]))
+
+
+def _enter(fight: Fight, units: list[Unit], cause: Scope | None) -> None:
+    try:
+        place(fight, units)
+    finally:  # even at a limit, the replay must show who is on the field
+        for unit in units:
+            unit.on_field = True
+            if fight.recorder is not None:
+                fight.recorder.enter(cause, unit)
+
+
+def _summon_id(side: Side) -> str:
+    side.summons += 1
+    return f"{'ab'[side.index]}+{side.summons}"
+
+
+def _cooling(slot: SkillSlot) -> SkillSlot:
+    slot.ready_ms = slot.rule.start_cooldown_ms
+    slot.ready_turn = slot.rule.start_cooldown_turns + 1
+    return slot
+
+
+def _by_ties(units: list[Unit]) -> list[Unit]:
+    return sorted(units, key=lambda unit: unit.tie)
+
+
+def _fill_hp(unit: Unit, wanted_hp: i64, max_hp: i64) -> None:
+    unit.start_max_hp = unit.max_hp = max_hp
+    unit.hp = max_hp if wanted_hp < 0 or wanted_hp > max_hp else wanted_hp
+
+
+def _ready(fight: Fight, unit: Unit, wanted_hp: i64) -> None:
+    book = fight.book
+    if book.pools:
+        fill_pools(fight, unit)
+    if fight.varying or at_cap(unit.max_hp):
+        _fill_hp(unit, wanted_hp, stats.max_hp_for(fight, unit))
+    gauge = 0
+    if book.start_gauge is not None and unit.alive:
+        bars = book.start_gauge.value(Scope(fight, QUIET, unit.template, unit, None))
+        gauge = min(amount(bars * float(book.bar)), book.bar)
+    fight.set_gauge(unit, gauge, stats.rate_for(fight, unit))
+    if fight.sim.now:
+        for slot in unit.all_slots():
+            slot.ready_ms += fight.sim.now
+
+
+def _dismiss(fight: Fight, unit: Unit, cause: Scope | None) -> None:
+    for status in unit.statuses:
+        status.end(tags.BY_WAVE, cause)
+    stats.freeze_stats(fight, unit)
+    unit.on_field = False
+    unit.gone = True

@@ -1,0 +1,329 @@
+"""Writes a fight's events as they happen, and cuts them into segments."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from mypy_extensions import i64
+
+from battlesim.combat.engine import keyframes
+from battlesim.combat.engine.rulebook import Entry, PoolRule
+from battlesim.combat.engine.scope import ACTION, REACTION, SPELL, TICK, Scope
+from battlesim.combat.engine.unit import Side, Unit
+from battlesim.replay import tags
+from battlesim.replay.writer import Writer, segment_frame
+
+if TYPE_CHECKING:
+    from battlesim.combat.engine.casts import Cast
+    from battlesim.combat.engine.fight import Fight
+    from battlesim.combat.engine.status import Status
+    from battlesim.combat.engine.turns import Windup
+
+STORED_SEGMENT_MS: Final = 20_000
+
+
+class Recorder:
+    """With a `segment_ms` it cuts on that beat. With 0 it cuts as a stored replay is cut: at the first event 20 s into
+    a segment at which the events outweigh the keyframe.
+    """
+
+    def __init__(self, fight: Fight, segment_ms: int) -> None:
+        self.fight: Fight | None = fight  # until the end
+        self.segment_ms: i64 = segment_ms
+        self.segments: list[bytes] = []  # those that are closed; a reader may take them away
+        self.definitions: Final = keyframes.definitions_of(fight)
+        self.late_definitions: list[bytes] = []  # of what hidden statuses have brought in, which a live header lacks
+        self.departed: list[Unit] = []  # units of earlier waves, which stored keyframes still list
+        self.unannounced: list[Cast] = []  # the next is last
+        self.announced: list[Cast] = []
+        self.out: Final = Writer()
+        self.t: i64 = 0
+        self.unseen = False  # whether only hidden statuses have had their events at `t`
+        self.start_ms: i64 = 0
+        self.keyframe = b""
+        self.written_ms: i64 = 0  # what a reader takes the time, the cause and the hit to be
+        self.cause: i64 = 0
+        self.hit: i64 = 0
+        self.causes: i64 = 0
+
+    def begin(self, casts: list[Cast]) -> None:
+        """`casts` are to be announced, each at its own time, and come in that order."""
+        self.unannounced = casts[::-1]
+        self._open_segment(0)
+        self._announce_before(1)
+
+    def advance(self, t: i64) -> None:
+        """Move on to playback time `t`. The fight must not have changed since the last event was written."""
+        if t <= self.t and not (self.unseen and self.written_ms < t):
+            return
+        self.unseen = False
+        if self.unannounced:
+            self._announce_before(t)
+        if self.segment_ms:
+            while t >= self.start_ms + self.segment_ms:
+                self._cut(self.start_ms + self.segment_ms)
+        elif t >= self.start_ms + STORED_SEGMENT_MS and self.out.size() >= len(self.keyframe):
+            self._cut(t)
+        self.t = t
+        if self.unannounced:
+            self._announce_before(t + 1)
+
+    def advance_unseen(self, t: i64) -> None:
+        """The same for a hidden status's event. A stored replay is not cut there, since the cut would give it away."""
+        if self.segment_ms:
+            self.advance(t)
+        elif t > self.t:
+            self._announce_before(t)
+            self.t = t
+            self.unseen = True
+
+    def end(self) -> None:
+        fight = self.fight
+        assert fight is not None
+        self.advance(fight.playback_ms())
+        out = self._open(None, tags.END, 3)
+        out.number(fight.winner)
+        out.text(fight.reason)
+        out.text(fight.public_message)
+        end_ms = self.start_ms + self.segment_ms if self.segment_ms else self.t + 1
+        self._close_segment(end_ms)
+        self.fight = None
+
+    def turn(self, unit: Unit, extra: bool) -> None:
+        fight = self.fight
+        assert fight is not None
+        out = self._open_uncaused(tags.TURN, 3 if extra else 2)
+        out.number(unit.number)
+        out.large(unit.gauge_at(fight.sim.now))
+        if extra:
+            out.number(1)
+
+    def action(self, scope: Scope, pause_ms: i64, shown_tags: list[str], cast: i64) -> None:
+        by_unit = scope.kind == ACTION
+        fields: i64 = 6 if shown_tags or not by_unit else 5 if pause_ms else 4
+        out = self._open(scope.parent, tags.ACTION if by_unit else tags.SPELL, fields)
+        out.number(self._become_cause(scope))
+        out.number(scope.actor.number if by_unit else scope.actor.side)
+        out.number(self._code(scope.entry))
+        keyframes.write_numbers(out, scope.aimed)
+        if fields > 4:
+            out.number(pause_ms)
+        if not by_unit:
+            out.number(cast)
+        elif shown_tags:
+            out.array(len(shown_tags))
+            for tag in shown_tags:
+                out.text(tag)
+
+    def damage(self, scope: Scope, target: Unit, amount: i64, flags: i64, absorbed: i64, credit: Unit) -> None:
+        actor = scope.actor
+        implied = credit is actor and (actor.number > 0 or scope.kind == SPELL or actor.side != target.side)
+        fields: i64 = 6 if not implied else 5 if absorbed else 4 if flags else 3
+        out = self._open(scope, tags.DAMAGE, fields)
+        out.number(target.number)
+        out.number(amount)
+        out.number(target.hp)
+        if fields > 3:
+            out.number(flags)
+        if fields > 4:
+            out.number(absorbed)
+        if fields > 5:
+            out.number(_credit_number(credit))
+
+    def heal(self, scope: Scope, target: Unit, amount: int) -> None:
+        actor = scope.actor
+        values: list[int] = [target.number, amount, target.hp]
+        if actor.number <= 0 and scope.kind != SPELL and actor.side != target.side:
+            values.append(_credit_number(actor))
+        self._numbers(scope, tags.HEAL, values)
+
+    def hp(self, scope: Scope | None, unit: Unit, change: int) -> None:
+        self._numbers(scope, tags.HP, [unit.number, change, unit.hp, unit.max_hp])
+
+    def mark(self, scope: Scope | None, tag: int, unit: Unit) -> None:
+        self._open(scope, tag, 1).number(unit.number)
+
+    def leave(self, unit: Unit) -> None:
+        self.mark(None, tags.LEAVE, unit)
+        if not self.segment_ms:  # a live segment's size must follow what is on the field
+            self.departed.append(unit)
+
+    def revive(self, scope: Scope, unit: Unit) -> None:
+        self._numbers(scope, tags.REVIVE, [unit.number, unit.hp])
+
+    def gauge(self, scope: Scope | None, unit: Unit, change: i64) -> None:
+        out = self._open(scope, tags.GAUGE, 4 if change else 3)
+        out.number(unit.number)
+        out.large(unit.gauge)
+        out.number(unit.rate)
+        if change:
+            out.large(change)
+
+    def pool(self, scope: Scope, holder: Unit, pool: PoolRule, change: int) -> None:
+        self._numbers(
+            scope, tags.POOL, [max(holder.number, 0), holder.side, pool.code, change, holder.pools[pool.index]]
+        )
+
+    def status(self, scope: Scope | None, status: Status, tag: i64) -> None:
+        fields = keyframes.status_fields(status)
+        out = self._open(scope, tag, 1 + fields)
+        out.number(status.bearer.number)
+        keyframes.write_status(out, status, fields)
+        self._code(status.rule)
+
+    def status_end(self, scope: Scope | None, status: Status, reason: i64) -> None:
+        out = self._open(scope, tags.STATUS_END, 4 if reason else 3)
+        out.number(status.bearer.number)
+        out.number(status.shown_serial)
+        out.number(status.rule.code)
+        if reason:
+            out.number(reason)
+
+    def avoid(self, scope: Scope | None, tag: int, target: Unit, status: Entry | None) -> None:
+        self._numbers(scope, tag, [target.number] if status is None else [target.number, self._code(status)])
+
+    def redirect(self, scope: Scope, unit: Unit, target: Unit) -> None:
+        self._numbers(scope, tags.REDIRECT, [unit.number, target.number])
+
+    def skip(self, unit: Unit, blocker: Status | None) -> None:
+        self._numbers(None, tags.SKIP, [unit.number, 0 if blocker is None else self._code(blocker.rule)])
+
+    def windup(self, windup: Windup) -> None:
+        out = self._open(None, tags.WINDUP, 4)
+        out.number(windup.unit.number)
+        out.number(self._code(windup.slot.rule))
+        out.number(windup.time)
+        keyframes.write_numbers(out, windup.targets)
+
+    def interrupt(self, scope: Scope | None, windup: Windup) -> None:
+        self._numbers(scope, tags.INTERRUPT, [windup.unit.number, windup.slot.rule.code])
+
+    def fizzle(self, scope: Scope, what: Entry, reason: int) -> None:
+        self._numbers(scope, tags.FIZZLE, [max(scope.actor.number, 0), self._code(what), reason])
+
+    def enter(self, scope: Scope | None, unit: Unit) -> None:
+        fight = self.fight
+        assert fight is not None
+        out = self._open(scope, tags.ENTER, 2)
+        keyframes.write_unit(out, fight.book, unit, fight.sim.now)
+        out.number(0 if unit.summoner is None else 1)
+        self._code(unit.template)
+        for status in unit.statuses:
+            if status.visible:
+                self._code(status.rule)
+
+    def row(self, scope: Scope, unit: Unit) -> None:
+        self._numbers(scope, tags.ROW, [unit.number, unit.row])
+
+    def wave(self, side: Side, pause_ms: int) -> None:
+        self._numbers(None, tags.WAVE, [side.index, side.wave, pause_ms])
+
+    def cue(self, scope: Scope, cue: str) -> None:
+        out = self._open(scope, tags.CUE, 2)
+        out.number(max(scope.actor.number, 0))
+        out.text(cue)
+
+    def notice(self, scope: Scope) -> None:
+        """Show a reaction that would leave no event of its own."""
+        self._focus(scope)
+
+    def cast(self, cast: Cast) -> None:
+        keyframes.write_cast(self._open_uncaused(tags.CAST, keyframes.CAST_FIELDS), cast)
+        self.announced.append(cast)
+
+    def _code(self, entry: Entry) -> i64:
+        """An entry's code. What a hidden status has brought into the fight is defined as it first appears."""
+        fight = self.fight
+        if fight is not None and fight.hidden_serials and not entry.hidden and entry.code not in self.definitions:
+            self.definitions[entry.code] = entry.packed
+            if self.segment_ms:
+                self.late_definitions.append(entry.packed)
+        return entry.code
+
+    def _numbers(self, scope: Scope | None, tag: i64, values: list[int]) -> None:
+        out = self._open(scope, tag, len(values))
+        for value in values:
+            out.number(value)
+
+    def _open(self, scope: Scope | None, tag: i64, fields: i64) -> Writer:
+        if not self._in_focus(scope):
+            self._focus(scope)
+        self.out.begin(tag, fields)
+        return self.out
+
+    def _open_uncaused(self, tag: i64, fields: i64) -> Writer:
+        self.cause = 0
+        self.hit = 0
+        return self._open(None, tag, fields)
+
+    def _in_focus(self, scope: Scope | None) -> bool:
+        if self.t != self.written_ms or self.hit:
+            return False
+        return self.cause == 0 if scope is None else scope.id == self.cause != 0 and scope.hit <= 0
+
+    def _focus(self, scope: Scope | None) -> None:
+        """Bring a reader to the present time and to the scope's cause and hit."""
+        out = self.out
+        if self.t != self.written_ms:
+            out.begin(tags.WAIT, 1)
+            out.number(self.t - self.written_ms)
+            self.written_ms = self.t
+            self.cause = 0
+            self.hit = 0
+        cause: i64 = 0
+        hit: i64 = 0
+        if scope is not None:
+            # A tick or a reaction enters the replay with the first thing that it does.
+            if scope.id == 0 and scope.kind in (TICK, REACTION) and scope.status is not None:
+                self._open(scope.parent, tags.TICK if scope.kind == TICK else tags.REACTION, 4)
+                out.number(self._become_cause(scope))
+                out.number(max(scope.actor.number, 0))
+                out.number(self._code(scope.entry))
+                out.number(scope.status.bearer.number)
+            cause = scope.id
+            if scope.hit > 0:
+                hit = scope.hit
+        if cause != self.cause or hit != self.hit:
+            out.begin(tags.FOCUS, 2 if hit else 1 if cause else 0)
+            if cause or hit:
+                out.number(cause)
+            if hit:
+                out.number(hit)
+            self.cause = cause
+            self.hit = hit
+
+    def _become_cause(self, scope: Scope) -> i64:
+        self.causes += 1
+        scope.id = self.cause = self.causes
+        self.hit = 0
+        return scope.id
+
+    def _announce_before(self, t: int) -> None:
+        while self.unannounced and self.unannounced[-1].at_ms < t:
+            cast = self.unannounced.pop()
+            self.t = cast.at_ms
+            self.cast(cast)
+
+    def _cut(self, at_ms: int) -> None:
+        self._close_segment(at_ms)
+        self._open_segment(at_ms)
+
+    def _close_segment(self, at_ms: int) -> None:
+        self.segments.append(segment_frame(self.start_ms, at_ms, self.keyframe, self.out, self.late_definitions))
+
+    def _open_segment(self, at_ms: int) -> None:
+        fight = self.fight
+        assert fight is not None
+        self.start_ms = self.written_ms = at_ms
+        self.cause = 0
+        self.hit = 0
+        battle_ms = max(at_ms, fight.pause_end_ms) - fight.paused_ms
+        if self.announced:
+            self.announced = keyframes.casts_to_show(self.announced, at_ms, battle_ms)
+        keyframes.write_keyframe(self.out, fight, self.departed, self.announced, battle_ms)
+        self.keyframe = self.out.take()
+
+
+def _credit_number(unit: Unit) -> i64:
+    """A unit's number, or -1 and -2 for the two sides' spells."""
+    return unit.number if unit.number > 0 else -1 - unit.side

@@ -1,0 +1,265 @@
+"""A game in executable form. The compiler fills these in once; fights only read them.
+
+A formula that the game left at its default is None, so that a fight skips it.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from mypy_extensions import i64
+
+if TYPE_CHECKING:
+    from battlesim.combat.commanders.compiler import CommanderRule
+    from battlesim.combat.engine.effects.base import Effect
+    from battlesim.combat.engine.formulas.arithmetic import Node
+    from battlesim.combat.engine.selectors import Selector
+
+# Every game's first two stats.
+MAX_HP: Final = 0
+SPEED: Final = 1
+
+# Whose event a trigger watches, or whom a modifier reaches.
+ANYONE: Final = 0
+SELF: Final = 1
+ALLIES: Final = 2
+OTHER_ALLIES: Final = 3
+ENEMIES: Final = 4
+
+# Which party to an event is `b` in a trigger.
+THE_BEARER: Final = 0
+THE_SOURCE: Final = 1
+THE_TARGET: Final = 2
+
+REFRESH: Final = 0
+IGNORE: Final = 1
+EXTEND: Final = 2
+ADD: Final = 3
+INDEPENDENT: Final = 4
+STRONGEST: Final = 5
+
+# What a status can block: places in `StatusRule.blocks`.
+TURNS: Final = 0
+SKILLS: Final = 1
+PASSIVES: Final = 2
+DAMAGE: Final = 3
+HEALING: Final = 4
+STATUSES: Final = 5
+TARGETING: Final = 6
+REVIVAL: Final = 7
+
+NO_LABELS: Final[frozenset[str]] = frozenset()
+NO_PARAMS: Final[dict[str, float]] = {}
+
+
+class Entry:
+    """A skill, spell, status, pool or unit template."""
+
+    def __init__(self, id: str, code: int, packed: bytes) -> None:
+        self.id = id
+        self.code: i64 = code
+        self.packed = packed  # its definition record in a replay's header
+        self.labels = NO_LABELS  # its id and its tags
+        self.mentions: list[Entry] = []
+        self.hidden = False  # only a status can be. It has no code, and no frame names it
+        self.revives = False  # whether it, or anything that it mentions, has a `revive` effect
+        self.written_params: dict[str, tuple[float, ...]] = {}
+        self.levels: list[dict[str, float] | None] = [None]  # the parameters at each, once a fight has asked for them
+
+    def params_at(self, level: i64) -> dict[str, float]:
+        place = min(level, len(self.levels)) - 1
+        params = self.levels[place]
+        if params is None:
+            # A shorter list stays at its last value.
+            params = {name: values[min(int(place), len(values) - 1)] for name, values in self.written_params.items()}
+            self.levels[place] = params
+        return params
+
+
+class PoolRule(Entry):
+    def __init__(self, id: str, code: int, packed: bytes) -> None:
+        Entry.__init__(self, id, code, packed)
+        self.index = 0
+        self.per_team = False
+        self.most: Node | None = None
+        self.start: Node | None = None
+
+
+class Cost:
+    def __init__(self, pool: PoolRule | None, amount: Node) -> None:
+        self.pool = pool  # None is hp
+        self.amount = amount
+
+
+class Ability(Entry):
+    """What skills and spells share."""
+
+    target: Selector
+
+    def __init__(self, id: str, code: int, packed: bytes) -> None:
+        Entry.__init__(self, id, code, packed)
+        self.effects: list[Effect] = []
+        self.steady_labels = NO_LABELS  # without `area`, if only each action can tell
+        self.element = ""
+        self.pause_ms: i64 = 0
+        self.retarget = True
+
+
+class SkillRule(Ability):
+    def __init__(self, id: str, code: int, packed: bytes) -> None:
+        Ability.__init__(self, id, code, packed)
+        self.condition: Node | None = None
+        self.chance: Node | None = None
+        self.costs: list[Cost] = []
+        self.cooldown_ms: Node | None = None
+        self.cooldown_turns: Node | None = None
+        self.start_cooldown_ms: i64 = 0
+        self.start_cooldown_turns: i64 = 0
+        self.windup_ms: Node | None = None
+
+
+class SpellRule(Ability):
+    def __init__(self, id: str, code: int, packed: bytes) -> None:
+        Ability.__init__(self, id, code, packed)
+        self.cast_ms = 0
+        self.cooldown_ms = 0
+        self.charges = -1
+
+
+class AiRule:
+    def __init__(
+        self,
+        skill: SkillRule,
+        target: Selector | None,
+        condition: Node | None,
+        chance: Node | None,
+        weight: Node | None,
+    ) -> None:
+        self.skill = skill
+        self.target = target
+        self.condition = condition
+        self.chance = chance
+        self.weight = weight
+
+
+class ModifierRule:
+    """One `add` or `scale` of one stat."""
+
+    def __init__(self, stat: int, scales: bool, value: Node, condition: Node | None, whom: int) -> None:
+        self.stat = stat
+        self.scales = scales
+        self.value = value
+        self.condition = condition
+        self.whom = whom
+        self.varies = False  # whether it reads the fight, and so is worked out at each reading
+        self.constant = True  # whether it reads no unit at all, and so is the same for every unit that it reaches
+        self.reads_reached = False  # whether it may depend on the unit that it reaches
+        self.per_stack = True
+
+
+class TriggerRule:
+    def __init__(self, hook: int, effects: list[Effect]) -> None:
+        self.hook = hook
+        self.effects = effects
+        self.source: i64 = ANYONE
+        self.target: i64 = ANYONE
+        self.other = THE_BEARER
+        self.condition: Node | None = None
+        self.chance: Node | None = None
+        self.priority = 0
+        self.spends = True
+        self.revives = False
+        self.edits_statuses = False
+        self.per_action = 0  # these three are 0 for no limit
+        self.per_turn = 0
+        self.per_battle = 0
+        self.cooldown_ms = 0
+
+
+class Durations:
+    def __init__(self, ms: Node | None, turns: Node | None, charges: Node | None) -> None:
+        self.ms = ms
+        self.turns = turns
+        self.charges = charges
+
+
+class StatusRule(Entry):
+    def __init__(self, id: str, code: int, packed: bytes) -> None:
+        Entry.__init__(self, id, code, packed)
+        self.tick_labels = NO_LABELS
+        self.reaction_labels = NO_LABELS
+        self.durations = Durations(None, None, None)
+        self.every_ms: i64 = 0
+        self.every_turns: i64 = 0
+        self.tick: list[Effect] = []
+        self.stacking = REFRESH
+        self.strength: Node | None = None
+        self.per_source = False
+        self.max_stacks = 0
+        self.group = ""
+        self.element = ""
+        self.dispellable = True
+        self.survives_death = False
+        self.survives_wave = False
+        self.modifiers: list[ModifierRule] = []
+        self.modifies_max_hp = False
+        self.has_aura = False
+        self.absorb: Node | None = None
+        self.blocks: list[list[str]] = []  # empty, or the labels blocked of each kind
+        self.skills: list[SkillRule] | None = None
+        self.swaps: dict[str, SkillRule] = {}
+        self.changes_skills = False
+        self.triggers: list[TriggerRule] = []
+        self.on_apply: list[Effect] = []
+        self.on_expire: list[Effect] = []
+        self.on_end: list[Effect] = []
+
+
+class PassiveRule:
+    def __init__(self, status: StatusRule, params: dict[str, float]) -> None:
+        self.status = status
+        self.params = params
+
+
+class TemplateRule(Entry):
+    def __init__(self, id: str, code: int, packed: bytes) -> None:
+        Entry.__init__(self, id, code, packed)
+        self.stats: list[float] = []
+        self.element = ""
+        self.row = 0
+        self.skills: list[SkillRule] = []
+        self.passives: list[PassiveRule] = []
+        self.ai: list[AiRule] = []
+
+
+class Rulebook:
+    def __init__(self, turn_ms: int, time_limit_ms: int) -> None:
+        self.turn_ms = turn_ms
+        self.bar: i64 = turn_ms * 100_000
+        self.time_limit_ms = time_limit_ms
+        self.random_ties = True
+        self.slots = 0
+        self.wave_pause_ms = 0
+        self.variance: Node | None = None
+        self.crit_chance: Node | None = None
+        self.crit_scale: Node | None = None
+        self.hit_chance: Node | None = None
+        self.miss_scale: Node | None = None
+        self.resist_chance: Node | None = None
+        self.defence_scale: Node | None = None
+        self.element_scale: Node | None = None
+        self.start_gauge: Node | None = None
+        self.timeout_score: Node | None = None
+        self.passives: list[PassiveRule] = []
+        self.elements: dict[str, dict[str, float]] = {}
+        self.stats: dict[str, int] = {}
+        self.stat_limits: dict[int, tuple[float, float]] = {}
+        self.pools: dict[str, PoolRule] = {}
+        self.statuses: dict[str, StatusRule] = {}
+        self.skills: dict[str, SkillRule] = {}
+        self.spells: dict[str, SpellRule] = {}
+        self.templates: dict[str, TemplateRule] = {}
+        self.ais: dict[str, list[AiRule]] = {}
+        self.targets: dict[str, Selector] = {}
+        self.commanders: dict[str, CommanderRule] = {}
+        self.player = TemplateRule("", 0, b"")  # what casts a spell: every stat is 0

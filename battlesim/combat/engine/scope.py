@@ -1,0 +1,150 @@
+"""What effects and formulas see while they run."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from mypy_extensions import i64, mypyc_attr
+
+from battlesim.combat.engine.rulebook import NO_LABELS, NO_PARAMS, Entry, TriggerRule
+from battlesim.combat.engine.unit import Tally, Unit
+
+if TYPE_CHECKING:
+    from battlesim.combat.engine.fight import Fight
+    from battlesim.combat.engine.selectors import Selector
+    from battlesim.combat.engine.status import Status
+
+# The kinds of scope.
+ACTION: Final = 0
+SPELL: Final = 1
+TICK: Final = 2
+REACTION: Final = 3
+QUIET: Final = 4  # only reads, or does what no one in particular did
+
+NOBODY: Final[list[Unit]] = []
+KIND_LABELS: Final[list[frozenset[str]]] = [frozenset([word]) for word in ("skill", "spell", "tick", "reaction", "")]
+
+
+# The collector does not see these two classes, which makes them cheap. So a fight keeps neither between events.
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Happening:
+    """An event that triggers can watch and alter, and the result of an effect. Content reads it as `event`."""
+
+    def __init__(self, source: Unit, target: Unit, labels: frozenset[str], context: frozenset[str]) -> None:
+        self.source: Final = source
+        self.target = target
+        self.targets = NOBODY  # an action's
+        self.labels = labels
+        self.context: Final = context  # the labels of what caused it
+        self.status: Status | None = None  # the one being applied
+        self.selector: Selector | None = None  # the rule that chose the target being confirmed
+        self.word = ""  # damage's element, or why a status ended
+        self.cancelled = False
+        self.amount = 0.0
+        self.old = 0.0
+        self.new = 0.0
+        self.delta = 0.0
+        self.crit_scale = 1.0
+        self.dealt = 0.0
+        self.absorbed = 0.0
+        self.overflow = 0.0
+        self.count: i64 = 0
+        self.crit: i64 = 0
+        self.killed: i64 = 0
+        self.landed: i64 = 0
+        self.missed: i64 = 0
+
+    def has(self, label: str) -> bool:
+        return label in self.labels or label in self.context or label == self.word
+
+    def include(self, other: Happening) -> None:
+        self.amount += other.amount
+        self.delta += other.delta
+        self.dealt += other.dealt
+        self.absorbed += other.absorbed
+        self.overflow += other.overflow
+        self.count += other.count
+        self.crit += other.crit
+        self.killed += other.killed
+        self.landed += other.landed
+        self.missed += other.missed
+
+    def field(self, index: i64) -> float:
+        """By its place in `content.keywords.EVENT_FIELDS`."""
+        if index == 0:
+            return self.amount
+        if index == 4:
+            return self.delta
+        if index >= 10:
+            return self.old if index == 10 else self.new
+        if index < 4:
+            return self.dealt if index == 1 else self.absorbed if index == 2 else self.overflow
+        if index < 8:
+            return float(self.count if index == 5 else self.crit if index == 6 else self.killed)
+        return float(self.landed if index == 8 else self.missed)
+
+
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Scope:
+    """One action, spell, tick or reaction. Following `parent` gives the chain that led to it."""
+
+    def __init__(self, fight: Fight, kind: i64, entry: Entry, actor: Unit, parent: Scope | None) -> None:
+        self.fight: Final = fight
+        self.kind = kind
+        self.entry: Final = entry
+        self.actor: Final = actor
+        self.actor_deaths: Final = actor.deaths
+        self.parent: Final = parent
+        self.depth: i64 = 0
+        if parent is not None:
+            self.depth = parent.depth + 1
+        self.labels = NO_LABELS
+        self.element = ""
+        self.params = NO_PARAMS
+        self.level: i64 = 1
+        self.tally: Tally | None = None
+        self.status: Status | None = None
+        self.trigger: TriggerRule | None = None
+        self.event: Happening | None = None
+
+        self.b = actor
+        self.aimed = NOBODY  # what content calls `target`
+        self.targets = NOBODY  # whom an effect without `to` reaches; a block can change it
+        self.each: Unit | None = None
+        self.index: i64 = 0
+        self.missed: list[Unit] | None = None
+        self.bound: dict[str, float] | None = None
+        self.results: dict[str, Happening] | None = None
+        self.result: Happening | None = None  # what the running effects add their outcomes to
+        self.ready_order: i64 = 0  # of the units whose gauges the running effect fills
+        self.modifying: i64 = -1  # the stat whose varying modifier this reads for
+
+        self.id: i64 = 0  # in the replay, once it is there
+        self.hit: i64 = -1
+
+    def dropped(self) -> bool:
+        """Whether this is an action whose actor has died since choosing it, even if it has been revived."""
+        return self.kind == ACTION and self.actor.deaths != self.actor_deaths
+
+    def aim(self, targets: list[Unit]) -> None:
+        self.aimed = targets
+        self.targets = targets
+        self.b = targets[0] if targets else self.actor
+
+    def aim_at(self, unit: Unit) -> None:
+        self.aimed = self.targets = unit.alone
+        self.b = unit
+
+    def report(self, outcome: Happening) -> None:
+        if self.result is not None:
+            self.result.include(outcome)
+
+    def report_count(self, count: int) -> None:
+        """Report an effect that reached one target and touched `count` things."""
+        if self.result is not None and count > 0:
+            self.result.landed += 1
+            self.result.count += count
+
+    def happening(self, target: Unit, labels: frozenset[str]) -> Happening:
+        """An event that carries only the kind of this scope, so that its own labels are not mixed with the cause's."""
+        return Happening(self.actor, target, labels, KIND_LABELS[self.kind])

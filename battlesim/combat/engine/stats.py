@@ -1,0 +1,313 @@
+"""A stat is (base + every add) × every scale, kept within the game's limits for it.
+
+Modifiers that cannot change by themselves are worked into `Unit.stats` when they come and go. One that varies, because
+it reads more of the fight than base stats, is worked out at each reading. It sees `Unit.stats` and no other varying
+modifier, so no modifier depends on itself or on the order of readings.
+
+An aura reaches many units, so when one changes, their stats are only marked as stale, and worked out when next read.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Final
+
+from mypy_extensions import i64
+
+from battlesim.combat.engine import rulebook
+from battlesim.combat.engine.formulas.arithmetic import holds
+from battlesim.combat.engine.numbers import amount, excess
+from battlesim.combat.engine.rulebook import ModifierRule
+from battlesim.combat.engine.scope import QUIET, Scope
+from battlesim.combat.engine.unit import Unit
+
+if TYPE_CHECKING:
+    from battlesim.combat.engine.fight import Fight
+    from battlesim.combat.engine.status import Status
+
+_STALE: Final = math.nan
+
+
+class Boost:
+    """One modifier of one status."""
+
+    def __init__(self, status: Status, rule: ModifierRule) -> None:
+        self.status: Final = status
+        self.rule: Final = rule
+        self.fixed = 0.0
+        self.latest = math.nan  # the value that a varying one last had
+        self.changed = False  # whether that has changed since every unit last followed it
+
+    def value_for(self, unit: Unit, varying: bool) -> float:
+        """What it adds to a unit's stat, or scales it by."""
+        rule = self.rule
+        status = self.status
+        bearer = status.bearer
+        neutral = 1.0 if rule.scales else 0.0
+        if status.muted or (rule.whom != rulebook.SELF and not (bearer.alive and bearer.relates(rule.whom, unit))):
+            return neutral
+        if rule.constant:
+            return self.fixed
+        if rule.varies and not varying:
+            return neutral
+        return self.read(unit)
+
+    def read(self, unit: Unit) -> float:
+        rule = self.rule
+        scope = self.status.scope_as_source(QUIET, None)
+        scope.b = unit
+        scope.modifying = rule.stat
+        value = self.stacked(rule.value.value(scope)) if holds(rule.condition, scope) else 1.0 if rule.scales else 0.0
+        if value != self.latest and not scope.fight.inspecting:
+            self.latest = value
+            self.changed = True
+        return value
+
+    def stacked(self, value: float) -> float:
+        stacks = self.status.stacks
+        if value < 0.0 and self.rule.scales:
+            self.status.fight.warn(f"A scale of {self.status.rule.id} is below 0, and counts as 0")
+            return 0.0
+        if stacks == 1 or not self.rule.per_stack:
+            return value
+        if not self.rule.scales:
+            return value * stacks
+        # By squaring, because `**` is the platform's pow.
+        power = 1.0
+        while stacks:
+            if stacks & 1:
+                power *= value
+            value *= value
+            stacks >>= 1
+        return power
+
+
+def stat_of(scope: Scope, unit: Unit, stat: i64) -> float:
+    fight = scope.fight
+    if fight.varying and scope.modifying < 0:
+        return _current(fight, unit, stat)
+    return steady_stat(fight, unit, stat)
+
+
+def steady_stat(fight: Fight, unit: Unit, stat: i64) -> float:
+    """With every modifier that does not vary."""
+    value = unit.stats[stat]
+    if value != value:
+        value = _worked_out(fight, unit, stat, False)
+        if not fight.inspecting:
+            unit.stats[stat] = value
+    return value
+
+
+def max_hp_of(scope: Scope, unit: Unit) -> float:
+    if scope.modifying == rulebook.MAX_HP:
+        return float(amount(unit.stats[rulebook.MAX_HP]))
+    return float(unit.max_hp)
+
+
+def add_boosts(fight: Fight, status: Status) -> None:
+    bearer = status.bearer
+    for rule in status.rule.modifiers:
+        boost = Boost(status, rule)
+        if rule.whom == rulebook.SELF:
+            bearer.boosts.append(boost)
+        else:
+            fight.auras.append(boost)
+        if rule.varies:
+            _count_varying(fight, bearer, rule, 1)
+            if rule.stat <= rulebook.SPEED:
+                fight.restless.append(boost)
+    rework_boosts(fight, status)
+
+
+def remove_boosts(fight: Fight, status: Status) -> None:
+    bearer = status.bearer
+    bearer.boosts = _without(bearer.boosts, status)
+    if status.rule.has_aura:
+        fight.auras = _without(fight.auras, status)
+    if fight.restless:
+        fight.restless = _without(fight.restless, status)
+    for rule in status.rule.modifiers:
+        if rule.varies:
+            _count_varying(fight, bearer, rule, -1)
+    restat_for(fight, status)
+
+
+def rework_boosts(fight: Fight, status: Status) -> None:
+    """Call when a status's stacks or parameters have changed."""
+    _fix(status.bearer.boosts, status)
+    if status.rule.has_aura:
+        _fix(fight.auras, status)
+    restat_for(fight, status)
+
+
+def restat_for(fight: Fight, status: Status) -> None:
+    """Bring up to date every stat that a status modifies."""
+    for rule in status.rule.modifiers:
+        if rule.whom == rulebook.SELF:
+            restat(fight, status.bearer, rule.stat)
+            fight.spend(0, status.rule)
+        else:
+            restat_reached(fight, status, rule)
+
+
+def restat_reached(fight: Fight, status: Status, aura: ModifierRule) -> None:
+    """Units that are still entering wait for `enter_auras`."""
+    for unit in fight.field:
+        if unit.on_field and status.bearer.relates(aura.whom, unit):
+            _restat_lazily(fight, unit, aura.stat)
+    fight.spend(len(fight.field) >> 4, status.rule)
+
+
+def enter_auras(fight: Fight, units: list[Unit]) -> None:
+    """Work out each stat that auras modify once, however many of them do."""
+    for stat, entry in {boost.rule.stat: boost.status.rule for boost in fight.auras}.items():
+        for unit in units:
+            _restat_lazily(fight, unit, stat)
+            fight.spend(0, entry)
+
+
+def freeze_stats(fight: Fight, unit: Unit) -> None:
+    """A unit that leaves keeps the stats that it has, whatever becomes of the auras."""
+    if unit.stats is not unit.base:
+        for stat in range(len(unit.stats)):
+            steady_stat(fight, unit, stat)
+
+
+def restat(fight: Fight, unit: Unit, stat: int) -> None:
+    if unit.stats is unit.base:
+        unit.stats = unit.base.copy()
+    unit.stats[stat] = _worked_out(fight, unit, stat, False)
+    if stat <= rulebook.SPEED and unit.on_field:
+        follow(fight, unit, stat)
+
+
+def follow_restless(fight: Fight) -> None:
+    """Speed and maximum hp act without being read, so their varying modifiers are looked at after every change."""
+    fight.work += len(fight.restless) >> 3
+    for_everyone = [False, False]  # by stat
+    for boost in fight.restless:
+        bearer = boost.status.bearer
+        if boost.rule.whom != rulebook.SELF and bearer.alive and not boost.status.muted:
+            if not boost.rule.reads_reached:
+                boost.read(bearer)  # it is the same for all, so one reading shows whether anyone is affected
+            for_everyone[boost.rule.stat] |= boost.rule.reads_reached or boost.changed
+            boost.changed = False
+    for boost in fight.restless:
+        stat = boost.rule.stat
+        fight.spend(0, boost.status.rule)
+        if boost.rule.whom == rulebook.SELF:
+            if boost.status.bearer.on_field:
+                follow(fight, boost.status.bearer, stat)
+        elif for_everyone[stat]:
+            for_everyone[stat] = False
+            for unit in fight.field:
+                follow(fight, unit, stat)
+
+
+def follow_held(fight: Fight) -> None:
+    if fight.max_hp_held and not fight.replacing:
+        fight.max_hp_held = False
+        for unit in fight.field:
+            follow(fight, unit, rulebook.MAX_HP)
+
+
+def follow(fight: Fight, unit: Unit, stat: int) -> None:
+    """Make a unit's maximum hp, or the rate of its gauge, follow the stat."""
+    if stat == rulebook.MAX_HP:
+        max_hp = max_hp_for(fight, unit)
+        if max_hp < unit.hp and fight.replacing:
+            fight.max_hp_held = True
+        elif max_hp != unit.max_hp:
+            unit.max_hp = max_hp
+            old_hp = unit.hp
+            if old_hp:
+                clamp_hp(fight, unit, old_hp + (unit.clamped_hp if unit.clamped_in_chain == fight.chains else 0))
+            if fight.recorder is not None:
+                fight.recorder.hp(fight.scope, unit, unit.hp - old_hp)
+    else:
+        rate = rate_for(fight, unit)
+        if rate != unit.rate:
+            fight.set_gauge(unit, unit.gauge_at(fight.sim.now), rate)
+            if fight.recorder is not None:
+                fight.recorder.gauge(fight.scope, unit, 0)
+
+
+def clamp_hp(fight: Fight, unit: Unit, wanted_hp: i64) -> None:
+    """What does not fit is remembered until the chain ends, so that a momentary max_hp costs nothing."""
+    unit.hp = min(wanted_hp, unit.max_hp)
+    unit.clamped_hp = wanted_hp - unit.hp
+    unit.clamped_in_chain = fight.chains
+
+
+def max_hp_for(fight: Fight, unit: Unit) -> int:
+    max_hp = _current(fight, unit, rulebook.MAX_HP)
+    if excess(max_hp):
+        fight.stop_at_cap(f"The max_hp of {unit.id}", max_hp)
+    return max(amount(max_hp), 1)
+
+
+def rate_for(fight: Fight, unit: Unit) -> int:
+    if not unit.alive or unit.windup is not None:
+        return 0
+    rate = _current(fight, unit, rulebook.SPEED) * 1000.0
+    if excess(rate):
+        fight.stop_at_cap(f"The speed of {unit.id}, times 1000,", rate)
+    return amount(rate)
+
+
+def _restat_lazily(fight: Fight, unit: Unit, stat: int) -> None:
+    if stat <= rulebook.SPEED:
+        restat(fight, unit, stat)
+    else:
+        if unit.stats is unit.base:
+            unit.stats = unit.base.copy()
+        unit.stats[stat] = _STALE
+
+
+def _current(fight: Fight, unit: Unit, stat: int) -> float:
+    if unit.varying:
+        for boost in unit.boosts:
+            if boost.rule.stat == stat and boost.rule.varies:
+                return _worked_out(fight, unit, stat, True)
+    if fight.varying_auras and unit.number > 0:
+        for boost in fight.auras:
+            if boost.rule.stat == stat and boost.rule.varies:
+                return _worked_out(fight, unit, stat, True)
+    return steady_stat(fight, unit, stat)
+
+
+def _worked_out(fight: Fight, unit: Unit, stat: int, varying: bool) -> float:
+    boosts = unit.boosts + fight.auras if fight.auras else unit.boosts
+    fight.work += len(boosts) >> 3  # checked by a later `spend`, so that a stat is never left half done
+    total = unit.base[stat]
+    for boost in boosts:
+        if boost.rule.stat == stat and not boost.rule.scales:
+            total += boost.value_for(unit, varying)
+    for boost in boosts:
+        if boost.rule.stat == stat and boost.rule.scales:
+            total *= boost.value_for(unit, varying)
+    if total != total:
+        total = 0.0
+    if fight.book.stat_limits and stat in fight.book.stat_limits:
+        least, most = fight.book.stat_limits[stat]
+        total = least if total < least else most if total > most else total
+    return total
+
+
+def _fix(boosts: list[Boost], status: Status) -> None:
+    for boost in boosts:
+        if boost.status is status and boost.rule.constant:
+            boost.fixed = boost.stacked(status.value_of(boost.rule.value))
+
+
+def _without(boosts: list[Boost], status: Status) -> list[Boost]:
+    return [boost for boost in boosts if boost.status is not status]
+
+
+def _count_varying(fight: Fight, bearer: Unit, rule: ModifierRule, change: int) -> None:
+    fight.varying += change
+    if rule.whom == rulebook.SELF:
+        bearer.varying += change
+    else:
+        fight.varying_auras += change

@@ -1,0 +1,241 @@
+"""The one path by which a status is put on a unit."""
+
+from __future__ import annotations
+
+from mypy_extensions import i64
+
+from battlesim.combat.engine import durations, hooks, rulebook, stats
+from battlesim.combat.engine.formulas.arithmetic import Node
+from battlesim.combat.engine.numbers import amount, at_cap, capped, excess
+from battlesim.combat.engine.rulebook import Durations, StatusRule
+from battlesim.combat.engine.scope import SPELL, Happening, Scope
+from battlesim.combat.engine.status import Status
+from battlesim.combat.engine.triggers import fire
+from battlesim.combat.engine.unit import Unit
+from battlesim.replay import tags
+
+
+def draft(scope: Scope, rule: StatusRule, target: Unit, params: dict[str, float] | None) -> Status:
+    """A status as the scope's actor would apply it, not yet on anyone."""
+    status = Status(scope.fight, rule, target, scope.actor)
+    status.tally = scope.tally
+    status.level = scope.level
+    status.params = rule.params_at(scope.level) if params is None else {**rule.params_at(scope.level), **params}
+    return status
+
+
+def time(status: Status, lasts: Durations, scope: Scope | None) -> bool:
+    """Set a draft's durations, read in `scope` or else in the status. False if one of them is over before it starts."""
+    if lasts.ms is not None:
+        duration_ms = _read(lasts.ms, status, scope)
+        if duration_ms == 0:
+            return False
+        status.expires_ms = capped(status.fight.sim.now + duration_ms)
+    if lasts.turns is not None:
+        status.turns = _read(lasts.turns, status, scope)
+        if status.turns == 0:
+            return False
+    if lasts.charges is not None:
+        status.charges = _read(lasts.charges, status, scope)
+        return status.charges > 0
+    return True
+
+
+def weigh(status: Status) -> None:
+    """Work out a draft's shield and strength."""
+    rule = status.rule
+    if rule.absorb is not None:
+        size = status.value_of(rule.absorb)
+        status.shield = amount(size)
+        status.shield_excess = excess(size)
+    if rule.stacking == rulebook.STRONGEST:
+        strength = rule.strength
+        status.strength = float(status.shield) + status.shield_excess if strength is None else status.value_of(strength)
+
+
+def offer(scope: Scope, status: Status, resist: Node | None) -> bool:
+    """Put a draft on its bearer, unless it is blocked, resisted, cancelled or outranked."""
+    fight = scope.fight
+    rule = status.rule
+    if rule.absorb is not None and status.shield == 0:
+        return False
+    if _immune(scope, status) or _resisted(scope, status, resist):
+        return False
+    event = None
+    if fight.watches(hooks.BEFORE_STATUS) or fight.watches(hooks.AFTER_STATUS):
+        event = _happening(scope, status)
+        event.status = status
+        fire(fight, hooks.BEFORE_STATUS, event, scope)
+        if event.cancelled:
+            _avoided(scope, status, tags.CANCEL)
+            return False
+        status.bearer = event.target
+        status.stacks = amount(event.amount)
+        if status.stacks == 0 or _immune(scope, status):
+            return False
+    if not _can_bear(status):
+        return False
+    placed = _place_at_once(scope, status) if rule.modifies_max_hp else _place(scope, status)
+    if placed is None:
+        return False
+    check_stacks(placed)
+    placed.run(rule.on_apply, scope)
+    if event is not None:
+        event.new = float(placed.stacks)
+        event.status = placed
+        fire(fight, hooks.AFTER_STATUS, event, scope)
+    return True
+
+
+def copy_of(status: Status, bearer: Unit) -> Status:
+    """A draft of the same status with what it has left."""
+    copy = Status(status.fight, status.rule, bearer, status.source)
+    _take_over(copy, status)
+    durations.copy_durations(copy, status)
+    copy.stacks = status.stacks
+    copy.shield = status.shield
+    copy.shield_excess = status.shield_excess
+    return copy
+
+
+def check_stacks(status: Status) -> None:
+    if at_cap(status.stacks) and not status.rule.max_stacks:
+        status.fight.stop_at_cap(f"The stacks of a status on {status.bearer.id}", float(status.stacks))
+
+
+def _place_at_once(scope: Scope, new: Status) -> Status | None:
+    """hp is clamped only once the status has taken the place of those that it replaces."""
+    fight = scope.fight
+    fight.replacing += 1
+    placed = _place(scope, new)
+    fight.replacing -= 1
+    stats.follow_held(fight)
+    return placed
+
+
+def _place(scope: Scope, new: Status) -> Status | None:
+    rule = new.rule
+    bearer = new.bearer
+    scope.fight.spend(2 + (len(bearer.statuses) >> 3), rule)
+    if rule.group:
+        for status in bearer.statuses.copy():
+            if status.rule.group == rule.group and status.rule is not rule and not status.passive:
+                status.end(tags.REPLACED, scope)
+    if rule.max_stacks and new.stacks > rule.max_stacks:
+        new.stacks = rule.max_stacks
+    if rule.stacking == rulebook.INDEPENDENT:
+        return _place_copies(scope, new)
+    for old in bearer.statuses:
+        if _same(old, new):
+            return _merge(scope, old, new)
+    if not _can_bear(new):  # what it replaced had the last word
+        return None
+    new.begin(scope)
+    return new
+
+
+def _place_copies(scope: Scope, new: Status) -> Status | None:
+    left = new.stacks
+    new.stacks = 1
+    while True:
+        if new.rule.max_stacks:
+            copies = [status for status in new.bearer.statuses if _same(status, new)]
+            if len(copies) >= new.rule.max_stacks:
+                copies[0].end(tags.REPLACED, scope)
+        if not _can_bear(new):
+            return None
+        new.begin(scope)
+        left -= 1
+        if left == 0:
+            return new
+        scope.fight.spend(2 + (len(new.bearer.statuses) >> 3), new.rule)
+        new = copy_of(new, new.bearer)
+
+
+def _merge(scope: Scope, old: Status, new: Status) -> Status | None:
+    fight = scope.fight
+    rule = old.rule
+    stacking = rule.stacking
+    if stacking == rulebook.IGNORE or (stacking == rulebook.STRONGEST and new.strength < old.strength):
+        return None
+    if stacking == rulebook.EXTEND:
+        durations.extend(new, old)
+    else:
+        durations.keep_longer(new, old)
+    if stacking == rulebook.ADD:
+        old.stacks = capped(old.stacks + new.stacks)
+        if rule.max_stacks and old.stacks > rule.max_stacks:
+            old.stacks = rule.max_stacks
+        old.shield_excess += new.shield_excess + excess(float(old.shield + new.shield))
+        old.shield = capped(old.shield + new.shield)
+    else:
+        old.stacks = new.stacks
+        old.shield_excess = new.shield_excess
+        old.shield = new.shield
+    _take_over(old, new)
+    old.take_durations(new)
+    old.spares = new.spares
+    old.plan()
+    if old.visible and fight.recorder is not None:
+        fight.recorder.status(scope, old, tags.STATUS)
+    if rule.modifiers:
+        stats.rework_boosts(fight, old)
+    return old
+
+
+def _take_over(status: Status, other: Status) -> None:
+    status.source = other.source
+    status.credit = other.credit
+    status.tally = other.tally
+    status.level = other.level
+    status.params = other.params
+    status.strength = other.strength
+
+
+def _can_bear(status: Status) -> bool:
+    return status.bearer.alive or (status.rule.survives_death and status.bearer.on_field)
+
+
+def _same(old: Status, new: Status) -> bool:
+    return old.rule is new.rule and not old.passive and (not new.rule.per_source or old.source is new.source)
+
+
+def _immune(scope: Scope, status: Status) -> bool:
+    if status.bearer.blockers and status.bearer.blocker(rulebook.STATUSES, status.rule.labels) is not None:
+        _avoided(scope, status, tags.IMMUNE)
+        return True
+    return False
+
+
+def _resisted(scope: Scope, status: Status, resist: Node | None) -> bool:
+    by_rules = scope.fight.book.resist_chance
+    if resist is not None:
+        chance = resist.value(scope)
+    elif by_rules is not None and scope.kind != SPELL and status.bearer.side != scope.actor.side:
+        outer = scope.event
+        scope.event = _happening(scope, status)
+        chance = by_rules.value(scope)
+        scope.event = outer
+    else:
+        return False
+    resisted = scope.fight.dice(scope.actor).chance(chance)
+    if resisted:
+        _avoided(scope, status, tags.RESIST)
+    return resisted
+
+
+def _happening(scope: Scope, status: Status) -> Happening:
+    event = scope.happening(status.bearer, status.rule.labels)
+    event.amount = float(status.stacks)
+    return event
+
+
+def _avoided(scope: Scope, status: Status, tag: int) -> None:
+    if status.visible and scope.fight.recorder is not None:
+        scope.fight.recorder.avoid(scope, tag, status.bearer, status.rule)
+
+
+def _read(node: Node, status: Status, scope: Scope | None) -> i64:
+    if node.count >= 0:
+        return node.count
+    return amount(status.value_of(node) if scope is None else node.value(scope))

@@ -1,0 +1,226 @@
+"""A unit in a fight, and the side that it is on."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from mypy_extensions import i64, mypyc_attr
+
+from battlesim.combat.engine import rulebook
+from battlesim.combat.engine.numbers import NEVER, amount
+from battlesim.combat.engine.rulebook import AiRule, PassiveRule, SkillRule, SpellRule, TemplateRule
+from battlesim.kernel.streams import Stream
+
+if TYPE_CHECKING:
+    from battlesim.combat.engine.stats import Boost
+    from battlesim.combat.engine.status import Status
+    from battlesim.combat.engine.turns import Windup
+
+_NO_POOLS: Final[list[int]] = []
+_NO_STATUSES: Final[list[Status]] = []
+
+
+@mypyc_attr(acyclic=True)
+class Tally:
+    """What one unit did with one skill or passive, or one side with one spell."""
+
+    def __init__(self, id: str) -> None:
+        self.id = id
+        self.uses: i64 = 0
+        self.damage: i64 = 0
+        self.healing: i64 = 0
+
+
+@mypyc_attr(acyclic=True)
+class SkillSlot(Tally):
+    def __init__(self, rule: SkillRule, level: i64) -> None:
+        Tally.__init__(self, rule.id)
+        self.rule: Final = rule
+        self.level = level
+        self.params: Final = rule.params_at(level)
+        self.ready_ms: i64 = 0
+        self.ready_turn: i64 = 0
+
+
+class Unit:
+    def __init__(self, number: i64, id: str, template: TemplateRule, side: i64, slot: i64) -> None:
+        self.number = number
+        self.id = id
+        self.name = ""
+        self.template: Final = template
+        self.side = side
+        self.slot = slot
+        self.row = template.row
+        self.element = template.element
+        self.tie: i64 = 0
+        self.summoner: Unit | None = None
+        self.dice: Stream | None = None
+
+        self.on_field = False  # not while it waits for its wave, nor once it has gone
+        self.gone = False
+        self.alive = False
+        self.deaths: i64 = 0
+        self.dying = False  # at 0 hp while its `before_death` triggers run
+        self.base = template.stats  # shared with the template until a request changes it
+        self.stats = template.stats  # see `stats.steady_stat`; shared with `base` until there is a modifier
+        self.hp: i64 = -1  # before it enters: what it starts with, or -1 for full
+        self.max_hp: i64 = 0
+        self.start_max_hp: i64 = 0
+        self.clamped_hp: i64 = 0  # lost to a lower max_hp. It comes back if max_hp does within the same chain
+        self.clamped_in_chain: i64 = 0
+        self.pools = _NO_POOLS
+        self.pool_maxes = _NO_POOLS
+        self.start_pools: dict[str, int] | None = None
+
+        self.gauge: i64 = 0  # as it stood at `gauge_ms`
+        self.gauge_ms: i64 = 0
+        self.rate: i64 = 0
+        self.ready_ms: i64 = NEVER
+        self.ready_order: i64 = 0  # among those ready at one instant; 0 if its gauge filled by itself
+        self.turns: i64 = 0
+        self.windup: Windup | None = None
+
+        self.level: i64 = 1
+        self.levels: dict[str, int] | None = None
+        self.own_skills: list[SkillSlot] = []
+        self.skills = self.own_skills  # after swaps
+        self.tallies: list[Tally] = []  # for passives, and skills that are not its own
+        self.ai: list[AiRule] = template.ai
+        self.passives: list[PassiveRule] = template.passives
+
+        self.statuses: list[Status] = []
+        self.given_passives = _NO_STATUSES  # also those that have ended; replaced and never changed
+        self.boosts: list[Boost] = []
+        self.varying: i64 = 0  # how many of the boosts vary
+        self.blockers: i64 = 0  # how many of the statuses block something
+        self.shields: i64 = 0  # how many absorb
+
+        self.damage_dealt: i64 = 0
+        self.friendly_damage: i64 = 0
+        self.damage_taken: i64 = 0
+        self.overkill: i64 = 0
+        self.absorbed: i64 = 0
+        self.healing: i64 = 0
+        self.kills: i64 = 0
+
+        # Last, because once `self` escapes, the compiler checks each later field on every read.
+        self.alone = [self]  # the targets of whatever is aimed at it alone
+
+    def base_max_hp(self) -> int:
+        return max(amount(self.base[rulebook.MAX_HP]), 1)
+
+    def gauge_at(self, now: i64) -> i64:
+        # It cannot overflow: a unit takes its turn in the millisecond in which its gauge passes a bar.
+        return self.gauge + self.rate * (now - self.gauge_ms)
+
+    def set_gauge(self, now: i64, gauge: i64, rate: i64, bar: i64) -> None:
+        self.gauge = gauge
+        self.gauge_ms = now
+        self.rate = rate
+        if not self.alive or self.windup is not None:
+            self.ready_ms = NEVER
+        elif gauge >= bar:
+            self.ready_ms = now
+        else:
+            self.ready_ms = now + (bar - gauge + rate - 1) // rate if rate > 0 else NEVER
+            self.ready_order = 0
+
+    def level_of(self, id: str) -> i64:
+        if self.levels is None or id not in self.levels:
+            return self.level
+        return self.levels[id]
+
+    def slot_for(self, rule: SkillRule) -> SkillSlot:
+        for slot in self.own_skills:
+            if slot.rule is rule:
+                return slot
+        for tally in self.tallies:
+            if isinstance(tally, SkillSlot) and tally.rule is rule:
+                return tally
+        slot = SkillSlot(rule, self.level_of(rule.id))
+        self.tallies.append(slot)
+        return slot
+
+    def all_slots(self) -> list[SkillSlot]:
+        slots = self.own_skills.copy()
+        for tally in self.tallies:
+            if isinstance(tally, SkillSlot):
+                slots.append(tally)
+        return slots
+
+    def tally_for(self, id: str) -> Tally:
+        for tally in self.tallies:
+            if tally.id == id:
+                return tally
+        tally = Tally(id)
+        self.tallies.append(tally)
+        return tally
+
+    def turns_to_wait(self, slot: SkillSlot) -> int:
+        return max(slot.ready_turn - self.turns - 1, 0)
+
+    def shield(self) -> int:
+        self.count_scans(1)
+        total = 0
+        for status in self.statuses:
+            if not status.muted:
+                total += status.shield
+        return total
+
+    def shield_excess(self) -> float:
+        """How much larger its shields are than the largest amount lets them be."""
+        total = 0.0
+        for status in self.statuses:
+            if not status.muted:
+                total += status.shield_excess
+        return total
+
+    def blocker(
+        self,
+        kind: int,
+        labels: frozenset[str] = rulebook.NO_LABELS,
+        more: frozenset[str] = rulebook.NO_LABELS,
+        word: str = "",
+    ) -> Status | None:
+        """The status that blocks something of this kind with these labels."""
+        if self.blockers:
+            self.count_scans(1)
+            for status in self.statuses:
+                if status.rule.blocks and not status.muted:
+                    for label in status.rule.blocks[kind]:
+                        if label == "all" or label in labels or label in more or label == word:
+                            return status
+        return None
+
+    def count_scans(self, scans: i64) -> None:
+        """Looking through a long list of statuses is work."""
+        if len(self.statuses) >= 16:
+            self.statuses[0].fight.work += scans * (len(self.statuses) >> 4)
+
+    def relates(self, whose: i64, other: Unit) -> bool:
+        if whose == rulebook.ANYONE:
+            return True
+        if whose == rulebook.SELF:
+            return other is self
+        if whose == rulebook.ENEMIES:
+            return other.side != self.side
+        return other.side == self.side and (whose == rulebook.ALLIES or other is not self)
+
+
+class Side:
+    def __init__(self, index: int, player: Unit) -> None:
+        self.index = index
+        self.name = ""
+        self.player: Final = player  # stands in as the actor of this side's spells; never on the field
+        self.units: list[Unit] = []  # on the field, by slot
+        self.living: list[Unit] = []  # replaced and never changed, so that a selector can hand it out
+        self.waves: list[list[Unit]] = []
+        self.wave = 1
+        self.summons = 0
+        self.passives: list[PassiveRule] = []  # the game's, the stage's and the team's, which every unit bears
+        self.spells: list[SpellRule] = []
+        self.commanded = False  # whether a commander casts them
+        self.score = 0.0
+
+    def beaten(self) -> bool:
+        return not self.living and self.wave == len(self.waves)
