@@ -35,9 +35,9 @@ def unpinned(request: Request) -> Request:
 
 
 def fought(content: Content, request: Request, seed: int | str) -> Fight:
-    muster = prepare(content, request, seed)
-    fight_out(content, request, muster, False)
-    return muster.fight
+    builder = prepare(content, request, seed)
+    fight_out(content, request, builder, False)
+    return builder.fight
 
 
 class Totals:

@@ -11,7 +11,7 @@ from battlesim.balance.fights import ContentSource, Key, Shipped, Totals, as_con
 from battlesim.balance.results import FORMAT, as_data
 from battlesim.balance.score import score_of
 from battlesim.balance.study import study_of
-from battlesim.combat.builder import Muster
+from battlesim.combat.builder import FightBuilder
 from battlesim.combat.compiler.definitions import rulebook_of
 from battlesim.content.load import Content
 from battlesim.content.request import Request, TeamRequest
@@ -154,7 +154,7 @@ def _against_itself(content: Content, data: dict[str, Any], team: object) -> Req
     fields = {key: value for key, value in data.items() if key not in ("casts", "surrender", "seed", "fingerprint")}
     request: Request = check_for(Request).read(fields | {"teams": [team, team]})
     request = attrs.evolve(request, teams=(_without_ids(request.teams[0]),) * 2)
-    Muster(content, rulebook_of(content), request, 0)
+    FightBuilder(content, rulebook_of(content), request, 0)
     return request
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Final
 
 from battlesim import limits
-from battlesim.combat.commanders.commander import appoint
+from battlesim.combat.commanders.commander import add_commander
 from battlesim.combat.compiler.overrides import Overrides
 from battlesim.combat.engine import casts, rulebook
-from battlesim.combat.engine.casts import Cast, Ledger
+from battlesim.combat.engine.casts import Cast, CastHistory
 from battlesim.combat.engine.fight import Fight, LimitReached
-from battlesim.combat.engine.lineup import fill_pools, learn, place
+from battlesim.combat.engine.lineup import fill_pools, give_skills, place
 from battlesim.combat.engine.rulebook import Rulebook, SkillRule
 from battlesim.combat.engine.unit import Side, Unit
 from battlesim.content.load import Content
@@ -26,7 +26,7 @@ _REFUSALS: Final = {
 }
 
 
-class Muster:
+class FightBuilder:
     """Builds `fight`, or raises `Invalid` with every fault in the request."""
 
     def __init__(self, content: Content, book: Rulebook, request: Request, seed: int | str) -> None:
@@ -34,20 +34,20 @@ class Muster:
         self.book = book
         self.fight = Fight(book, seed)
         self.casts: list[Cast] = []  # by time, then by place in the request
-        self.ledgers: list[Ledger] = []
+        self.histories: list[CastHistory] = []
         self.at_limit = False  # setting up passed a limit, so the fight ends at once
         self._problems: list[Problem] = []
         self._is_record = request.rules_version is not None
         self._ids: set[str] = set()
         self._starts: list[tuple[Path, Unit, int]] = []  # what to check once passives have set the maximums
-        self._muster(request)
+        self._build(request)
 
-    def open_ledgers(self) -> list[Ledger]:
-        if not self.ledgers:
-            self.ledgers = [Ledger(side, self.fight.units) for side in self.fight.sides]
-        return self.ledgers
+    def open_histories(self) -> list[CastHistory]:
+        if not self.histories:
+            self.histories = [CastHistory(side, self.fight.units) for side in self.fight.sides]
+        return self.histories
 
-    def _muster(self, request: Request) -> None:
+    def _build(self, request: Request) -> None:
         fight = self.fight
         stage = self.book.passives
         if request.passives:
@@ -64,13 +64,13 @@ class Muster:
             self._team(side, teams[side.index])
         for side in fight.sides:
             commander = teams[side.index].commander
-            if commander is not None and (fault := appoint(self.content, fight, side, commander)):
+            if commander is not None and (fault := add_commander(self.content, fight, side, commander)):
                 self._fault(("teams", side.index, "commander"), fault)
         if request.casts:
             self._casts(request.casts)
         surrender = request.surrender
         if surrender is not None:
-            fight.landing().add(Cast(0, surrender.side, None, surrender.at_ms, surrender.at_ms))
+            fight.cast_queue().add(Cast(0, surrender.side, None, surrender.at_ms, surrender.at_ms))
         if not self._problems:
             self._line_up()
         if self._problems:
@@ -150,7 +150,7 @@ class Muster:
             unit.ai = [rule for rule in unit.ai if rule.skill in skills]
         if entry.ai is not None:
             unit.ai = self._overrides().ai(entry.ai, (*path, "ai"))
-        learn(unit, skills)
+        give_skills(unit, skills)
         if entry.pools is not None:
             self._pools(unit, entry.pools, path)
         for id, left in (entry.cooldowns_ms or {}).items():
@@ -190,29 +190,29 @@ class Muster:
         self._starts.append((path, holder, -1))
 
     def _casts(self, requested: tuple[CastRequest, ...]) -> None:
-        ledgers = self.open_ledgers()
+        histories = self.open_histories()
         for _, index in sorted([(entry.at_ms, index) for index, entry in enumerate(requested)]):
             entry = requested[index]
-            ledger = ledgers[entry.side]
-            refusal = ledger.refusal(entry.spell, entry.at_ms, entry.target or "")
+            history = histories[entry.side]
+            refusal = history.refusal(entry.spell, entry.at_ms, entry.target or "")
             if refusal == casts.UNKNOWN_SPELL:
-                owned = [spell.id for spell in ledger.side.spells]
+                owned = [spell.id for spell in history.side.spells]
                 self._fault(("casts", index, "spell"), f"side {entry.side} has {unknown('spell', entry.spell, owned)}")
             elif refusal:
                 self._fault(("casts", index), _REFUSALS[refusal])
             else:
-                cast = ledger.accept(index + 1, entry.spell, entry.at_ms, entry.lands_at_ms or 0, entry.target or "")
+                cast = history.accept(index + 1, entry.spell, entry.at_ms, entry.lands_at_ms or 0, entry.target or "")
                 if entry.lands_at_ms is not None and entry.lands_at_ms < cast.lands_at_ms:
                     self._fault(
                         ("casts", index, "lands_at_ms"), f"the cast time ends at {cast.lands_at_ms}, not sooner"
                     )
                 self.casts.append(cast)
-                self.fight.landing().add(cast)
+                self.fight.cast_queue().add(cast)
 
     def _line_up(self) -> None:
         fight = self.fight
-        for index, dice in enumerate(fight.streams.streams("units", len(fight.units))):
-            fight.units[index].dice = dice
+        for index, stream in enumerate(fight.streams.streams("units", len(fight.units))):
+            fight.units[index].stream = stream
         if self.book.random_ties:
             shuffled = fight.units.copy()
             fight.streams.stream("ties").shuffle(shuffled)

@@ -5,10 +5,10 @@ from typing import Any
 
 import attrs
 
-from battlesim.combat.commanders.compiler import SightCompiler
+from battlesim.combat.commanders.compiler import CommanderCompiler
 from battlesim.combat.compiler.formulas import FormulaCompiler
 from battlesim.combat.engine.formulas.arithmetic import Node
-from battlesim.combat.engine.scope import Happening, Scope
+from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.selectors import unit_named
 from battlesim.combat.engine.stats import stat_of
 from battlesim.combat.resolve import fight_out, prepare, read_request
@@ -61,12 +61,12 @@ class Explanation:
 def explain(content: Content, record: Request | Mapping[str, Any]) -> Explanation:
     """Resolve a record again, and say how each amount of damage and healing came about."""
     request = read_request(record)
-    muster = prepare(content, request, None)
-    tracer = muster.fight.tracer = Tracer(FormulaCompiler(content, muster.fight.book))
-    minutes = DecisionTracer(SightCompiler(content, muster.fight.book))
-    for commander in muster.fight.commanders or ():
-        commander.minutes = minutes
-    return Explanation(fight_out(content, request, muster, True), tracer.amounts, minutes.decisions)
+    builder = prepare(content, request, None)
+    tracer = builder.fight.tracer = Tracer(FormulaCompiler(content, builder.fight.book))
+    decision_log = DecisionTracer(CommanderCompiler(content, builder.fight.book))
+    for commander in builder.fight.commanders or ():
+        commander.decision_log = decision_log
+    return Explanation(fight_out(content, request, builder, True), tracer.amounts, decision_log.decisions)
 
 
 class Tracer:
@@ -74,22 +74,22 @@ class Tracer:
         self.amounts: list[list[Step]] = []
         self._compiler = compiler
         self._nodes: dict[Term, Node] = {}
-        self._open: dict[Happening, list[Step]] = {}
+        self._open: dict[TriggerEvent, list[Step]] = {}
 
-    def begin(self, event: Happening, scope: Scope, power: Node, value: float) -> None:
+    def begin(self, event: TriggerEvent, scope: Scope, power: Node, value: float) -> None:
         self._open[event] = []
         self._step(event, "formula", f"{scope.entry.id} gives {_figure(value)}", scope, power)
 
-    def rolled(self, event: Happening, what: str, chance: float, success: bool) -> None:
+    def rolled(self, event: TriggerEvent, what: str, chance: float, success: bool) -> None:
         self._step(
             event, "roll", f"{what} roll at {_figure(min(max(chance, 0), 1) * 100)}%: {'yes' if success else 'no'}"
         )
 
-    def scaled(self, event: Happening, scope: Scope, what: str, rule: Node | None, factor: float) -> None:
+    def scaled(self, event: TriggerEvent, scope: Scope, what: str, rule: Node | None, factor: float) -> None:
         if factor != 1:
             self._step(event, "scale", f"{what} × {_figure(factor)}", scope, rule)
 
-    def altered(self, event: Happening, scope: Scope, amount: Node | None, before: float) -> None:
+    def altered(self, event: TriggerEvent, scope: Scope, amount: Node | None, before: float) -> None:
         after, event.amount = event.amount, before  # the formula read the amount as it was
         formula, inputs = self._read(scope, amount)
         event.amount = after
@@ -97,7 +97,7 @@ class Tracer:
             text = f"{scope.entry.id} on {scope.actor.id} changes {_figure(before)}"
             self._open[event].append(Step("trigger", text, _finite(after), formula, inputs))
 
-    def landed(self, event: Happening, rounded: int, amount: int) -> None:
+    def landed(self, event: TriggerEvent, rounded: int, amount: int) -> None:
         steps = self._open.pop(event)
         if steps[-1].amount != rounded:
             steps.append(Step("round", "rounded", rounded))
@@ -106,7 +106,7 @@ class Tracer:
         self.amounts.append(steps)
 
     def _step(
-        self, event: Happening, kind: str, text: str, scope: Scope | None = None, node: Node | None = None
+        self, event: TriggerEvent, kind: str, text: str, scope: Scope | None = None, node: Node | None = None
     ) -> None:
         self._open[event].append(Step(kind, text, _finite(event.amount), *(self._read(scope, node) if scope else ())))
 
@@ -131,15 +131,17 @@ class Tracer:
         unit = None if stat is None else unit_named(keywords.UNITS.index(term.who), scope)
         if unit is None or stat is None or unit.number <= 0:
             return
-        boosts = [boost for boost in (*unit.boosts, *scope.fight.auras) if boost.rule.stat == stat]
+        modifiers = [modifier for modifier in (*unit.modifiers, *scope.fight.auras) if modifier.rule.stat == stat]
         parts = []
-        for boost in sorted(boosts, key=lambda boost: boost.rule.scales):
-            value = boost.value_for(unit, True)
-            if value != (1 if boost.rule.scales else 0):
+        for modifier in sorted(modifiers, key=lambda modifier: modifier.rule.scales):
+            value = modifier.value_for(unit, True)
+            if value != (1 if modifier.rule.scales else 0):
                 change = (
-                    f"× {_figure(value)}" if boost.rule.scales else f"{'+' if value > 0 else '-'} {_figure(abs(value))}"
+                    f"× {_figure(value)}"
+                    if modifier.rule.scales
+                    else f"{'+' if value > 0 else '-'} {_figure(abs(value))}"
                 )
-                parts.append(f"{change} ({boost.status.rule.id})")
+                parts.append(f"{change} ({modifier.status.rule.id})")
         least, most = self._compiler.book.stat_limits.get(stat, (None, None))
         if (value := stat_of(scope, unit, stat)) in (least, most) and (parts or value != unit.base[stat]):
             parts.append(f"limited to {_figure(value)}")
@@ -148,7 +150,7 @@ class Tracer:
 
 
 class DecisionTracer(Tracer):
-    def __init__(self, compiler: SightCompiler) -> None:
+    def __init__(self, compiler: CommanderCompiler) -> None:
         super().__init__(compiler)
         self.decisions: list[Decision] = []
 

@@ -7,12 +7,12 @@ from types import MappingProxyType
 from typing import Any
 
 from battlesim.combat.engine import rulebook
-from battlesim.combat.engine.damage import Blow, strike
+from battlesim.combat.engine.damage import DamageSpec, deal_damage
 from battlesim.combat.engine.fight import LimitReached
 from battlesim.combat.engine.formulas.arithmetic import Constant
 from battlesim.combat.engine.hp import heal
 from battlesim.combat.engine.pools import change_pool, level_of, push_gauge
-from battlesim.combat.engine.scope import QUIET, Happening, Scope
+from battlesim.combat.engine.scope import QUIET, Scope, TriggerEvent
 from battlesim.combat.engine.stats import stat_of
 from battlesim.combat.engine.unit import Unit
 from battlesim.errors import ExtensionError
@@ -104,13 +104,13 @@ class BattleControl(BattleView):
 
     def random(self) -> float:
         """Uniform between 0 and 1, from the fight's seed."""
-        return self._scope.fight.dice(self._scope.actor).random()
+        return self._scope.fight.stream(self._scope.actor).random()
 
     def damage(self, target: UnitView, amount: float, tags: Iterable[str] = ()) -> int:
         """Returns the hp that the target lost."""
         self._scope.hit += 1
-        blow = Blow(Constant(_number(amount)), frozenset(tags))
-        return int(self._on(target, lambda scope, unit: strike(scope, blow, unit)).dealt)
+        spec = DamageSpec(Constant(_number(amount)), frozenset(tags))
+        return int(self._on(target, lambda scope, unit: deal_damage(scope, spec, unit)).dealt)
 
     def heal(self, target: UnitView, amount: float) -> int:
         """Returns the hp that the target gained."""
@@ -127,12 +127,12 @@ class BattleControl(BattleView):
         rule = None if pool == "hp" else _find("pool", pool, self._scope.fight.book.pools)
         return int(self._on(target, lambda scope, unit: change_pool(scope, unit, rule, _number(amount), True)).delta)
 
-    def _on(self, target: UnitView, change: Callable[[Scope, Unit], None]) -> Happening:
+    def _on(self, target: UnitView, change: Callable[[Scope, Unit], None]) -> TriggerEvent:
         scope, unit = self._scope, target._unit
         scope.fight.spend(5, scope.entry)
         scope.fight.events += 1
         outer = scope.result
-        result = scope.result = scope.happening(unit, rulebook.NO_LABELS)
+        result = scope.result = scope.new_event(unit, rulebook.NO_LABELS)
         if unit.alive:
             scope.b = unit
             change(scope, unit)

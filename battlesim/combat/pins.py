@@ -97,7 +97,7 @@ def _outcome_hash(fight: Fight) -> str:
 
 def _end_state(unit: Unit) -> list[Any]:
     meters = [unit.turns, unit.damage_dealt, unit.damage_taken, unit.overkill, unit.absorbed, unit.healing, unit.kills]
-    uses = sorted((tally.id, tally.uses) for tally in (*unit.own_skills, *unit.tallies) if tally.uses)
+    uses = sorted((meter.id, meter.uses) for meter in (*unit.own_skills, *unit.other_meters) if meter.uses)
     return [unit.id, unit.hp, unit.max_hp, unit.pools, meters, uses]
 
 

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Mapping
 from typing import Any, Final
 
-from battlesim.combat.builder import Muster
+from battlesim.combat.builder import FightBuilder
 from battlesim.combat.compiler.definitions import rulebook_of
 from battlesim.combat.engine.keyframes import header_frame
 from battlesim.combat.engine.numbers import NEVER
@@ -39,31 +39,31 @@ def read_request(request: object) -> Request:
     return checked
 
 
-def prepare(content: object, request: Request, seed: object) -> Muster:
+def prepare(content: object, request: Request, seed: object) -> FightBuilder:
     """A fight that is ready to run."""
     if not isinstance(content, Content):
         raise ContentError(f"expected what load_content returns, not {shown(content)}")
     try:
         check_pins(request, content.fingerprint)
-        return Muster(content, rulebook_of(content), request, _seed_for(request, seed))
+        return FightBuilder(content, rulebook_of(content), request, _seed_for(request, seed))
     except Invalid as invalid:
         raise _located(invalid, request) from None
 
 
-def prepare_live(content: Content, request: Request, seed: int | str | None) -> Muster:
+def prepare_live(content: Content, request: Request, seed: int | str | None) -> FightBuilder:
     """The same for a live battle. A record is checked first, since casts may change the fight once it is open."""
     if request.digest is not None:
         resolve_battle(content, request, seed=seed, replay=False)
     return prepare(content, request, seed)
 
 
-def fight_out(content: Content, request: Request, muster: Muster, replay: bool) -> BattleResult:
-    fight = muster.fight
+def fight_out(content: Content, request: Request, builder: FightBuilder, replay: bool) -> BattleResult:
+    fight = builder.fight
     recorder = None
     if replay:
         recorder = fight.recorder = Recorder(fight, 0)
-        recorder.begin(muster.casts)
-    if muster.at_limit:
+        recorder.begin(builder.casts)
+    if builder.at_limit:
         fight.close_at_limit()
     fight.run(NEVER)
     data = None
@@ -73,7 +73,7 @@ def fight_out(content: Content, request: Request, muster: Muster, replay: bool) 
         fight.recorder = None
     if request.digest is not None and (fault := outcome_fault(request, fight)):
         raise _located(Invalid(f'{fault}. To fight it as it is now, remove "digest".', "digest"), request)
-    return BattleResult(fight, data, request, muster.casts, content.fingerprint)
+    return BattleResult(fight, data, request, builder.casts, content.fingerprint)
 
 
 def _located(invalid: Invalid, request: Request) -> RequestError:

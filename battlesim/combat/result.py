@@ -9,7 +9,7 @@ import attrs
 
 from battlesim.combat.engine.casts import Cast
 from battlesim.combat.engine.fight import Fight
-from battlesim.combat.engine.unit import Tally, Unit
+from battlesim.combat.engine.unit import Unit, UsageMeter
 from battlesim.combat.pins import digest_of, pinned
 from battlesim.content.request import Request
 from battlesim.errors import RequestError
@@ -101,7 +101,7 @@ class BattleResult:
                 sum(unit.damage_dealt for unit in (side.player, *fight.units) if unit.side == side.index),
                 max(-1e300, min(side.score, 1e300)) if side.score == side.score else 0.0,
                 self._pools(side.player),
-                _meters(side.player.tallies),
+                _meters(side.player.other_meters),
             )
             for side in fight.sides
         )
@@ -176,7 +176,7 @@ class BattleResult:
             unit.absorbed,
             unit.healing,
             unit.kills,
-            _meters([*unit.own_skills, *unit.tallies]),
+            _meters([*unit.own_skills, *unit.other_meters]),
         )
 
     def _pools(self, holder: Unit) -> dict[str, int]:
@@ -184,12 +184,12 @@ class BattleResult:
         return {id: value for id, value, most in held if most}
 
 
-def _meters(tallies: Iterable[Tally]) -> dict[str, SkillMeter]:
+def _meters(other_meters: Iterable[UsageMeter]) -> dict[str, SkillMeter]:
     meters: dict[str, SkillMeter] = {}
-    for tally in tallies:
+    for meter in other_meters:
         # A skill and a status may share an id.
-        other = meters.get(tally.id, SkillMeter(0, 0, 0))
-        meters[tally.id] = SkillMeter(
-            other.uses + tally.uses, other.damage + tally.damage, other.healing + tally.healing
+        other = meters.get(meter.id, SkillMeter(0, 0, 0))
+        meters[meter.id] = SkillMeter(
+            other.uses + meter.uses, other.damage + meter.damage, other.healing + meter.healing
         )
     return meters

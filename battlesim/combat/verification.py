@@ -46,10 +46,10 @@ def verify(
     if request.seed is None:
         raise RequestError("this has no seed, so it is a request and not a record")
     played = replay if replay is None or isinstance(replay, Replay) else read_replay(replay)
-    muster = prepare(content, request, None)
-    result = fight_out(content, attrs.evolve(request, digest=None), muster, True)
+    builder = prepare(content, request, None)
+    result = fight_out(content, attrs.evolve(request, digest=None), builder, True)
     difference = None if played is None else _difference(content, request, result, played)
-    return Verification(result, difference, pins.outcome_fault(request, muster.fight), pins.has_earlier_rules(request))
+    return Verification(result, difference, pins.outcome_fault(request, builder.fight), pins.has_earlier_rules(request))
 
 
 def explain_replay(content: Content, record: Request | Mapping[str, Any], replay: Replay) -> Explanation:

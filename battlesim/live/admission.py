@@ -7,7 +7,7 @@ import attrs
 
 from battlesim import limits
 from battlesim.combat.engine import casts
-from battlesim.combat.engine.casts import Cast, Ledger
+from battlesim.combat.engine.casts import Cast, CastHistory
 from battlesim.combat.engine.keyframes import cast_frame
 from battlesim.combat.engine.rulebook import Rulebook
 from battlesim.combat.engine.unit import Side, Unit
@@ -50,7 +50,7 @@ class Desk:
         self.live: list[Entry] = []
         self.frames: dict[int, bytes] = {}  # of every cast announced, scripted or live, by number
         self.newest: Cast | None = None  # what the latest accepted call added to the fight
-        self._ledgers = [_ledger(book, terms, side) for side in (0, 1)]
+        self._histories = [_history(book, terms, side) for side in (0, 1)]
         self._previous_ms = [0, 0]
         self._by_key: dict[tuple[int, str], tuple[Entry, Receipt]] = {}
         self._unannounced = deque(terms.scripted)
@@ -83,13 +83,13 @@ class Desk:
             return casts.HAS_COMMANDER
         if at_ms < self._previous_ms[side]:
             return OUT_OF_ORDER
-        ledger = self._ledgers[side]
-        latest = ledger.latest.get(spell)
+        history = self._histories[side]
+        latest = history.latest.get(spell)
         if latest is not None and latest.at_ms > at_ms:
             return RESERVED  # its frame is out, with a count of charges that this cast would falsify
         return (
-            ledger.refusal(spell, at_ms, target)
-            or self._reservation(ledger, spell, at_ms)
+            history.refusal(spell, at_ms, target)
+            or self._reservation(history, spell, at_ms)
             or ("" if self._room[side] > 0 else casts.TOO_MANY_CASTS)
         )
 
@@ -117,24 +117,26 @@ class Desk:
         return [self.frames[number] for number in sorted(self.frames)]
 
     def _enter(self, entry: Entry) -> Cast:
-        cast = self._ledgers[entry.side].accept(entry.number, entry.spell, entry.at_ms, entry.lands_at_ms, entry.target)
+        cast = self._histories[entry.side].accept(
+            entry.number, entry.spell, entry.at_ms, entry.lands_at_ms, entry.target
+        )
         self.frames[cast.number] = cast_frame(cast)
         return cast
 
-    def _reservation(self, ledger: Ledger, id: str, at_ms: int) -> str:
+    def _reservation(self, history: CastHistory, id: str, at_ms: int) -> str:
         """The record must stay valid, so a live cast leaves later scripted ones their cooldown and charges."""
-        later = self._reserved.get((ledger.side.index, id))
-        spell = ledger.spell_named(id)
+        later = self._reserved.get((history.side.index, id))
+        spell = history.spell_named(id)
         if not later or spell is None:
             return ""
-        charges = ledger.latest[id].charges if id in ledger.latest else spell.charges
+        charges = history.latest[id].charges if id in history.latest else spell.charges
         too_close = later[0].at_ms < at_ms + max(spell.cooldown_ms, 1)
         return RESERVED if too_close or 0 < charges <= len(later) else ""
 
 
-def _ledger(book: Rulebook, terms: Terms, index: int) -> Ledger:
+def _history(book: Rulebook, terms: Terms, index: int) -> CastHistory:
     side = Side(index, Unit(-index, "", book.player, index, 0))
     side.spells = [book.spells[id] for id in terms.spells[index]]
-    ledger = Ledger(side, [])
-    ledger.sides_by_id = terms.sides_by_id
-    return ledger
+    history = CastHistory(side, [])
+    history.sides_by_id = terms.sides_by_id
+    return history

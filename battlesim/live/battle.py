@@ -121,16 +121,16 @@ class LiveBattle(Broadcast):
         live: int,
     ) -> None:
         """The last `live` casts of the request are not scripted ones."""
-        muster = prepare_live(content, request, seed)
+        builder = prepare_live(content, request, seed)
         scripted = len(request.casts) - live
-        beat = beat_of(request, muster, segment_ms, push_at)
-        terms = terms_of(request, muster, scripted)
+        beat = beat_of(request, builder, segment_ms, push_at)
+        terms = terms_of(request, builder, scripted)
         self._content = content
         self._opening = pinned(
-            attrs.evolve(request, casts=request.casts[:scripted]), content.fingerprint, muster.fight.seed
+            attrs.evolve(request, casts=request.casts[:scripted]), content.fingerprint, builder.fight.seed
         )
-        self._reel = Reel(muster, beat.segment_ms)
-        super().__init__(muster.book, terms, beat, self._reel.header, request.surrender)
+        self._reel = Reel(builder, beat.segment_ms)
+        super().__init__(builder.book, terms, beat, self._reel.header, request.surrender)
 
     def _accepted(self, cast: Cast) -> None:
         self._reel.add(cast)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import attrs
 
-from battlesim.combat.builder import Muster
+from battlesim.combat.builder import FightBuilder
 from battlesim.content.request import CastRequest, Request, Surrender
 from battlesim.live.schedule import Beat
 
@@ -29,26 +29,26 @@ class Terms(NamedTuple):
     scripted: list[Entry]  # by time, then by number
 
 
-def terms_of(request: Request, muster: Muster, scripted: int) -> Terms:
+def terms_of(request: Request, builder: FightBuilder, scripted: int) -> Terms:
     """Call before the fight starts. The first `scripted` casts of the request came with it; the rest were live."""
-    fight = muster.fight
+    fight = builder.fight
     return Terms(
         [[spell.id for spell in side.spells] for side in fight.sides],
         [_commanded(request, side) for side in (0, 1)],
         {unit.id: unit.side for unit in fight.units},
         [
             Entry(cast.number, cast.side, cast.spell.id, cast.at_ms, cast.lands_at_ms, cast.target, "")
-            for cast in muster.casts
+            for cast in builder.casts
             if cast.number <= scripted and cast.spell is not None
         ],
     )
 
 
-def beat_of(request: Request, muster: Muster, segment_ms: int | None, push_at: float) -> Beat:
+def beat_of(request: Request, builder: FightBuilder, segment_ms: int | None, push_at: float) -> Beat:
     if segment_ms is not None:
         return Beat(segment_ms, push_at)
     # A commander casts inside the fight, so no segment can delay its spells.
-    players = [side for side in muster.fight.sides if not _commanded(request, side.index)]
+    players = [side for side in builder.fight.sides if not _commanded(request, side.index)]
     return Beat.fitting([spell.cast_ms for side in players for spell in side.spells], push_at)
 
 

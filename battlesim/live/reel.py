@@ -1,6 +1,6 @@
 """Runs a fight one stretch at a time, and hands over its segment frames."""
 
-from battlesim.combat.builder import Muster
+from battlesim.combat.builder import FightBuilder
 from battlesim.combat.engine.casts import Cast
 from battlesim.combat.engine.keyframes import header_frame
 from battlesim.combat.engine.recorder import Recorder
@@ -10,13 +10,13 @@ from battlesim.live.broadcast import Ending
 class Reel:
     """Players' casts are announced apart, so a segment's bytes never depend on when a cast came in."""
 
-    def __init__(self, muster: Muster, segment_ms: int) -> None:
-        fight = self._fight = muster.fight
+    def __init__(self, builder: FightBuilder, segment_ms: int) -> None:
+        fight = self._fight = builder.fight
         self._recorder = fight.recorder = Recorder(fight, segment_ms)
         self.header = header_frame(fight, self._recorder.definitions)
         self._recorder.begin([])
         self._fault: BaseException | None = None
-        if muster.at_limit:
+        if builder.at_limit:
             fight.close_at_limit()
 
     @property
@@ -48,8 +48,8 @@ class Reel:
         """A cast or a surrender that lands no sooner than the end of the last stretch run."""
         if self._fight.over:
             return
-        landing = self._fight.landing()
+        cast_queue = self._fight.cast_queue()
         if cast.spell is None:  # a record holds one surrender, so this one replaces any that was scripted for later
-            landing.waiting = [waiting for waiting in landing.waiting if waiting.spell is not None]
-        landing.add(cast)
-        landing.plan()
+            cast_queue.waiting = [waiting for waiting in cast_queue.waiting if waiting.spell is not None]
+        cast_queue.add(cast)
+        cast_queue.plan()

@@ -104,14 +104,14 @@ def verify(content: Content, body: bytes, encoding: str, answer_encoding: str) -
 def plan(content: Content, body: bytes, encoding: str) -> tuple[Plan, int, Surrender | None]:
     """Check a call to open a battle. Gives its plan, and the speed and scripted surrender that it starts with."""
     opening = load(wire.decode_map(body, encoding), Opening, RequestError)[0]
-    muster = prepare_live(content, opening.request, None)
-    beat = beat_of(opening.request, muster, opening.segment_ms, opening.push_at)
-    if muster.fight.time_limit_ms >= beat.segment_ms * settings.SEGMENTS:
+    builder = prepare_live(content, opening.request, None)
+    beat = beat_of(opening.request, builder, opening.segment_ms, opening.push_at)
+    if builder.fight.time_limit_ms >= beat.segment_ms * settings.SEGMENTS:
         raise RequestError(
-            f"segment_ms: a fight of {muster.fight.time_limit_ms:,} ms could pass the limit of "
+            f"segment_ms: a fight of {builder.fight.time_limit_ms:,} ms could pass the limit of "
             f"{settings.SEGMENTS:,} segments. Use longer ones, or a shorter time_limit_ms."
         )
-    request = _stored(content, opening.request, muster.fight.seed)
+    request = _stored(content, opening.request, builder.fight.seed)
     planned = Plan(request, beat, opening.wait_for, opening.wait_s, opening.controls)
     return planned, opening.speed, opening.request.surrender
 
@@ -120,10 +120,10 @@ def stage(content: Content, order: Order) -> Staged:
     """Fight up to what is needed and a little further. Gives the battle's terms and header with the segments."""
     started_s = time.monotonic()
     record = _record(order.inputs)
-    muster = prepare(content, record, None)
-    terms = terms_of(record, muster, len(record.casts) - len(order.inputs.casts))
-    reel = Reel(muster, order.segment_ms)
-    fight = muster.fight
+    builder = prepare(content, record, None)
+    terms = terms_of(record, builder, len(record.casts) - len(order.inputs.casts))
+    reel = Reel(builder, order.segment_ms)
+    fight = builder.fight
     if order.light:
         # The engine itself stops the fight, even in the middle of an action.
         fight.work_limit = fight.work_allowed = settings.LIGHT_WORK

@@ -6,7 +6,7 @@ from typing import Final, Protocol
 
 from battlesim.agents import Action, Agent, Beliefs, Change, Commitment, Delays, Desire, Environment, Step
 from battlesim.combat.commanders.compiler import CommanderRule, DesireRule, StepRule, commander_rule
-from battlesim.combat.commanders.perception import Prospect, can_cast, prospect, viewpoint
+from battlesim.combat.commanders.perception import DesireScore, can_cast, commander_scope, score_desire
 from battlesim.combat.engine import casts, order
 from battlesim.combat.engine.fight import Fight
 from battlesim.combat.engine.formulas.arithmetic import Node
@@ -16,12 +16,12 @@ from battlesim.content.load import Content
 from battlesim.inputs.problems import shown, unknown
 from battlesim.kernel import Stream
 
-GLANCE_MS: Final = 100  # how often it looks at what changes between events, such as a gauge
+POLL_MS: Final = 100  # how often it looks at what changes between events, such as a gauge
 _LOOK_WORK: Final = 15
 _THOUGHT_WORK: Final = 60
 
 
-class Minutes(Protocol):
+class DecisionLog(Protocol):
     """Hears why a commander changes its mind, for an explanation."""
 
     def seen(self, scope: Scope, utility: Node) -> str: ...
@@ -29,7 +29,7 @@ class Minutes(Protocol):
     def decided(self, t: int, side: int, commander: str, text: str) -> None: ...
 
 
-def appoint(content: Content, fight: Fight, side: Side, id: str) -> str:
+def add_commander(content: Content, fight: Fight, side: Side, id: str) -> str:
     """Put a commander in charge of a side's spells. Returns what is wrong, or ""."""
     if id not in content.game.commanders:
         return unknown("commander", id, content.game.commanders)
@@ -46,13 +46,13 @@ def appoint(content: Content, fight: Fight, side: Side, id: str) -> str:
 
 class Commander(Environment):
     def __init__(self, fight: Fight, side: Side, rule: CommanderRule) -> None:
-        self.minutes: Minutes | None = None
+        self.decision_log: DecisionLog | None = None
         self._fight = fight
         self._side = side.index
         self._rule = rule
-        self._ledger = casts.Ledger(side, fight.units, True)
-        self._told: dict[str, Prospect] = {}
-        self._told_ms = -1
+        self._history = casts.CastHistory(side, fight.units, True)
+        self._last_scores: dict[str, DesireScore] = {}
+        self._last_scores_ms = -1
         self._settled_ms = 0  # when the latest step of its plan is over
         self._look_event = fight.sim.at(0, self._look, priority=order.LOOKS)
         written = rule.written
@@ -86,14 +86,14 @@ class Commander(Environment):
             self._finish(action, step.wait_ms)
             return
         # A percept of this very instant may have ended the desire, and with it the targets.
-        targets = beliefs["prospects"][desire.name].targets
+        targets = beliefs["scores"][desire.name].targets
         target = targets[index] if targets else None
         if target is None and beliefs["seen_ms"] < self._settled_ms:
             action.retry(self._settled_ms + reaction_ms - now)  # the step before may yet give it one
             return
-        refusal = casts.BAD_TARGET if target is None else self._ledger.refusal(step.spell, now, target)
+        refusal = casts.BAD_TARGET if target is None else self._history.refusal(step.spell, now, target)
         if refusal == casts.ON_COOLDOWN:
-            action.retry(self._ledger.latest[step.spell].ready_at_ms + reaction_ms - now)
+            action.retry(self._history.latest[step.spell].ready_at_ms + reaction_ms - now)
         elif target is None or refusal:
             action.fail()
         else:
@@ -105,12 +105,12 @@ class Commander(Environment):
     def _cast(self, spell: str, target: str) -> casts.Cast:
         fight = self._fight
         # Players' casts count up from 1. These count down, odd for side 0 and even for side 1.
-        number = -(2 * self._ledger.count + self._side + 1)
-        cast = self._ledger.accept(number, spell, fight.sim.now, 0, target)
+        number = -(2 * self._history.count + self._side + 1)
+        cast = self._history.accept(number, spell, fight.sim.now, 0, target)
         if fight.recorder is not None:
             fight.recorder.cast(cast)
-        fight.landing().add(cast)
-        fight.landing().plan()
+        fight.cast_queue().add(cast)
+        fight.cast_queue().plan()
         return cast
 
     def _finish(self, action: Action, after_ms: int) -> None:
@@ -119,47 +119,49 @@ class Commander(Environment):
         action.done(after_ms)
 
     def _look(self) -> None:
-        fight, rule, ledger = self._fight, self._rule, self._ledger
+        fight, rule, history = self._fight, self._rule, self._history
         now = fight.sim.now
         fight.spend(_LOOK_WORK, rule.entry)
-        scope = viewpoint(fight, rule, ledger)
-        prospects = {desire.name: prospect(desire, scope, ledger) for desire in rule.desires}
-        if prospects != self._told or self._told_ms < self._settled_ms <= now:
-            fight.spend(_THOUGHT_WORK + 5 * len(prospects), rule.entry)
-            self._told, self._told_ms = prospects, now
+        scope = commander_scope(fight, rule, history)
+        scores = {desire.name: score_desire(desire, scope, history) for desire in rule.desires}
+        if scores != self._last_scores or self._last_scores_ms < self._settled_ms <= now:
+            fight.spend(_THOUGHT_WORK + 5 * len(scores), rule.entry)
+            self._last_scores, self._last_scores_ms = scores, now
             # A dict in a percept would be copied deeply, and these are never changed.
-            facts: dict[str, object] = {"seen_ms": now, "prospects": MappingProxyType(prospects)}
-            if self.minutes is not None:
-                facts["reasons"] = {desire.name: self.minutes.seen(scope, desire.utility) for desire in rule.desires}
+            facts: dict[str, object] = {"seen_ms": now, "scores": MappingProxyType(scores)}
+            if self.decision_log is not None:
+                facts["reasons"] = {
+                    desire.name: self.decision_log.seen(scope, desire.utility) for desire in rule.desires
+                }
             self._agent.notify(facts)
-        times = [self._settled_ms, *(cast.ready_at_ms for cast in ledger.latest.values())]
+        times = [self._settled_ms, *(cast.ready_at_ms for cast in history.latest.values())]
         if rule.watches_clock:
-            times.append(now - now % GLANCE_MS + GLANCE_MS)
+            times.append(now - now % POLL_MS + POLL_MS)
         if next_ms := min((time for time in times if time > now), default=0):
             fight.sim.schedule(self._look_event, next_ms, order.LOOKS)
 
     def _utility(self, desire: DesireRule, beliefs: Beliefs) -> float:
-        seen: Prospect = beliefs["prospects"][desire.name]
+        seen: DesireScore = beliefs["scores"][desire.name]
         if self._agent.plan:
             if self._agent.intention == desire.name:
                 return seen.utility  # its own casts have put its spells on cooldown, which is no reason to stop
         elif beliefs["seen_ms"] < self._settled_ms:
             return 0.0  # it has yet to see what its last plan did
         # It need not see a button go dark to know that it has just pressed it.
-        return seen.utility if seen.ready and can_cast(desire, self._ledger, self._fight.sim.now) else 0.0
+        return seen.utility if seen.ready and can_cast(desire, self._history, self._fight.sim.now) else 0.0
 
     def _changed(self, change: Change) -> None:
         finished = change.adopted is None and change.step is None and self._settled_ms > 0
         if not finished:
             self._settled_ms = 0
-        if self.minutes is not None:
+        if self.decision_log is not None:
             text = f"finishes {change.dropped}" if finished else str(change)
             if change.reason != "failed" and not finished:
                 beliefs = self._agent.beliefs
                 reasons = beliefs["reasons"][change.adopted or change.dropped]
                 text += f": it saw {reasons}" if reasons else ""
             name = self._rule.written.name or self._rule.entry.id
-            self.minutes.decided(self._fight.playback_ms(), self._side, name, text)
+            self.decision_log.decided(self._fight.playback_ms(), self._side, name, text)
 
 
 def _steps(desire: DesireRule) -> list[Step]:

@@ -42,7 +42,7 @@ def commander_rule(content: Content, book: Rulebook, id: str) -> CommanderRule:
     """Compiled when a fight first names it."""
     if id not in book.commanders:
         written = content.game.commanders[id]
-        compiler = SightCompiler(content, book)
+        compiler = CommanderCompiler(content, book)
         # Sorted, because the order of keys is not part of a game's meaning and the first of equal desires wins.
         desires = tuple(compiler.desire(name, written.desires[name]) for name in sorted(written.desires))
         asked = tuple(sorted(compiler.asked))
@@ -50,7 +50,7 @@ def commander_rule(content: Content, book: Rulebook, id: str) -> CommanderRule:
     return book.commanders[id]
 
 
-class SightCompiler(FormulaCompiler):
+class CommanderCompiler(FormulaCompiler):
     """Compiles formulas that read the fight as a player sees it."""
 
     def __init__(self, content: Content, book: Rulebook) -> None:

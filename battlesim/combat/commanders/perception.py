@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from battlesim import limits
 from battlesim.combat.commanders.compiler import CommanderRule, DesireRule
-from battlesim.combat.engine.casts import Ledger
+from battlesim.combat.engine.casts import CastHistory
 from battlesim.combat.engine.fight import Fight
 from battlesim.combat.engine.scope import QUIET, Scope
 
 
-class Prospect(NamedTuple):
+class DesireScore(NamedTuple):
     """How one desire looks."""
 
     utility: float
@@ -21,42 +21,42 @@ class Prospect(NamedTuple):
     targets: tuple[str | None, ...]  # for each step a unit's id, "" if it is not aimed, or None if no unit fits
 
 
-def viewpoint(fight: Fight, rule: CommanderRule, ledger: Ledger) -> Scope:
-    scope = Scope(fight, QUIET, rule.entry, ledger.side.player, None)
+def commander_scope(fight: Fight, rule: CommanderRule, history: CastHistory) -> Scope:
+    scope = Scope(fight, QUIET, rule.entry, history.side.player, None)
     if rule.asked:
         fight.spend(2 * len(rule.asked), rule.entry)
         scope.bound = {
-            f"{what} {spell}": float(_answer(what, spell, ledger, fight.sim.now)) for what, spell in rule.asked
+            f"{what} {spell}": float(_answer(what, spell, history, fight.sim.now)) for what, spell in rule.asked
         }
     return scope
 
 
-def prospect(desire: DesireRule, scope: Scope, ledger: Ledger) -> Prospect:
+def score_desire(desire: DesireRule, scope: Scope, history: CastHistory) -> DesireScore:
     fight = scope.fight
     fight.spend(5 + 2 * len(desire.steps), scope.entry)
     utility = min(desire.utility.value(scope), float(limits.NUMBER))
     if utility <= 0:
-        return Prospect(0.0, False, ())
+        return DesireScore(0.0, False, ())
     # What makes a unit untargetable may be hidden, so the commander finds that out as a player does: on landing.
-    hiding, fight.hiding = fight.hiding, 0
+    untargetable_count, fight.untargetable_count = fight.untargetable_count, 0
     try:
         chosen = [None if step.target is None else step.target.select(scope) for step in desire.steps]
     finally:
-        fight.hiding = hiding
+        fight.untargetable_count = untargetable_count
     targets = tuple("" if units is None else units[0].id if units else None for units in chosen)
-    return Prospect(utility, None not in targets[:1] and can_cast(desire, ledger, fight.sim.now), targets)
+    return DesireScore(utility, None not in targets[:1] and can_cast(desire, history, fight.sim.now), targets)
 
 
-def can_cast(desire: DesireRule, ledger: Ledger, now: int) -> bool:
-    return not any(ledger.refusal(spell, now, "") for spell in desire.spells)
+def can_cast(desire: DesireRule, history: CastHistory, now: int) -> bool:
+    return not any(history.refusal(spell, now, "") for spell in desire.spells)
 
 
-def _answer(question: str, id: str, ledger: Ledger, now: int) -> int:
-    spell, latest = ledger.spell_named(id), ledger.latest.get(id)
+def _answer(question: str, id: str, history: CastHistory, now: int) -> int:
+    spell, latest = history.spell_named(id), history.latest.get(id)
     if spell is None:
         return 0
     if question == "ready":
-        return not ledger.refusal(id, now, "")
+        return not history.refusal(id, now, "")
     if question == "cooldown_ms":
         return 0 if latest is None else max(latest.ready_at_ms - now, 0)
     return limits.NUMBER if spell.charges < 0 else spell.charges if latest is None else latest.charges

@@ -1,7 +1,7 @@
 """Compiles effects."""
 
 from battlesim.combat.compiler.formulas import FormulaCompiler, who
-from battlesim.combat.engine.damage import Blow
+from battlesim.combat.engine.damage import DamageSpec
 from battlesim.combat.engine.effects import acts, control, statuses, vitals
 from battlesim.combat.engine.effects.base import Effect
 from battlesim.combat.engine.rulebook import Durations, Entry
@@ -40,14 +40,14 @@ class EffectCompiler(FormulaCompiler):
     def _vital(self, written: spec.Effect) -> Effect | None:
         match written:
             case spec.Damage():
-                blow = Blow(self.formula(written.damage), frozenset(written.tags))
-                blow.element = written.element or ""
-                blow.hit_chance = self.optional(written.hit)
-                blow.crit_chance = self.optional(written.crit)
-                blow.pierces = written.pierce
-                blow.bypasses_shields = written.bypass_shields
-                blow.credit = -1 if written.credit is None else who(written.credit)
-                return vitals.Damage(blow)
+                damage = DamageSpec(self.formula(written.damage), frozenset(written.tags))
+                damage.element = written.element or ""
+                damage.hit_chance = self.optional(written.hit)
+                damage.crit_chance = self.optional(written.crit)
+                damage.pierces = written.pierce
+                damage.bypasses_shields = written.bypass_shields
+                damage.credit = -1 if written.credit is None else who(written.credit)
+                return vitals.Damage(damage)
             case spec.Heal():
                 return vitals.Heal(self.formula(written.heal), frozenset(written.tags))
             case spec.Revive():
@@ -67,7 +67,7 @@ class EffectCompiler(FormulaCompiler):
                 apply = statuses.Apply(self.book.statuses[written.apply], self.named(written.with_))
                 owner.mentions.append(apply.status)
                 apply.stacks = self.optional(written.stacks, 1)
-                apply.for_the_dead = self.content.game.statuses[written.apply].survives_death
+                apply.reaches_dead = self.content.game.statuses[written.apply].survives_death
                 apply.resist = self.optional(written.resist)
                 apply.credit = -1 if written.credit is None else who(written.credit)
                 if written.duration_ms or written.turns or written.charges:
@@ -91,7 +91,7 @@ class EffectCompiler(FormulaCompiler):
                 skill = self.book.skills.get(written.act)
                 owner.mentions += [skill] if skill else []
                 act = acts.Act(skill, self.selector(written.by), list(written.tags), written.retarget)
-                act.echoes = written.act == "event.skill"
+                act.uses_event_skill = written.act == "event.skill"
                 return act
             case spec.ExtraTurn():
                 return acts.ExtraTurn(self.formula(written.extra_turn))

@@ -34,7 +34,7 @@ class FormulaCompiler:
     def formula(self, formula: Formula) -> Node:
         node = self.term(formula.term)
         if work := sum(1 for _ in formula.term.walk()) // _TERMS_A_STEP:
-            node = arithmetic.Costly(node, work)
+            node = arithmetic.CountedFormula(node, work)
         node.formula = formula
         return node
 

@@ -27,13 +27,13 @@ class Overrides:
 
     def passives(self, written: tuple[Passive, ...], path: Path) -> list[PassiveRule]:
         plain = all(map(self._is_plain, written))
-        return self._compiler.passives(written) if plain or self._sound(written, path) else []
+        return self._compiler.passives(written) if plain or self._is_valid(written, path) else []
 
     def ai(self, written: Ai, path: Path) -> list[AiRule]:
-        return self._compiler.ai(written) if self._sound(written, path) else []
+        return self._compiler.ai(written) if self._is_valid(written, path) else []
 
     def score(self, written: Formula) -> Node | None:
-        return self._compiler.formula(written) if self._sound(written, ("timeout_score",)) else None
+        return self._compiler.formula(written) if self._is_valid(written, ("timeout_score",)) else None
 
     def _is_plain(self, passive: Passive) -> bool:
         """Most requests with gear name only what exists and asks for nothing, and need no walk."""
@@ -43,7 +43,7 @@ class Overrides:
             return False
         return passive.with_.keys() <= status.params.keys()
 
-    def _sound(self, written: object, path: Path) -> bool:
+    def _is_valid(self, written: object, path: Path) -> bool:
         checker = Checker(self._content.game, self._content.names)
         checker.check(written, path)
         problems = checker.problems

@@ -8,9 +8,9 @@ from mypy_extensions import i64
 
 from battlesim.combat.engine import hooks, rulebook
 from battlesim.combat.engine.effects.base import run_scope
-from battlesim.combat.engine.formulas.arithmetic import count_of
+from battlesim.combat.engine.formulas.arithmetic import amount_of
 from battlesim.combat.engine.rulebook import Ability
-from battlesim.combat.engine.scope import ACTION, NOBODY, Happening, Scope
+from battlesim.combat.engine.scope import ACTION, NOBODY, Scope, TriggerEvent
 from battlesim.combat.engine.selectors import Selector, in_reach_order
 from battlesim.combat.engine.triggers import fire
 from battlesim.combat.engine.unit import SkillSlot, Unit
@@ -24,7 +24,7 @@ _AREA: Final[frozenset[str]] = frozenset(["area"])
 _SINGLE: Final[frozenset[str]] = frozenset(["single"])
 
 
-class Queued:
+class QueuedAction:
     """A counter, an assist or a follow-up, which waits for the running action to finish."""
 
     def __init__(self, cause: Scope, actor: Unit, slot: SkillSlot, targets: list[Unit] | None) -> None:
@@ -46,8 +46,8 @@ class Queued:
         scope = skill_scope(fight, actor, self.slot, self.cause)
         scope.labels = scope.labels.union(["queued", *self.tags])
         take = settle_take(scope, skill, skill.target)
-        given = self.targets if self.foe is None or "single" not in scope.labels else self.foe.alone
-        targets = NOBODY if given is None else still_there(given, skill.target)
+        given = self.targets if self.foe is None or "single" not in scope.labels else self.foe.as_list
+        targets = NOBODY if given is None else valid_targets(given, skill.target)
         if not targets and (given is None or self.retarget):
             targets = skill.target.choose(scope, None, take)
         if targets and (take < 0 or can_use(actor, scope.labels)) and confirm_targets(scope, skill.target, targets):
@@ -62,7 +62,7 @@ def skill_scope(fight: Fight, unit: Unit, slot: SkillSlot, cause: Scope | None) 
     scope.level = slot.level
     scope.params = slot.params
     scope.element = skill.element or unit.element
-    scope.tally = slot
+    scope.meter = slot
     return scope
 
 
@@ -79,13 +79,13 @@ def settle_take(scope: Scope, ability: Ability, selector: Selector) -> i64:
     """
     if ability.target.take_formula is None:
         return -1
-    take = 1 if selector.single else -1 if selector.take_formula is None else count_of(selector.take_formula, scope)
+    take = 1 if selector.single else -1 if selector.take_formula is None else amount_of(selector.take_formula, scope)
     if take == 1:
         scope.labels = (scope.labels - _AREA) | _SINGLE
     return take
 
 
-def still_there(targets: list[Unit], selector: Selector) -> list[Unit]:
+def valid_targets(targets: list[Unit], selector: Selector) -> list[Unit]:
     return [unit for unit in targets if unit.alive or (selector.reaches_dead and unit.on_field)]
 
 
@@ -96,7 +96,7 @@ def confirm_targets(scope: Scope, selector: Selector, chosen: list[Unit]) -> boo
     if fight.watches(hooks.BEFORE_TARGETED):
         confirmed = []
         for target in chosen:
-            event = _happening(scope, target)
+            event = _event_for(scope, target)
             event.selector = selector
             fire(fight, hooks.BEFORE_TARGETED, event, scope)
             if not event.cancelled:
@@ -114,8 +114,8 @@ def announce(scope: Scope, ability: Ability, shown_tags: list[str], cast: int = 
     """Start an action or a spell. Its pause counts from now, but its effects carry the time at which it starts."""
     fight = scope.fight
     fight.actions += 1
-    if scope.tally is not None:
-        scope.tally.uses += 1
+    if scope.meter is not None:
+        scope.meter.uses += 1
     if fight.recorder is not None:
         fight.recorder.action(scope, ability.pause_ms, shown_tags, cast)
     fight.pause(ability.pause_ms)
@@ -140,7 +140,7 @@ def perform(scope: Scope, ability: Ability) -> None:
 def _perform_watched(scope: Scope, ability: Ability) -> None:
     fight = scope.fight
     if fight.watches(hooks.BEFORE_ACTION):
-        event = _happening(scope, scope.aimed[0])
+        event = _event_for(scope, scope.aimed[0])
         fire(fight, hooks.BEFORE_ACTION, event, scope)
         if event.cancelled or scope.dropped():
             if fight.recorder is not None:
@@ -148,7 +148,7 @@ def _perform_watched(scope: Scope, ability: Ability) -> None:
             return
         if event.labels:
             scope.labels |= event.labels
-    totals = scope.result = _happening(scope, scope.aimed[0])
+    totals = scope.result = _event_for(scope, scope.aimed[0])
     run_scope(ability.effects, scope)
     scope.result = None
     totals.count = len(scope.aimed)
@@ -161,8 +161,8 @@ def _perform_watched(scope: Scope, ability: Ability) -> None:
     fire(fight, hooks.AFTER_ACTION, totals, scope)
 
 
-def _happening(scope: Scope, target: Unit) -> Happening:
-    event = Happening(scope.actor, target, rulebook.NO_LABELS, scope.labels)
+def _event_for(scope: Scope, target: Unit) -> TriggerEvent:
+    event = TriggerEvent(scope.actor, target, rulebook.NO_LABELS, scope.labels)
     event.targets = scope.aimed
     event.count = len(scope.aimed)
     event.word = scope.element

@@ -41,7 +41,7 @@ class Cast:
         self.battle_clock = False
 
 
-class Ledger:
+class CastHistory:
     """One side's accepted casts. It never looks at the state of the fight, which the player may not have seen yet."""
 
     def __init__(self, side: Side, units: list[Unit], battle_clock: bool = False) -> None:
@@ -102,7 +102,7 @@ def summon_side(id: str) -> int:
     return -1
 
 
-class Landing(Event):
+class CastQueue(Event):
     """The one event for all waiting casts. Their times are playback times, so it moves as pauses accrue."""
 
     def __init__(self, fight: Fight) -> None:
@@ -126,20 +126,20 @@ class Landing(Event):
     def fire(self) -> None:
         fight = self.fight
         due_ms = fight.playback_ms()
-        quitter = -1
+        surrendering = -1
         while self.waiting and self.waiting[-1].lands_at_ms <= due_ms:
             cast = self.waiting.pop()
             if cast.spell is None:
-                quitter = cast.side
+                surrendering = cast.side
             else:
                 land(fight, cast, cast.spell)
         while self.commanded and self.commanded[-1].lands_at_ms <= fight.sim.now:
             cast = self.commanded.pop()
             assert cast.spell is not None
             land(fight, cast, cast.spell)
-        fight.conclude()
-        if quitter >= 0 and not fight.over:
-            fight.finish(1 - quitter, "surrender")
+        fight.finish_event()
+        if surrendering >= 0 and not fight.over:
+            fight.finish(1 - surrendering, "surrender")
 
     def _lateness(self, cast: Cast) -> tuple[int, int, int, int]:
         return -cast.lands_at_ms, -cast.at_ms, 1 if cast.side == self.first_side else 0, -cast.number
@@ -153,7 +153,7 @@ def land(fight: Fight, cast: Cast, spell: SpellRule) -> None:
     scope.level = player.level_of(spell.id)
     scope.params = spell.params_at(scope.level)
     scope.element = spell.element
-    scope.tally = player.tally_for(spell.id)
+    scope.meter = player.meter_for(spell.id)
     targets = NOBODY
     if cast.target:
         targets = [unit for unit in spell.target.candidates(scope, None) if unit.id == cast.target]

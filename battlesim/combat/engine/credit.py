@@ -34,11 +34,11 @@ def count_damage(scope: Scope, credit: Unit, target: Unit, dealt: i64, overkill:
     credit.damage_dealt = capped(credit.damage_dealt + dealt)
     if overkill:
         credit.overkill = capped(credit.overkill + overkill)
-    tally = scope.tally
+    meter = scope.meter
     if credit is not scope.actor:
         status = scope.status
-        tally = status.tally if status is not None and credit is status.source else None
-        if tally is None:
-            tally = credit.tally_for(scope.entry.id)
-    if tally is not None:
-        tally.damage = capped(tally.damage + dealt)
+        meter = status.meter if status is not None and credit is status.source else None
+        if meter is None:
+            meter = credit.meter_for(scope.entry.id)
+    if meter is not None:
+        meter.damage = capped(meter.damage + dealt)

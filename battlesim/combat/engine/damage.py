@@ -9,9 +9,9 @@ from mypy_extensions import i64
 from battlesim.combat.engine import hooks, rulebook
 from battlesim.combat.engine.credit import count_damage, credited
 from battlesim.combat.engine.formulas.arithmetic import Node
-from battlesim.combat.engine.hp import fall, hp_changed, mourn
+from battlesim.combat.engine.hp import after_death, hp_changed, try_kill
 from battlesim.combat.engine.numbers import amount, capped, excess
-from battlesim.combat.engine.scope import ACTION, Happening, Scope
+from battlesim.combat.engine.scope import ACTION, Scope, TriggerEvent
 from battlesim.combat.engine.triggers import fire
 from battlesim.combat.engine.unit import Unit
 from battlesim.replay import tags
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from battlesim.combat.engine.fight import Fight
 
 
-class Blow:
+class DamageSpec:
     """How one damage effect strikes."""
 
     def __init__(self, power: Node, labels: frozenset[str]) -> None:
@@ -34,19 +34,19 @@ class Blow:
         self.credit: i64 = -1  # one of `content.keywords.UNITS`, if the effect names one
 
 
-def strike(scope: Scope, blow: Blow, target: Unit) -> None:
+def deal_damage(scope: Scope, spec: DamageSpec, target: Unit) -> None:
     fight = scope.fight
-    event = Happening(scope.actor, target, blow.labels, scope.labels)
-    event.word = blow.element or scope.element
+    event = TriggerEvent(scope.actor, target, spec.labels, scope.labels)
+    event.word = spec.element or scope.element
     if target.blockers and _immune(scope, event):
         return
-    power = blow.power.value(scope)
+    power = spec.power.value(scope)
     event.amount = power if power > 0.0 else 0.0
     if fight.tracer is not None:
-        fight.tracer.begin(event, scope, blow.power, power)
+        fight.tracer.begin(event, scope, spec.power, power)
     flags: i64 = 0
-    if scope.kind == ACTION or _scaled_anyway(fight, blow, event):
-        flags = _roll(scope, blow, event)
+    if scope.kind == ACTION or _needs_scaling(fight, spec, event):
+        flags = _roll(scope, spec, event)
     if event.missed:
         _miss(scope, event)
         if not flags & tags.GLANCING:
@@ -62,32 +62,32 @@ def strike(scope: Scope, blow: Blow, target: Unit) -> None:
         if _immune(scope, event):
             return
     if event.target.alive:
-        _land(scope, blow, event, flags | tags.CRIT if event.crit else flags)
+        _land(scope, spec, event, flags | tags.CRIT if event.crit else flags)
 
 
-def _scaled_anyway(fight: Fight, blow: Blow, event: Happening) -> bool:
+def _needs_scaling(fight: Fight, spec: DamageSpec, event: TriggerEvent) -> bool:
     """Whether there is anything to roll or scale for damage that is not a skill's."""
-    own = blow.hit_chance is not None or blow.crit_chance is not None or event.word != ""
+    own = spec.hit_chance is not None or spec.crit_chance is not None or event.word != ""
     return own or fight.watching != 0 or fight.book.element_scale is not None or fight.book.defence_scale is not None
 
 
-def _roll(scope: Scope, blow: Blow, event: Happening) -> i64:
+def _roll(scope: Scope, spec: DamageSpec, event: TriggerEvent) -> i64:
     """Apply the hit roll, variance, the crit and the game's scales to the amount. Returns the replay's flags."""
     fight = scope.fight
     book = fight.book
     tracer = fight.tracer
-    dice = fight.dice(scope.actor)
+    stream = fight.stream(scope.actor)
     by_skill = scope.kind == ACTION
     # An effect's own chances see the trigger's event; the rules' formulas see this hit.
-    hit_chance = 1.0 if blow.hit_chance is None else blow.hit_chance.value(scope)
-    crit_chance = 0.0 if blow.crit_chance is None else blow.crit_chance.value(scope)
+    hit_chance = 1.0 if spec.hit_chance is None else spec.hit_chance.value(scope)
+    crit_chance = 0.0 if spec.crit_chance is None else spec.crit_chance.value(scope)
     outer = scope.event
     scope.event = event
     flags: i64 = 0
-    if by_skill and blow.hit_chance is None and book.hit_chance is not None:
+    if by_skill and spec.hit_chance is None and book.hit_chance is not None:
         hit_chance = book.hit_chance.value(scope)
     if hit_chance < 1.0:
-        event.missed = 0 if dice.chance(hit_chance) else 1
+        event.missed = 0 if stream.chance(hit_chance) else 1
         if tracer is not None:
             tracer.rolled(event, "hit", hit_chance, not event.missed)
     if event.missed:
@@ -97,14 +97,14 @@ def _roll(scope: Scope, blow: Blow, event: Happening) -> i64:
             return 0
         flags = tags.GLANCING
     if by_skill and book.variance is not None:
-        factor = 1.0 + book.variance.value(scope) * (2.0 * dice.random() - 1.0)
+        factor = 1.0 + book.variance.value(scope) * (2.0 * stream.random() - 1.0)
         event.amount *= factor
         if tracer is not None:
             tracer.scaled(event, scope, "variance", None, factor)
-    if by_skill and blow.crit_chance is None and book.crit_chance is not None:
+    if by_skill and spec.crit_chance is None and book.crit_chance is not None:
         crit_chance = book.crit_chance.value(scope)
     if crit_chance > 0.0 and not event.missed:
-        event.crit = 1 if dice.chance(crit_chance) else 0
+        event.crit = 1 if stream.chance(crit_chance) else 0
         if tracer is not None:
             tracer.rolled(event, "crit", crit_chance, event.crit > 0)
     if book.crit_scale is not None:
@@ -114,7 +114,7 @@ def _roll(scope: Scope, blow: Blow, event: Happening) -> i64:
             event.crit_scale = book.crit_scale.value(scope)
     if event.word or book.element_scale is not None:
         flags |= _elements(scope, event)
-    if book.defence_scale is not None and not blow.pierces:
+    if book.defence_scale is not None and not spec.pierces:
         _scale(scope, event, book.defence_scale, "defence")
     if not event.amount > 0.0:
         event.amount = 0.0
@@ -122,7 +122,7 @@ def _roll(scope: Scope, blow: Blow, event: Happening) -> i64:
     return flags
 
 
-def _elements(scope: Scope, event: Happening) -> int:
+def _elements(scope: Scope, event: TriggerEvent) -> int:
     book = scope.fight.book
     against = book.elements.get(event.word)
     factor = 1.0 if against is None else against.get(event.target.element, 1.0)
@@ -135,7 +135,7 @@ def _elements(scope: Scope, event: Happening) -> int:
     return tags.STRONG if factor > 1.0 else tags.WEAK if factor < 1.0 else 0
 
 
-def _scale(scope: Scope, event: Happening, rule: Node, name: str) -> float:
+def _scale(scope: Scope, event: TriggerEvent, rule: Node, name: str) -> float:
     factor = rule.value(scope)
     if factor < 0.0:
         scope.fight.warn(f"The rules' {name} scale is below 0, and counts as 0")
@@ -145,7 +145,7 @@ def _scale(scope: Scope, event: Happening, rule: Node, name: str) -> float:
     return factor
 
 
-def _miss(scope: Scope, event: Happening) -> None:
+def _miss(scope: Scope, event: TriggerEvent) -> None:
     fight = scope.fight
     if scope.missed is None:
         scope.missed = []
@@ -158,7 +158,7 @@ def _miss(scope: Scope, event: Happening) -> None:
     fire(fight, hooks.AFTER_MISS, event, scope)
 
 
-def _immune(scope: Scope, event: Happening) -> bool:
+def _immune(scope: Scope, event: TriggerEvent) -> bool:
     if event.target.blocker(rulebook.DAMAGE, event.labels, event.context, event.word) is None:
         return False
     if scope.fight.recorder is not None:
@@ -166,15 +166,15 @@ def _immune(scope: Scope, event: Happening) -> bool:
     return True
 
 
-def _land(scope: Scope, blow: Blow, event: Happening, flags: i64) -> None:
+def _land(scope: Scope, spec: DamageSpec, event: TriggerEvent, flags: i64) -> None:
     fight = scope.fight
     target = event.target
-    credit = credited(scope, target, blow.credit) if blow.credit >= 0 or scope.status is not None else scope.actor
+    credit = credited(scope, target, spec.credit) if spec.credit >= 0 or scope.status is not None else scope.actor
     damage = amount(event.amount)
     uncounted = excess(event.amount)
     rounded = damage
     absorbed: i64 = 0
-    if target.shields and not blow.bypasses_shields:
+    if target.shields and not spec.bypasses_shields:
         absorbed = min(target.shield(), int(damage))
         damage -= absorbed
         if uncounted and damage < target.hp:
@@ -193,18 +193,18 @@ def _land(scope: Scope, blow: Blow, event: Happening, flags: i64) -> None:
     if fight.tracer is not None:
         fight.tracer.landed(event, rounded, damage)
     if absorbed:
-        _wear_shields(scope, event, absorbed, credit)
-    elif target.hp == 0 and fall(scope, event, credit):
+        _drain_shields(scope, event, absorbed, credit)
+    elif target.hp == 0 and try_kill(scope, event, credit):
         event.killed = 1
     scope.report(event)
     if fight.watching:
         hp_changed(scope, event)
         fire(fight, hooks.AFTER_DAMAGE, event, scope)
     if event.killed:
-        mourn(scope, event, credit)
+        after_death(scope, event, credit)
 
 
-def _describe(event: Happening, rounded: float, dealt: i64, overkill: float) -> None:
+def _describe(event: TriggerEvent, rounded: float, dealt: i64, overkill: float) -> None:
     event.amount = rounded
     event.dealt = float(dealt)
     event.overflow = overkill
@@ -224,7 +224,7 @@ def _breaks_capped_shield(target: Unit, absorbed: int) -> bool:
     return False
 
 
-def _wear_shields(scope: Scope, event: Happening, left: int, credit: Unit) -> None:
+def _drain_shields(scope: Scope, event: TriggerEvent, left: int, credit: Unit) -> None:
     """Oldest first. A broken shield's own effects wait until it is known whether the hit killed."""
     broken = []
     for status in event.target.statuses:
@@ -235,7 +235,7 @@ def _wear_shields(scope: Scope, event: Happening, left: int, credit: Unit) -> No
             status.changed(scope)
             if status.shield == 0:
                 broken.append(status)
-    if event.target.hp == 0 and fall(scope, event, credit):
+    if event.target.hp == 0 and try_kill(scope, event, credit):
         event.killed = 1
     for status in broken:
         if status.shield == 0:

@@ -9,16 +9,16 @@ from mypy_extensions import i64
 
 from battlesim import limits
 from battlesim.combat.engine import hooks, order
-from battlesim.combat.engine.actions import Queued
-from battlesim.combat.engine.casts import Landing
+from battlesim.combat.engine.actions import QueuedAction
+from battlesim.combat.engine.casts import CastQueue
 from battlesim.combat.engine.formulas.arithmetic import Node, defined
 from battlesim.combat.engine.hp import die
-from battlesim.combat.engine.lineup import greet, next_wave, tell_everyone
+from battlesim.combat.engine.lineup import fire_global, next_wave, on_enter
 from battlesim.combat.engine.numbers import NEVER
 from battlesim.combat.engine.recorder import Recorder
 from battlesim.combat.engine.rulebook import Entry, PoolRule, Rulebook
 from battlesim.combat.engine.scope import NOBODY, QUIET, Scope
-from battlesim.combat.engine.stats import Boost, follow_restless
+from battlesim.combat.engine.stats import Modifier, sync_varying_stats
 from battlesim.combat.engine.status import Status
 from battlesim.combat.engine.triggers import Listener
 from battlesim.combat.engine.turns import NextTurn
@@ -38,19 +38,19 @@ class LimitReached(Exception):
     pass
 
 
-class Opening(Event):
+class BattleStart(Event):
     def __init__(self, fight: Fight) -> None:
         Event.__init__(self)
         self.fight = fight
 
     def fire(self) -> None:
         fight = self.fight
-        greet(fight, fight.field, None)
-        tell_everyone(fight, hooks.WAVE_START, fight.sides[1])
-        fight.conclude()
+        on_enter(fight, fight.field, None)
+        fire_global(fight, hooks.WAVE_START, fight.sides[1])
+        fight.finish_event()
 
 
-class Timeout(Opening):
+class Timeout(BattleStart):
     def fire(self) -> None:
         fight = self.fight
         score = fight.timeout_score
@@ -72,7 +72,7 @@ def _spell_score(fight: Fight, score: Node, player: Unit) -> float:
     if not (player.damage_dealt or player.friendly_damage or player.kills):
         return 0.0
     idle = Unit(player.number, player.id, player.template, player.side, player.slot)
-    idle.alone = NOBODY
+    idle.as_list = NOBODY
     with_spells = score.value(Scope(fight, QUIET, player.template, player, None))
     return defined(with_spells - score.value(Scope(fight, QUIET, player.template, idle, None)))
 
@@ -102,21 +102,21 @@ class Fight:
         self.ready_orders: i64 = 0
         self.serials: i64 = 0
         self.hidden_serials: i64 = 0
-        self.contested = False  # whether both sides have someone alive on the field
+        self.both_sides_alive = False  # whether both sides have someone alive on the field
         self.in_extra_turn = False
         self.gauges_changed = True
         self.scope: Scope | None = None  # the innermost that is running
-        self.queued: list[Queued] = []
+        self.queued: list[QueuedAction] = []
 
         self.listeners = [_NO_LISTENERS] * hooks.COUNT
         self.watching: i64 = 0  # a bit for each hook that has a listener
-        self.auras: list[Boost] = []
-        self.restless: list[Boost] = []
+        self.auras: list[Modifier] = []
+        self.varying_speed_or_hp: list[Modifier] = []
         self.replacing: i64 = 0  # how many statuses that modify max_hp are in the middle of replacing others
         self.max_hp_held = False  # whether a fall in someone's max_hp waits for that to finish
         self.varying: i64 = 0
         self.varying_auras = 0
-        self.hiding: i64 = 0  # statuses that block targeting
+        self.untargetable_count: i64 = 0  # statuses that block targeting
 
         self.work: i64 = 0
         self.work_before_instant: i64 = 0
@@ -135,10 +135,10 @@ class Fight:
         self.public_message = ""  # for the replay, so it names no hidden status
 
         self._next_turn: NextTurn | None = None
-        self._landing: Landing | None = None
+        self._cast_queue: CastQueue | None = None
 
     def open(self) -> None:
-        self.sim.schedule(Opening(self), 0, order.OPENING)
+        self.sim.schedule(BattleStart(self), 0, order.START)
         self.sim.schedule(Timeout(self), self.time_limit_ms, order.TIME_LIMIT)
 
     def run(self, until_ms: int) -> None:
@@ -168,17 +168,17 @@ class Fight:
             self._release()
             raise
 
-    def conclude(self) -> None:
+    def finish_event(self) -> None:
         """Finish what is queued, check the end, and plan what comes next."""
         self.run_queued()
-        while not self.contested:
+        while not self.both_sides_alive:
             first, second = self.sides
             if self.decided():
                 both = first.beaten() and second.beaten()
                 self.finish(-1 if both else 1 if first.beaten() else 0, "draw" if both else "wipe")
                 return
             fallen = [side for side in self.sides if not side.living]
-            tell_everyone(self, hooks.WAVE_END, fallen[0])
+            fire_global(self, hooks.WAVE_END, fallen[0])
             self.run_queued()
             if not (fallen[0].living and fallen[-1].living) and not self.decided():
                 next_wave(self)
@@ -186,15 +186,15 @@ class Fight:
         if self.gauges_changed:
             self.gauges_changed = False
             self.next_turn().plan()
-        if self._landing is not None:
-            self._landing.plan()
+        if self._cast_queue is not None:
+            self._cast_queue.plan()
         if self.commanders is not None:
             for commander in self.commanders:
                 commander.notice()
 
     def run_queued(self) -> None:
-        if self.restless:
-            follow_restless(self)
+        if self.varying_speed_or_hp:
+            sync_varying_stats(self)
         self.chains += 1
         if self.queued:
             self._run_batches()
@@ -208,12 +208,12 @@ class Fight:
                 self.chains += 1
 
     def decided(self) -> bool:
-        return not self.contested and (self.sides[0].beaten() or self.sides[1].beaten())
+        return not self.both_sides_alive and (self.sides[0].beaten() or self.sides[1].beaten())
 
     def finish(self, winner: int, reason: str) -> None:
         self.winner = winner
         self.reason = reason
-        tell_everyone(self, hooks.BATTLE_END, self.sides[0])
+        fire_global(self, hooks.BATTLE_END, self.sides[0])
         self._close()
 
     def close_at_limit(self) -> None:
@@ -230,10 +230,10 @@ class Fight:
             self._next_turn = NextTurn(self)
         return self._next_turn
 
-    def landing(self) -> Landing:
-        if self._landing is None:
-            self._landing = Landing(self)
-        return self._landing
+    def cast_queue(self) -> CastQueue:
+        if self._cast_queue is None:
+            self._cast_queue = CastQueue(self)
+        return self._cast_queue
 
     def playback_ms(self) -> i64:
         return self.sim.now + self.paused_ms
@@ -248,12 +248,12 @@ class Fight:
         if self.recorder is not None:
             self.recorder.advance(self.playback_ms())
 
-    def dice(self, unit: Unit) -> Stream:
+    def stream(self, unit: Unit) -> Stream:
         """Each unit has its own stream, so a change to one unit leaves the others' rolls as they were."""
-        dice = unit.dice
-        if dice is None:
-            dice = unit.dice = self.streams.stream(f"unit {unit.number}")
-        return dice
+        stream = unit.stream
+        if stream is None:
+            stream = unit.stream = self.streams.stream(f"unit {unit.number}")
+        return stream
 
     def set_gauge(self, unit: Unit, gauge: i64, rate: i64) -> None:
         unit.set_gauge(self.sim.now, gauge, rate, self.book.bar)
@@ -273,7 +273,7 @@ class Fight:
 
     def count_living(self, side: int) -> None:
         self.sides[side].living = [unit for unit in self.sides[side].units if unit.alive]
-        self.contested = bool(self.sides[0].living) and bool(self.sides[1].living)
+        self.both_sides_alive = bool(self.sides[0].living) and bool(self.sides[1].living)
 
     def holder_of(self, pool: PoolRule, unit: Unit) -> Unit:
         return self.sides[unit.side].player if pool.per_team else unit
@@ -331,19 +331,19 @@ class Fight:
             self.commanders = None
         self.sim.clear()
         self._next_turn = None
-        self._landing = None
+        self._cast_queue = None
         self.scope = None
         self.queued = []
         self.listeners = []
         self.auras = []
-        self.restless = []
+        self.varying_speed_or_hp = []
         for side in self.sides:
-            side.player.alone = NOBODY
+            side.player.as_list = NOBODY
         for unit in self.units:
-            unit.alone = NOBODY
+            unit.as_list = NOBODY
             unit.windup = None
             unit.statuses.clear()
-            unit.boosts.clear()
+            unit.modifiers.clear()
             if unit.given_passives:
                 for status in unit.given_passives:
                     status.listeners = None

@@ -9,7 +9,7 @@ from battlesim.combat.engine.credit import credited
 from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.numbers import amount, capped, excess
 from battlesim.combat.engine.passives import restore_passives
-from battlesim.combat.engine.scope import Happening, Scope
+from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.triggers import fire
 from battlesim.combat.engine.unit import Unit
 from battlesim.replay import tags
@@ -23,7 +23,7 @@ HP_LABELS: Final[frozenset[str]] = frozenset(["hp"])
 def heal(scope: Scope, power: Node, labels: frozenset[str], target: Unit) -> None:
     """The one path by which a unit is healed."""
     fight = scope.fight
-    event = Happening(scope.actor, target, labels, scope.labels)
+    event = TriggerEvent(scope.actor, target, labels, scope.labels)
     if _unhealable(scope, event):
         return
     value = power.value(scope)
@@ -42,8 +42,8 @@ def heal(scope: Scope, power: Node, labels: frozenset[str], target: Unit) -> Non
     restored = _move_hp(event, min(target.hp + healing, target.max_hp))
     event.overflow = event.amount - float(restored)
     scope.actor.healing = capped(scope.actor.healing + restored)
-    if scope.tally is not None:
-        scope.tally.healing = capped(scope.tally.healing + restored)
+    if scope.meter is not None:
+        scope.meter.healing = capped(scope.meter.healing + restored)
     if fight.recorder is not None:
         fight.recorder.heal(scope, target, healing)
     if fight.tracer is not None:
@@ -54,7 +54,7 @@ def heal(scope: Scope, power: Node, labels: frozenset[str], target: Unit) -> Non
         fire(fight, hooks.AFTER_HEAL, event, scope)
 
 
-def change_hp(scope: Scope, event: Happening, change: int) -> None:
+def change_hp(scope: Scope, event: TriggerEvent, change: int) -> None:
     """Neither damage nor healing: shields, blocks and meters take no notice."""
     target = event.target
     moved = _move_hp(event, max(min(target.hp + change, target.max_hp), 0))
@@ -62,19 +62,19 @@ def change_hp(scope: Scope, event: Happening, change: int) -> None:
     if moved and scope.fight.recorder is not None:
         scope.fight.recorder.hp(scope, target, moved)
     credit = credited(scope, target, -1)
-    if target.hp == 0 and fall(scope, event, credit):
+    if target.hp == 0 and try_kill(scope, event, credit):
         event.killed = 1
     scope.report(event)
     if moved:
         fire(scope.fight, hooks.AFTER_POOL, event, scope)
     if event.killed:
-        mourn(scope, event, credit)
+        after_death(scope, event, credit)
 
 
-def hp_changed(scope: Scope, cause: Happening) -> None:
+def hp_changed(scope: Scope, cause: TriggerEvent) -> None:
     """Tell the triggers that watch pools about damage or healing."""
     if cause.dealt and scope.fight.watches(hooks.AFTER_POOL):
-        event = scope.happening(cause.target, HP_LABELS)
+        event = scope.new_event(cause.target, HP_LABELS)
         event.old = cause.old
         event.new = cause.new
         event.amount = event.delta = cause.delta
@@ -82,8 +82,8 @@ def hp_changed(scope: Scope, cause: Happening) -> None:
         fire(scope.fight, hooks.AFTER_POOL, event, scope)
 
 
-def fall(scope: Scope, cause: Happening, killer: Unit) -> bool:
-    """A unit has reached 0 hp. It dies unless a trigger heals it or cancels the death. Call `mourn` if it does."""
+def try_kill(scope: Scope, cause: TriggerEvent, killer: Unit) -> bool:
+    """A unit has reached 0 hp. It dies unless a trigger saves it. Call `after_death` if it does."""
     fight = scope.fight
     unit = cause.target
     if unit.dying or not unit.alive:
@@ -102,7 +102,7 @@ def fall(scope: Scope, cause: Happening, killer: Unit) -> bool:
     if unit.side != killer.side:
         killer.kills += 1
     die(fight, scope, unit)
-    _restat_auras(fight, unit)
+    _update_auras(fight, unit)
     return True
 
 
@@ -119,12 +119,12 @@ def die(fight: Fight, scope: Scope | None, unit: Unit) -> None:
         unit.windup.interrupt(scope)
 
 
-def mourn(scope: Scope, cause: Happening, killer: Unit) -> None:
+def after_death(scope: Scope, cause: TriggerEvent, killer: Unit) -> None:
     """The triggers on a death still see the unit's statuses. Then those go."""
     if scope.fight.watches(hooks.AFTER_DEATH):
         fire(scope.fight, hooks.AFTER_DEATH, _death_by(cause, killer), scope)
     if not cause.target.alive:
-        _strip(scope, cause.target)
+        _end_statuses(scope, cause.target)
 
 
 def revive(scope: Scope, unit: Unit, hp: Node) -> None:
@@ -133,10 +133,10 @@ def revive(scope: Scope, unit: Unit, hp: Node) -> None:
         if fight.recorder is not None:
             fight.recorder.avoid(scope, tags.IMMUNE, unit, None)
         return
-    _strip(scope, unit)
+    _end_statuses(scope, unit)
     restore_passives(scope, unit, False)
     wanted = max(amount(hp.value(scope)), 1)
-    event = scope.happening(unit, rulebook.NO_LABELS)
+    event = scope.new_event(unit, rulebook.NO_LABELS)
     unit.alive = True
     _move_hp(event, min(wanted, unit.max_hp))
     stats.clamp_hp(fight, unit, wanted)  # its own aura may be about to raise its max_hp
@@ -144,14 +144,14 @@ def revive(scope: Scope, unit: Unit, hp: Node) -> None:
     fight.count_living(unit.side)
     if fight.recorder is not None:
         fight.recorder.revive(scope, unit)
-    _restat_auras(fight, unit)
-    stats.follow(fight, unit, rulebook.SPEED)
+    _update_auras(fight, unit)
+    stats.sync_stat(fight, unit, rulebook.SPEED)
     restore_passives(scope, unit, True)
     scope.report(event)
     fire(fight, hooks.AFTER_REVIVE, event, scope)
 
 
-def _move_hp(event: Happening, hp: int) -> int:
+def _move_hp(event: TriggerEvent, hp: int) -> int:
     """Returns the change."""
     target = event.target
     change = hp - target.hp
@@ -165,26 +165,26 @@ def _move_hp(event: Happening, hp: int) -> int:
     return change
 
 
-def _death_by(cause: Happening, killer: Unit) -> Happening:
-    event = Happening(killer, cause.target, cause.labels, cause.context)
+def _death_by(cause: TriggerEvent, killer: Unit) -> TriggerEvent:
+    event = TriggerEvent(killer, cause.target, cause.labels, cause.context)
     event.word = cause.word
     event.include(cause)
     return event
 
 
-def _strip(scope: Scope, unit: Unit) -> None:
+def _end_statuses(scope: Scope, unit: Unit) -> None:
     for status in unit.statuses:  # ending one replaces the list
         if not status.passive and not status.rule.survives_death:
             status.end(tags.BY_DEATH, scope)
 
 
-def _restat_auras(fight: Fight, unit: Unit) -> None:
-    for boost in fight.auras:
-        if boost.status.bearer is unit:
-            stats.restat_reached(fight, boost.status, boost.rule)
+def _update_auras(fight: Fight, unit: Unit) -> None:
+    for modifier in fight.auras:
+        if modifier.status.bearer is unit:
+            stats.update_reached(fight, modifier.status, modifier.rule)
 
 
-def _unhealable(scope: Scope, event: Happening) -> bool:
+def _unhealable(scope: Scope, event: TriggerEvent) -> bool:
     if event.target.blocker(rulebook.HEALING, event.labels, event.context) is None:
         return False
     if scope.fight.recorder is not None:

@@ -8,11 +8,11 @@ from mypy_extensions import i64
 
 from battlesim import limits
 from battlesim.combat.engine import hooks, stats, status_apply
-from battlesim.combat.engine.formulas.arithmetic import count_of
+from battlesim.combat.engine.formulas.arithmetic import amount_of
 from battlesim.combat.engine.numbers import amount, at_cap
 from battlesim.combat.engine.passives import give_passive
 from battlesim.combat.engine.rulebook import MAX_HP, NO_LABELS, SkillRule, TemplateRule
-from battlesim.combat.engine.scope import QUIET, Happening, Scope
+from battlesim.combat.engine.scope import QUIET, Scope, TriggerEvent
 from battlesim.combat.engine.triggers import fire, react
 from battlesim.combat.engine.unit import Side, SkillSlot, Unit
 from battlesim.replay import tags
@@ -21,12 +21,12 @@ if TYPE_CHECKING:
     from battlesim.combat.engine.fight import Fight
 
 
-def learn(unit: Unit, skills: list[SkillRule]) -> None:
+def give_skills(unit: Unit, skills: list[SkillRule]) -> None:
     """Give a new unit its skills. Until it enters, a slot's `ready_ms` counts from that moment."""
     for skill in skills:
-        unit.own_skills.append(_cooling(SkillSlot(skill, unit.level_of(skill.id))))
+        unit.own_skills.append(_with_start_cooldown(SkillSlot(skill, unit.level_of(skill.id))))
     for rule in unit.ai:
-        _cooling(unit.slot_for(rule.skill))
+        _with_start_cooldown(unit.slot_for(rule.skill))
 
 
 def place(fight: Fight, units: list[Unit]) -> None:
@@ -38,7 +38,7 @@ def place(fight: Fight, units: list[Unit]) -> None:
         unit.alive = unit.hp != 0
         if fight.book.stat_limits:
             for stat in fight.book.stat_limits:
-                stats.restat(fight, unit, stat)
+                stats.update_stat(fight, unit, stat)
         _fill_hp(unit, unit.hp, max(amount(unit.stats[MAX_HP]), 1))
         if unit.passives or side.passives:
             bear_passives = True
@@ -62,10 +62,10 @@ def place(fight: Fight, units: list[Unit]) -> None:
     if bear_passives:
         for unit in units:
             for status in unit.statuses:
-                status_apply.weigh(status)
+                status_apply.set_strength(status)
 
 
-def greet(fight: Fight, units: list[Unit], cause: Scope | None) -> None:
+def on_enter(fight: Fight, units: list[Unit], cause: Scope | None) -> None:
     """Run what units do as they enter."""
     if not fight.serials:
         return
@@ -75,12 +75,12 @@ def greet(fight: Fight, units: list[Unit], cause: Scope | None) -> None:
                 status.run(status.rule.on_apply, cause)
     for listener in fight.listeners[hooks.BATTLE_START]:
         if listener.bearer.alive and listener.bearer in units:
-            react(fight, listener, Happening(listener.bearer, listener.bearer, NO_LABELS, NO_LABELS), cause)
+            react(fight, listener, TriggerEvent(listener.bearer, listener.bearer, NO_LABELS, NO_LABELS), cause)
 
 
-def tell_everyone(fight: Fight, hook: int, side: Side) -> None:
+def fire_global(fight: Fight, hook: int, side: Side) -> None:
     if fight.watches(hook):
-        fire(fight, hook, Happening(side.player, side.player, NO_LABELS, NO_LABELS), None)
+        fire(fight, hook, TriggerEvent(side.player, side.player, NO_LABELS, NO_LABELS), None)
 
 
 def next_wave(fight: Fight) -> None:
@@ -92,7 +92,7 @@ def next_wave(fight: Fight) -> None:
     fallen = [side for side in fight.sides if not side.living]
     for side in fallen:
         for unit in side.units:
-            _dismiss(fight, unit, None)
+            _remove(fight, unit, None)
             if recorder is not None:
                 recorder.leave(unit)
         side.units = []
@@ -109,8 +109,8 @@ def next_wave(fight: Fight) -> None:
             recorder.wave(side, fight.book.wave_pause_ms if side is fallen[-1] else 0)
     fight.pause(fight.book.wave_pause_ms)
     _enter(fight, units, None)
-    greet(fight, units, None)
-    tell_everyone(fight, hooks.WAVE_START, fallen[-1])
+    on_enter(fight, units, None)
+    fire_global(fight, hooks.WAVE_START, fallen[-1])
     fight.catch_up()
 
 
@@ -138,13 +138,13 @@ def summon(scope: Scope, template: TemplateRule, changes: dict[int, float], row:
     unit.base = unit.stats = template.stats.copy()
     for stat, value in changes.items():
         unit.base[stat] = value
-    learn(unit, template.skills)
+    give_skills(unit, template.skills)
     if slot < len(side.units):
-        _dismiss(fight, side.units[slot], scope)
+        _remove(fight, side.units[slot], scope)
     fight.units.append(unit)
     _enter(fight, [unit], scope)
-    greet(fight, [unit], scope)
-    fire(fight, hooks.AFTER_SUMMON, scope.happening(unit, template.labels), scope)
+    on_enter(fight, [unit], scope)
+    fire(fight, hooks.AFTER_SUMMON, scope.new_event(unit, template.labels), scope)
     return unit
 
 
@@ -154,10 +154,10 @@ def fill_pools(fight: Fight, holder: Unit) -> None:
     holder.pools = []
     holder.pool_maxes = []
     for pool in fight.book.pools.values():
-        most = count_of(pool.most, scope) if pool.per_team == (holder.number <= 0) else 0
+        most = amount_of(pool.most, scope) if pool.per_team == (holder.number <= 0) else 0
         start = None if holder.start_pools is None else holder.start_pools.get(pool.id)
         holder.pool_maxes.append(most)
-        holder.pools.append(min(count_of(pool.start, scope) if start is None else start, most))
+        holder.pools.append(min(amount_of(pool.start, scope) if start is None else start, most))
         if at_cap(holder.pools[-1]):
             fight.stop_at_cap(f"The {pool.id} of {holder.id or 'a team'}", float(holder.pools[-1]))
 
@@ -177,7 +177,7 @@ def _summon_id(side: Side) -> str:
     return f"{'ab'[side.index]}+{side.summons}"
 
 
-def _cooling(slot: SkillSlot) -> SkillSlot:
+def _with_start_cooldown(slot: SkillSlot) -> SkillSlot:
     slot.ready_ms = slot.rule.start_cooldown_ms
     slot.ready_turn = slot.rule.start_cooldown_turns + 1
     return slot
@@ -208,7 +208,7 @@ def _ready(fight: Fight, unit: Unit, wanted_hp: i64) -> None:
             slot.ready_ms += fight.sim.now
 
 
-def _dismiss(fight: Fight, unit: Unit, cause: Scope | None) -> None:
+def _remove(fight: Fight, unit: Unit, cause: Scope | None) -> None:
     for status in unit.statuses:
         status.end(tags.BY_WAVE, cause)
     stats.freeze_stats(fight, unit)

@@ -4,7 +4,7 @@ from typing import Final
 
 BAND: Final = 1 << 40
 
-OPENING: Final = -2 * BAND
+START: Final = -2 * BAND
 TIME_LIMIT: Final = -BAND
 COMMANDERS: Final = -8  # four for each side. They cast before spells land, so one with no cast time lands at once
 SPELLS: Final = 0

@@ -26,7 +26,7 @@ def give_passive(fight: Fight, unit: Unit, passive: PassiveRule) -> None:
         {**rule.params_at(status.level), **passive.params} if passive.params else rule.params_at(status.level)
     )
     if rule.tick or rule.on_apply or rule.on_end:
-        status.tally = unit.tally_for(rule.id)
+        status.meter = unit.meter_for(rule.id)
     if _charge(status):
         unit.given_passives = [*unit.given_passives, status]
         status.begin(None)
@@ -49,15 +49,15 @@ def _restore(scope: Scope, status: Status) -> None:
     if not _charge(status):
         status.end(tags.SPENT, scope)
         return
-    status_apply.weigh(status)
+    status_apply.set_strength(status)
     if not status.active:
         status.begin(scope)
     elif status.stacks != stacks or status.charges != charges or status.shield != shield:
         status.changed(scope)
-        stats.rework_boosts(scope.fight, status)
+        stats.update_modifiers(scope.fight, status)
 
 
 def _charge(status: Status) -> bool:
     """A passive has no duration but its charges. False if it would have none of those."""
     charges = status.rule.durations.charges
-    return charges is None or status_apply.time(status, Durations(None, None, charges), None)
+    return charges is None or status_apply.set_durations(status, Durations(None, None, charges), None)

@@ -8,7 +8,7 @@ from battlesim.combat.engine import hooks
 from battlesim.combat.engine.hp import HP_LABELS, change_hp
 from battlesim.combat.engine.numbers import at_cap, whole
 from battlesim.combat.engine.rulebook import PoolRule
-from battlesim.combat.engine.scope import Happening, Scope
+from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.triggers import fire
 from battlesim.combat.engine.unit import Unit
 
@@ -22,7 +22,7 @@ def level_of(scope: Scope, unit: Unit, pool: PoolRule | None) -> int:
 
 def change_pool(scope: Scope, unit: Unit, pool: PoolRule | None, change: float, alterable: bool) -> None:
     fight = scope.fight
-    event = scope.happening(unit, HP_LABELS if pool is None else pool.labels)
+    event = scope.new_event(unit, HP_LABELS if pool is None else pool.labels)
     event.amount = change
     if alterable and not _allowed(scope, event, float(level_of(scope, unit, pool))):
         return
@@ -46,7 +46,7 @@ def change_pool(scope: Scope, unit: Unit, pool: PoolRule | None, change: float, 
 def push_gauge(scope: Scope, unit: Unit, bars: float) -> None:
     fight = scope.fight
     bar = fight.book.bar
-    event = scope.happening(unit, _GAUGE_LABELS)
+    event = scope.new_event(unit, _GAUGE_LABELS)
     event.amount = bars
     if not _allowed(scope, event, float(unit.gauge_at(fight.sim.now)) / float(bar)):
         return
@@ -61,7 +61,7 @@ def push_gauge(scope: Scope, unit: Unit, bars: float) -> None:
     _changed(scope, event, float(old) / float(bar), float(new) / float(bar))
 
 
-def _allowed(scope: Scope, event: Happening, old: float) -> bool:
+def _allowed(scope: Scope, event: TriggerEvent, old: float) -> bool:
     if scope.fight.watches(hooks.BEFORE_POOL):
         event.old = old
         event.delta = event.amount
@@ -70,7 +70,7 @@ def _allowed(scope: Scope, event: Happening, old: float) -> bool:
     return not event.cancelled and event.target.alive
 
 
-def _changed(scope: Scope, event: Happening, old: float, new: float) -> None:
+def _changed(scope: Scope, event: TriggerEvent, old: float, new: float) -> None:
     event.old = old
     event.new = new
     event.delta = new - old

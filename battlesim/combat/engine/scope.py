@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 from mypy_extensions import i64, mypyc_attr
 
 from battlesim.combat.engine.rulebook import NO_LABELS, NO_PARAMS, Entry, TriggerRule
-from battlesim.combat.engine.unit import Tally, Unit
+from battlesim.combat.engine.unit import Unit, UsageMeter
 
 if TYPE_CHECKING:
     from battlesim.combat.engine.fight import Fight
@@ -27,7 +27,7 @@ KIND_LABELS: Final[list[frozenset[str]]] = [frozenset([word]) for word in ("skil
 
 # The collector does not see these two classes, which makes them cheap. So a fight keeps neither between events.
 @mypyc_attr(acyclic=True, free_list_len=1)
-class Happening:
+class TriggerEvent:
     """An event that triggers can watch and alter, and the result of an effect. Content reads it as `event`."""
 
     def __init__(self, source: Unit, target: Unit, labels: frozenset[str], context: frozenset[str]) -> None:
@@ -57,7 +57,7 @@ class Happening:
     def has(self, label: str) -> bool:
         return label in self.labels or label in self.context or label == self.word
 
-    def include(self, other: Happening) -> None:
+    def include(self, other: TriggerEvent) -> None:
         self.amount += other.amount
         self.delta += other.delta
         self.dealt += other.dealt
@@ -102,10 +102,10 @@ class Scope:
         self.element = ""
         self.params = NO_PARAMS
         self.level: i64 = 1
-        self.tally: Tally | None = None
+        self.meter: UsageMeter | None = None
         self.status: Status | None = None
         self.trigger: TriggerRule | None = None
-        self.event: Happening | None = None
+        self.event: TriggerEvent | None = None
 
         self.b = actor
         self.aimed = NOBODY  # what content calls `target`
@@ -114,8 +114,8 @@ class Scope:
         self.index: i64 = 0
         self.missed: list[Unit] | None = None
         self.bound: dict[str, float] | None = None
-        self.results: dict[str, Happening] | None = None
-        self.result: Happening | None = None  # what the running effects add their outcomes to
+        self.results: dict[str, TriggerEvent] | None = None
+        self.result: TriggerEvent | None = None  # what the running effects add their outcomes to
         self.ready_order: i64 = 0  # of the units whose gauges the running effect fills
         self.modifying: i64 = -1  # the stat whose varying modifier this reads for
 
@@ -132,10 +132,10 @@ class Scope:
         self.b = targets[0] if targets else self.actor
 
     def aim_at(self, unit: Unit) -> None:
-        self.aimed = self.targets = unit.alone
+        self.aimed = self.targets = unit.as_list
         self.b = unit
 
-    def report(self, outcome: Happening) -> None:
+    def report(self, outcome: TriggerEvent) -> None:
         if self.result is not None:
             self.result.include(outcome)
 
@@ -145,6 +145,6 @@ class Scope:
             self.result.landed += 1
             self.result.count += count
 
-    def happening(self, target: Unit, labels: frozenset[str]) -> Happening:
+    def new_event(self, target: Unit, labels: frozenset[str]) -> TriggerEvent:
         """An event that carries only the kind of this scope, so that its own labels are not mixed with the cause's."""
-        return Happening(self.actor, target, labels, KIND_LABELS[self.kind])
+        return TriggerEvent(self.actor, target, labels, KIND_LABELS[self.kind])

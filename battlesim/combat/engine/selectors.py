@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 from mypy_extensions import i64
 
 from battlesim.combat.engine import rulebook
-from battlesim.combat.engine.formulas.arithmetic import Node, count_of, holds
+from battlesim.combat.engine.formulas.arithmetic import Node, amount_of, holds
 from battlesim.combat.engine.scope import NOBODY, Scope
 from battlesim.combat.engine.unit import Unit
 
@@ -74,7 +74,7 @@ class Named(Group):
         if self.who == _TARGET:
             return scope.aimed
         unit = unit_named(self.who, scope)
-        return NOBODY if unit is None or not unit.on_field else unit.alone
+        return NOBODY if unit is None or not unit.on_field else unit.as_list
 
 
 class Related(Group):
@@ -136,7 +136,7 @@ class Selector(Group):
         """`take` is the value of `take_formula`, or -1 if that has not been read yet."""
         units = self.candidates(scope, of, take if self.take is None else -1)
         if self.take is not None and units:
-            units = self._take(scope, units, take if take >= 0 else count_of(self.take, scope))
+            units = self._take(scope, units, take if take >= 0 else amount_of(self.take, scope))
         return in_reach_order(scope.fight, units) if self.both_sides and len(units) > 1 else units
 
     def includes(self, scope: Scope, of: Unit | None, unit: Unit) -> bool:
@@ -159,7 +159,7 @@ class Selector(Group):
         if self.shuffles:
             return _at_random(units, take, scope)
         if self.order is None:
-            return units[0].alone if take == 1 else units[:take]
+            return units[0].as_list if take == 1 else units[:take]
         return _lowest(units, self._values(self.order, units, scope), take)
 
     def ranked(self, scope: Scope) -> list[Unit]:
@@ -167,13 +167,13 @@ class Selector(Group):
         if self.take is None or not (self.shuffles or self.order is not None or self.weight is not None):
             return self.select(scope)
         units = self.candidates(scope, None)
-        take = count_of(self.take, scope)
+        take = amount_of(self.take, scope)
         if self.weight is not None:
             return [units[place] for place in _drawn(self._values(self.weight, units, scope), take, scope)]
         if self.order is not None:
             return [units[place] for place in _rising(self._values(self.order, units, scope), take)]
         chosen = _at_random(units, take, scope) if take < len(units) else units.copy()
-        scope.fight.dice(scope.actor).shuffle(chosen)
+        scope.fight.stream(scope.actor).shuffle(chosen)
         return chosen
 
     def candidates(self, scope: Scope, of: Unit | None, inner_take: i64 = -1) -> list[Unit]:
@@ -196,7 +196,7 @@ class Selector(Group):
         if self.where is not None:
             values = self._values(self.where, units, scope)
             units = [unit for index, unit in enumerate(units) if values[index] != 0.0]
-        if self.take is not None and scope.fight.hiding:
+        if self.take is not None and scope.fight.untargetable_count:
             side = scope.actor.side
             units = [u for u in units if u.side == side or u.blocker(rulebook.TARGETING, scope.labels) is None]
         if self.both_sides and self.take is not None and not self.shuffles and self.weight is None:
@@ -215,13 +215,13 @@ class Selector(Group):
 
 
 def _at_random(units: list[Unit], take: int, scope: Scope) -> list[Unit]:
-    dice = scope.fight.dice(scope.actor)
+    stream = scope.fight.stream(scope.actor)
     if take == 1:
-        return units[dice.below(len(units))].alone
+        return units[stream.below(len(units))].as_list
     chosen: list[Unit] = []
     left = len(units)
     for unit in units:
-        if dice.below(left) < take - len(chosen):
+        if stream.below(left) < take - len(chosen):
             chosen.append(unit)
         left -= 1
     return chosen
@@ -231,7 +231,7 @@ def _drawn(weights: list[float], take: int, scope: Scope) -> list[int]:
     places: list[int] = []
     while len(places) < take:
         scope.fight.spend(len(weights) >> 3, scope.entry)
-        place = scope.fight.dice(scope.actor).weighted(weights)
+        place = scope.fight.stream(scope.actor).weighted(weights)
         if place < 0:
             break
         weights[place] = 0.0
@@ -245,7 +245,7 @@ def _lowest(units: list[Unit], keys: list[float], take: int) -> list[Unit]:
         for place in range(1, len(keys)):
             if keys[place] < keys[best]:
                 best = place
-        return units[best].alone
+        return units[best].as_list
     return [units[place] for place in sorted(_rising(keys, take))]
 
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _STALE: Final = math.nan
 
 
-class Boost:
+class Modifier:
     """One modifier of one status."""
 
     def __init__(self, status: Status, rule: ModifierRule) -> None:
@@ -93,7 +93,7 @@ def steady_stat(fight: Fight, unit: Unit, stat: i64) -> float:
     """With every modifier that does not vary."""
     value = unit.stats[stat]
     if value != value:
-        value = _worked_out(fight, unit, stat, False)
+        value = _compute(fight, unit, stat, False)
         if not fight.inspecting:
             unit.stats[stat] = value
     return value
@@ -105,65 +105,65 @@ def max_hp_of(scope: Scope, unit: Unit) -> float:
     return float(unit.max_hp)
 
 
-def add_boosts(fight: Fight, status: Status) -> None:
+def add_modifiers(fight: Fight, status: Status) -> None:
     bearer = status.bearer
     for rule in status.rule.modifiers:
-        boost = Boost(status, rule)
+        modifier = Modifier(status, rule)
         if rule.whom == rulebook.SELF:
-            bearer.boosts.append(boost)
+            bearer.modifiers.append(modifier)
         else:
-            fight.auras.append(boost)
+            fight.auras.append(modifier)
         if rule.varies:
             _count_varying(fight, bearer, rule, 1)
             if rule.stat <= rulebook.SPEED:
-                fight.restless.append(boost)
-    rework_boosts(fight, status)
+                fight.varying_speed_or_hp.append(modifier)
+    update_modifiers(fight, status)
 
 
-def remove_boosts(fight: Fight, status: Status) -> None:
+def remove_modifiers(fight: Fight, status: Status) -> None:
     bearer = status.bearer
-    bearer.boosts = _without(bearer.boosts, status)
+    bearer.modifiers = _without(bearer.modifiers, status)
     if status.rule.has_aura:
         fight.auras = _without(fight.auras, status)
-    if fight.restless:
-        fight.restless = _without(fight.restless, status)
+    if fight.varying_speed_or_hp:
+        fight.varying_speed_or_hp = _without(fight.varying_speed_or_hp, status)
     for rule in status.rule.modifiers:
         if rule.varies:
             _count_varying(fight, bearer, rule, -1)
-    restat_for(fight, status)
+    update_stats_of(fight, status)
 
 
-def rework_boosts(fight: Fight, status: Status) -> None:
+def update_modifiers(fight: Fight, status: Status) -> None:
     """Call when a status's stacks or parameters have changed."""
-    _fix(status.bearer.boosts, status)
+    _compute_constants(status.bearer.modifiers, status)
     if status.rule.has_aura:
-        _fix(fight.auras, status)
-    restat_for(fight, status)
+        _compute_constants(fight.auras, status)
+    update_stats_of(fight, status)
 
 
-def restat_for(fight: Fight, status: Status) -> None:
+def update_stats_of(fight: Fight, status: Status) -> None:
     """Bring up to date every stat that a status modifies."""
     for rule in status.rule.modifiers:
         if rule.whom == rulebook.SELF:
-            restat(fight, status.bearer, rule.stat)
+            update_stat(fight, status.bearer, rule.stat)
             fight.spend(0, status.rule)
         else:
-            restat_reached(fight, status, rule)
+            update_reached(fight, status, rule)
 
 
-def restat_reached(fight: Fight, status: Status, aura: ModifierRule) -> None:
+def update_reached(fight: Fight, status: Status, aura: ModifierRule) -> None:
     """Units that are still entering wait for `enter_auras`."""
     for unit in fight.field:
         if unit.on_field and status.bearer.relates(aura.whom, unit):
-            _restat_lazily(fight, unit, aura.stat)
+            _update_stat_lazily(fight, unit, aura.stat)
     fight.spend(len(fight.field) >> 4, status.rule)
 
 
 def enter_auras(fight: Fight, units: list[Unit]) -> None:
     """Work out each stat that auras modify once, however many of them do."""
-    for stat, entry in {boost.rule.stat: boost.status.rule for boost in fight.auras}.items():
+    for stat, entry in {modifier.rule.stat: modifier.status.rule for modifier in fight.auras}.items():
         for unit in units:
-            _restat_lazily(fight, unit, stat)
+            _update_stat_lazily(fight, unit, stat)
             fight.spend(0, entry)
 
 
@@ -174,45 +174,45 @@ def freeze_stats(fight: Fight, unit: Unit) -> None:
             steady_stat(fight, unit, stat)
 
 
-def restat(fight: Fight, unit: Unit, stat: int) -> None:
+def update_stat(fight: Fight, unit: Unit, stat: int) -> None:
     if unit.stats is unit.base:
         unit.stats = unit.base.copy()
-    unit.stats[stat] = _worked_out(fight, unit, stat, False)
+    unit.stats[stat] = _compute(fight, unit, stat, False)
     if stat <= rulebook.SPEED and unit.on_field:
-        follow(fight, unit, stat)
+        sync_stat(fight, unit, stat)
 
 
-def follow_restless(fight: Fight) -> None:
+def sync_varying_stats(fight: Fight) -> None:
     """Speed and maximum hp act without being read, so their varying modifiers are looked at after every change."""
-    fight.work += len(fight.restless) >> 3
+    fight.work += len(fight.varying_speed_or_hp) >> 3
     for_everyone = [False, False]  # by stat
-    for boost in fight.restless:
-        bearer = boost.status.bearer
-        if boost.rule.whom != rulebook.SELF and bearer.alive and not boost.status.muted:
-            if not boost.rule.reads_reached:
-                boost.read(bearer)  # it is the same for all, so one reading shows whether anyone is affected
-            for_everyone[boost.rule.stat] |= boost.rule.reads_reached or boost.changed
-            boost.changed = False
-    for boost in fight.restless:
-        stat = boost.rule.stat
-        fight.spend(0, boost.status.rule)
-        if boost.rule.whom == rulebook.SELF:
-            if boost.status.bearer.on_field:
-                follow(fight, boost.status.bearer, stat)
+    for modifier in fight.varying_speed_or_hp:
+        bearer = modifier.status.bearer
+        if modifier.rule.whom != rulebook.SELF and bearer.alive and not modifier.status.muted:
+            if not modifier.rule.reads_reached:
+                modifier.read(bearer)  # it is the same for all, so one reading shows whether anyone is affected
+            for_everyone[modifier.rule.stat] |= modifier.rule.reads_reached or modifier.changed
+            modifier.changed = False
+    for modifier in fight.varying_speed_or_hp:
+        stat = modifier.rule.stat
+        fight.spend(0, modifier.status.rule)
+        if modifier.rule.whom == rulebook.SELF:
+            if modifier.status.bearer.on_field:
+                sync_stat(fight, modifier.status.bearer, stat)
         elif for_everyone[stat]:
             for_everyone[stat] = False
             for unit in fight.field:
-                follow(fight, unit, stat)
+                sync_stat(fight, unit, stat)
 
 
-def follow_held(fight: Fight) -> None:
+def sync_held_max_hp(fight: Fight) -> None:
     if fight.max_hp_held and not fight.replacing:
         fight.max_hp_held = False
         for unit in fight.field:
-            follow(fight, unit, rulebook.MAX_HP)
+            sync_stat(fight, unit, rulebook.MAX_HP)
 
 
-def follow(fight: Fight, unit: Unit, stat: int) -> None:
+def sync_stat(fight: Fight, unit: Unit, stat: int) -> None:
     """Make a unit's maximum hp, or the rate of its gauge, follow the stat."""
     if stat == rulebook.MAX_HP:
         max_hp = max_hp_for(fight, unit)
@@ -256,9 +256,9 @@ def rate_for(fight: Fight, unit: Unit) -> int:
     return amount(rate)
 
 
-def _restat_lazily(fight: Fight, unit: Unit, stat: int) -> None:
+def _update_stat_lazily(fight: Fight, unit: Unit, stat: int) -> None:
     if stat <= rulebook.SPEED:
-        restat(fight, unit, stat)
+        update_stat(fight, unit, stat)
     else:
         if unit.stats is unit.base:
             unit.stats = unit.base.copy()
@@ -267,26 +267,26 @@ def _restat_lazily(fight: Fight, unit: Unit, stat: int) -> None:
 
 def _current(fight: Fight, unit: Unit, stat: int) -> float:
     if unit.varying:
-        for boost in unit.boosts:
-            if boost.rule.stat == stat and boost.rule.varies:
-                return _worked_out(fight, unit, stat, True)
+        for modifier in unit.modifiers:
+            if modifier.rule.stat == stat and modifier.rule.varies:
+                return _compute(fight, unit, stat, True)
     if fight.varying_auras and unit.number > 0:
-        for boost in fight.auras:
-            if boost.rule.stat == stat and boost.rule.varies:
-                return _worked_out(fight, unit, stat, True)
+        for modifier in fight.auras:
+            if modifier.rule.stat == stat and modifier.rule.varies:
+                return _compute(fight, unit, stat, True)
     return steady_stat(fight, unit, stat)
 
 
-def _worked_out(fight: Fight, unit: Unit, stat: int, varying: bool) -> float:
-    boosts = unit.boosts + fight.auras if fight.auras else unit.boosts
-    fight.work += len(boosts) >> 3  # checked by a later `spend`, so that a stat is never left half done
+def _compute(fight: Fight, unit: Unit, stat: int, varying: bool) -> float:
+    modifiers = unit.modifiers + fight.auras if fight.auras else unit.modifiers
+    fight.work += len(modifiers) >> 3  # checked by a later `spend`, so that a stat is never left half done
     total = unit.base[stat]
-    for boost in boosts:
-        if boost.rule.stat == stat and not boost.rule.scales:
-            total += boost.value_for(unit, varying)
-    for boost in boosts:
-        if boost.rule.stat == stat and boost.rule.scales:
-            total *= boost.value_for(unit, varying)
+    for modifier in modifiers:
+        if modifier.rule.stat == stat and not modifier.rule.scales:
+            total += modifier.value_for(unit, varying)
+    for modifier in modifiers:
+        if modifier.rule.stat == stat and modifier.rule.scales:
+            total *= modifier.value_for(unit, varying)
     if total != total:
         total = 0.0
     if fight.book.stat_limits and stat in fight.book.stat_limits:
@@ -295,14 +295,14 @@ def _worked_out(fight: Fight, unit: Unit, stat: int, varying: bool) -> float:
     return total
 
 
-def _fix(boosts: list[Boost], status: Status) -> None:
-    for boost in boosts:
-        if boost.status is status and boost.rule.constant:
-            boost.fixed = boost.stacked(status.value_of(boost.rule.value))
+def _compute_constants(modifiers: list[Modifier], status: Status) -> None:
+    for modifier in modifiers:
+        if modifier.status is status and modifier.rule.constant:
+            modifier.fixed = modifier.stacked(status.value_of(modifier.rule.value))
 
 
-def _without(boosts: list[Boost], status: Status) -> list[Boost]:
-    return [boost for boost in boosts if boost.status is not status]
+def _without(modifiers: list[Modifier], status: Status) -> list[Modifier]:
+    return [modifier for modifier in modifiers if modifier.status is not status]
 
 
 def _count_varying(fight: Fight, bearer: Unit, rule: ModifierRule, change: int) -> None:

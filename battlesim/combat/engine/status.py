@@ -12,9 +12,9 @@ from battlesim.combat.engine.effects.base import Effect, run_scope
 from battlesim.combat.engine.formulas.arithmetic import Constant, Node
 from battlesim.combat.engine.numbers import NEVER
 from battlesim.combat.engine.rulebook import NO_LABELS, StatusRule
-from battlesim.combat.engine.scope import KIND_LABELS, Happening, Scope
+from battlesim.combat.engine.scope import KIND_LABELS, Scope, TriggerEvent
 from battlesim.combat.engine.triggers import Listener, fire, listen, stop_listening
-from battlesim.combat.engine.unit import Tally, Unit
+from battlesim.combat.engine.unit import Unit, UsageMeter
 from battlesim.kernel.simulation import Event
 from battlesim.replay import tags
 
@@ -34,7 +34,7 @@ class Status(Event):
         self.credit: Unit | None = None  # who causes its harm, where that is not its source
         self.serial: i64 = 0
         self.shown_serial: i64 = 0  # in the replay. It skips hidden statuses, since a gap would give them away
-        self.tally: Tally | None = None  # of what applied it
+        self.meter: UsageMeter | None = None  # of what applied it
         self.level: i64 = 1
         self.params = rulebook.NO_PARAMS
         self.passive = False
@@ -66,7 +66,7 @@ class Status(Event):
         # The end is checked once all the ticks of an instant are done, and again after its expiries.
         following = fight.sim.peek()
         if following is None or following.time > fight.sim.now or following.priority >= band + order.BAND:
-            fight.conclude()
+            fight.finish_event()
 
     def plan(self) -> None:
         if self.expires_ms and self.expires_ms < self.tick_ms:
@@ -96,7 +96,7 @@ class Status(Event):
         if self.visible and bearer.on_field and fight.recorder is not None:
             fight.recorder.status(cause, self, tags.STATUS)
         if rule.modifiers:
-            stats.add_boosts(fight, self)
+            stats.add_modifiers(fight, self)
         if rule.triggers:
             listen(fight, self)
         self._count(1)
@@ -115,7 +115,7 @@ class Status(Event):
         if self.visible and fight.recorder is not None:
             fight.recorder.status_end(cause, self, reason)
         if rule.modifiers:
-            stats.remove_boosts(fight, self)
+            stats.remove_modifiers(fight, self)
         if rule.triggers:
             stop_listening(fight, self)
         self._count(-1)
@@ -126,7 +126,7 @@ class Status(Event):
         self.run(rule.on_end, cause)
         if fight.watches(hooks.STATUS_END):
             context = NO_LABELS if cause is None else KIND_LABELS[cause.kind]
-            event = Happening(self.source if cause is None else cause.actor, bearer, rule.labels, context)
+            event = TriggerEvent(self.source if cause is None else cause.actor, bearer, rule.labels, context)
             event.word = tags.ENDINGS[reason]
             event.amount = float(self.stacks)
             fire(fight, hooks.STATUS_END, event, cause)
@@ -198,7 +198,7 @@ class Status(Event):
         made.status = self
         made.params = self.params
         made.level = self.level
-        made.tally = self.tally
+        made.meter = self.meter
         made.aim_at(self.bearer)
         return made
 
@@ -221,7 +221,7 @@ class Status(Event):
         if rule.blocks:
             bearer.blockers += change
             if rule.blocks[rulebook.TARGETING]:
-                self.fight.hiding += change
+                self.fight.untargetable_count += change
             if rule.blocks[rulebook.PASSIVES] and not self.passive:
                 _mute_passives(self.fight, bearer)
             windup = bearer.windup
@@ -290,7 +290,7 @@ def _mute_passives(fight: Fight, unit: Unit) -> None:
     for status in unit.statuses:
         if status.passive and status.muted != _mutes(unit, status):
             status.muted = not status.muted
-            stats.restat_for(fight, status)
+            stats.update_stats_of(fight, status)
             if status.rule.changes_skills:
                 _swap_skills(unit)
             if status.rule.element:

@@ -8,24 +8,24 @@ from battlesim.combat.engine import durations, hooks, rulebook, stats
 from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.numbers import amount, at_cap, capped, excess
 from battlesim.combat.engine.rulebook import Durations, StatusRule
-from battlesim.combat.engine.scope import SPELL, Happening, Scope
+from battlesim.combat.engine.scope import SPELL, Scope, TriggerEvent
 from battlesim.combat.engine.status import Status
 from battlesim.combat.engine.triggers import fire
 from battlesim.combat.engine.unit import Unit
 from battlesim.replay import tags
 
 
-def draft(scope: Scope, rule: StatusRule, target: Unit, params: dict[str, float] | None) -> Status:
+def new_status(scope: Scope, rule: StatusRule, target: Unit, params: dict[str, float] | None) -> Status:
     """A status as the scope's actor would apply it, not yet on anyone."""
     status = Status(scope.fight, rule, target, scope.actor)
-    status.tally = scope.tally
+    status.meter = scope.meter
     status.level = scope.level
     status.params = rule.params_at(scope.level) if params is None else {**rule.params_at(scope.level), **params}
     return status
 
 
-def time(status: Status, lasts: Durations, scope: Scope | None) -> bool:
-    """Set a draft's durations, read in `scope` or else in the status. False if one of them is over before it starts."""
+def set_durations(status: Status, lasts: Durations, scope: Scope | None) -> bool:
+    """They are read in `scope`, or else in the status. False if one of them is over before it starts."""
     if lasts.ms is not None:
         duration_ms = _read(lasts.ms, status, scope)
         if duration_ms == 0:
@@ -41,8 +41,8 @@ def time(status: Status, lasts: Durations, scope: Scope | None) -> bool:
     return True
 
 
-def weigh(status: Status) -> None:
-    """Work out a draft's shield and strength."""
+def set_strength(status: Status) -> None:
+    """Work out a new status's shield and strength."""
     rule = status.rule
     if rule.absorb is not None:
         size = status.value_of(rule.absorb)
@@ -53,8 +53,8 @@ def weigh(status: Status) -> None:
         status.strength = float(status.shield) + status.shield_excess if strength is None else status.value_of(strength)
 
 
-def offer(scope: Scope, status: Status, resist: Node | None) -> bool:
-    """Put a draft on its bearer, unless it is blocked, resisted, cancelled or outranked."""
+def try_apply(scope: Scope, status: Status, resist: Node | None) -> bool:
+    """Put a new status on its bearer, unless it is blocked, resisted, cancelled or outranked."""
     fight = scope.fight
     rule = status.rule
     if rule.absorb is not None and status.shield == 0:
@@ -63,7 +63,7 @@ def offer(scope: Scope, status: Status, resist: Node | None) -> bool:
         return False
     event = None
     if fight.watches(hooks.BEFORE_STATUS) or fight.watches(hooks.AFTER_STATUS):
-        event = _happening(scope, status)
+        event = _event_for(scope, status)
         event.status = status
         fire(fight, hooks.BEFORE_STATUS, event, scope)
         if event.cancelled:
@@ -88,9 +88,9 @@ def offer(scope: Scope, status: Status, resist: Node | None) -> bool:
 
 
 def copy_of(status: Status, bearer: Unit) -> Status:
-    """A draft of the same status with what it has left."""
+    """A new copy of the same status with what it has left."""
     copy = Status(status.fight, status.rule, bearer, status.source)
-    _take_over(copy, status)
+    _copy_fields(copy, status)
     durations.copy_durations(copy, status)
     copy.stacks = status.stacks
     copy.shield = status.shield
@@ -109,7 +109,7 @@ def _place_at_once(scope: Scope, new: Status) -> Status | None:
     fight.replacing += 1
     placed = _place(scope, new)
     fight.replacing -= 1
-    stats.follow_held(fight)
+    stats.sync_held_max_hp(fight)
     return placed
 
 
@@ -128,7 +128,7 @@ def _place(scope: Scope, new: Status) -> Status | None:
     for old in bearer.statuses:
         if _same(old, new):
             return _merge(scope, old, new)
-    if not _can_bear(new):  # what it replaced had the last word
+    if not _can_bear(new):  # an effect of what it replaced has killed the bearer
         return None
     new.begin(scope)
     return new
@@ -172,21 +172,21 @@ def _merge(scope: Scope, old: Status, new: Status) -> Status | None:
         old.stacks = new.stacks
         old.shield_excess = new.shield_excess
         old.shield = new.shield
-    _take_over(old, new)
+    _copy_fields(old, new)
     old.take_durations(new)
     old.spares = new.spares
     old.plan()
     if old.visible and fight.recorder is not None:
         fight.recorder.status(scope, old, tags.STATUS)
     if rule.modifiers:
-        stats.rework_boosts(fight, old)
+        stats.update_modifiers(fight, old)
     return old
 
 
-def _take_over(status: Status, other: Status) -> None:
+def _copy_fields(status: Status, other: Status) -> None:
     status.source = other.source
     status.credit = other.credit
-    status.tally = other.tally
+    status.meter = other.meter
     status.level = other.level
     status.params = other.params
     status.strength = other.strength
@@ -213,19 +213,19 @@ def _resisted(scope: Scope, status: Status, resist: Node | None) -> bool:
         chance = resist.value(scope)
     elif by_rules is not None and scope.kind != SPELL and status.bearer.side != scope.actor.side:
         outer = scope.event
-        scope.event = _happening(scope, status)
+        scope.event = _event_for(scope, status)
         chance = by_rules.value(scope)
         scope.event = outer
     else:
         return False
-    resisted = scope.fight.dice(scope.actor).chance(chance)
+    resisted = scope.fight.stream(scope.actor).chance(chance)
     if resisted:
         _avoided(scope, status, tags.RESIST)
     return resisted
 
 
-def _happening(scope: Scope, status: Status) -> Happening:
-    event = scope.happening(status.bearer, status.rule.labels)
+def _event_for(scope: Scope, status: Status) -> TriggerEvent:
+    event = scope.new_event(status.bearer, status.rule.labels)
     event.amount = float(status.stacks)
     return event
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any, Final
 
 from battlesim.combat.engine.fight import Fight
-from battlesim.combat.engine.unit import Tally, Unit
+from battlesim.combat.engine.unit import Unit, UsageMeter
 
 METERS: Final = ("damage_dealt", "damage_taken", "healing", "absorbed", "overkill", "kills", "turns")
 # So many leading bits keep a length to 0.4%, in a table whose size does not depend on the number of fights.
@@ -80,10 +80,10 @@ class Row:
         counts[("survived", self.key)] = self.survived
         for index, meter in enumerate(self.meters):
             meter.write(counts, (METERS[index], self.key))
-        for id, tally in self.skills.items():
-            counts[("skill", self.key, id, "uses")] = tally.uses
-            counts[("skill", self.key, id, "damage")] = tally.damage
-            counts[("skill", self.key, id, "healing")] = tally.healing
+        for id, sums in self.skills.items():
+            counts[("skill", self.key, id, "uses")] = sums.uses
+            counts[("skill", self.key, id, "damage")] = sums.damage
+            counts[("skill", self.key, id, "healing")] = sums.healing
 
     def _count(self, unit: Unit) -> None:
         self.seen += 1
@@ -91,14 +91,14 @@ class Row:
             self.survived += 1
         for slot in unit.own_skills:
             self._credit(slot)
-        for tally in unit.tallies:
-            self._credit(tally)
+        for meter in unit.other_meters:
+            self._credit(meter)
 
-    def _credit(self, tally: Tally) -> None:
-        sums = self.skills.get(tally.id)
+    def _credit(self, meter: UsageMeter) -> None:
+        sums = self.skills.get(meter.id)
         if sums is None:
-            sums = self.skills[tally.id] = SkillSums()
-        sums.add(tally.uses, tally.damage, tally.healing)
+            sums = self.skills[meter.id] = SkillSums()
+        sums.add(meter.uses, meter.damage, meter.healing)
 
 
 class Lengths:
@@ -152,7 +152,7 @@ class Sums:
             self._side_damage[side.index].close(side.player.damage_dealt)
             if side.spells:
                 for spell in side.spells:
-                    side.player.tally_for(spell.id)  # so that one that is never cast shows as such
+                    side.player.meter_for(spell.id)  # so that one that is never cast shows as such
                 self._spells[side.index].add(side.player)
 
     def counts(self) -> Counts:

@@ -8,10 +8,10 @@ from mypy_extensions import i64
 
 from battlesim.combat.engine import hooks, rulebook
 from battlesim.combat.engine.effects.base import run_scope
-from battlesim.combat.engine.formulas.arithmetic import comes_up, holds
+from battlesim.combat.engine.formulas.arithmetic import holds, roll_chance
 from battlesim.combat.engine.rulebook import TriggerRule
-from battlesim.combat.engine.scope import REACTION, Happening, Scope
-from battlesim.combat.engine.unit import Tally
+from battlesim.combat.engine.scope import REACTION, Scope, TriggerEvent
+from battlesim.combat.engine.unit import UsageMeter
 
 if TYPE_CHECKING:
     from battlesim.combat.engine.fight import Fight
@@ -25,7 +25,7 @@ class Listener:
         self.status: Final = status
         self.bearer: Final = status.bearer
         self.rule: Final = rule
-        self.tally: Tally | None = None
+        self.meter: UsageMeter | None = None
         self.fired = 0
         self.action = -1
         self.in_action = 0
@@ -80,7 +80,7 @@ def stop_listening(fight: Fight, status: Status) -> None:
         fight.set_listeners(rule.hook, [listener for listener in listeners if listener.status is not status])
 
 
-def fire(fight: Fight, hook: i64, event: Happening, cause: Scope | None) -> None:
+def fire(fight: Fight, hook: i64, event: TriggerEvent, cause: Scope | None) -> None:
     listeners = fight.listeners[hook]
     fight.work += len(listeners) >> 5
     for listener in listeners:
@@ -94,7 +94,7 @@ def fire(fight: Fight, hook: i64, event: Happening, cause: Scope | None) -> None
                 return
 
 
-def _cause_gone(hook: i64, rule: TriggerRule, event: Happening, cause: Scope | None) -> bool:
+def _cause_gone(hook: i64, rule: TriggerRule, event: TriggerEvent, cause: Scope | None) -> bool:
     """Whether earlier triggers have left this one nothing to react to, so that firing would only waste its uses.
 
     What has happened stays true, so a trigger on an `after_` event still fires, unless it would undo it a second time.
@@ -118,7 +118,7 @@ def _cause_gone(hook: i64, rule: TriggerRule, event: Happening, cause: Scope | N
     return (hook == hooks.BEFORE_POOL or hook == hooks.TURN_START) and not target.alive
 
 
-def react(fight: Fight, listener: Listener, event: Happening, cause: Scope | None) -> None:
+def react(fight: Fight, listener: Listener, event: TriggerEvent, cause: Scope | None) -> None:
     status = listener.status
     rule = listener.rule
     bearer = listener.bearer
@@ -136,15 +136,15 @@ def react(fight: Fight, listener: Listener, event: Happening, cause: Scope | Non
     scope.aim_at(
         bearer if other == rulebook.THE_BEARER else event.source if other == rulebook.THE_SOURCE else event.target
     )
-    if not holds(rule.condition, scope) or not comes_up(rule.chance, scope):
+    if not holds(rule.condition, scope) or not roll_chance(rule.chance, scope):
         return
     fight.events += 1
     listener.use(fight)
-    tally = listener.tally
-    if tally is None:
-        tally = listener.tally = bearer.tally_for(status.rule.id)
-    tally.uses += 1
-    scope.tally = tally
+    meter = listener.meter
+    if meter is None:
+        meter = listener.meter = bearer.meter_for(status.rule.id)
+    meter.uses += 1
+    scope.meter = meter
     run_scope(rule.effects, scope)
     if rule.spends and status.active:
         status.spend_charge(scope)

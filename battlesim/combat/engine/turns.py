@@ -15,16 +15,16 @@ from battlesim.combat.engine.actions import (
     perform,
     settle_take,
     skill_scope,
-    still_there,
+    valid_targets,
 )
-from battlesim.combat.engine.formulas.arithmetic import count_of
+from battlesim.combat.engine.formulas.arithmetic import amount_of
 from battlesim.combat.engine.numbers import NEVER, capped
 from battlesim.combat.engine.pools import change_pool
 from battlesim.combat.engine.rulebook import NO_LABELS
-from battlesim.combat.engine.scope import NOBODY, Happening, Scope
+from battlesim.combat.engine.scope import NOBODY, Scope, TriggerEvent
 from battlesim.combat.engine.triggers import fire
 from battlesim.combat.engine.unit import SkillSlot, Unit
-from battlesim.combat.engine.unit_ai import Choice, choose
+from battlesim.combat.engine.unit_ai import PlannedAction, choose
 from battlesim.kernel.simulation import Event
 
 if TYPE_CHECKING:
@@ -82,13 +82,13 @@ class NextTurn(Event):
             unit = self.unit
             fight.set_gauge(unit, unit.gauge_at(fight.sim.now) - fight.book.bar, unit.rate)
             take_turn(fight, unit)
-        fight.conclude()
+        fight.finish_event()
 
 
 class Windup(Event):
     """A skill that is paid for and aimed, and lands later. Its user's gauge stands still meanwhile."""
 
-    def __init__(self, fight: Fight, choice: Choice) -> None:
+    def __init__(self, fight: Fight, choice: PlannedAction) -> None:
         Event.__init__(self)
         self.fight = fight
         self.unit = choice.scope.actor
@@ -105,7 +105,7 @@ class Windup(Event):
         if fight.recorder is not None:
             fight.recorder.windup(self)
         fight.set_gauge(self.unit, self.unit.gauge_at(fight.sim.now), self.unit.rate)
-        stats.follow(fight, self.unit, rulebook.SPEED)
+        stats.sync_stat(fight, self.unit, rulebook.SPEED)
 
     def possible(self) -> bool:
         return can_use(self.unit, self._labels())
@@ -121,7 +121,7 @@ class Windup(Event):
         skill = self.slot.rule
         fight.spend(5, skill)
         scope = skill_scope(fight, self.unit, self.slot, None)
-        scope.aim(still_there(self.targets, self.selector))
+        scope.aim(valid_targets(self.targets, self.selector))
         if scope.aimed:
             scope.labels = self._labels()
         elif skill.retarget:
@@ -132,7 +132,7 @@ class Windup(Event):
             announce(scope, skill, NO_TAGS)
             self._release()
             perform(scope, skill)
-        fight.conclude()
+        fight.finish_event()
 
     def _labels(self) -> frozenset[str]:
         skill = self.slot.rule
@@ -144,7 +144,7 @@ class Windup(Event):
         unit.windup = None
         unit.ready_order = self.fight.next_ready_order()
         self.fight.set_gauge(unit, unit.gauge, 0)
-        stats.follow(self.fight, unit, rulebook.SPEED)
+        stats.sync_stat(self.fight, unit, rulebook.SPEED)
 
 
 def take_turn(fight: Fight, unit: Unit) -> None:
@@ -157,7 +157,7 @@ def take_turn(fight: Fight, unit: Unit) -> None:
     deaths = unit.deaths
     goes_on = _begin_turn(fight, unit)
     fight.decided_turns += 1
-    if unit.deaths == deaths and fight.contested:
+    if unit.deaths == deaths and fight.both_sides_alive:
         blocker = unit.blocker(rulebook.TURNS) if unit.blockers else None
         if blocker is None and goes_on:
             choice = choose(fight, unit)
@@ -180,9 +180,9 @@ def _goes_before(unit: Unit, other: Unit, at_ms: i64) -> bool:
 def start_cooldown(scope: Scope, slot: SkillSlot) -> None:
     skill = slot.rule
     if skill.cooldown_ms is not None:
-        slot.ready_ms = scope.fight.sim.now + count_of(skill.cooldown_ms, scope)
+        slot.ready_ms = scope.fight.sim.now + amount_of(skill.cooldown_ms, scope)
     if skill.cooldown_turns is not None:
-        slot.ready_turn = scope.actor.turns + count_of(skill.cooldown_turns, scope) + 1
+        slot.ready_turn = scope.actor.turns + amount_of(skill.cooldown_turns, scope) + 1
 
 
 def _begin_turn(fight: Fight, unit: Unit) -> bool:
@@ -197,28 +197,28 @@ def _begin_turn(fight: Fight, unit: Unit) -> bool:
                 status.tick(None)
     cancelled = False
     if unit.alive and fight.watches(hooks.TURN_START):
-        event = Happening(unit, unit, NO_LABELS, NO_LABELS)
+        event = TriggerEvent(unit, unit, NO_LABELS, NO_LABELS)
         fire(fight, hooks.TURN_START, event, None)
         cancelled = event.cancelled
     fight.run_queued()
     return not cancelled
 
 
-def _use(fight: Fight, choice: Choice) -> None:
+def _use(fight: Fight, choice: PlannedAction) -> None:
     scope = choice.scope
     unit = scope.actor
     skill = choice.slot.rule
     if not confirm_targets(scope, choice.selector, scope.aimed):
         return
     start_cooldown(scope, choice.slot)
-    windup_ms = count_of(skill.windup_ms, scope)
+    windup_ms = amount_of(skill.windup_ms, scope)
     if windup_ms:
         Windup(fight, choice).begin(windup_ms)
     else:
         announce(scope, skill, NO_TAGS)
     for cost in skill.costs:
         if not scope.dropped():
-            price = count_of(cost.amount, scope)
+            price = amount_of(cost.amount, scope)
             if cost.pool is None and price >= unit.hp:  # a trigger on being targeted may have hurt it since it chose
                 price = unit.hp - 1
             change_pool(scope, unit, cost.pool, -float(price), False)
@@ -228,7 +228,7 @@ def _use(fight: Fight, choice: Choice) -> None:
 
 def _end_turn(fight: Fight, unit: Unit) -> None:
     if unit.alive and fight.watches(hooks.TURN_END):
-        fire(fight, hooks.TURN_END, Happening(unit, unit, NO_LABELS, NO_LABELS), None)
+        fire(fight, hooks.TURN_END, TriggerEvent(unit, unit, NO_LABELS, NO_LABELS), None)
     for status in unit.statuses:
         if status.active and (status.turns or status.spares is not None):
             status.count_turn()

@@ -12,7 +12,7 @@ from battlesim.combat.engine.rulebook import AiRule, PassiveRule, SkillRule, Spe
 from battlesim.kernel.streams import Stream
 
 if TYPE_CHECKING:
-    from battlesim.combat.engine.stats import Boost
+    from battlesim.combat.engine.stats import Modifier
     from battlesim.combat.engine.status import Status
     from battlesim.combat.engine.turns import Windup
 
@@ -21,7 +21,7 @@ _NO_STATUSES: Final[list[Status]] = []
 
 
 @mypyc_attr(acyclic=True)
-class Tally:
+class UsageMeter:
     """What one unit did with one skill or passive, or one side with one spell."""
 
     def __init__(self, id: str) -> None:
@@ -32,9 +32,9 @@ class Tally:
 
 
 @mypyc_attr(acyclic=True)
-class SkillSlot(Tally):
+class SkillSlot(UsageMeter):
     def __init__(self, rule: SkillRule, level: i64) -> None:
-        Tally.__init__(self, rule.id)
+        UsageMeter.__init__(self, rule.id)
         self.rule: Final = rule
         self.level = level
         self.params: Final = rule.params_at(level)
@@ -54,7 +54,7 @@ class Unit:
         self.element = template.element
         self.tie: i64 = 0
         self.summoner: Unit | None = None
-        self.dice: Stream | None = None
+        self.stream: Stream | None = None
 
         self.on_field = False  # not while it waits for its wave, nor once it has gone
         self.gone = False
@@ -84,13 +84,13 @@ class Unit:
         self.levels: dict[str, int] | None = None
         self.own_skills: list[SkillSlot] = []
         self.skills = self.own_skills  # after swaps
-        self.tallies: list[Tally] = []  # for passives, and skills that are not its own
+        self.other_meters: list[UsageMeter] = []  # for passives, and skills that are not its own
         self.ai: list[AiRule] = template.ai
         self.passives: list[PassiveRule] = template.passives
 
         self.statuses: list[Status] = []
         self.given_passives = _NO_STATUSES  # also those that have ended; replaced and never changed
-        self.boosts: list[Boost] = []
+        self.modifiers: list[Modifier] = []
         self.varying: i64 = 0  # how many of the boosts vary
         self.blockers: i64 = 0  # how many of the statuses block something
         self.shields: i64 = 0  # how many absorb
@@ -104,7 +104,7 @@ class Unit:
         self.kills: i64 = 0
 
         # Last, because once `self` escapes, the compiler checks each later field on every read.
-        self.alone = [self]  # the targets of whatever is aimed at it alone
+        self.as_list = [self]  # the targets of whatever is aimed at it alone
 
     def base_max_hp(self) -> int:
         return max(amount(self.base[rulebook.MAX_HP]), 1)
@@ -134,27 +134,27 @@ class Unit:
         for slot in self.own_skills:
             if slot.rule is rule:
                 return slot
-        for tally in self.tallies:
-            if isinstance(tally, SkillSlot) and tally.rule is rule:
-                return tally
+        for meter in self.other_meters:
+            if isinstance(meter, SkillSlot) and meter.rule is rule:
+                return meter
         slot = SkillSlot(rule, self.level_of(rule.id))
-        self.tallies.append(slot)
+        self.other_meters.append(slot)
         return slot
 
     def all_slots(self) -> list[SkillSlot]:
         slots = self.own_skills.copy()
-        for tally in self.tallies:
-            if isinstance(tally, SkillSlot):
-                slots.append(tally)
+        for meter in self.other_meters:
+            if isinstance(meter, SkillSlot):
+                slots.append(meter)
         return slots
 
-    def tally_for(self, id: str) -> Tally:
-        for tally in self.tallies:
-            if tally.id == id:
-                return tally
-        tally = Tally(id)
-        self.tallies.append(tally)
-        return tally
+    def meter_for(self, id: str) -> UsageMeter:
+        for meter in self.other_meters:
+            if meter.id == id:
+                return meter
+        meter = UsageMeter(id)
+        self.other_meters.append(meter)
+        return meter
 
     def turns_to_wait(self, slot: SkillSlot) -> int:
         return max(slot.ready_turn - self.turns - 1, 0)

@@ -8,7 +8,7 @@ from mypy_extensions import mypyc_attr
 
 from battlesim.combat.engine import rulebook
 from battlesim.combat.engine.actions import settle_take, skill_scope
-from battlesim.combat.engine.formulas.arithmetic import comes_up, count_of, holds
+from battlesim.combat.engine.formulas.arithmetic import amount_of, holds, roll_chance
 from battlesim.combat.engine.pools import level_of
 from battlesim.combat.engine.rulebook import AiRule
 from battlesim.combat.engine.scope import Scope
@@ -21,14 +21,14 @@ if TYPE_CHECKING:
 
 
 @mypyc_attr(acyclic=True, free_list_len=1)
-class Choice:
+class PlannedAction:
     def __init__(self, slot: SkillSlot, selector: Selector, scope: Scope) -> None:
         self.slot: Final = slot
         self.selector = selector
         self.scope: Final = scope
 
 
-def choose(fight: Fight, unit: Unit) -> Choice | None:
+def choose(fight: Fight, unit: Unit) -> PlannedAction | None:
     if unit.ai and skill_set(unit) is None:
         choice = _by_ai(fight, unit)
         if choice is not None:
@@ -52,9 +52,9 @@ def _ruled(unit: Unit, slot: SkillSlot) -> bool:
     return False
 
 
-def _by_ai(fight: Fight, unit: Unit) -> Choice | None:
+def _by_ai(fight: Fight, unit: Unit) -> PlannedAction | None:
     """The first rule that applies decides. If it has a weight, it is drawn against the later ones that have one."""
-    choices: list[Choice] = []
+    choices: list[PlannedAction] = []
     weights: list[float] = []
     fight.work += (len(unit.ai) * len(unit.skills)) >> 3
     for rule in unit.ai:
@@ -71,10 +71,10 @@ def _by_ai(fight: Fight, unit: Unit) -> Choice | None:
             if weight > 0.0:
                 choices.append(choice)
                 weights.append(weight)
-    return choices[fight.dice(unit).weighted(weights)] if choices else None
+    return choices[fight.stream(unit).weighted(weights)] if choices else None
 
 
-def _usable(fight: Fight, unit: Unit, slot: SkillSlot, rule: AiRule | None) -> Choice | None:
+def _usable(fight: Fight, unit: Unit, slot: SkillSlot, rule: AiRule | None) -> PlannedAction | None:
     skill = slot.rule
     fight.spend(1, skill)
     if unit.blockers and unit.blocker(rulebook.SKILLS, skill.steady_labels) is not None:
@@ -82,7 +82,7 @@ def _usable(fight: Fight, unit: Unit, slot: SkillSlot, rule: AiRule | None) -> C
     scope = skill_scope(fight, unit, slot, None)
     for cost in skill.costs:
         # Paying in hp never kills.
-        if level_of(scope, unit, cost.pool) < count_of(cost.amount, scope) + (1 if cost.pool is None else 0):
+        if level_of(scope, unit, cost.pool) < amount_of(cost.amount, scope) + (1 if cost.pool is None else 0):
             return None
     selector = skill.target if rule is None or rule.target is None else rule.target
     take = settle_take(scope, skill, selector)
@@ -92,8 +92,8 @@ def _usable(fight: Fight, unit: Unit, slot: SkillSlot, rule: AiRule | None) -> C
     if not targets:
         return None
     scope.aim(targets)
-    if not holds(skill.condition, scope) or not comes_up(skill.chance, scope):
+    if not holds(skill.condition, scope) or not roll_chance(skill.chance, scope):
         return None
-    if rule is not None and not (holds(rule.condition, scope) and comes_up(rule.chance, scope)):
+    if rule is not None and not (holds(rule.condition, scope) and roll_chance(rule.chance, scope)):
         return None
-    return Choice(slot, selector, scope)
+    return PlannedAction(slot, selector, scope)

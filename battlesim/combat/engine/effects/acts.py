@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from battlesim.combat.engine.actions import Queued
+from battlesim.combat.engine.actions import QueuedAction
 from battlesim.combat.engine.effects.base import Effect, event_skill, run_block
 from battlesim.combat.engine.effects.control import Once
-from battlesim.combat.engine.formulas.arithmetic import Node, count_of
+from battlesim.combat.engine.formulas.arithmetic import Node, amount_of
 from battlesim.combat.engine.lineup import summon
 from battlesim.combat.engine.rulebook import NO_LABELS, TARGETING, Ability, SkillRule, TemplateRule
-from battlesim.combat.engine.scope import NOBODY, Happening, Scope
+from battlesim.combat.engine.scope import NOBODY, Scope, TriggerEvent
 from battlesim.combat.engine.selectors import Selector
 from battlesim.combat.engine.unit import Unit
 
@@ -19,14 +19,14 @@ class Act(Once):
     def __init__(self, skill: SkillRule | None, by: Selector, tags: list[str], retarget: bool) -> None:
         Once.__init__(self)
         self.skill = skill  # None is the last in the actor's list
-        self.echoes = False  # the event's skill, in place of that
+        self.uses_event_skill = False  # the event's skill, in place of that
         self.by = by
         self.tags = tags
         self.retarget = retarget
 
-    def happen(self, scope: Scope, targets: list[Unit]) -> None:
-        skill = event_skill(scope) if self.echoes else self.skill
-        if skill is None and self.echoes:
+    def run_once(self, scope: Scope, targets: list[Unit]) -> None:
+        skill = event_skill(scope) if self.uses_event_skill else self.skill
+        if skill is None and self.uses_event_skill:
             return
         count = 0
         for actor in self.by.select(scope):
@@ -34,7 +34,7 @@ class Act(Once):
             if not actor.alive or (skill is None and not actor.skills):
                 continue
             slot = actor.skills[-1] if skill is None else actor.slot_for(skill)
-            queued = Queued(scope, actor, slot, None if self.to is None else targets)
+            queued = QueuedAction(scope, actor, slot, None if self.to is None else targets)
             if self.to is None and slot.rule.target.takes_enemies and targets and targets[0].side != actor.side:
                 queued.foe = targets[0]
             queued.tags = self.tags
@@ -53,7 +53,7 @@ class ExtraTurn(Effect):
 
     def reach(self, scope: Scope, target: Unit) -> None:
         fight = scope.fight
-        count = count_of(self.count, scope)
+        count = amount_of(self.count, scope)
         for _ in range(count):
             fight.spend(5, scope.entry)
             fight.next_turn().extra.append(target)
@@ -95,7 +95,7 @@ class Summon(Once):
         self.row = row
         self.effects = effects
 
-    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+    def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         unit = summon(scope, self.template, {stat: node.value(scope) for stat, node in self.stats.items()}, self.row)
         if unit is not None:
             scope.report_count(1)
@@ -111,7 +111,7 @@ class Alter(Once):
         self.cancels = cancels
         self.labels = NO_LABELS
 
-    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+    def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         event = scope.event
         assert event is not None
         fight = scope.fight
@@ -132,14 +132,14 @@ class Alter(Once):
                 fight.recorder.notice(scope)
 
 
-def _set_crit(event: Happening, crit: bool) -> None:
+def _set_crit(event: TriggerEvent, crit: bool) -> None:
     if crit != (event.crit > 0) and event.crit_scale > 0.0:
         value = event.amount * event.crit_scale if crit else event.amount / event.crit_scale
         event.amount = value if value == value else 0.0
         event.crit = 1 if crit else 0
 
 
-def _redirect(scope: Scope, event: Happening, candidates: list[Unit]) -> None:
+def _redirect(scope: Scope, event: TriggerEvent, candidates: list[Unit]) -> None:
     for unit in candidates:
         if unit is event.target and unit.alive:
             return
@@ -150,7 +150,7 @@ def _redirect(scope: Scope, event: Happening, candidates: list[Unit]) -> None:
             return
 
 
-def _could_target(action: Scope | None, event: Happening, unit: Unit) -> bool:
+def _could_target(action: Scope | None, event: TriggerEvent, unit: Unit) -> bool:
     """Whether the skill or spell that raised an event may be redirected to a unit."""
     if action is None or not isinstance(action.entry, Ability):
         return True
@@ -174,7 +174,7 @@ class Cue(Once):
         Once.__init__(self)
         self.cue = cue
 
-    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+    def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         scope.fight.spend(len(self.cue), scope.entry)
         if scope.fight.recorder is not None:
             scope.fight.recorder.cue(scope, self.cue)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from battlesim import limits
-from battlesim.combat.engine.formulas.arithmetic import Node, comes_up, holds
+from battlesim.combat.engine.formulas.arithmetic import Node, holds, roll_chance
 from battlesim.combat.engine.rulebook import NO_LABELS, SkillRule
-from battlesim.combat.engine.scope import Happening, Scope
+from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.selectors import Selector
-from battlesim.combat.engine.stats import follow_restless
+from battlesim.combat.engine.stats import sync_varying_stats
 from battlesim.combat.engine.unit import Unit
 
 
@@ -19,14 +19,14 @@ class Effect:
         self.condition: Node | None = None
         self.chance: Node | None = None
         self.binds = ""
-        self.for_the_dead = False
+        self.reaches_dead = False
         self.ignores_misses = False
 
     def run(self, scope: Scope) -> None:
         to = self.to
         targets = scope.targets if to is None else to.select(scope)
         for target in targets:
-            if not target.alive and not self.for_the_dead:
+            if not target.alive and not self.reaches_dead:
                 continue
             scope.fight.spend(1, scope.entry)
             if scope.missed is not None and to is None and not self.ignores_misses and target in scope.missed:
@@ -37,7 +37,7 @@ class Effect:
                 self.reach(scope, target)
 
     def passes(self, scope: Scope) -> bool:
-        return holds(self.condition, scope) and comes_up(self.chance, scope)
+        return holds(self.condition, scope) and roll_chance(self.chance, scope)
 
     def reach(self, scope: Scope, target: Unit) -> None:
         raise NotImplementedError
@@ -68,8 +68,8 @@ def run_effects(effects: list[Effect], scope: Scope) -> None:
             _run_and_bind(effect, scope)
         else:
             effect.run(scope)
-        if fight.restless:
-            follow_restless(fight)
+        if fight.varying_speed_or_hp:
+            sync_varying_stats(fight)
 
 
 def run_block(effects: list[Effect], scope: Scope, targets: list[Unit]) -> None:
@@ -84,7 +84,7 @@ def run_block(effects: list[Effect], scope: Scope, targets: list[Unit]) -> None:
 
 def _run_and_bind(effect: Effect, scope: Scope) -> None:
     outer = scope.result
-    result = scope.result = Happening(scope.actor, scope.b, NO_LABELS, NO_LABELS)
+    result = scope.result = TriggerEvent(scope.actor, scope.b, NO_LABELS, NO_LABELS)
     effect.run(scope)
     scope.result = outer
     scope.report(result)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from battlesim import limits
 from battlesim.combat.engine.effects.base import Effect, run_block
-from battlesim.combat.engine.formulas.arithmetic import Node, count_of, holds
+from battlesim.combat.engine.formulas.arithmetic import Node, amount_of, holds
 from battlesim.combat.engine.scope import Scope
 from battlesim.combat.engine.selectors import Selector
 from battlesim.combat.engine.unit import Unit
@@ -17,7 +17,7 @@ class Once(Effect):
         targets = self.aim(scope)
         if self.passes(scope):
             scope.fight.events += 1
-            self.happen(scope, targets)
+            self.run_once(scope, targets)
         else:
             self.fail(scope, targets)
 
@@ -27,7 +27,7 @@ class Once(Effect):
             scope.b = targets[0]
         return targets
 
-    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+    def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         raise NotImplementedError
 
     def fail(self, scope: Scope, targets: list[Unit]) -> None:
@@ -40,7 +40,7 @@ class Branch(Once):
         self.then = then
         self.otherwise = otherwise
 
-    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+    def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         run_block(self.then, scope, targets)
 
     def fail(self, scope: Scope, targets: list[Unit]) -> None:
@@ -56,7 +56,7 @@ class Repeat(Once):
     def run(self, scope: Scope) -> None:
         if not self.passes(scope):
             return
-        times = count_of(self.times, scope)
+        times = amount_of(self.times, scope)
         if times > limits.REPEATS:
             scope.fight.stop_at_limit(f"{limits.REPEATS:,} repeats", [scope.entry])
         outer = scope.index
@@ -100,10 +100,10 @@ class Pick(Once):
         Once.__init__(self)
         self.options = options
 
-    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+    def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         scope.fight.spend(len(self.options), scope.entry)
         weights = [option.weight.value(scope) if holds(option.condition, scope) else 0.0 for option in self.options]
-        chosen = scope.fight.dice(scope.actor).weighted(weights)
+        chosen = scope.fight.stream(scope.actor).weighted(weights)
         if chosen >= 0:
             run_block(self.options[chosen].effects, scope, targets)
 
@@ -113,7 +113,7 @@ class Let(Once):
         Once.__init__(self)
         self.values = values
 
-    def happen(self, scope: Scope, targets: list[Unit]) -> None:
+    def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         scope.fight.spend(len(self.values), scope.entry)
         values = {name: node.value(scope) for name, node in self.values.items()}
         scope.bound = values if scope.bound is None else {**scope.bound, **values}

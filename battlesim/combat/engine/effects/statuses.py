@@ -7,7 +7,7 @@ from typing import Final
 from battlesim.combat.engine import durations, stats, status_apply
 from battlesim.combat.engine.credit import credited
 from battlesim.combat.engine.effects.base import Effect
-from battlesim.combat.engine.formulas.arithmetic import Node, count_of
+from battlesim.combat.engine.formulas.arithmetic import Node, amount_of
 from battlesim.combat.engine.numbers import capped, whole
 from battlesim.combat.engine.rulebook import Durations, StatusRule
 from battlesim.combat.engine.scope import Scope
@@ -29,21 +29,21 @@ class Apply(Effect):
 
     def reach(self, scope: Scope, target: Unit) -> None:
         params = {name: node.value(scope) for name, node in self.captured.items()} if self.captured else None
-        status = status_apply.draft(scope, self.status, target, params)
+        status = status_apply.new_status(scope, self.status, target, params)
         if self.credit >= 0 or scope.status is not None:
             credit = credited(scope, target, self.credit)
             status.credit = credit if self.credit >= 0 or credit is not scope.actor else None
         if self.stacks is not None:
-            status.stacks = count_of(self.stacks, scope)
+            status.stacks = amount_of(self.stacks, scope)
         own = self.durations
         timed = (
-            status_apply.time(status, self.status.durations, None)
+            status_apply.set_durations(status, self.status.durations, None)
             if own is None
-            else status_apply.time(status, own, scope)
+            else status_apply.set_durations(status, own, scope)
         )
         if timed and status.stacks:
-            status_apply.weigh(status)
-            if status_apply.offer(scope, status, self.resist):
+            status_apply.set_strength(status)
+            if status_apply.try_apply(scope, status, self.resist):
                 scope.report_count(1)
 
 
@@ -57,7 +57,7 @@ class StatusEdit(Effect):
         self.order = "oldest"
         self.applied_by = -1
         self.takes_away = False  # whether it spares what cannot be dispelled, unless that is named
-        self.for_the_dead = True  # a trigger on a death still finds the statuses there
+        self.reaches_dead = True  # a trigger on a death still finds the statuses there
 
     def reach(self, scope: Scope, target: Unit) -> None:
         scope.fight.spend((len(target.statuses) * len(self.labels)) >> 2, scope.entry)
@@ -65,9 +65,9 @@ class StatusEdit(Effect):
         if self.order == "newest":
             found.reverse()
         elif self.order == "random":
-            scope.fight.dice(scope.actor).shuffle(found)
+            scope.fight.stream(scope.actor).shuffle(found)
         if self.take is not None:
-            found = found[: count_of(self.take, scope)]
+            found = found[: amount_of(self.take, scope)]
         count = 0
         for status in found:
             scope.fight.spend(1, scope.entry)
@@ -123,7 +123,7 @@ class Move(StatusEdit):
                 copy = status_apply.copy_of(status, bearer)
                 if (copy.credit or copy.source).side == bearer.side != scope.actor.side:
                     copy.credit = scope.actor  # it turns the status on the side that applied it
-                status_apply.offer(scope, copy, None)
+                status_apply.try_apply(scope, copy, None)
         return bool(bearers)
 
 
@@ -169,7 +169,7 @@ class Restack(StatusEdit):
             status.stacks = stacks
             status.changed(scope)
             status_apply.check_stacks(status)
-            stats.rework_boosts(scope.fight, status)
+            stats.update_modifiers(scope.fight, status)
         return True
 
 

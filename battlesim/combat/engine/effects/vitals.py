@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from battlesim.combat.engine.actions import skill_scope
-from battlesim.combat.engine.damage import Blow, strike
+from battlesim.combat.engine.damage import DamageSpec, deal_damage
 from battlesim.combat.engine.effects.base import Effect, event_skill
 from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.hp import heal, revive
@@ -18,9 +18,9 @@ from battlesim.combat.engine.unit import Unit
 
 
 class Damage(Effect):
-    def __init__(self, blow: Blow) -> None:
+    def __init__(self, spec: DamageSpec) -> None:
         Effect.__init__(self)
-        self.blow: Final = blow
+        self.spec: Final = spec
         self.ignores_misses = True
 
     def run(self, scope: Scope) -> None:
@@ -28,7 +28,7 @@ class Damage(Effect):
         Effect.run(self, scope)
 
     def reach(self, scope: Scope, target: Unit) -> None:
-        strike(scope, self.blow, target)
+        deal_damage(scope, self.spec, target)
 
 
 class Heal(Effect):
@@ -45,7 +45,7 @@ class Revive(Effect):
     def __init__(self, hp: Node) -> None:
         Effect.__init__(self)
         self.hp = hp
-        self.for_the_dead = True
+        self.reaches_dead = True
 
     def reach(self, scope: Scope, target: Unit) -> None:
         if target.on_field and not target.alive:

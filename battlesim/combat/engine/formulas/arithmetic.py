@@ -112,7 +112,7 @@ class Roll(Pair):
         count = numbers.whole(right) - low + 1
         if count <= 1:
             return float(low)
-        return float(low + math.floor(scope.fight.dice(scope.actor).random() * float(count)))
+        return float(low + math.floor(scope.fight.stream(scope.actor).random() * float(count)))
 
 
 class Compare(Pair):
@@ -163,7 +163,7 @@ class Function(Node):
         return math.sqrt(value) if value > 0.0 else 0.0
 
 
-class Costly(Node):
+class CountedFormula(Node):
     """Counts a long formula as work, so that the limit on work also bounds time."""
 
     def __init__(self, inner: Node, work: int) -> None:
@@ -180,11 +180,11 @@ def holds(condition: Node | None, scope: Scope) -> bool:
     return condition is None or condition.value(scope) != 0.0
 
 
-def comes_up(chance: Node | None, scope: Scope) -> bool:
-    return chance is None or scope.fight.dice(scope.actor).chance(chance.value(scope))
+def roll_chance(chance: Node | None, scope: Scope) -> bool:
+    return chance is None or scope.fight.stream(scope.actor).chance(chance.value(scope))
 
 
-def count_of(node: Node | None, scope: Scope) -> i64:
+def amount_of(node: Node | None, scope: Scope) -> i64:
     if node is None:
         return 0
     return node.count if node.count >= 0 else numbers.amount(node.value(scope))
