@@ -103,6 +103,7 @@ Signed = Annotated[Formula, _formula_or(checks.Whole())]
 Repeats = Annotated[Formula, _formula_or(checks.Whole(0, limits.REPEATS)), Means("unsigned")]
 
 Milliseconds = Annotated[int, checks.Whole(0)]
+NonNegative = Annotated[int, checks.Whole(0)]
 Positive = Annotated[int, checks.Whole(1)]
 TimeLimit = Annotated[int, checks.Whole(1, limits.TIME_MS)]
 Pause = Annotated[int, checks.Whole(0, limits.PAUSE_MS)]

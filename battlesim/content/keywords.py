@@ -39,6 +39,8 @@ UNIT_FIELDS = (
 UNIT_QUESTIONS = ("has", "stacks", "is", "cooldown_ms", "cooldown_turns", "duration_ms", "duration_turns")
 VARIABLES = ("time", "turn", "wave", "level", "stacks", "i")
 RESULT_FIELDS = ("amount", "dealt", "absorbed", "overflow", "delta", "count", "crit", "killed", "landed", "missed")
+COUNT_FIELDS = ("count", "landed")
+GAIN_FIELDS = ("amount", "dealt", "delta", *COUNT_FIELDS)
 EVENT_FIELDS = (*RESULT_FIELDS, "old", "new")
 AGGREGATES = ("count", "sum", "highest", "lowest")
 

@@ -7,7 +7,7 @@ import attrs
 
 from battlesim import limits
 from battlesim.content.definitions import Ai, Passive
-from battlesim.content.fields import AnyFormula, Milliseconds, Positive, Row, TimeLimit
+from battlesim.content.fields import AnyFormula, Milliseconds, NonNegative, Positive, Row, TimeLimit
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.documents import Document, Source, load
@@ -16,7 +16,7 @@ from battlesim.inputs.size import Size
 from battlesim.inputs.structure import Count, Id, check_for, unstructure
 
 Side = Annotated[int, checks.Whole(0, 1)]
-Amounts = dict[str, Annotated[int, checks.Whole(0)]]
+Amounts = dict[str, NonNegative]
 CastTime = Annotated[int, checks.Whole(0, limits.NUMBER - limits.TIME_MS)]
 
 # The fields of a request, an AI rule and a selector that take a formula.
@@ -40,19 +40,33 @@ class UnitRequest:
     null_is_absent = True
 
     id: Id | None = None
+    """The unit's id in events and results. The default is a1, a2, ... on side 0 and b1, b2, ... on side 1."""
     template: Id
+    """The id of a unit in the content."""
     name: str | None = None
+    """Replaces the template's name."""
     stats: dict[str, float] | None = None
-    hp: Milliseconds | None = None
+    """Stat values that replace the template's."""
+    hp: NonNegative | None = None
+    """The starting hp. The default is full hp. With 0, the unit starts dead."""
     row: Row | None = None
+    """The row to stand in: front (0), back (1), or a number up to 9."""
     level: Positive = 1
+    """The level of all the unit's skills and passives."""
     levels: dict[str, Positive] | None = None
+    """The levels of individual skills and passives, by id."""
     skills: tuple[Id, ...] | None = None
+    """Replaces the template's skills."""
     passives: tuple[Passive, ...] = ()
+    """Passives to add to the template's."""
     ai: Ai | None = None
+    """Replaces the template's AI."""
     pools: Amounts | None = None
+    """The starting values of the unit's pools."""
     cooldowns_ms: Amounts | None = None
+    """For each skill, how long it is unavailable at the start."""
     cooldowns_turns: Amounts | None = None
+    """For each skill, how many turns it is unavailable at the start."""
 
 
 Lineup = Annotated[tuple[UnitRequest, ...], Count(1, limits.UNITS_IN_WAVE)]
@@ -63,28 +77,43 @@ class TeamRequest:
     null_is_absent = True
 
     name: str = ""
+    """The name that a client shows."""
     units: Lineup
+    """The units that start the fight, in slot order."""
     waves: Annotated[tuple[Lineup, ...], Count(0, limits.WAVES)] = ()
+    """More groups of units. Each group enters when the one before it is dead."""
     spells: tuple[Id, ...] = ()
+    """The spells that this side can cast."""
     commander: Id | None = None
+    """The commander that casts this side's spells. The side then accepts no other casts."""
     levels: dict[str, Positive] | None = None
+    """The level of each spell."""
     passives: tuple[Passive, ...] = ()
+    """Passives that each unit of this team has."""
     pools: Amounts | None = None
+    """The starting values of the team's shared pools."""
 
 
 @attrs.frozen(kw_only=True)
 class CastRequest:
     side: Side
+    """The side that casts: 0 or 1."""
     spell: Id
+    """One of that team's spells."""
     at_ms: CastTime
+    """When the cast is made, in playback time."""
     lands_at_ms: Milliseconds | None = None
+    """In a record: when the spell landed."""
     target: Id | None = None
+    """The id of the unit that the spell is aimed at."""
 
 
 @attrs.frozen(kw_only=True)
 class Surrender:
     side: Side
+    """The side that gives up: 0 or 1."""
     at_ms: Milliseconds
+    """When the side gives up, in playback time."""
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -92,15 +121,25 @@ class Request:
     null_is_absent = True
 
     fingerprint: str | None = None
+    """In a record: identifies the content that the fight used."""
     rules_version: Positive | None = None
+    """In a record: the version of the engine's rules that the fight used."""
     digest: str | None = None
+    """In a record: a digest of the fight's outcome."""
     seed: Annotated[int | str, checks.Custom(read_seed, {"type": ["integer", "string"]})] | None = None
+    """A whole number or text. By default a random seed is chosen, and saved in the record."""
     teams: Annotated[tuple[TeamRequest, ...], Count(2, 2)]
+    """Side 0 and side 1."""
     passives: tuple[Passive, ...] = ()
+    """Passives that every unit has, such as the rules of a stage."""
     time_limit_ms: TimeLimit | None = None
+    """Replaces the game's time limit."""
     timeout_score: AnyFormula | None = None
+    """Decides a timeout. It is added up over each side's units, each as `a`, and the higher total wins."""
     casts: Annotated[tuple[CastRequest, ...], Count(0, limits.CASTS)] = ()
+    """The spells that players cast, each with its playback time."""
     surrender: Surrender | None = None
+    """Makes a side give up."""
     document: Document | None = attrs.field(default=None, eq=False, repr=False)  # for the lines in an error
 
     @staticmethod

@@ -1,30 +1,32 @@
-"""The JSON Schemas of a content file and of a request. Their hover texts are in descriptions.yaml."""
+"""The JSON Schemas of a content file and of a request. An editor shows each field's docstring."""
 
-from pathlib import Path
+from collections.abc import Collection
 from typing import get_args
 
 from battlesim.content import effects, inheritance
 from battlesim.content.definitions import Game
 from battlesim.content.request import Request
 from battlesim.content.spreadsheets.tables import TableFile
-from battlesim.errors import ContentError
-from battlesim.inputs.documents import read_document
 from battlesim.inputs.schema import Schema, SchemaBuilder, name_of
 from battlesim.inputs.structure import Id, data_fields
 
+_VARIANTS: dict[type, Collection[type]] = {effects.Effect: effects.VERBS.values()}
+# These keys are not fields of a class, because they are resolved before the classes are read.
+_TABLES = "CSV and xlsx files that hold unit stats or parameters by level."
+_LIKE = "Starts as a copy of this definition. stats, params, show and desires are merged; other fields are replaced."
 _OWN_SCHEMA = {"$schema": {"type": "string", "description": "Where an editor finds this file's schema."}}
 
 
 def content_schema() -> Schema:
-    builder = _builder()
+    builder = SchemaBuilder(_VARIANTS)
     top = builder.of_fields(Game)
     sections = top["properties"]
-    sections["tables"] = builder.of_type(dict[str, TableFile]) | {"description": builder.description(Game, "tables")}
+    sections["tables"] = builder.of_type(dict[str, TableFile]) | {"description": _TABLES}
     builder.definitions[name_of(TableFile)]["properties"]["sheet"]["anyOf"].append({"type": "integer"})
     for key, field, _ in data_fields(Game):
         if key in inheritance.SECTIONS:
             definition = builder.definitions[name_of(get_args(field.type)[1])]
-            definition["properties"]["like"] = builder.of_type(Id) | {"description": builder.description(Game, "like")}
+            definition["properties"]["like"] = builder.of_type(Id) | {"description": _LIKE}
             # What is required may come from the definition that it is like.
             definition |= {"if": {"required": ["like"]}, "else": {"required": definition.pop("required")}}
     for key, section in sections.items():
@@ -35,12 +37,7 @@ def content_schema() -> Schema:
 
 
 def request_schema() -> Schema:
-    builder = _builder()
+    builder = SchemaBuilder(_VARIANTS)
     top = builder.of_fields(Request)
     top["properties"] |= _OWN_SCHEMA
     return builder.document("battlesim request", top)
-
-
-def _builder() -> SchemaBuilder:
-    descriptions = read_document(Path(__file__).with_name("descriptions.yaml"), ContentError).data
-    return SchemaBuilder(descriptions, {effects.Effect: effects.VERBS.values()})

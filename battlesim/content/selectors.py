@@ -17,11 +17,17 @@ class Selector:
     """Units `from` some groups, `where` a condition holds, put in `order`, of which to `take` the first few."""
 
     from_: Annotated[Names, Ref("group")]
+    """A group such as enemies or allies, a named target, or a list of them."""
     of: Single | None = None
+    """The unit that the group is relative to."""
     where: Condition | None = None
+    """Keeps only the units for which this is true. `b` is the unit being tested."""
     order: AnyFormula | None = None
+    """Sorts the units by this value, lowest first, or "random". For the highest first, write -b.atk."""
     weight: AnyFormula | None = None
+    """Instead of "order": chooses at random, with chances in proportion to this value."""
     take: Counted | None = None
+    """How many units to choose. The default is all."""
 
     @staticmethod
     def expand(value: Any) -> Any:

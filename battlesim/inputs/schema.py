@@ -1,8 +1,13 @@
 """JSON Schemas from the attrs classes that `structure` reads, for editors to complete and check files with."""
 
+import ast
 import contextlib
+import functools
+import inspect
+import sys
 import types
 from collections.abc import Collection, Mapping
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import attrs
@@ -19,16 +24,10 @@ _SAMPLES: dict[str, Any] = {"string": "any text", "integer": 7, "array": ["any i
 
 
 class SchemaBuilder:
-    """`descriptions` has the text of each field by `name_of` its class, or of a base class, and then by its key.
+    """A field's description is the docstring below it. `variants` lists the subclasses of a class with `variant`."""
 
-    `variants` lists the subclasses of each class that defines `variant`.
-    """
-
-    def __init__(
-        self, descriptions: Mapping[str, Mapping[str, str]], variants: Mapping[type, Collection[type]]
-    ) -> None:
+    def __init__(self, variants: Mapping[type, Collection[type]]) -> None:
         self.definitions: dict[str, Schema] = {}
-        self._descriptions = descriptions
         self._variants = variants
 
     def document(self, title: str, top: Schema) -> Schema:
@@ -65,17 +64,13 @@ class SchemaBuilder:
             properties[key] = self.of_type(field.type)
             if getattr(cls, "null_is_absent", False) and default not in (attrs.NOTHING, None):
                 properties[key] = {"anyOf": [properties[key], {"type": "null"}]}
-            if text := self.description(cls, key):
+            if text := _descriptions(cls).get(field.name):
                 properties[key]["description"] = text
             if default is attrs.NOTHING:
                 required.append(key)
             elif isinstance(plain := unstructure(default), int | float | str) and plain != "":
                 properties[key]["default"] = plain
         return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
-
-    def description(self, cls: Any, key: str) -> str:
-        texts = (self._descriptions.get(name_of(base), {}).get(key, "") for base in cls.__mro__)
-        return next(filter(None, texts), "")
 
     def _of_class(self, cls: Any) -> Schema:
         if cls in self._variants:
@@ -99,6 +94,28 @@ class SchemaBuilder:
 
 def name_of(cls: type) -> str:
     return f"{cls.__module__.rpartition('.')[2]}.{cls.__name__}"
+
+
+def _descriptions(cls: type) -> dict[str, str]:
+    """By field name, with the inherited fields."""
+    return {
+        field: text
+        for base in reversed(cls.__mro__[:-1])
+        for field, text in _field_docstrings(base.__module__).get(base.__name__, {}).items()
+    }
+
+
+@functools.cache
+def _field_docstrings(module: str) -> dict[str, dict[str, str]]:
+    """By class and field. Python discards these strings, so they are read from the module's source."""
+    found: dict[str, dict[str, str]] = {}
+    for node in ast.walk(ast.parse(inspect.getsource(sys.modules[module]))):
+        if isinstance(node, ast.ClassDef):
+            for statements in pairwise(node.body):
+                match statements:
+                    case ast.AnnAssign(target=ast.Name(field)), ast.Expr(ast.Constant(str(text))):
+                        found.setdefault(node.name, {})[field] = " ".join(text.split())
+    return found
 
 
 def _expanded(cls: Any, value: object) -> dict[str, Any]:

@@ -108,10 +108,14 @@ def test_a_new_field_appears_unaided():
     @attrs.frozen
     class Gear:
         slot: str
+        """Where it
+        is worn."""
         grade: int = 3
 
-    schema = SchemaBuilder({}, {}).of_fields(Gear)
+    schema = SchemaBuilder({}).of_fields(Gear)
     assert schema["required"] == ["slot"]
+    assert schema["properties"]["slot"]["description"] == "Where it is worn."
+    assert "description" not in schema["properties"]["grade"]
     assert schema["properties"]["grade"] | {"type": "integer", "default": 3} == schema["properties"]["grade"]
 
 
@@ -120,4 +124,4 @@ def test_every_field_has_a_hover_text():
         for name, definition in (("top", schema), *schema["$defs"].items()):
             for form in definition.get("anyOf", [definition]):
                 for key, field in form.get("properties", {}).items():
-                    assert field.get("description"), f"add {name}: {key} to content/descriptions.yaml"
+                    assert field.get("description"), f"write a docstring below the field {key} of {name}"

@@ -1,4 +1,4 @@
-"""What each event and each effect's result holds, and the check that content reads nothing else."""
+"""The fields of each event, and the check that content reads only fields that an event or a result has."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,8 +9,6 @@ from battlesim.content.definitions import Trigger
 from battlesim.content.formula import Formula
 from battlesim.inputs.problems import Path, Problem
 
-_COUNTS = ("count", "landed")
-_HP_GAINED = ("amount", "dealt", "delta", *_COUNTS)
 _LEVELS = ("old", "new")
 
 # The fields that each event sets. A hook that is not here has none.
@@ -23,15 +21,15 @@ EVENT_FIELDS: dict[str, tuple[str, ...]] = {
     "after_damage": keywords.EVENT_FIELDS,
     "after_miss": ("amount", "missed"),
     "before_heal": ("amount",),
-    "after_heal": (*_HP_GAINED, "overflow", *_LEVELS),
+    "after_heal": (*keywords.GAIN_FIELDS, "overflow", *_LEVELS),
     "before_status": ("amount",),
     "after_status": ("amount", "new"),
     "status_end": ("amount",),
     "before_pool": ("amount", "delta", *_LEVELS),
-    "after_pool": (*_HP_GAINED, "overflow", "killed", *_LEVELS),
+    "after_pool": (*keywords.GAIN_FIELDS, "overflow", "killed", *_LEVELS),
     "before_death": (*(field for field in keywords.RESULT_FIELDS if field != "killed"), "new"),
     "after_death": (*keywords.RESULT_FIELDS, "new"),
-    "after_revive": (*_HP_GAINED, *_LEVELS),
+    "after_revive": (*keywords.GAIN_FIELDS, *_LEVELS),
 }
 # The rules' formulas see a hit as far as it has been rolled.
 _RULE_FIELDS: dict[str, tuple[str, ...]] = {
@@ -39,17 +37,6 @@ _RULE_FIELDS: dict[str, tuple[str, ...]] = {
     "resist_chance": ("amount",),
     **dict.fromkeys(("miss_scale", "variance", "crit_chance"), ("amount", "missed")),
     **dict.fromkeys(("crit_scale", "element_scale", "defence_scale"), EVENT_FIELDS["before_damage"]),
-}
-# Other effects give counts.
-_RESULT_FIELDS: dict[type, tuple[str, ...]] = {
-    effects.Damage: keywords.RESULT_FIELDS,
-    effects.Call: keywords.RESULT_FIELDS,
-    effects.Heal: (*_HP_GAINED, "overflow"),
-    effects.Revive: _HP_GAINED,
-    effects.Gauge: ("amount", "delta", *_COUNTS),
-    effects.Pool: (*_HP_GAINED, "overflow"),
-    **dict.fromkeys((effects.Alter, effects.Cue, effects.Let), ()),
-    **dict.fromkeys((effects.Branch, effects.Repeat, effects.Each, effects.Pick), ()),  # only what is in them
 }
 _TURNS = ("turn_start", "turn_end")
 UNCAUSED = (*keywords.HOOKS_OF_ALL, *_TURNS)  # no skill, spell or status is behind these
@@ -108,7 +95,7 @@ def _event_field(field: str, hook: str, rule: str) -> Iterator[str]:
 def _result_of(node: Node) -> Iterator[str]:
     for part in (inner.value for inner in walk(node)):
         if isinstance(part, effects.Effect):
-            yield from _RESULT_FIELDS.get(type(part), _COUNTS)
+            yield from part.result_fields
         if isinstance(part, effects.Pool) and part.pool == "hp":
             yield "killed"
 

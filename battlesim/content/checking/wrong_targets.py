@@ -11,7 +11,6 @@ from battlesim.content.selectors import Selector
 
 _DEAD = {"dead_allies", "dead_enemies"}
 _LIVING = set(keywords.GROUPS) - _DEAD - {"event.targets"}
-_FOR_THE_LIVING = (effects.Damage, effects.Heal, effects.Gauge, effects.Pool, effects.Cooldown, effects.ExtraTurn)
 _BEARER = {"self", "bearer"}
 
 
@@ -39,7 +38,7 @@ def _fault(survey: Survey, node: Node, revives: bool, kills: bool) -> str:
             return 'reaches only the living, and "revive" skips them. Aim it at dead_ally or dead_allies.'
         if trigger and on_the_dying and trigger.on == "before_death":
             return 'the unit has not died yet, so "revive" skips it. Use "heal", or watch after_death.'
-    if isinstance(effect, _FOR_THE_LIVING) and not revives:
+    if effect.skips_the_dead and not revives:
         if groups and groups <= _DEAD:
             return 'reaches only the dead, and skips them. Put a "revive" first, or aim it at the living.'
         if trigger and on_the_dying and trigger.on == "after_death":

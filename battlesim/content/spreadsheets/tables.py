@@ -20,10 +20,15 @@ class TableFile:
     """An entry of the `tables` section."""
 
     file: str
+    """A CSV or xlsx file in the game's folder, relative to this file."""
     holds: Literal["units", "skills", "statuses", "spells"]
+    """The section whose stats or parameters are in the table."""
     sheet: str | None = None
+    """The sheet to read, if the workbook has several."""
     encoding: str | None = None
+    """The encoding of a CSV file that is not UTF-8, such as gbk or windows-1252."""
     decimal: Literal[".", ","] | None = None
+    """The decimal mark. It is needed if a number such as 1.500 is ambiguous."""
 
     @staticmethod
     def expand(value: Any) -> Any:
