@@ -1,8 +1,8 @@
 """A discrete-event kernel: an integer clock, one event queue and named random streams. It knows no game."""
 
+from battlesim.kernel.errors import SimulationError, StallError, StormError
 from battlesim.kernel.jobs import Activation, Job
 from battlesim.kernel.probes import Probe, Snapshot, read_snapshots, write_snapshots
-from battlesim.kernel.reports import SimulationError, StallError, StormError
 from battlesim.kernel.simulation import Event, Simulation
 from battlesim.kernel.streams import Seed, Stream
 from battlesim.kernel.trace import Difference, Trace, TraceLine, first_difference, read_trace

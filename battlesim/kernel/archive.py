@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from battlesim.errors import BattlesimError
-from battlesim.kernel.reports import one_line
+from battlesim.kernel.errors import one_line
 
 FilePath = str | os.PathLike[str]
 

@@ -6,8 +6,8 @@ from typing import Final, NoReturn
 from librt.vecs import append, pop, vec
 from mypy_extensions import i64, mypyc_attr
 
+from battlesim.kernel.errors import StallError, StormError, storm_headline
 from battlesim.kernel.observers import Observer, function_label
-from battlesim.kernel.reports import StallError, StormError, storm_headline
 
 STORM_LIMIT: Final = 1_000_000
 _STORM_SAMPLE: Final = 100

@@ -5,8 +5,8 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from battlesim.kernel import archive
+from battlesim.kernel.errors import one_line
 from battlesim.kernel.observers import Observer
-from battlesim.kernel.reports import one_line
 from battlesim.kernel.simulation import Simulation
 
 _CONTEXT_LINES = 3

@@ -12,7 +12,7 @@ from battlesim.inputs import checks
 from battlesim.inputs.problems import Invalid, shown
 from battlesim.inputs.structure import check_for
 from battlesim.inputs.tables import Row, Table
-from battlesim.matchmaking.laws import TableFile
+from battlesim.matchmaking.distributions import TableFile
 
 DAY_S = 86_400
 

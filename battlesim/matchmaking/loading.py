@@ -16,7 +16,7 @@ from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import Problem, describe, printable
 from battlesim.lab import replication_seed
 from battlesim.matchmaking.daily import curve_from_export
-from battlesim.matchmaking.laws import DURATION, RATING, Column, Fights, Law
+from battlesim.matchmaking.distributions import DURATION, RATING, Column, Fights, Law
 from battlesim.matchmaking.settings import MOST_ONLINE, Queue
 
 BUILT_IN = os.path.join(os.path.dirname(__file__), "five_a_side.yaml")

@@ -7,7 +7,7 @@ import attrs
 
 from battlesim.errors import ExtensionError
 from battlesim.inputs.problems import printable, shown
-from battlesim.matchmaking.engine.balance import mean_rating
+from battlesim.matchmaking.engine.even_teams import mean_rating
 from battlesim.matchmaking.engine.lobby import Lobby
 from battlesim.matchmaking.engine.tickets import SECOND, Match, Ticket
 from battlesim.matchmaking.settings import Queue

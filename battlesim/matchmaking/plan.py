@@ -6,9 +6,9 @@ import attrs
 
 from battlesim.errors import RequestError
 from battlesim.kernel import Seed
+from battlesim.matchmaking.distributions import Law
 from battlesim.matchmaking.engine.sampling import Sampler
 from battlesim.matchmaking.engine.tickets import DAY, microseconds
-from battlesim.matchmaking.laws import Law
 from battlesim.matchmaking.settings import Queue
 
 MOST_TICKETS_IN_RUN = 100_000_000

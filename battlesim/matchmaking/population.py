@@ -12,8 +12,8 @@ import attrs
 from battlesim.errors import RequestError
 from battlesim.lab import Estimate
 from battlesim.matchmaking import causes
+from battlesim.matchmaking.aggregate import Pooled
 from battlesim.matchmaking.plan import MOST_TICKETS_IN_RUN, mean_s, plan_run
-from battlesim.matchmaking.pooling import Pooled
 from battlesim.matchmaking.results import PlayersNeeded, Wait
 from battlesim.matchmaking.settings import Queue
 from battlesim.matchmaking.study import Study

@@ -9,7 +9,7 @@ from battlesim.inputs import checks
 from battlesim.inputs.arguments import argument, check_callable
 from battlesim.inputs.problems import shown
 from battlesim.lab import Workers
-from battlesim.matchmaking.laws import LONGEST_S
+from battlesim.matchmaking.distributions import LONGEST_S
 from battlesim.matchmaking.loading import QueueSource, load_queue
 from battlesim.matchmaking.own_matcher import OwnMatcher
 from battlesim.matchmaking.population import PopulationSearch, with_online

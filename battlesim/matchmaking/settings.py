@@ -10,7 +10,7 @@ from battlesim.inputs import checks
 from battlesim.inputs.problems import Invalid, Problem, unknown
 from battlesim.inputs.structure import Count, Id, check_for
 from battlesim.matchmaking.daily import Curve, read_curve
-from battlesim.matchmaking.laws import DURATION, LONGEST_S, RATING, Law, Seconds
+from battlesim.matchmaking.distributions import DURATION, LONGEST_S, RATING, Law, Seconds
 
 MOST_SEATS = 500
 MOST_ONLINE = 2_000_000

@@ -9,11 +9,11 @@ import attrs
 from battlesim.errors import RequestError
 from battlesim.lab import Estimate, Workers, replicate, stages
 from battlesim.matchmaking import causes, tally
+from battlesim.matchmaking.aggregate import Pooled
 from battlesim.matchmaking.engine import tickets as t
 from battlesim.matchmaking.engine.ledger import MOST_WAITING
 from battlesim.matchmaking.own_matcher import OwnMatcher
 from battlesim.matchmaking.plan import MOST_TICKETS_IN_RUN, Plan, exit_s, plan_run
-from battlesim.matchmaking.pooling import Pooled
 from battlesim.matchmaking.results import FOREVER, NONE, Figures, Wait
 from battlesim.matchmaking.run import run_once
 from battlesim.matchmaking.settings import Queue

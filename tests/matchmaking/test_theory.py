@@ -7,9 +7,9 @@ from queue_scenario import DUEL, FIVES, LADDER, queue
 from scipy import optimize, stats
 
 import battlesim as bs
+from battlesim.matchmaking.aggregate import Pooled
 from battlesim.matchmaking.engine.tickets import SECOND
 from battlesim.matchmaking.plan import Plan
-from battlesim.matchmaking.pooling import Pooled
 from battlesim.matchmaking.run import run_once
 from battlesim.matchmaking.tally import Groups
 

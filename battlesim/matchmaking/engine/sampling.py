@@ -6,8 +6,8 @@ from bisect import bisect_right
 from battlesim.kernel import distributions
 from battlesim.kernel.streams import Stream
 from battlesim.matchmaking.daily import Curve
+from battlesim.matchmaking.distributions import Law
 from battlesim.matchmaking.engine.tickets import DAY, SECOND
-from battlesim.matchmaking.laws import Law
 
 _LAWS = ["constant", "exponential", "normal", "samples", "lognormal", "uniform", "triangular", "weibull"]
 

@@ -7,7 +7,7 @@ it. Departures can only put that time off, and a later arrival gets a look of it
 import math
 from typing import Final
 
-from battlesim.matchmaking.engine.balance import balance, narrow
+from battlesim.matchmaking.engine.even_teams import balance, narrow
 from battlesim.matchmaking.engine.packing import Mix, Packer
 from battlesim.matchmaking.engine.pool import Pool
 from battlesim.matchmaking.engine.tickets import NEVER, SECOND, Match, Ticket, age_order
