@@ -231,7 +231,8 @@ class FightBuilder:
             self.at_limit = True
         for unit in first:
             unit.on_field = True
-        for path, unit, hp in self._starts:
+        # A correction may have lowered a maximum since a record was made. Its unit then starts full.
+        for path, unit, hp in () if self._is_record else self._starts:
             if not self.at_limit and (unit.on_field or unit.number <= 0):
                 self._check_start(path, unit, hp)
         fight.open()

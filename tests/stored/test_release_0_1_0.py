@@ -138,3 +138,16 @@ def test_the_server_verifies_old_replays(tmp_path):
     assert (same["matches"], same["details"]) == (True, [])
     assert (changed["differences"], changed["rules_changed"]) == (["replay"], True)
     assert "the rules changed" in changed["details"][0]
+
+
+def test_a_record_resolves_where_a_correction_has_lowered_a_maximum():
+    """Frailty now feeds the conversions, so the maximums are 100 + 50 and 50. They were 200 and 100."""
+    passives = {"frail": {"add": {"vit": "-0.5 * a.base.vit"}}, "hale": {"add": {"max_hp": "a.vit"}}}
+    unit = {"stats": {"max_hp": 100, "speed": 0, "vit": 100}, "passives": list(passives)}
+    content = bs.load_content({"pools": {"mana": {"max": "a.vit"}}, "statuses": passives, "units": {"u": unit}})
+    request = {"seed": 1, "teams": [{"units": [{"template": "u", "hp": 200, "pools": {"mana": 100}}]}] * 2}
+    result = bs.resolve_battle(content, request | {"fingerprint": content.fingerprint, "rules_version": 1})
+    assert (result.units[0].hp, result.units[0].pools) == (150, {"mana": 50})
+    assert bs.resolve_battle(content, result.record) == result
+    with pytest.raises(bs.RequestError, match="more than the unit's max_hp"):
+        bs.resolve_battle(content, request)
