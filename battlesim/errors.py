@@ -1,4 +1,4 @@
-"""The errors that bad input raises."""
+"""The errors that bad input raises, and how to make their text safe to print."""
 
 from collections.abc import Sequence
 
@@ -32,6 +32,14 @@ class ExtensionError(ContentError):
 
 class MissingExtraError(BattlesimError):
     """A feature needs an optional dependency that is not installed."""
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that it cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    # The zero-width joiner holds emoji together, and the other two are ordinary spaces in French and Chinese.
+    return "".join(c if c.isprintable() or c in "\u200d\u00a0\u3000" else ascii(c)[1:-1] for c in text)
 
 
 def missing_extra(feature: str, extra: str) -> MissingExtraError:

@@ -4,7 +4,6 @@ import codecs
 import contextlib
 import os
 import re
-import secrets
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,8 @@ import webencodings
 from battlesim import limits
 from battlesim.errors import BattlesimError
 from battlesim.inputs.problems import printable, shown
-
-FilePath = str | os.PathLike[str]
+from battlesim.kernel.atomic import FilePath as FilePath
+from battlesim.kernel.atomic import is_special_file, replacing, write_errors
 
 
 def read_bytes(path: FilePath, error: type[BattlesimError], most: int = limits.FILE_BYTES) -> bytes:
@@ -57,22 +56,8 @@ def _encoding(label: str) -> Any:
 
 def write_atomically(path: FilePath, data: bytes) -> None:
     """Write a file so that it holds either what it held or all of `data`."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
-        if target.exists() and not target.is_file():
-            target.write_bytes(data)  # a pipe or a device must not be replaced
-            return
-        try:
-            with open(draft, "xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as failure:
-        raise BattlesimError(printable(f"{path}: cannot write it: {failure.strerror}")) from None
+    with write_errors(path), open(path, "wb") if is_special_file(path) else replacing(path) as file:
+        file.write(data)
 
 
 def create_all(files: Mapping[Path, bytes]) -> None:

@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from battlesim import limits
+from battlesim.errors import printable as printable
 from battlesim.inputs.scalars import EMPTY, as_written
 
 Path = tuple[str | int, ...]
@@ -53,14 +54,6 @@ def _reading_order(place: str) -> tuple[str, int]:
 
 def spell_path(path: Path) -> str:
     return "".join(f"[{key}]" if isinstance(key, int) else f".{key[:80]}" for key in path).removeprefix(".")
-
-
-def printable(text: str) -> str:
-    """The text with its control characters spelled out, so that it cannot steer a terminal."""
-    if text.isprintable():
-        return text
-    # The zero-width joiner holds emoji together, and the other two are ordinary spaces in French and Chinese.
-    return "".join(c if c.isprintable() or c in "\u200d\u00a0\u3000" else ascii(c)[1:-1] for c in text)
 
 
 def shown(value: object) -> str:

@@ -2,17 +2,13 @@
 
 import gzip
 import json
-import os
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from battlesim.errors import BattlesimError
-from battlesim.kernel.errors import one_line
-
-FilePath = str | os.PathLike[str]
+from battlesim.errors import BattlesimError, printable
+from battlesim.kernel.atomic import FilePath, is_special_file, replacing, write_errors
 
 _VERSION = 1
 _ROW_BYTES = 256 * 1024 * 1024
@@ -20,34 +16,23 @@ _ROW_BYTES = 256 * 1024 * 1024
 
 @contextmanager
 def writing(path: FilePath, kind: str) -> Iterator[Callable[[object], None]]:
-    """Gives a function that appends a row. Rows stream to a draft, which becomes `path` if the block succeeds."""
-    target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
-        raise BattlesimError(one_line(f"{path}: cannot write it: it is not a regular file"))
-    draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
+    """Gives a function that appends a row. The file appears only if the block succeeds."""
+    if is_special_file(path):
+        raise BattlesimError(printable(f"{path}: cannot write it: it is not a regular file"))
 
     def write(row: object) -> None:
         line = json.dumps(row, separators=(",", ":"), default=_plain).encode() + b"\n"
         if len(line) > _ROW_BYTES:
-            raise BattlesimError(one_line(f"{path}: a row is larger than the limit of {_ROW_BYTES >> 20} MiB"))
-        with _reported(path):
+            raise BattlesimError(printable(f"{path}: a row is larger than the limit of {_ROW_BYTES >> 20} MiB"))
+        with write_errors(path):
             packed.write(line)
 
-    with _reported(path):
-        file = draft.open("xb")
-    try:
-        # No name and no date in the gzip header, so that equal runs give equal files.
-        with file, gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
-            write({"format": f"battlesim-{kind}", "version": _VERSION})
-            yield write
-            with _reported(path):
-                packed.close()
-                file.flush()
-                os.fsync(file.fileno())
-        with _reported(path):
-            draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    # No name and no date in the gzip header, so that equal runs give equal files.
+    with replacing(path) as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+        write({"format": f"battlesim-{kind}", "version": _VERSION})
+        yield write
+        with write_errors(path):
+            packed.close()
 
 
 def reading(path: FilePath, kind: str, convert: Callable[..., Any]) -> Iterator[Any]:
@@ -57,25 +42,17 @@ def reading(path: FilePath, kind: str, convert: Callable[..., Any]) -> Iterator[
             rows = map(json.loads, iter(lambda: file.readline(_ROW_BYTES), b""))
             header = next(rows, None)
             if not isinstance(header, dict) or header.get("format") != f"battlesim-{kind}":
-                raise BattlesimError(one_line(f"{path}: this is not a {kind} file"))
+                raise BattlesimError(printable(f"{path}: this is not a {kind} file"))
             if header.get("version") != _VERSION:
                 raise BattlesimError(
-                    one_line(f"{path}: its format is version {header.get('version')}; this release reads {_VERSION}")
+                    printable(f"{path}: its format is version {header.get('version')}; this release reads {_VERSION}")
                 )
             for row in rows:
                 yield convert(**row)
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, TypeError, RecursionError) as failure:
-        raise BattlesimError(one_line(f"{path}: this is not a whole {kind} file: {failure}")) from None
+        raise BattlesimError(printable(f"{path}: this is not a whole {kind} file: {failure}")) from None
     except OSError as failure:
-        raise BattlesimError(one_line(f"{path}: cannot read it: {failure.strerror}")) from None
-
-
-@contextmanager
-def _reported(path: FilePath) -> Iterator[None]:
-    try:
-        yield
-    except OSError as failure:
-        raise BattlesimError(one_line(f"{path}: cannot write it: {failure.strerror}")) from None
+        raise BattlesimError(printable(f"{path}: cannot read it: {failure.strerror}")) from None
 
 
 def _plain(value: Any) -> object:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
-from battlesim.errors import BattlesimError
+from battlesim.errors import BattlesimError, printable
 
 _STATES_SHOWN = 100
 
@@ -21,7 +21,7 @@ class SimulationError(BattlesimError):
         lines = [f"  {name}: {state}" for name, state in list(states.items())[:_STATES_SHOWN]]
         if len(states) > len(lines):
             lines.append(f"  ... and {len(states) - len(lines)} more")
-        error = cls([one_line(line) for line in (headline, *lines)])
+        error = cls([printable(line) for line in (headline, *lines)])
         error.time = time
         error.states = states
         return error
@@ -41,11 +41,6 @@ class StormError(SimulationError):
 def storm_headline(time: int, limit: int, labels: Sequence[tuple[str, str]]) -> str:
     busiest = ", ".join(f"{target} {kind}".strip() for (target, kind), _ in Counter(labels).most_common(5))
     return f"a storm at time {time}: events scheduled over {limit} more for the same instant. In the loop: {busiest}"
-
-
-def one_line(text: str) -> str:
-    """The text with control characters spelled out, since names come from the model's data."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
 def _described(describe: Callable[[], object]) -> str:

@@ -6,6 +6,7 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 from battlesim.kernel import archive
+from battlesim.kernel.atomic import FilePath
 from battlesim.kernel.jobs import check_whole, first_due
 from battlesim.kernel.observers import Observer
 from battlesim.kernel.simulation import Simulation
@@ -61,7 +62,7 @@ class Probe(_Sampler):
 
 @contextmanager
 def write_snapshots(
-    path: archive.FilePath, simulation: Simulation, read: Callable[[], Any], *, period: int, phase: int = 0
+    path: FilePath, simulation: Simulation, read: Callable[[], Any], *, period: int, phase: int = 0
 ) -> Iterator[None]:
     """Sample like a probe while the block runs, but into a compressed file, so that memory stays flat."""
     with archive.writing(path, "snapshots") as write:
@@ -72,6 +73,6 @@ def write_snapshots(
             sampler.close()
 
 
-def read_snapshots(path: archive.FilePath) -> Iterator[Snapshot]:
+def read_snapshots(path: FilePath) -> Iterator[Snapshot]:
     """The snapshots in a file, one at a time."""
     return archive.reading(path, "snapshots", Snapshot)

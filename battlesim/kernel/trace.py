@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from battlesim.errors import printable
 from battlesim.kernel import archive
-from battlesim.kernel.errors import one_line
+from battlesim.kernel.atomic import FilePath
 from battlesim.kernel.observers import Observer
 from battlesim.kernel.simulation import Simulation
 
@@ -71,7 +72,7 @@ class Trace(Observer):
                 chain.append(earlier)
         return chain[::-1]
 
-    def save(self, path: archive.FilePath) -> None:
+    def save(self, path: FilePath) -> None:
         with archive.writing(path, "trace") as write:
             for line in self.lines:
                 write(line._asdict())
@@ -95,7 +96,7 @@ class Trace(Observer):
         self._last_id = None
 
 
-def read_trace(path: archive.FilePath) -> list[TraceLine]:
+def read_trace(path: FilePath) -> list[TraceLine]:
     """The lines that `Trace.save` wrote."""
     return list(archive.reading(path, "trace", TraceLine))
 
@@ -111,7 +112,10 @@ def first_difference(left: Iterable[TraceLine], right: Iterable[TraceLine]) -> D
 
 
 def _table(lines: Sequence[TraceLine]) -> list[str]:
-    rows = [list(TraceLine._fields), *(["-" if cell is None else one_line(str(cell)) for cell in row] for row in lines)]
+    rows = [
+        list(TraceLine._fields),
+        *(["-" if cell is None else printable(str(cell)) for cell in row] for row in lines),
+    ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     sides = ["<" if field in ("target", "kind", "note") else ">" for field in TraceLine._fields]
     return [
