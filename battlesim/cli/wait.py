@@ -75,13 +75,13 @@ def run(
     if prints_csv:
         print_file(csv_text(report.csv_rows(waits)))
     elif needed:
-        print_json(needed.to_data()) if as_json else print(report.needed_text(needed))
+        print_json(needed.to_data()) if as_json else print(report.needed_report(needed).text())
     elif len(waits) == 1:
-        print_json(waits[0].to_data()) if as_json else print(report.wait_text(waits[0]))
+        print_json(waits[0].to_data()) if as_json else print(report.wait_report(waits[0]).text())
     elif as_json:
         print_json({"format": results.FORMAT, "waits": [wait.to_data() for wait in waits]})
     else:
-        print(report.populations_text(waits))
+        print(report.populations_report(waits).text())
     if csv and not prints_csv:
         write_csv(csv, report.csv_rows(waits))
     if plot:

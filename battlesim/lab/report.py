@@ -51,7 +51,14 @@ class Command:
     line: str
 
 
-Part = str | Table | Chart | Command
+@attrs.frozen
+class Notes:
+    """Short paragraphs with no empty line between them."""
+
+    texts: Sequence[str]
+
+
+Part = str | Notes | Table | Chart | Command
 
 
 @attrs.frozen
@@ -71,7 +78,7 @@ class Report:
         write_atomically(path, self.html().encode())
 
 
-def table_text(table: Table) -> str:
+def _table_text(table: Table) -> str:
     """A row may end early."""
     rows = [[*map(printable, row), *[""] * (len(table.heads) - len(row))] for row in (table.heads, *table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
@@ -124,14 +131,18 @@ def cells_of(figure: Estimate | None) -> list[float | None]:
 def _as_text(part: Part) -> str:
     if isinstance(part, str):
         return textwrap.fill(printable(part), _LINE, break_long_words=False, break_on_hyphens=False)
+    if isinstance(part, Notes):
+        return "\n".join(filter(None, map(_as_text, part.texts)))
     if isinstance(part, Command):
         return f"  {printable(part.line)}"
-    return table_text(part) if isinstance(part, Table) else ""
+    return _table_text(part) if isinstance(part, Table) else ""
 
 
 def _as_html(part: Part) -> str:
     if isinstance(part, str):
         return part and f"<p>{_escaped(part)}</p>"
+    if isinstance(part, Notes):
+        return "".join(map(_as_html, part.texts))
     if isinstance(part, Command):
         return f"<pre>{_escaped(part.line)}</pre>"
     if isinstance(part, Chart):

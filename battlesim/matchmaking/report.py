@@ -1,14 +1,12 @@
-"""The answers as text for a terminal, and as rows for a spreadsheet."""
+"""The answers as reports, and as rows for a spreadsheet."""
 
 import math
-import textwrap
 from collections.abc import Iterator, Sequence
 
 import attrs
 
-from battlesim.inputs.problems import printable
 from battlesim.lab import Estimate
-from battlesim.lab.report import Table, table_text
+from battlesim.lab.report import Notes, Part, Report, Table, cells_of, heads_of
 from battlesim.matchmaking.results import NONE, Figures, PlayersNeeded, Wait
 
 # Each figure's name in full and at the head of a column.
@@ -29,42 +27,41 @@ _NAMES = {
     "team_gap": ("Gap between teams", ""),
 }
 _RATINGS = ("rating_spread", "team_gap")
-_LINE = 100
 
 
-def wait_text(wait: Wait) -> str:
+def wait_report(wait: Wait) -> Report:
     who = f"{wait.online:,} online" if wait.online else "Open arrivals"
     if not wait.stable:
-        return _paragraphs([f"{who}: unstable. {wait.cause}"])
+        return Report(f"{who}: unstable. {wait.cause}", [])
     rows = [
         [_NAMES[name][0], _number(name, figure.value), _interval(name, figure)]
         for name in _NAMES
         if (figure := getattr(wait, name)) not in (None, NONE) or name.endswith("_s")
     ]
-    parts = [f"{who}: {wait.players:,} waits in {wait.runs} runs", _table(["", "estimate", "95% interval"], rows)]
+    parts: list[Part] = [Table(["", "estimate", "95% interval"], rows)]
     columns = _columns([wait])
     for breakdown, groups in wait.groups.items():
         rows = [
             [label + " *" * group.thin, f"{group.players / wait.players:.1%}", *_cells(group, columns)]
             for label, group in groups.items()
         ]
-        parts.append(_table([breakdown, "share", *(_NAMES[name][1] for name in columns)], rows))
-    remarks = [wait.cause or "", *wait.notes]
+        parts.append(Table([breakdown, "share", *(_NAMES[name][1] for name in columns)], rows))
+    notes = [wait.cause or "", *wait.notes]
     if worst := wait.worst():
         breakdown, label, group = worst
         if group.p95_s.value == math.inf:
-            remarks.insert(0, f"Worst off: {breakdown} {label}, where {1 - group.matched.value:.1%} get no match.")
+            notes.insert(0, f"Worst off: {breakdown} {label}, where {1 - group.matched.value:.1%} get no match.")
         else:
-            remarks.insert(0, f"Longest waits: {breakdown} {label}, with a p95 of {_cell('p95_s', group.p95_s)}.")
+            notes.insert(0, f"Longest waits: {breakdown} {label}, with a p95 of {_cell('p95_s', group.p95_s)}.")
     everyone = [wait, *(group for groups in wait.groups.values() for group in groups.values())]
     if wait.groups:
-        remarks.append(_legend(any(group.thin for group in everyone[1:])))
+        notes.append(_legend(any(group.thin for group in everyone[1:])))
     if any(group.p95_s.value == math.inf for group in everyone) or wait.p99_s.value == math.inf:
-        remarks.append('"never": so many got no match that the percentile falls among them.')
-    return "\n\n".join(filter(None, [*parts, _paragraphs(remarks)]))
+        notes.append('"never": so many got no match that the percentile falls among them.')
+    return Report(f"{who}: {wait.players:,} waits in {wait.runs} runs", [*parts, Notes(notes)])
 
 
-def populations_text(waits: Sequence[Wait]) -> str:
+def populations_report(waits: Sequence[Wait]) -> Report:
     columns = _columns([wait for wait in waits if wait.stable])
     rows = []
     for wait in waits:
@@ -75,34 +72,34 @@ def populations_text(waits: Sequence[Wait]) -> str:
         rows.append([f"{wait.online:,}", *([*_cells(wait, columns), *last] if wait.stable else ["unstable"])])
     heads = ["online", *(_NAMES[name][1] for name in columns), *["worst p95"] * any(wait.groups for wait in waits)]
     rows = [row + [""] * (len(heads) - len(row)) for row in rows]
-    remarks: dict[str, list[str]] = {}
+    notes: dict[str, list[str]] = {}
     for wait in waits:
-        for remark in filter(None, (wait.cause, *wait.notes)):
-            remarks.setdefault(remark, []).append(f"{wait.online:,}")
-    lines = [f"At {', '.join(sizes)}: {remark}" for remark, sizes in remarks.items()]
+        for note in filter(None, (wait.cause, *wait.notes)):
+            notes.setdefault(note, []).append(f"{wait.online:,}")
+    lines = [f"At {', '.join(sizes)}: {note}" for note, sizes in notes.items()]
     legend = _legend(any(row[-1].endswith("*") for row in rows))
-    return f"{_table(heads, rows)}\n\n{_paragraphs([legend, *lines])}"
+    return Report("", [Table(heads, rows), Notes([legend, *lines])])
 
 
-def needed_text(needed: PlayersNeeded) -> str:
+def needed_report(needed: PlayersNeeded) -> Report:
     who = {None: "players", "any": "every group"}.get(needed.worst, f"every {needed.worst} group")
     target = f"95% of {who} within {needed.p95_s:g} s"
     if needed.wait is None:
-        return _paragraphs([f"Matching {target} is out of reach. {needed.cause}"])
-    return f"Matching {target} takes {needed.online:,} or more online.\n\n{wait_text(needed.wait)}"
+        return Report(f"Matching {target} is out of reach. {needed.cause}", [])
+    details = wait_report(needed.wait)
+    return Report(f"Matching {target} takes {needed.online:,} or more online.", [details.title, *details.parts])
 
 
 def csv_rows(waits: Sequence[Wait]) -> Iterator[list[object]]:
     """A row for everyone and for each group, at each population. An infinite figure is an empty cell."""
     names = [field.name for field in attrs.fields(Figures) if field.name in _NAMES]
-    heads = [name + end for name in names for end in ("", "_low", "_high")]
+    heads = [head for name in names for head in heads_of(name)]
     yield ["online", "stable", "breakdown", "group", "players", "thin", *heads, "cause"]
     for wait in waits:
         everyone: dict[str, Figures] = {"all": wait}
         for breakdown, groups in {"all": everyone, **wait.groups}.items():
             for label, group in groups.items():
-                found = {name: list(figure.to_data().values()) for name, figure in group.estimates().items()}
-                numbers = [number for name in names for number in found.get(name, [None] * 3)]
+                numbers = [cell for name in names for cell in cells_of(getattr(group, name))]
                 yield [wait.online, wait.stable, breakdown, label, group.players, group.thin, *numbers, wait.cause]
 
 
@@ -116,9 +113,9 @@ def _legend(has_thin: bool) -> str:
 
 def _columns(waits: Sequence[Wait]) -> list[str]:
     """The waits, and the other figures that say anything."""
-    dull = None, NONE, Estimate(1, 1, 1)
-    telling = {name for name in _NAMES for wait in waits if getattr(wait, name) not in dull}
-    return [name for name, (_, head) in _NAMES.items() if head and (name.endswith("_s") or name in telling)]
+    trivial = None, NONE, Estimate(1, 1, 1)
+    informative = {name for name in _NAMES for wait in waits if getattr(wait, name) not in trivial}
+    return [name for name, (_, head) in _NAMES.items() if head and (name.endswith("_s") or name in informative)]
 
 
 def _cells(figures: Figures, columns: list[str]) -> list[str]:
@@ -146,11 +143,3 @@ def _number(name: str, value: float, like: float | None = None) -> str:
     size = value if like is None else like
     decimals = 0 if size >= 200 else 1 if size >= 2 or size == 0 else 2 if size >= 0.2 else 4
     return f"{value:,.{decimals}f}{' s' * name.endswith('_s')}"
-
-
-def _table(heads: list[str], rows: list[list[str]]) -> str:
-    return table_text(Table(heads, rows))
-
-
-def _paragraphs(texts: list[str]) -> str:
-    return "\n".join(textwrap.fill(printable(text), _LINE) for text in texts if text)
