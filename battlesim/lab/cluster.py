@@ -55,8 +55,9 @@ class _Cluster(Executor):
         self._client = client
         self._task = _portable_task()
 
-    def submit(self, function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
-        future: Future[Any] = self._client.submit(self._task, code_version(), packed((function, arguments)), pure=False)
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+        call = packed((function, arguments, keywords))
+        future: Future[Any] = self._client.submit(self._task, code_version(), call, pure=False)
         return future
 
 
@@ -80,5 +81,5 @@ def _run(version: str, call: bytes) -> Any:
             f"a Dask worker runs battlesim code {code_version()}, and this machine {version}. "
             "Install the same release on both, and restart the workers."
         )
-    function, arguments = unpacked(call)
-    return function(*arguments)
+    function, arguments, keywords = unpacked(call)
+    return function(*arguments, **keywords)

@@ -39,6 +39,11 @@ def test_figures_on_a_cluster_are_those_of_one_process(address, tmp_path, capsys
         assert sweep(subject, axes, runs=50, workers=workers) == sweep(subject, axes, runs=50, workers=1)
 
 
+def test_a_task_gets_its_keyword_arguments(address):
+    with distributed.Client(address) as client:
+        assert cluster._Cluster(client).submit(int, "ff", base=16).result() == 255
+
+
 def test_a_worker_with_other_code_is_refused(address, monkeypatch):
     monkeypatch.setattr(cluster, "code_version", lambda: "another")
     with pytest.raises(bs.RequestError, match="same release"), connect(address) as workers:
