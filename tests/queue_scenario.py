@@ -1,12 +1,12 @@
-"""Queues for tests: common settings, and a lobby whose arrivals a test scripts."""
+"""Queues for tests: common settings, and a matchmaker whose arrivals a test scripts."""
 
 from types import SimpleNamespace
 
 from battlesim.kernel import Seed, Simulation
 from battlesim.matchmaking import load_queue
 from battlesim.matchmaking.engine import tickets
-from battlesim.matchmaking.engine.ledger import WHOLES, Ledger
-from battlesim.matchmaking.engine.lobby import Lobby
+from battlesim.matchmaking.engine.matchmaker import Matchmaker
+from battlesim.matchmaking.engine.outcomes import INT_COLUMNS, Outcomes
 from battlesim.matchmaking.engine.tickets import NEVER, SECOND, Ticket
 
 DUEL = {"teams": 2, "team_size": 1}
@@ -31,20 +31,20 @@ def party(at_s, rating=0, size=1, roles=None, region=None):
 def play(settings, *parties, until_s=10_000):
     """Each party's `(outcome, time in seconds)` in `.ends`, and the matches as teams of the parties' places."""
     loaded, simulation, rows = load_queue(settings), Simulation(), []
-    ledger = Ledger(simulation, 0, 0, NEVER, NEVER, lambda wholes, ratings: rows.extend(wholes))
-    lobby = Lobby(loaded, Seed(1), simulation, ledger)
+    outcomes = Outcomes(simulation, 0, 0, NEVER, NEVER, lambda ints, ratings: rows.extend(ints))
+    matchmaker = Matchmaker(loaded, Seed(1), simulation, outcomes)
     made, matches = [], []
     for each in parties:
         choices = [list(loaded.players.roles).index(role) for role in each.roles] if each.roles else [0] * each.size
         region = list(loaded.players.regions).index(each.region) if each.region else 0
-        made.append(Ticket(lobby, lobby.packer.kind(choices), float(each.rating), region))
-        simulation.at(round(each.at_s * SECOND), lobby.join, made[-1])
-    ledger.on_match = lambda match: matches.append(sorted(sorted(map(made.index, team)) for team in match.teams))
+        made.append(Ticket(matchmaker, matchmaker.packer.kind(choices), float(each.rating), region))
+        simulation.at(round(each.at_s * SECOND), matchmaker.join, made[-1])
+    outcomes.on_match = lambda match: matches.append(sorted(sorted(map(made.index, team)) for team in match.teams))
     ends = [None] * len(made)
     while (event := simulation.peek()) and event.time < until_s * SECOND:
         simulation.step()
-        ledger.flush()
-        ended = [place for place, ticket in enumerate(made) if ticket.id and ticket.id not in lobby.tickets]
+        outcomes.flush()
+        ended = [place for place, ticket in enumerate(made) if ticket.id and ticket.id not in matchmaker.tickets]
         for place in ended:
-            ends[place] = ends[place] or (OUTCOMES[rows[-WHOLES + 2]], simulation.now / SECOND)
+            ends[place] = ends[place] or (OUTCOMES[rows[-INT_COLUMNS + 2]], simulation.now / SECOND)
     return SimpleNamespace(ends=ends, matches=matches)

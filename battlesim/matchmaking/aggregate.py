@@ -16,7 +16,7 @@ _THIN_TICKETS = 300
 _THIN_RUNS = 5
 
 
-class Pooled:
+class Aggregate:
     """`row` is a place in `Groups.names`; 0 is everyone.
 
     A study that adds runs until its intervals are narrow tends to stop when they are narrow by luck. Given the runs of

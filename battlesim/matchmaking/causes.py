@@ -13,7 +13,7 @@ NEVER_EVEN = (
 )
 
 
-class Cause(NamedTuple):
+class Shortage(NamedTuple):
     text: str
     proven: bool = False  # an open queue that nobody leaves is sure to grow without bound
 
@@ -25,8 +25,8 @@ def too_few(queue: Queue) -> str | None:
     return f"{online} online can never fill the {seats} seats of a match."
 
 
-def imbalances(queue: Queue, *, exact_too: bool = False) -> list[Cause]:
-    """Shortages that more players do not cure. With `exact_too`, also roles whose supply only just meets demand."""
+def imbalances(queue: Queue, *, exact_too: bool = False) -> list[Shortage]:
+    """Shortages that more players do not fix. With `exact_too`, also roles whose supply only just meets demand."""
     return [cause for cause in (_role_shortage(queue, exact_too), _party_surplus(queue)) if cause]
 
 
@@ -40,7 +40,7 @@ def explain(queue: Queue, has_own_matcher: bool) -> str:
         return too_few(queue) or " ".join(found)
     if has_own_matcher:
         return "The matcher that you supplied leaves them waiting."
-    opened = {name for opening in matcher.open_regions for name in opening.between or players.regions or ()}
+    opened = {name for rule in matcher.open_regions for name in rule.between or players.regions or ()}
     shut = {name: share for name, share in (players.regions or {}).items() if name not in opened and share < 1}
     online = math.inf if players.online is None else players.online
     small = [name for name, share in shut.items() if share * online < queue.match.seats]
@@ -59,7 +59,7 @@ def explain(queue: Queue, has_own_matcher: bool) -> str:
     return printable(" ".join(found or ["Matches form more slowly than the runs could follow."]))
 
 
-def _role_shortage(queue: Queue, exact_too: bool) -> Cause | None:
+def _role_shortage(queue: Queue, exact_too: bool) -> Shortage | None:
     """Hall's condition: every set of roles needs a larger share of willing players than it has of the seats."""
     match, players = queue.match, queue.players
     choices = [(set(match.roles_in(choice)), share) for choice, share in (players.roles or {}).items()]
@@ -78,10 +78,10 @@ def _role_shortage(queue: Queue, exact_too: bool) -> Cause | None:
     else:
         text += "just that share of players will play it. With none to spare, chance surpluses are never worked off."
     # The members of a party pick around each other, so with parties the stated shares are not the real ones.
-    return Cause(printable(text), proven=list(players.party_shares) == [1] or supply == 0)
+    return Shortage(printable(text), proven=list(players.party_shares) == [1] or supply == 0)
 
 
-def _party_surplus(queue: Queue) -> Cause | None:
+def _party_surplus(queue: Queue) -> Shortage | None:
     shares = queue.players.party_shares
     if list(shares) == [1]:
         return None
@@ -90,9 +90,11 @@ def _party_surplus(queue: Queue) -> Cause | None:
         return None
     sizes = " and ".join(map(str, sorted(set(queue.match.sizes))))
     if seated < 1e-9:
-        return Cause(f"Parties of {' and '.join(map(str, shares))} never add up to teams of {sizes}.", proven=True)
+        return Shortage(f"Parties of {' and '.join(map(str, shares))} never add up to teams of {sizes}.", proven=True)
     text = f"There are too few small parties to fill teams of {sizes} around the big ones"
-    return Cause(f"{text}: at most {math.floor(1000 * seated + 1e-6) / 10:g}% of arrivals can be seated.", proven=True)
+    return Shortage(
+        f"{text}: at most {math.floor(1000 * seated + 1e-6) / 10:g}% of arrivals can be seated.", proven=True
+    )
 
 
 def _most_seated(shares: dict[int, float], teams: tuple[int, ...]) -> float:

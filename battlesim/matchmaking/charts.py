@@ -39,7 +39,7 @@ def save_charts(
     with chart_style():
         across, down = min(count, 2), (count + 1) // 2
         figure = Figure(figsize=(6.2 * across, 3.8 * down), layout="constrained")
-        first, *rest = (figure.add_subplot(down, across, place + 1) for place in range(count))
+        first, *others = (figure.add_subplot(down, across, place + 1) for place in range(count))
         if len(waits) > 1:
             _by_population(first, waits, target_s)
         elif detail:
@@ -48,7 +48,7 @@ def save_charts(
             first.set_axis_off()
             first.text(0.5, 0.5, "There are no waits to draw: see the report.", ha="center")
         where = f", {detail.online:,} online" if detail and detail.online else ""
-        for axes, (breakdown, groups) in zip(rest, breakdowns.items(), strict=True):
+        for axes, (breakdown, groups) in zip(others, breakdowns.items(), strict=True):
             (_over_the_day if breakdown == "hour" else _by_group)(axes, groups)
             _finish(axes, _TITLES.get(breakdown, "Over the day") + where)
         out = io.BytesIO()

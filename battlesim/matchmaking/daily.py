@@ -1,4 +1,4 @@
-"""How the crowd rises and falls over a day: given inline, or read from an analytics export."""
+"""How the number of players rises and falls over a day: given inline, or read from an analytics export."""
 
 import math
 import re
@@ -12,7 +12,7 @@ from battlesim.inputs import checks
 from battlesim.inputs.problems import Invalid, shown
 from battlesim.inputs.structure import check_for
 from battlesim.inputs.tables import Row, Table
-from battlesim.matchmaking.distributions import TableFile
+from battlesim.matchmaking.distributions import TableSource
 
 DAY_S = 86_400
 
@@ -26,7 +26,7 @@ _HALF_DAY = re.compile(r"(?<![a-z])([ap])\.? ?m(?![a-z])|(上午|午前|오전)|
 
 
 @attrs.frozen(kw_only=True)
-class Export(TableFile):
+class Export(TableSource):
     time: str | None = None
     count: str | None = None
 
@@ -94,7 +94,7 @@ def curve_from_export(source: Export, folder: str) -> Curve:
             clashes.append(row)
     if len(clashes) > len(rows) / 4:  # a few come from the hour that repeats when the clocks go back
         raise table.fault(clashes[0], time, "this time has several rows. Export one total for each time.")
-    width_s = 1 if len(by_second) <= 288 else 900  # ragged times from many days would give a saw, not a curve
+    width_s = 1 if len(by_second) <= 288 else 900  # ragged times from many days would give a jagged curve
     buckets: dict[int, list[tuple[int, float]]] = defaultdict(list)
     for second in sorted(by_second):
         buckets[second // width_s] += [(second, players) for players in by_second[second]]

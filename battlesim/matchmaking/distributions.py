@@ -28,7 +28,7 @@ _PARAMETERS = {
 
 
 @attrs.frozen(kw_only=True)
-class TableFile:
+class TableSource:
     file: str
     sheet: str | None = None
     encoding: str | None = None
@@ -45,12 +45,12 @@ class TableFile:
 
 
 @attrs.frozen(kw_only=True)
-class Column(TableFile):
+class Column(TableSource):
     column: str | None = None
 
 
 @attrs.frozen
-class Fights:
+class FightLengths:
     fights: str
     content: str | None = None
     count: Annotated[int, checks.Whole(1, MOST_SAMPLES)] = 1_000
@@ -58,12 +58,12 @@ class Fights:
 
 
 @attrs.frozen
-class Law:
+class Distribution:
     """`name` is "constant", "samples" or a distribution's. One with a `source` gets its samples on loading."""
 
     name: str
     values: tuple[float, ...] = attrs.field(repr=lambda values: repr(values[:5]))
-    source: Column | Fights | None = None
+    source: Column | FightLengths | None = None
 
     def to_data(self) -> object:
         if self.name == "constant":
@@ -71,20 +71,23 @@ class Law:
         return {self.name: self.values[0] if self.name == "exponential" else list(self.values)}
 
 
-class LawReader:
-    """Reads a `Law` whose values lie from `low` to `high`. `columns` are tried in a table if the user names none."""
+class DistributionReader:
+    """Reads a `Distribution` whose values lie from `low` to `high`.
+
+    `columns` are tried in a table if the user names none.
+    """
 
     def __init__(self, low: float, high: float, columns: tuple[str, ...]) -> None:
         self.number = checks.Number(low, high)
         self.columns = columns
 
-    def read(self, value: object) -> Law:
+    def read(self, value: object) -> Distribution:
         if value is None or isinstance(value, str | list):
             raise Invalid(f"expected a number or a distribution such as {{exponential: 60}}, not {shown(value)}")
         if not isinstance(value, Mapping):
-            return Law("constant", (self.number.read(value),))
+            return Distribution("constant", (self.number.read(value),))
         if "file" in value or "fights" in value:
-            return Law("samples", (), check_for(Column if "file" in value else Fights).read(value))
+            return Distribution("samples", (), check_for(Column if "file" in value else FightLengths).read(value))
         if len(value) != 1:
             raise Invalid(f"expected one distribution, such as {{normal: [mean, sd]}}, not {len(value)} fields")
         ((name, given),) = value.items()
@@ -92,8 +95,8 @@ class LawReader:
             raise Invalid(unknown("distribution", name, [*_PARAMETERS, "samples", "file", "fights"]))
         try:
             if name == "samples":
-                return Law(name, tuple(sorted(checks.Items(self.number, 1, MOST_SAMPLES).read(given))))
-            return Law(name, self._parameters(name, given))
+                return Distribution(name, tuple(sorted(checks.Items(self.number, 1, MOST_SAMPLES).read(given))))
+            return Distribution(name, self._parameters(name, given))
         except Invalid as invalid:
             raise Invalid(invalid.under(name)) from None
 
@@ -113,8 +116,8 @@ class LawReader:
             raise Invalid(f"the {names[0]} must be above 0")
         return tuple(values.values())
 
-    def from_table(self, source: Column, folder: str) -> Law:
-        """The numbers in a column. Empty cells, such as an unrated player's, are passed over."""
+    def from_table(self, source: Column, folder: str) -> Distribution:
+        """The numbers in a column. Empty cells, such as an unrated player's, are skipped."""
         table = source.read(folder, (source.column,) if source.column else self.columns)
         place = table.column(source.column) if source.column else table.find(*self.columns)
         if place is None:
@@ -133,8 +136,10 @@ class LawReader:
             raise RequestError(printable(f"{table.where(table.header, place)}: this column has no numbers"))
         values.sort()
         kept = min(len(values), MOST_SAMPLES)  # evenly spaced quantiles stand in for a longer column
-        return Law("samples", tuple(values[(2 * index + 1) * len(values) // (2 * kept)] for index in range(kept)))
+        return Distribution(
+            "samples", tuple(values[(2 * index + 1) * len(values) // (2 * kept)] for index in range(kept))
+        )
 
 
-DURATION = LawReader(0, LONGEST_S, ("seconds", "duration_s", "duration"))
-RATING = LawReader(-1e9, 1e9, ("rating", "mmr", "elo", "skill"))
+DURATION = DistributionReader(0, LONGEST_S, ("seconds", "duration_s", "duration"))
+RATING = DistributionReader(-1e9, 1e9, ("rating", "mmr", "elo", "skill"))

@@ -16,7 +16,7 @@ from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import Problem, describe, printable
 from battlesim.lab import replication_seed
 from battlesim.matchmaking.daily import curve_from_export
-from battlesim.matchmaking.distributions import DURATION, RATING, Column, Fights, Law
+from battlesim.matchmaking.distributions import DURATION, RATING, Column, Distribution, FightLengths
 from battlesim.matchmaking.settings import MOST_ONLINE, Queue
 
 BUILT_IN = os.path.join(os.path.dirname(__file__), "five_a_side.yaml")
@@ -39,14 +39,14 @@ def load_queue(
     players = queue.players
     read: dict[str, Any] = {}
     for field in "match_s", "break_s", "patience_s", "rating":
-        law = getattr(players, field)
-        if law and isinstance(law.source, Column):
-            read[field] = (RATING if field == "rating" else DURATION).from_table(law.source, base)
-        elif law and law.source:
+        distribution = getattr(players, field)
+        if distribution and isinstance(distribution.source, Column):
+            read[field] = (RATING if field == "rating" else DURATION).from_table(distribution.source, base)
+        elif distribution and distribution.source:
             if field != "match_s":
                 problem = Problem(("players", field), "only match_s can come from fights")
                 raise RequestError(describe([problem], document.locate))
-            read[field] = _fight_lengths(law.source, base, extensions)
+            read[field] = _fight_lengths(distribution.source, base, extensions)
     if players.daily and players.daily.source:
         read["daily"] = curve_from_export(players.daily.source, base)
         if players.online is None and players.arrivals_per_s is None:
@@ -54,7 +54,7 @@ def load_queue(
     return attrs.evolve(queue, players=attrs.evolve(players, **read))
 
 
-def _fight_lengths(source: Fights, folder: str, extensions: Iterable[Extension | str]) -> Law:
+def _fight_lengths(source: FightLengths, folder: str, extensions: Iterable[Extension | str]) -> Distribution:
     """Playback times, which are what a player sits through."""
     content = load_content(source.content and os.path.join(folder, source.content), extensions=extensions)
     path = os.path.join(folder, source.fights)
@@ -68,4 +68,4 @@ def _fight_lengths(source: Fights, folder: str, extensions: Iterable[Extension |
                 printable(f'{path}: with the seed "{seed}" this fight hits a limit, so it has no length')
             )
         lengths_s.append(result.duration_ms / 1000 + source.plus_s)
-    return Law("samples", tuple(sorted(lengths_s)))
+    return Distribution("samples", tuple(sorted(lengths_s)))

@@ -8,7 +8,7 @@ import attrs
 from battlesim.errors import ExtensionError
 from battlesim.inputs.problems import printable, shown
 from battlesim.matchmaking.engine.even_teams import mean_rating
-from battlesim.matchmaking.engine.lobby import Lobby
+from battlesim.matchmaking.engine.matchmaker import Matchmaker
 from battlesim.matchmaking.engine.tickets import SECOND, Match, Ticket
 from battlesim.matchmaking.settings import Queue
 
@@ -29,10 +29,10 @@ class Waiting:
 OwnMatcher = Callable[[list[Waiting], float], Iterable[Sequence[Sequence[Waiting]]] | None]
 
 
-class Adapter:
-    def __init__(self, function: OwnMatcher, queue: Queue, lobby: Lobby, seed: str) -> None:
+class OwnMatcherAdapter:
+    def __init__(self, function: OwnMatcher, queue: Queue, matchmaker: Matchmaker, seed: str) -> None:
         self._function = function
-        self._lobby = lobby
+        self._matchmaker = matchmaker
         self._name = f"the matcher {getattr(function, '__name__', type(function).__name__)} (run {seed})"
         self._rated = queue.players.rating is not None
         self._regions: list[str | None] = [*(queue.players.regions or [None])]
@@ -63,7 +63,7 @@ class Adapter:
         return Waiting(ticket.id, ticket.joined / SECOND, len(roles), rating, self._regions[ticket.region], roles)
 
     def _match(self, proposal: object) -> Match:
-        packer = self._lobby.packer
+        packer = self._matchmaker.packer
         teams = [[self._take(view) for view in self._listed(team)] for team in self._listed(proposal)]
         sizes = [sum(ticket.kind.size for ticket in team) for team in teams]
         if sizes != packer.sizes:
@@ -84,7 +84,7 @@ class Adapter:
             raise self._fault(f"returned {shown(view)} in a team, in place of a ticket that it was given")
         if self._waiting.pop(view.id, None) is None:
             raise self._fault(f"returned ticket {view.id} twice, or after it had left the queue")
-        return self._lobby.tickets[view.id]
+        return self._matchmaker.tickets[view.id]
 
     def _listed(self, value: object) -> Sequence[object]:
         if not isinstance(value, list | tuple):

@@ -1,4 +1,4 @@
-"""How long a run lasts: a warm-up that is discarded, a measured stretch, and time to follow its last tickets."""
+"""How long a run lasts: a warm-up that is discarded, a measured period, and time to follow its last tickets."""
 
 import math
 
@@ -6,7 +6,7 @@ import attrs
 
 from battlesim.errors import RequestError
 from battlesim.kernel import Seed
-from battlesim.matchmaking.distributions import Law
+from battlesim.matchmaking.distributions import Distribution
 from battlesim.matchmaking.engine.sampling import Sampler
 from battlesim.matchmaking.engine.tickets import DAY, microseconds
 from battlesim.matchmaking.settings import Queue
@@ -15,7 +15,7 @@ MOST_TICKETS_IN_RUN = 100_000_000
 
 
 @attrs.frozen
-class Plan:
+class RunPlan:
     """Times are on the engine's clock. `tickets` is about how many join before `end`."""
 
     start: int
@@ -29,13 +29,13 @@ class Plan:
         return 20 if self.tickets <= 12_000 else 10 if self.tickets <= 100_000 else 5
 
 
-def mean_s(law: Law) -> float:
+def mean_s(distribution: Distribution) -> float:
     """Near enough to plan by."""
-    sampler = Sampler(law, Seed("plan").stream("mean"))
+    sampler = Sampler(distribution, Seed("plan").stream("mean"))
     return math.fsum(max(sampler.draw(), 0.0) for _ in range(1_000)) / 1_000
 
 
-def plan_run(queue: Queue, scale: int = 1, wait_s: float = 0, *, rough: bool = False) -> Plan:
+def plan_run(queue: Queue, scale: int = 1, wait_s: float = 0, *, rough: bool = False) -> RunPlan:
     """`scale` lengthens the run of a queue that was still changing when a shorter one ended.
 
     `wait_s` is the mean wait, where it is known to be long. `rough` runs are shorter, for a quick look.
@@ -70,7 +70,7 @@ def plan_run(queue: Queue, scale: int = 1, wait_s: float = 0, *, rough: bool = F
     follow = max(microseconds(follow_s), length if players.online is None else length // 4)
     if players.daily:  # one who is left over as the evening empties may be matched when it fills again
         follow = max(follow, DAY)
-    return Plan(start, start + length, follow, round((start + length) / 1e6 * rate), away_s)
+    return RunPlan(start, start + length, follow, round((start + length) / 1e6 * rate), away_s)
 
 
 def exit_s(queue: Queue) -> float:
@@ -83,7 +83,7 @@ def exit_s(queue: Queue) -> float:
 def _longest_rule_s(queue: Queue) -> float:
     """A wait by which the rules have done all that they will do for a ticket."""
     matcher, patience = queue.matcher, queue.players.patience_s
-    waits = [matcher.timeout_s or 0, matcher.bots_after_s or 0, *(opening.after_s for opening in matcher.open_regions)]
+    waits = [matcher.timeout_s or 0, matcher.bots_after_s or 0, *(rule.after_s for rule in matcher.open_regions)]
     waits.append(20 * mean_s(patience) if patience else 0)
     if matcher.window and queue.players.rating:
         window, sampler = matcher.window, Sampler(queue.players.rating, Seed("plan").stream("ratings"))

@@ -1,8 +1,8 @@
 """The search for the fewest players online that meet a target.
 
 Wait is not monotone in population. When matches are long and rests short, ten players for ten seats come back together
-and barely wait, and an eleventh sits out a whole match. That saw has the period of a match's seats, so an answer is
-accepted only if a whole period above it passes too, and some larger populations.
+and barely wait, and an eleventh sits out a whole match. That sawtooth pattern has the period of a match's seats, so an
+answer is accepted only if a whole period above it passes too, and some larger populations.
 """
 
 import math
@@ -12,11 +12,11 @@ import attrs
 from battlesim.errors import RequestError
 from battlesim.lab import Estimate
 from battlesim.matchmaking import causes
-from battlesim.matchmaking.aggregate import Pooled
+from battlesim.matchmaking.aggregate import Aggregate
 from battlesim.matchmaking.plan import MOST_TICKETS_IN_RUN, mean_s, plan_run
 from battlesim.matchmaking.results import PlayersNeeded, Wait
 from battlesim.matchmaking.settings import Queue
-from battlesim.matchmaking.study import Study
+from battlesim.matchmaking.study import WaitStudy
 from battlesim.matchmaking.tally import Groups
 
 _CHECKS_IN_PERIOD = 12
@@ -35,7 +35,7 @@ class _Trial:
 
 
 class PopulationSearch:
-    def __init__(self, study: Study, queue: Queue, target_s: float, worst: str | None, most_online: int) -> None:
+    def __init__(self, study: WaitStudy, queue: Queue, target_s: float, worst: str | None, most_online: int) -> None:
         breakdowns = Groups(queue).first
         if worst not in (None, "any", *breakdowns):
             raise RequestError(
@@ -57,7 +57,7 @@ class PopulationSearch:
         cause = self._tick_forbids()
         online = None
         while cause is None and online is None:
-            enough, cause = self._climb()
+            enough, cause = self._find_upper_bound()
             if cause is None:
                 candidate = self._bisect(enough)
                 larger = [min(round(candidate * factor), self._most) for factor in (1.25, 1.5, 2)]
@@ -73,7 +73,7 @@ class PopulationSearch:
             tried=tuple(self._trials[size].wait for size in sorted(self._trials)),
         )
 
-    def _climb(self) -> tuple[int, str | None]:
+    def _find_upper_bound(self) -> tuple[int, str | None]:
         """A population that passes, or why none will."""
         online = min(max(2 * self._failed, self._seats), self._most)
         while self._failed < self._most and not self._passes(online):
@@ -100,7 +100,8 @@ class PopulationSearch:
         if online > 100 * self._seats:  # a leftover of less than a match is under 1% of the players
             return True
         stride = -(-self._seats // _CHECKS_IN_PERIOD)
-        # The worst of a tooth is a population one short of another match, so that one gets no benefit of the doubt.
+        # The worst case in a period is a population one short of another match, so that one gets no benefit of the
+        # doubt.
         tip = min(online + (-1 - online) % self._seats, self._most)
         others = range(online + stride, min(online + self._seats, self._most + 1), stride)
         return self._meets(tip) and not any(map(self._surely_fails, others))
@@ -124,21 +125,23 @@ class PopulationSearch:
             self._coarseness[online] = coarseness
             wanted = coarseness * self._study.precision * (3 if self._worst else 1)
 
-            def doubt(pooled: Pooled) -> float:
-                doubts = [self._doubt(pooled.percentile(row, 0.95), wanted) for row in self._rows(pooled)]
-                return 0 if any(fails for _, fails in doubts) else max(width for width, _ in doubts)
+            def uncertainty(aggregate: Aggregate) -> float:
+                uncertainties = [
+                    self._uncertainty(aggregate.percentile(row, 0.95), wanted) for row in self._rows(aggregate)
+                ]
+                return 0 if any(fails for _, fails in uncertainties) else max(width for width, _ in uncertainties)
 
-            wait, pooled = self._study.until(with_online(self._queue, online), doubt, quick=True)
+            wait, aggregate = self._study.until(with_online(self._queue, online), uncertainty, quick=True)
             self._trials[online] = _Trial(wait, wait.p95_s, 0.0)
-            if pooled is not None:
-                rows = self._rows(pooled)
-                p95_s = max((pooled.percentile(row, 0.95) for row in rows), key=float)
+            if aggregate is not None:
+                rows = self._rows(aggregate)
+                p95_s = max((aggregate.percentile(row, 0.95) for row in rows), key=float)
                 self._trials[online] = _Trial(
-                    wait, p95_s, min(pooled.share_within(row, self._target_s) for row in rows)
+                    wait, p95_s, min(aggregate.share_within(row, self._target_s) for row in rows)
                 )
         return self._trials[online]
 
-    def _doubt(self, p95_s: Estimate, wanted: float) -> tuple[float, bool]:
+    def _uncertainty(self, p95_s: Estimate, wanted: float) -> tuple[float, bool]:
         """How far the interval is from settling the verdict or being as narrow as wanted, and if it is a sure miss."""
         if p95_s.value == math.inf:
             return (0, True) if p95_s.low > self._target_s else (math.inf, False)
@@ -148,13 +151,13 @@ class PopulationSearch:
         width = reach / max(abs(p95_s.value - self._target_s) / 1.5, wanted * self._target_s)
         return width, misses and width <= 1
 
-    def _rows(self, pooled: Pooled) -> list[int]:
-        return [0, *pooled.rows(None if self._worst == "any" else self._worst)] if self._worst else [0]
+    def _rows(self, aggregate: Aggregate) -> list[int]:
+        return [0, *aggregate.rows(None if self._worst == "any" else self._worst)] if self._worst else [0]
 
     def _tick_forbids(self) -> str | None:
         """However many they are, players who come at random moments wait up to a whole tick."""
-        tick_s, rest = self._queue.matcher.tick_s, self._queue.players.break_s
-        at_random = rest.name == "exponential" and mean_s(rest) >= tick_s
+        tick_s, break_s = self._queue.matcher.tick_s, self._queue.players.break_s
+        at_random = break_s.name == "exponential" and mean_s(break_s) >= tick_s
         if at_random and self._target_s <= 0.94 * tick_s:
             return self._tick_text()
         return None
@@ -164,7 +167,7 @@ class PopulationSearch:
         return f"On a tick of {tick_s:g} s, one player in twenty waits {0.95 * tick_s:g} s for the tick alone."
 
     def _obstacles(self) -> list[str]:
-        """What more players do not cure."""
+        """The causes that more players do not fix."""
         players, matcher = self._queue.players, self._queue.matcher
         found = [cause.text for cause in causes.imbalances(self._queue)]
         if self._queue.teams_never_even and self._study.matcher is None:

@@ -15,7 +15,7 @@ from battlesim.matchmaking.own_matcher import OwnMatcher
 from battlesim.matchmaking.population import PopulationSearch, with_online
 from battlesim.matchmaking.results import PlayersNeeded, Wait
 from battlesim.matchmaking.settings import MOST_ONLINE
-from battlesim.matchmaking.study import Progress, Study
+from battlesim.matchmaking.study import Progress, WaitStudy
 
 _ONLINE = checks.Whole(1, MOST_ONLINE)
 
@@ -33,7 +33,7 @@ def estimate_wait(
     """How long players wait in a queue: a file, a mapping or a loaded `Queue`; left out, the built-in one.
 
     `online` replaces the queue's population. Runs are added until the 95% intervals of the mean, the 95th percentile
-    and the shares reach no further than `precision` of their values. `matcher` stands in for the built-in rules on
+    and the shares reach no further than `precision` of their values. `matcher` replaces the built-in rules on
     ratings and regions.
     """
     loaded = load_queue(queue)
@@ -95,10 +95,10 @@ def _study(
     workers: int | Executor | None,
     matcher: OwnMatcher | None,
     progress: Progress | None,
-) -> Iterator[Study]:
+) -> Iterator[WaitStudy]:
     seed = argument("seed", checks.Identifier(), seed)
     precision = argument("precision", checks.Number(0.001, 0.5), precision)
     check_callable("matcher", matcher)
     check_callable("progress", progress)
     with Workers(workers) as pool:
-        yield Study(seed=seed, precision=precision, workers=pool, matcher=matcher, progress=progress)
+        yield WaitStudy(seed=seed, precision=precision, workers=pool, matcher=matcher, progress=progress)

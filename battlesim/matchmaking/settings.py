@@ -10,7 +10,7 @@ from battlesim.inputs import checks
 from battlesim.inputs.problems import Invalid, Problem, unknown
 from battlesim.inputs.structure import Count, Id, check_for
 from battlesim.matchmaking.daily import Curve, read_curve
-from battlesim.matchmaking.distributions import DURATION, LONGEST_S, RATING, Law, Seconds
+from battlesim.matchmaking.distributions import DURATION, LONGEST_S, RATING, Distribution, Seconds
 
 MOST_SEATS = 500
 MOST_ONLINE = 2_000_000
@@ -19,7 +19,7 @@ MOST_NAMES = 32  # of party sizes, role choices or regions
 ANY_ROLE = "any"
 
 _SEATS = checks.Whole(1, MOST_SEATS)
-_NO_TIME = Law("constant", (0.0,))
+_NO_TIME = Distribution("constant", (0.0,))
 
 
 def _read_shares(value: object) -> dict[str, float]:
@@ -40,13 +40,13 @@ def _read_sizes(value: object) -> int | tuple[int, ...]:
 
 
 Shares = Annotated[dict[str, float], checks.Custom(_read_shares, {})]
-Duration = Annotated[Law, checks.Custom(DURATION.read, {})]
+Duration = Annotated[Distribution, checks.Custom(DURATION.read, {})]
 Points = Annotated[float, checks.Number(0, 1e10)]
 Period = Annotated[float, checks.Number(0.001, LONGEST_S)]
 
 
 @attrs.frozen
-class Match:
+class MatchSettings:
     team_size: Annotated[Any, checks.Custom(_read_sizes, {})]  # one size, or one for each team
     teams: Annotated[int, _SEATS] | None = None
     roles: dict[str, Annotated[int, _SEATS]] = attrs.Factory(dict)
@@ -85,7 +85,7 @@ class Players:
     break_s: Duration = _NO_TIME
     patience_s: Duration | None = None
     daily: Annotated[Curve, checks.Custom(read_curve, {})] | None = None
-    rating: Annotated[Law, checks.Custom(RATING.read, {})] | None = None
+    rating: Annotated[Distribution, checks.Custom(RATING.read, {})] | None = None
     rating_bands: Annotated[tuple[float, ...], Count(1, 20)] | None = None
     parties: Shares = attrs.Factory(lambda: {"1": 1.0})
     roles: Shares | None = None
@@ -144,18 +144,20 @@ class Window:
 
 
 @attrs.frozen
-class Opening:
+class RegionRule:
     """After this wait, a ticket from one of these regions may play in any of them. With none named, in all."""
 
     after_s: Seconds
     between: Annotated[tuple[Id, ...], Count(2, MOST_NAMES)] | None = None
 
 
-def _read_openings(value: object) -> tuple[Opening, ...]:
+def _read_region_rules(value: object) -> tuple[RegionRule, ...]:
     if not isinstance(value, list | dict):
-        return (Opening(check_for(Seconds).read(value)),)
-    openings: tuple[Opening, ...] = check_for(tuple[Opening, ...]).read(value if isinstance(value, list) else [value])
-    return openings
+        return (RegionRule(check_for(Seconds).read(value)),)
+    rules: tuple[RegionRule, ...] = check_for(tuple[RegionRule, ...]).read(
+        value if isinstance(value, list) else [value]
+    )
+    return rules
 
 
 @attrs.frozen
@@ -166,7 +168,7 @@ class Matcher:
     ready_check_s: Period = 10
     window: Window | None = None
     team_gap: Points | None = None
-    open_regions: Annotated[tuple[Opening, ...], checks.Custom(_read_openings, {})] = ()
+    open_regions: Annotated[tuple[RegionRule, ...], checks.Custom(_read_region_rules, {})] = ()
 
     def __attrs_post_init__(self) -> None:
         if 0 < self.tick_s < 0.001:
@@ -177,7 +179,7 @@ class Matcher:
 class Queue:
     """A queue to simulate. `load_queue` makes one."""
 
-    match: Match
+    match: MatchSettings
     players: Players
     matcher: Matcher = Matcher()
 
@@ -188,7 +190,7 @@ class Queue:
 
     @property
     def teams_never_even(self) -> bool:
-        """Whether the teams' ratings must be exactly equal, which ratings from a continuous law never are."""
+        """Whether the teams' ratings must be exactly equal, which ratings from a continuous distribution never are."""
         rating = self.players.rating
         if self.matcher.team_gap != 0 or rating is None or len(self.match.sizes) == 1:
             return False
@@ -209,8 +211,10 @@ class Queue:
             message = "match.roles (the seats in a team) and players.roles (what players pick) go together"
             problems.append(Problem(("match" if match.roles else "players", "roles"), message))
         for choice in players.roles or () if match.roles else ():
-            strays = [name for name in match.roles_in(choice) if name not in match.roles]
-            problems += [Problem(("players", "roles", choice), unknown("role", name, match.roles)) for name in strays]
+            unknown_names = [name for name in match.roles_in(choice) if name not in match.roles]
+            problems += [
+                Problem(("players", "roles", choice), unknown("role", name, match.roles)) for name in unknown_names
+            ]
         for path, rule in [
             (("matcher", "window"), matcher.window),
             (("matcher", "team_gap"), matcher.team_gap),
@@ -220,8 +224,8 @@ class Queue:
                 problems.append(Problem(path, "needs players.rating, such as {normal: [1500, 300]}"))
         if matcher.open_regions and not players.regions:
             problems.append(Problem(("matcher", "open_regions"), "needs players.regions"))
-        for index, opening in enumerate(matcher.open_regions):
-            for name in opening.between or ():
+        for index, region_rule in enumerate(matcher.open_regions):
+            for name in region_rule.between or ():
                 if players.regions and name not in players.regions:
                     where = "matcher", "open_regions", index, "between"
                     problems.append(Problem(where, unknown("region with players", name, players.regions)))

@@ -9,21 +9,21 @@ import attrs
 from battlesim.errors import RequestError
 from battlesim.lab import Estimate, Workers, replicate, stages
 from battlesim.matchmaking import causes, tally
-from battlesim.matchmaking.aggregate import Pooled
+from battlesim.matchmaking.aggregate import Aggregate
 from battlesim.matchmaking.engine import tickets as t
-from battlesim.matchmaking.engine.ledger import MOST_WAITING
+from battlesim.matchmaking.engine.outcomes import MOST_WAITING
 from battlesim.matchmaking.own_matcher import OwnMatcher
-from battlesim.matchmaking.plan import MOST_TICKETS_IN_RUN, Plan, exit_s, plan_run
+from battlesim.matchmaking.plan import MOST_TICKETS_IN_RUN, RunPlan, exit_s, plan_run
 from battlesim.matchmaking.results import FOREVER, NONE, Figures, Wait
 from battlesim.matchmaking.run import run_once
 from battlesim.matchmaking.settings import Queue
 from battlesim.matchmaking.tally import Groups, Tally
 
 Progress = Callable[[int, int, str], None]  # runs done, runs planned, and what they are for
-Shortfall = Callable[[Pooled], float]  # the width of the intervals that matter, over the width wanted
+Shortfall = Callable[[Aggregate], float]  # the width of the intervals that matter, over the width wanted
 
 _TICKETS_IN_STUDY = 2_000_000  # at the default precision
-_EFFORT_IN_STUDY = 150_000_000  # the same, in the ledger's units
+_EFFORT_IN_STUDY = 150_000_000  # the same, in the units of `Outcomes`
 _EFFORT_A_TICKET = 500  # what a study may spend for each ticket in a run, where that is more
 _FEWEST_RUNS = 3  # however costly they are
 _MOST_BACKLOG = MOST_WAITING // 3  # that a study waits to see settle
@@ -34,7 +34,7 @@ _ADVICE = "A timeout_s, bots_after_s or patience_s would end their waits."
 
 
 @attrs.frozen(kw_only=True)
-class Study:
+class WaitStudy:
     seed: int | str
     precision: float
     workers: Workers
@@ -44,15 +44,15 @@ class Study:
     def wait(self, queue: Queue) -> Wait:
         return self.until(queue, self.imprecision)[0]
 
-    def imprecision(self, pooled: Pooled) -> float:
-        figures = pooled.figures()
+    def imprecision(self, aggregate: Aggregate) -> float:
+        figures = aggregate.figures()
         # A share below 8% is held to the width that 8% gets. Otherwise a rare event would take for ever.
         shares = figures.matched, figures.with_bots, figures.gave_up, figures.timed_out
         widths = [share.half_width / max(share.value, 0.08) for share in shares]
         waits = [figures.mean_s] * (figures.stranded.value == 0) + [figures.p95_s] * (figures.p95_s.high < math.inf)
         return max(widths + [wait.half_width / max(wait.value, 0.001) for wait in waits]) / self.precision
 
-    def until(self, queue: Queue, shortfall: Shortfall, *, quick: bool = False) -> tuple[Wait, Pooled | None]:
+    def until(self, queue: Queue, shortfall: Shortfall, *, quick: bool = False) -> tuple[Wait, Aggregate | None]:
         """With `quick`, the first look comes after fewer runs."""
         if self.matcher is not None:
             rules = attrs.evolve(queue.matcher, window=None, team_gap=None, open_regions=())
@@ -73,34 +73,34 @@ class Study:
         scale, shorter = 1, None
         while True:
             plan = plan_run(queue, scale, wait_s, rough=rough)
-            pooled, precise = self._runs(queue, plan, groups, shortfall, quick or proven, proven)
-            if _is_stuck(queue, pooled):
-                return self._stuck(queue, pooled), None
-            if slower_s := _unplanned_wait_s(queue, plan, pooled):
+            aggregate, precise = self._runs(queue, plan, groups, shortfall, quick or proven, proven)
+            if _is_stuck(queue, aggregate):
+                return self._stuck(queue, aggregate), None
+            if slower_s := _unplanned_wait_s(queue, plan, aggregate):
                 wait_s = slower_s
                 continue
-            if not proven and not _is_drifting(pooled):
-                return self._settled(queue, pooled, precise), pooled
+            if not proven and not _is_drifting(aggregate):
+                return self._settled(queue, aggregate, precise), aggregate
             longer = plan_run(queue, 4 * scale, wait_s, rough=rough)
-            effort = _FEWEST_RUNS * pooled.effort / pooled.runs * longer.tickets / max(plan.tickets, 1)
+            effort = _FEWEST_RUNS * aggregate.effort / aggregate.runs * longer.tickets / max(plan.tickets, 1)
             too_long = longer.tickets > 4_000_000 or effort > 2 * _EFFORT_IN_STUDY * max(self._share_of_budget, 1)
             at_limit = scale >= (16 if may_grow else 1024) or (scale > 1 and too_long)
-            at_limit = at_limit or longer.tickets > MOST_TICKETS_IN_RUN or pooled.growth.value > MOST_WAITING / 20
+            at_limit = at_limit or longer.tickets > MOST_TICKETS_IN_RUN or aggregate.growth.value > MOST_WAITING / 20
             # Four times as long a run ends with four times the backlog in an overloaded queue, twice in a critical one.
-            overloaded = shorter is not None and pooled.late_backlog > 3 * shorter.late_backlog
-            if proven or (may_grow and overloaded and pooled.growth.low > 0.005 * _joined(pooled)):
-                return self._growing(queue, pooled, plan), None
-            too_full = filling_s * pooled.growth.low * t.SECOND / (plan.end - plan.start) > _MOST_BACKLOG
-            if too_full or (at_limit and pooled.late_backlog > 1.5 * pooled.early_backlog):
-                return self._growing(queue, pooled, plan), None
+            overloaded = shorter is not None and aggregate.late_backlog > 3 * shorter.late_backlog
+            if proven or (may_grow and overloaded and aggregate.growth.low > 0.005 * _joined(aggregate)):
+                return self._growing(queue, aggregate, plan), None
+            too_full = filling_s * aggregate.growth.low * t.SECOND / (plan.end - plan.start) > _MOST_BACKLOG
+            if too_full or (at_limit and aggregate.late_backlog > 1.5 * aggregate.early_backlog):
+                return self._growing(queue, aggregate, plan), None
             if at_limit:
                 note = "The queue's length was still drifting in the longest runs, so the figures may be a little off."
-                return self._settled(queue, pooled, False, note), pooled
-            scale, shorter = 4 * scale, pooled
+                return self._settled(queue, aggregate, False, note), aggregate
+            scale, shorter = 4 * scale, aggregate
 
     def _runs(
-        self, queue: Queue, plan: Plan, groups: Groups, shortfall: Shortfall, quick: bool, once: bool
-    ) -> tuple[Pooled, bool]:
+        self, queue: Queue, plan: RunPlan, groups: Groups, shortfall: Shortfall, quick: bool, once: bool
+    ) -> tuple[Aggregate, bool]:
         """Runs until there is no shortfall or the budget is spent. The first one shows what a run costs."""
 
         def report(done: int, planned: int) -> None:
@@ -114,37 +114,42 @@ class Study:
             tallies.extend(replicate(model, self.seed, indexes, workers=self.workers, batch=batch, progress=report))
 
         def judge() -> float:
-            unfit = once or _is_stuck(queue, pooled) or _unplanned_wait_s(queue, plan, pooled) or _is_drifting(pooled)
+            unfit = (
+                once
+                or _is_stuck(queue, aggregate)
+                or _unplanned_wait_s(queue, plan, aggregate)
+                or _is_drifting(aggregate)
+            )
             # Players who rejoin quickly can make runs far larger than planned.
-            spent = pooled.ended > 2 * tickets and pooled.runs >= 2 * plan.fewest_runs
-            return 0 if unfit or spent or pooled.effort > effort else shortfall(pooled)
+            spent = aggregate.ended > 2 * tickets and aggregate.runs >= 2 * plan.fewest_runs
+            return 0 if unfit or spent or aggregate.effort > effort else shortfall(aggregate)
 
         tickets = _TICKETS_IN_STUDY * self._share_of_budget
         effort = max(_EFFORT_IN_STUDY * self._share_of_budget, _EFFORT_A_TICKET * plan.tickets)
         fewest = min(plan.fewest_runs, 8) if quick else plan.fewest_runs
         tallies: list[Tally] = []
         run(range(1))
-        pooled = Pooled(queue, groups, tallies)
-        affordable = max(int(effort / max(pooled.effort, 1)), _FEWEST_RUNS)
+        aggregate = Aggregate(queue, groups, tallies)
+        affordable = max(int(effort / max(aggregate.effort, 1)), _FEWEST_RUNS)
         if affordable < 10 * fewest:  # too costly to spend on a plan that is plainly too short
-            if _unplanned_wait_s(queue, plan, pooled) and not _is_stuck(queue, pooled):
-                return pooled, False
-            if pooled.late_backlog > 1.2 * pooled.early_backlog + 1_000:
+            if _unplanned_wait_s(queue, plan, aggregate) and not _is_stuck(queue, aggregate):
+                return aggregate, False
+            if aggregate.late_backlog > 1.2 * aggregate.early_backlog + 1_000:
                 fewest = _FEWEST_RUNS
         fewest = min(fewest, affordable)
         most = min(max(int(tickets / max(plan.tickets, 1)), 2 * plan.fewest_runs), affordable, _MOST_RUNS)
         for stage in stages(judge, fewest, most):
             run(range(len(tallies), stage.stop))
-            pooled = Pooled(queue, groups, tallies, fewest)
-        return pooled, pooled.total(tally.PLAYERS) > 0 and shortfall(pooled) <= 1
+            aggregate = Aggregate(queue, groups, tallies, fewest)
+        return aggregate, aggregate.total(tally.PLAYERS) > 0 and shortfall(aggregate) <= 1
 
     @property
     def _share_of_budget(self) -> float:
         finer = max(0.01 / self.precision, 0.5)
         return finer * finer
 
-    def _settled(self, queue: Queue, pooled: Pooled, precise: bool, *given: str) -> Wait:
-        figures, notes, cause = pooled.figures(), list(given), None
+    def _settled(self, queue: Queue, aggregate: Aggregate, precise: bool, *given: str) -> Wait:
+        figures, notes, cause = aggregate.figures(), list(given), None
         if figures.matched.value == 0:
             cause = f"Nobody is ever matched. {self._explain(queue)}"
         elif figures.stranded.value > 0:
@@ -157,9 +162,9 @@ class Study:
         if not precise and not given:
             notes.append("The runs allowed did not reach the precision asked for. The intervals still hold.")
         groups: dict[str, dict[str, Figures]] = {}
-        for row in pooled.rows():
-            breakdown, label = pooled.groups.names[row]
-            groups.setdefault(breakdown, {})[label] = pooled.figures(row)
+        for row in aggregate.rows():
+            breakdown, label = aggregate.groups.names[row]
+            groups.setdefault(breakdown, {})[label] = aggregate.figures(row)
         return Wait(
             **attrs.asdict(figures, recurse=False),
             online=queue.players.online,
@@ -167,40 +172,40 @@ class Study:
             cause=cause,
             notes=tuple(notes),
             groups=groups,
-            runs=pooled.runs,
+            runs=aggregate.runs,
             precise=precise,
         )
 
-    def _stuck(self, queue: Queue, pooled: Pooled) -> Wait:
-        if not pooled.total(tally.PLAYERS):
-            return _unstable(queue, pooled, NONE, "Too few are online to make up one of the parties.")
-        if not pooled.ended:
-            return _unstable(queue, pooled, NONE, f"No match ever forms. {self._explain(queue)}")
-        share = pooled.total(t.STRANDED) / pooled.runs / (queue.players.online or 1)
+    def _stuck(self, queue: Queue, aggregate: Aggregate) -> Wait:
+        if not aggregate.total(tally.PLAYERS):
+            return _unstable(queue, aggregate, NONE, "Too few are online to make up one of the parties.")
+        if not aggregate.ended:
+            return _unstable(queue, aggregate, NONE, f"No match ever forms. {self._explain(queue)}")
+        share = aggregate.total(t.STRANDED) / aggregate.runs / (queue.players.online or 1)
         cause = f"About {share:.0%} of the players online are left waiting with no end in sight. "
         cause += self._explain(queue) if queue.has_exit else f"{self._explain(queue)} {_ADVICE}"
-        return _unstable(queue, pooled, pooled.figures().matched, cause)
+        return _unstable(queue, aggregate, aggregate.figures().matched, cause)
 
-    def _growing(self, queue: Queue, pooled: Pooled, plan: Plan) -> Wait:
-        joined, growth = _joined(pooled), pooled.growth
+    def _growing(self, queue: Queue, aggregate: Aggregate, plan: RunPlan) -> Wait:
+        joined, growth = _joined(aggregate), aggregate.growth
         # What matches cannot absorb is what the queue gains.
         matched = Estimate(*(1 - gain / joined for gain in (growth.value, growth.high, growth.low))).clipped(0, 1)
-        backlog = f"{pooled.late_backlog:,.0f} were waiting after {_spelled(plan.end / t.SECOND)}"
+        backlog = f"{aggregate.late_backlog:,.0f} were waiting after {_spelled(plan.end / t.SECOND)}"
         if queue.players.online is None and not queue.has_exit:
             cause = f"The queue grows without bound: {backlog}. {self._explain(queue)} {_ADVICE}"
         else:
             cause = f"The queue was still growing in the longest runs: {backlog}. {self._explain(queue)}"
             if queue.has_exit:
                 cause += f" Players leave it only after about {_spelled(exit_s(queue))}, later than a run can follow."
-        return _unstable(queue, pooled, matched, cause)
+        return _unstable(queue, aggregate, matched, cause)
 
     def _explain(self, queue: Queue) -> str:
         return causes.explain(queue, self.matcher is not None)
 
 
-def _unstable(queue: Queue, pooled: Pooled | None, matched: Estimate, cause: str) -> Wait:
+def _unstable(queue: Queue, aggregate: Aggregate | None, matched: Estimate, cause: str) -> Wait:
     return Wait(
-        players=round(pooled.total(tally.PLAYERS)) if pooled else 0,
+        players=round(aggregate.total(tally.PLAYERS)) if aggregate else 0,
         mean_s=FOREVER,
         p50_s=FOREVER,
         p90_s=FOREVER,
@@ -211,15 +216,15 @@ def _unstable(queue: Queue, pooled: Pooled | None, matched: Estimate, cause: str
         online=queue.players.online,
         stable=False,
         cause=cause,
-        runs=pooled.runs if pooled else 0,
+        runs=aggregate.runs if aggregate else 0,
     )
 
 
-def _is_stuck(queue: Queue, pooled: Pooled) -> bool:
-    stranded, online = pooled.total(t.STRANDED), queue.players.online
-    if stranded == pooled.total(tally.PLAYERS) and not pooled.ended:
+def _is_stuck(queue: Queue, aggregate: Aggregate) -> bool:
+    stranded, online = aggregate.total(t.STRANDED), queue.players.online
+    if stranded == aggregate.total(tally.PLAYERS) and not aggregate.ended:
         return True
-    return online is not None and stranded / pooled.runs > _MOST_STRANDED * online
+    return online is not None and stranded / aggregate.runs > _MOST_STRANDED * online
 
 
 def _filling_s(queue: Queue) -> float:
@@ -230,22 +235,22 @@ def _filling_s(queue: Queue) -> float:
     return exit_s(queue) if overloaded else 0.0
 
 
-def _unplanned_wait_s(queue: Queue, plan: Plan, pooled: Pooled) -> float:
+def _unplanned_wait_s(queue: Queue, plan: RunPlan, aggregate: Aggregate) -> float:
     """The mean wait, if it makes a closed population's cycle so long that the warm-up was too short for it."""
-    players = pooled.total(tally.PLAYERS)
-    wait_s = pooled.total(tally.WAIT_S) / players if players else plan.end / t.SECOND
+    players = aggregate.total(tally.PLAYERS)
+    wait_s = aggregate.total(tally.WAIT_S) / players if players else plan.end / t.SECOND
     too_short = queue.players.online is not None and 2 * wait_s > plan.start / t.SECOND - 2 * plan.away_s
     return wait_s if too_short and plan.start < t.NEVER // 1_000 else 0
 
 
-def _is_drifting(pooled: Pooled) -> bool:
+def _is_drifting(aggregate: Aggregate) -> bool:
     """Whether the backlog is surely, and by a fair amount, not what it was when the warm-up ended."""
-    growth, level = pooled.growth, max(pooled.early_backlog, 1)
+    growth, level = aggregate.growth, max(aggregate.early_backlog, 1)
     return abs(growth.value) > 0.15 * level and abs(growth.value) - growth.half_width > 0.05 * level
 
 
-def _joined(pooled: Pooled) -> float:
-    return pooled.total(tally.PLAYERS) / pooled.runs
+def _joined(aggregate: Aggregate) -> float:
+    return aggregate.total(tally.PLAYERS) / aggregate.runs
 
 
 def _spelled(time_s: float) -> str:

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from battlesim.kernel import Seed
-from battlesim.matchmaking.engine import ledger
+from battlesim.matchmaking.engine import outcomes
 from battlesim.matchmaking.engine import tickets as t
 from battlesim.matchmaking.engine.sampling import Sampler
 from battlesim.matchmaking.settings import Queue
 
 Floats = NDArray[np.float64]
-Wholes = NDArray[np.int64]
+Ints = NDArray[np.int64]
 
 # The columns of `Tally.sums`. The first six count players by outcome.
 PLAYERS, TICKETS, WAIT_S, SPREAD, GAP, AWAY = range(6, 12)
@@ -43,14 +43,14 @@ class Groups:
         self.sizes = list(players.party_shares)
         self.choices = len(players.roles or ())
         # A bin holds the waits above the edge before it, up to its own. Waits that a rule makes common get their own.
-        rules_s = [matcher.bots_after_s or 0, *(opening.after_s for opening in matcher.open_regions)]
+        rules_s = [matcher.bots_after_s or 0, *(rule.after_s for rule in matcher.open_regions)]
         rules_s += [matcher.ready_check_s * count for count in range(5)]
         if matcher.window:
             rules_s += [wait for wait, _ in matcher.window.stages[:100]]
             rules_s += [(matcher.window.every_s or 0) * count for count in range(100)]
         common = [t.microseconds(wait) - before for wait in rules_s if wait for before in (0, 1)]
         steps = [(32 + step) << octave >> 5 for octave in range(3, 61) for step in range(32 if octave < 42 else 1)]
-        self.edges: Wholes = np.unique(np.array([0, *steps, *common], dtype=np.int64))
+        self.edges: Ints = np.unique(np.array([0, *steps, *common], dtype=np.int64))
 
 
 @attrs.define(eq=False)
@@ -58,31 +58,31 @@ class Tally:
     """`counts` is the matched players of each group in each of `bins`, whose extreme waits are `least` and `most`."""
 
     sums: Floats
-    bins: Wholes
+    bins: Ints
     counts: NDArray[np.int32]
-    least: Wholes
-    most: Wholes
+    least: Ints
+    most: Ints
     ended: int  # tickets, in the whole run
-    effort: int  # of the whole run, in the ledger's units
-    early_backlog: float  # players waiting, as the warm-up ends and as the measured stretch ends
+    effort: int  # of the whole run, in the units of `Outcomes`
+    early_backlog: float  # players waiting, as the warm-up ends and as the measured period ends
     late_backlog: float
 
 
-class Counter:
-    """Turns the ledger's rows into a tally. It learns each kind's members from the packer's list, which grows."""
+class TallyBuilder:
+    """Turns the rows of `Outcomes` into a tally. It learns each kind's members from the packer's list, which grows."""
 
     def __init__(self, groups: Groups) -> None:
-        self.kinds: list[t.Kind] = []
+        self.kinds: list[t.TicketKind] = []
         self._groups = groups
         self._sums = np.zeros((len(groups.names), AWAY + 1))
         self._counts = np.zeros((len(groups.names), len(groups.edges)), dtype=np.int32)
         self._least = np.full(len(groups.edges), t.NEVER, dtype=np.int64)
         self._most = np.zeros(len(groups.edges), dtype=np.int64)
 
-    def add(self, wholes: list[int], ratings: list[float]) -> None:
+    def add(self, ints: list[int], ratings: list[float]) -> None:
         groups = self._groups
-        joined, wait, outcome, kind, region, away = np.fromiter(wholes, np.int64).reshape(-1, ledger.WHOLES).T
-        rating, spread, gap = np.fromiter(ratings, np.float64).reshape(-1, ledger.RATINGS).T
+        joined, wait, outcome, kind, region, away = np.fromiter(ints, np.int64).reshape(-1, outcomes.INT_COLUMNS).T
+        rating, spread, gap = np.fromiter(ratings, np.float64).reshape(-1, outcomes.FLOAT_COLUMNS).T
         size = np.array([each.size for each in self.kinds])[kind]
         seated = outcome <= t.WITH_BOTS
         bins = np.searchsorted(groups.edges, wait)
@@ -91,7 +91,7 @@ class Counter:
         human = outcome == t.MATCHED
         values = {PLAYERS: 1, WAIT_S: wait / t.SECOND, SPREAD: spread * human, GAP: gap * human, AWAY: away}
 
-        def count(rows: Wholes, players: Wholes) -> None:
+        def count(rows: Ints, players: Ints) -> None:
             length = len(self._sums)
             for column, value in values.items():
                 self._sums[:, column] += np.bincount(rows, players * value, length)
@@ -121,7 +121,7 @@ class Counter:
 
 
 def _rating_bands(queue: Queue) -> list[float]:
-    """Round numbers near the 5th, 25th, 75th and 95th percentiles: it is the ends of the ladder that wait."""
+    """Round numbers near the 5th, 25th, 75th and 95th percentiles: the best and the worst players wait longest."""
     players = queue.players
     if players.rating_bands or not players.rating:
         return list(players.rating_bands or ())

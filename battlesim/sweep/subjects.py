@@ -21,7 +21,7 @@ from battlesim.lab.paths import loaded_value_at, read_path, value_at, with_value
 from battlesim.lab.provenance import identity_of
 from battlesim.matchmaking import Queue, load_queue
 from battlesim.matchmaking.own_matcher import OwnMatcher
-from battlesim.matchmaking.study import Study
+from battlesim.matchmaking.study import WaitStudy
 from battlesim.sweep.results import Measured
 from battlesim.sweep.store import fingerprint_of
 
@@ -135,7 +135,7 @@ class Queueing:
         data, queue = self._data(values), self._queue(values)
         # The loaded queue holds what its tables and fights gave, so a change to those counts too.
         configuration = {"queue": data, "loaded": fingerprint_of(json.dumps(attrs.asdict(queue)))}
-        return Case(configuration, _Wait(queue, self._matcher, seed, runs, dict(values)), range(1), next)
+        return Case(configuration, _WaitJob(queue, self._matcher, seed, runs, dict(values)), range(1), next)
 
     def _data(self, values: Mapping[str, Any]) -> Any:
         data = self._document.data
@@ -160,7 +160,7 @@ class Queueing:
 
 
 @attrs.frozen
-class _Wait:
+class _WaitJob:
     """A whole point is one task, since its runs decide together whether the queue is stable."""
 
     queue: Queue
@@ -171,9 +171,9 @@ class _Wait:
 
     def __call__(self, _: range) -> Measured:
         # The finest precision lifts the study's own cap on runs. It stops on their count instead.
-        study = Study(seed=self.seed, precision=0.001, workers=Workers(1), matcher=self.matcher, progress=None)
+        study = WaitStudy(seed=self.seed, precision=0.001, workers=Workers(1), matcher=self.matcher, progress=None)
         try:
-            wait, _pooled = study.until(self.queue, lambda pooled: math.sqrt(self.runs / pooled.runs))
+            wait, _aggregate = study.until(self.queue, lambda aggregate: math.sqrt(self.runs / aggregate.runs))
         except RequestError as error:
             raise blamed(error, self.values) from None
         figures = wait.estimates()

@@ -10,8 +10,8 @@ from queue_scenario import DUEL, FIVES, ROLE_QUEUE, queue
 
 import battlesim as bs
 from battlesim.matchmaking.engine.tickets import NEVER, OFFLINE, SECOND
-from battlesim.matchmaking.plan import Plan
-from battlesim.matchmaking.run import open_lobby
+from battlesim.matchmaking.plan import RunPlan
+from battlesim.matchmaking.run import start_run
 
 DAY_S = 86_400
 SHARES = {"tank": 0.12, "healer": 0.2, "damage": 0.68}
@@ -83,11 +83,11 @@ def test_those_online_follow_the_curve_in_the_stated_mix_all_day():
     mix = {"roles": SHARES, "parties": {1: 3, 2: 1}, "regions": {"a": 4, "b": 1}, "rating": {"uniform": [0, 1000]}}
     settings = queue(ROLE_QUEUE, {"window": {"start": 100, "per_s": 1}}, online=1000, daily=[30, 100], **CYCLE, **mix)
     loaded = bs.load_queue(settings)
-    lobby, everyone = open_lobby(loaded, Plan(0, NEVER, 0, 100_000), "1", lambda *_: None), set()
-    lobby.ledger.on_match = lambda match: everyone.update(*match.teams)
-    lobby.simulation.run(DAY_S * SECOND)
+    matchmaker, everyone = start_run(loaded, RunPlan(0, NEVER, 0, 100_000), "1", lambda *_: None), set()
+    matchmaker.outcomes.on_match = lambda match: everyone.update(*match.teams)
+    matchmaker.simulation.run(DAY_S * SECOND)
     for hour in range(0, 25, 3):
-        lobby.simulation.run((DAY_S + 3600 * hour) * SECOND)
+        matchmaker.simulation.run((DAY_S + 3600 * hour) * SECOND)
         players = [ticket for ticket in everyone if ticket.state != OFFLINE for _ in range(ticket.kind.size)]
         alone = [list(loaded.players.roles)[ticket.kind.choices[0]] for ticket in players if ticket.kind.size == 1]
         assert len(players) == pytest.approx(1000 - 700 * abs(hour / 12 - 1), rel=0.04)

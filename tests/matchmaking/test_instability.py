@@ -10,9 +10,9 @@ from queue_scenario import CYCLE, DUEL, FIVES, LADDER, ROLE_QUEUE, queue
 import battlesim as bs
 from battlesim.kernel import Simulation
 from battlesim.matchmaking import study
-from battlesim.matchmaking.engine.ledger import Ledger
+from battlesim.matchmaking.engine.outcomes import Outcomes
 from battlesim.matchmaking.engine.tickets import SECOND
-from battlesim.matchmaking.plan import Plan, plan_run
+from battlesim.matchmaking.plan import RunPlan, plan_run
 from battlesim.matchmaking.run import run_once
 from battlesim.matchmaking.tally import Groups
 
@@ -138,18 +138,18 @@ def test_costly_runs_are_fewer_and_the_answer_says_that_it_is_less_precise(monke
 
 
 def test_a_search_that_costs_too_much_is_refused():
-    ledger = Ledger(Simulation(), 0, 0, 1, 1, None)
-    ledger.tickets = 1_000_000
-    ledger.searched(10**9)
-    ledger.tickets = 1_000
+    outcomes = Outcomes(Simulation(), 0, 0, 1, 1, None)
+    outcomes.tickets = 1_000_000
+    outcomes.searched(10**9)
+    outcomes.tickets = 1_000
     with pytest.raises(bs.RequestError, match=r"too slow to simulate.*team_gap"):
-        ledger.searched(10**9)
+        outcomes.searched(10**9)
 
 
 def test_a_gap_that_is_never_met_counts_as_far_more_effort_than_a_loose_one():
     def effort(gap):
         loaded = bs.load_queue(queue(FIVES, {"team_gap": gap}, arrivals_per_s=1, rating=LADDER))
-        return run_once(loaded, Plan(0, 100 * SECOND, 0, 0), Groups(loaded), None, "1").effort
+        return run_once(loaded, RunPlan(0, 100 * SECOND, 0, 0), Groups(loaded), None, "1").effort
 
     assert effort(1e-9) > 10 * effort(1e9)
 

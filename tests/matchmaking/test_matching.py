@@ -98,8 +98,8 @@ def test_a_large_match_with_roles_and_parties_is_found():
 
 
 def test_regions_open_up_with_time():
-    openings = [{"between": ["eu", "na"], "after_s": 30}, {"after_s": 100}]
-    settings = queue(DUEL, {"open_regions": openings}, regions={"eu": 1, "na": 1, "oce": 1})
+    rules = [{"between": ["eu", "na"], "after_s": 30}, {"after_s": 100}]
+    settings = queue(DUEL, {"open_regions": rules}, regions={"eu": 1, "na": 1, "oce": 1})
     assert play(settings, party(0, region="eu"), party(20, region="na")).ends[1] == ("matched", 30)
     assert play(settings, party(0, region="oce"), party(90, region="na")).ends[1] == ("matched", 100)
 

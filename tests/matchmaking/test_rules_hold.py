@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from queue_scenario import LADDER
 
 from battlesim.matchmaking import load_queue
-from battlesim.matchmaking.engine.ledger import WHOLES
+from battlesim.matchmaking.engine.outcomes import INT_COLUMNS
 from battlesim.matchmaking.engine.tickets import GAVE_UP, HELD, SECOND, TIMED_OUT
-from battlesim.matchmaking.plan import Plan
-from battlesim.matchmaking.run import follow_to_the_end, open_lobby
+from battlesim.matchmaking.plan import RunPlan
+from battlesim.matchmaking.run import follow_to_the_end, start_run
 
 WINDOWS = [
     {"start": 250},
@@ -80,9 +80,9 @@ def in_window(queue, tickets, now):
 def may_play_in(queue, ticket, region, now):
     names = sorted(queue["players"].get("regions", [""]))
     return ticket.region == region or any(
-        {names[ticket.region], names[region]} <= set(opening.get("between", names))
-        and now - ticket.joined >= opening["after_s"] * SECOND
-        for opening in queue["matcher"].get("open_regions", [])
+        {names[ticket.region], names[region]} <= set(rule.get("between", names))
+        and now - ticket.joined >= rule["after_s"] * SECOND
+        for rule in queue["matcher"].get("open_regions", [])
     )
 
 
@@ -102,9 +102,9 @@ def players_in(tickets):
 @settings(max_examples=250)
 @given(queues([(1, 1), (1, 1, 1), (2, 2), (1, 4), (3, 3, 3), (5, 5), (4,)]), st.integers(0, 9))
 def test_every_match_obeys_every_rule_and_every_ticket_ends_once(queue, seed):
-    plan, rows, matched, matcher = Plan(0, 400 * SECOND, 50 * SECOND, 0), [], [], queue["matcher"]
-    lobby = open_lobby(load_queue(queue), plan, str(seed), lambda wholes, ratings: rows.extend(wholes))
-    simulation = lobby.simulation
+    plan, rows, matched, matcher = RunPlan(0, 400 * SECOND, 50 * SECOND, 0), [], [], queue["matcher"]
+    matchmaker = start_run(load_queue(queue), plan, str(seed), lambda ints, ratings: rows.extend(ints))
+    simulation = matchmaker.simulation
 
     def check(match):
         now, tickets = simulation.now, [ticket for team in match.teams for ticket in team]
@@ -114,7 +114,7 @@ def test_every_match_obeys_every_rule_and_every_ticket_ends_once(queue, seed):
         assert all(within_quotas(queue, team) for team in match.teams)
         assert in_window(queue, tickets, now)
         assert all(may_play_in(queue, ticket, match.region, now) for ticket in tickets)
-        assert all(lobby.tickets[ticket.id] is ticket for ticket in tickets)
+        assert all(matchmaker.tickets[ticket.id] is ticket for ticket in tickets)
         assert now % (matcher.get("tick_s", 0) * SECOND or 1) == 0
         if match.bots:
             assert max(now - ticket.joined for ticket in tickets) >= matcher["bots_after_s"] * SECOND
@@ -124,11 +124,11 @@ def test_every_match_obeys_every_rule_and_every_ticket_ends_once(queue, seed):
             assert math.isclose(max(means) - min(means), match.gap, abs_tol=1e-9)
         matched.extend(ticket.id for ticket in tickets)
 
-    lobby.ledger.on_match = check
+    matchmaker.outcomes.on_match = check
     simulation.run(plan.end)
-    joined = lobby.ledger.tickets
-    follow_to_the_end(lobby, plan, 1)
-    ends = list(zip(rows[1::WHOLES], rows[2::WHOLES], strict=True))
+    joined = matchmaker.outcomes.tickets
+    follow_to_the_end(matchmaker, plan, 1)
+    ends = list(zip(rows[1::INT_COLUMNS], rows[2::INT_COLUMNS], strict=True))
     assert len(ends) == joined
     assert len(matched) == len(set(matched))
     assert sum(outcome < GAVE_UP for _, outcome in ends) == sum(number <= joined for number in matched)
@@ -151,12 +151,12 @@ def can_fill(queue, tickets, sizes):
 @settings(max_examples=120)
 @given(queues([(1, 1), (1, 1, 1), (2, 2), (1, 3), (3,)], plain=True), st.integers(0, 9))
 def test_no_possible_match_is_left_waiting(queue, seed):
-    lobby = open_lobby(load_queue(queue), Plan(0, 10**12, 0, 0), str(seed), lambda wholes, ratings: None)
+    matchmaker = start_run(load_queue(queue), RunPlan(0, 10**12, 0, 0), str(seed), lambda ints, ratings: None)
     sizes = queue["match"]["team_size"]
     for now in range(1, 300 * SECOND, 6_100_003):
-        lobby.simulation.run(now + 1)
+        matchmaker.simulation.run(now + 1)
         for region in range(len(queue["players"].get("regions", [""]))):
-            waiting = [ticket for ticket in lobby.tickets.values() if ticket.state != HELD]
+            waiting = [ticket for ticket in matchmaker.tickets.values() if ticket.state != HELD]
             here = [ticket for ticket in waiting if may_play_in(queue, ticket, region, now)]
             groups = (group for count in range(1, sum(sizes) + 1) for group in combinations(here, count))
             full = (group for group in groups if players_in(group) == sum(sizes) and in_window(queue, group, now))

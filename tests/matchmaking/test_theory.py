@@ -7,9 +7,9 @@ from queue_scenario import DUEL, FIVES, LADDER, queue
 from scipy import optimize, stats
 
 import battlesim as bs
-from battlesim.matchmaking.aggregate import Pooled
+from battlesim.matchmaking.aggregate import Aggregate
 from battlesim.matchmaking.engine.tickets import SECOND
-from battlesim.matchmaking.plan import Plan
+from battlesim.matchmaking.plan import RunPlan
 from battlesim.matchmaking.run import run_once
 from battlesim.matchmaking.tally import Groups
 
@@ -107,9 +107,11 @@ def test_logging_in_and_off_keeps_the_mix_of_parties():
 
 def test_intervals_cover_the_exact_values_95_times_in_100():
     loaded = bs.load_queue(queue(FIVES, arrivals_per_s=0.2))
-    groups, plan = Groups(loaded), Plan(200 * SECOND, 1_200 * SECOND, 1_000 * SECOND, 0)
+    groups, plan = Groups(loaded), RunPlan(200 * SECOND, 1_200 * SECOND, 1_000 * SECOND, 0)
     studies = [
-        Pooled(loaded, groups, [run_once(loaded, plan, groups, None, f"{study}/{run}") for run in range(8)]).figures()
+        Aggregate(
+            loaded, groups, [run_once(loaded, plan, groups, None, f"{study}/{run}") for run in range(8)]
+        ).figures()
         for study in range(150)
     ]
     # With true coverage of 95%, fewer than 133 of 150 happens once in a thousand.
@@ -121,12 +123,12 @@ def test_intervals_cover_the_exact_values_95_times_in_100():
 
 def test_intervals_allow_for_having_stopped_on_their_width():
     loaded = bs.load_queue(queue(FIVES, arrivals_per_s=0.2))
-    groups, plan = Groups(loaded), Plan(200 * SECOND, 1_200 * SECOND, 1_000 * SECOND, 0)
+    groups, plan = Groups(loaded), RunPlan(200 * SECOND, 1_200 * SECOND, 1_000 * SECOND, 0)
     tallies = [run_once(loaded, plan, groups, None, str(run)) for run in range(40)]
-    fixed = Pooled(loaded, groups, tallies).figures()
+    fixed = Aggregate(loaded, groups, tallies).figures()
     # From a table of Student's t: 2.023 for 40 runs, 2.093 for 20, and 2.262 for 10, which is a quarter of them.
     for first_look, t in ((20, 2.093), (5, 2.262)):
-        stopped = Pooled(loaded, groups, tallies, first_look).figures()
+        stopped = Aggregate(loaded, groups, tallies, first_look).figures()
         assert stopped.mean_s.half_width / fixed.mean_s.half_width == pytest.approx(t / 2.023, abs=0.001)
         assert stopped.p95_s.half_width > fixed.p95_s.half_width
 

@@ -17,7 +17,7 @@ import simpy
 import battlesim
 from battlesim.matchmaking import load_queue, tally
 from battlesim.matchmaking.engine.tickets import SECOND
-from battlesim.matchmaking.plan import Plan
+from battlesim.matchmaking.plan import RunPlan
 from battlesim.matchmaking.run import run_once
 
 SEATS, START, STEP, EVERY_S = 10, 200, 100, 10
@@ -34,7 +34,7 @@ def battlesim_run(online, seconds):
     }
     matcher = {"window": {"start": START, "step": STEP, "every_s": EVERY_S}}
     queue = load_queue({"match": {"teams": 2, "team_size": SEATS // 2}, "players": players, "matcher": matcher})
-    plan = Plan(0, seconds * SECOND, 600 * SECOND, online * seconds // 1_000)
+    plan = RunPlan(0, seconds * SECOND, 600 * SECOND, online * seconds // 1_000)
     everyone = run_once(queue, plan, tally.Groups(queue), None, "1").sums[0]
     return int(everyone[tally.TICKETS]), everyone[tally.WAIT_S] / everyone[tally.PLAYERS]
 

@@ -1,4 +1,4 @@
-"""Evening out the teams of a match. Only tickets of one kind trade places, so sizes and quotas hold."""
+"""Evening out the teams of a match. Only tickets of one kind swap places, so sizes and quotas hold."""
 
 from battlesim.matchmaking.engine.tickets import Match, Ticket
 
@@ -12,8 +12,8 @@ def mean_rating(team: list[Ticket]) -> float:
     return total / float(players)
 
 
-def balance(match: Match, sizes: list[int]) -> None:
-    """Make the best trade between the best and the worst team while one helps, and set the match's gap."""
+def even_teams(match: Match, sizes: list[int]) -> None:
+    """Make the best swap between the best and the worst team while one helps, and set the match's gap."""
     teams = match.teams
     means = [mean_rating(team) for team in teams]
     for _ in range(3 * len(teams)):
@@ -22,14 +22,14 @@ def balance(match: Match, sizes: list[int]) -> None:
         if sizes[best] + sizes[worst] == 2:
             break
         weight = 1.0 / float(sizes[best]) + 1.0 / float(sizes[worst])
-        if not _trade(teams[best], teams[worst], (means[best] - means[worst]) / weight, None):
+        if not _swap(teams[best], teams[worst], (means[best] - means[worst]) / weight, None):
             break
         means[best] = mean_rating(teams[best])
         means[worst] = mean_rating(teams[worst])
     match.gap = means[_highest(means, 1.0)] - means[_highest(means, -1.0)]
 
 
-def narrow(match: Match, sizes: list[int], spares: list[Ticket], kept: Ticket, limit: float) -> bool:
+def swap_in_spares(match: Match, sizes: list[int], spares: list[Ticket], kept: Ticket, limit: float) -> bool:
     """Bring in spare tickets for any but `kept` until the gap is within the limit. False if they cannot do it."""
     teams = match.teams
     for _ in range(2 * max(sizes) + len(sizes)):
@@ -38,14 +38,14 @@ def narrow(match: Match, sizes: list[int], spares: list[Ticket], kept: Ticket, l
         means = [mean_rating(team) for team in teams]
         best = _highest(means, 1.0)
         worst = _highest(means, -1.0)
-        traded = _trade(teams[best], spares, match.gap * float(sizes[best]), kept)
-        if not traded and not _trade(teams[worst], spares, -match.gap * float(sizes[worst]), kept):
+        traded = _swap(teams[best], spares, match.gap * float(sizes[best]), kept)
+        if not traded and not _swap(teams[worst], spares, -match.gap * float(sizes[worst]), kept):
             break
-        balance(match, sizes)
+        even_teams(match, sizes)
     return match.gap <= limit
 
 
-def _trade(team: list[Ticket], others: list[Ticket], points: float, kept: Ticket | None) -> bool:
+def _swap(team: list[Ticket], others: list[Ticket], points: float, kept: Ticket | None) -> bool:
     """Make the swap that comes nearest to taking `points` of rating from the team, if it is nearer than none."""
     miss = abs(points) * 0.999
     ours = -1

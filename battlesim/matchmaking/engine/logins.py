@@ -4,9 +4,9 @@ from typing import Final
 
 from battlesim.kernel.streams import Seed, Stream
 from battlesim.matchmaking.daily import Curve
-from battlesim.matchmaking.engine.crowds import Regulars
-from battlesim.matchmaking.engine.lobby import Lobby
-from battlesim.matchmaking.engine.sampling import Tide
+from battlesim.matchmaking.engine.matchmaker import Matchmaker
+from battlesim.matchmaking.engine.players import ClosedPopulation
+from battlesim.matchmaking.engine.sampling import DailyShare
 from battlesim.matchmaking.engine.tickets import AWAY, JOINING, OFFLINE, Ticket
 from battlesim.matchmaking.settings import Queue
 
@@ -15,18 +15,20 @@ _MINUTES_IN_DAY: Final = 1_440
 _MOST_AHEAD: Final = 3_600_000_000  # one who has just waited all night does not expect to do so again
 
 
-class DailyRegulars(Regulars):
+class DailyPopulation(ClosedPopulation):
     """The peak's parties stand in a fixed order, and the curve says how many of the first are online.
 
     Who logs off must not depend on who happens to be free. The players of a scarce role are free most often, so that
     would drain the role.
     """
 
-    def __init__(self, queue: Queue, seed: Seed, lobby: Lobby, parties: list[Ticket], curve: Curve, peak: int) -> None:
-        Regulars.__init__(self, queue, seed, lobby)
-        tide = Tide(curve)
+    def __init__(
+        self, queue: Queue, seed: Seed, matchmaker: Matchmaker, parties: list[Ticket], curve: Curve, peak: int
+    ) -> None:
+        ClosedPopulation.__init__(self, queue, seed, matchmaker)
+        daily = DailyShare(curve)
         self._wanted = [
-            int(float(peak) * tide.share(minute * _MINUTE + _MINUTE // 2) + 0.5) for minute in range(_MINUTES_IN_DAY)
+            int(float(peak) * daily.share(minute * _MINUTE + _MINUTE // 2) + 0.5) for minute in range(_MINUTES_IN_DAY)
         ]
         self._logins = seed.stream("logins")
         self._order = evenly_mixed(parties, self._logins)
@@ -41,20 +43,20 @@ class DailyRegulars(Regulars):
             else:
                 ticket.state = OFFLINE
         self.start(self._order[: self._reached])
-        lobby.simulation.at(0, self._log_in)
+        matchmaker.simulation.at(0, self._log_in)
 
-    def come_back(self, ticket: Ticket) -> None:
-        now = self.lobby.simulation.now
+    def rejoin(self, ticket: Ticket) -> None:
+        now = self.matchmaker.simulation.now
         # A party can log off only between two cycles. It takes the nearer one, or the number online would lag behind a
         # falling curve, most of all for those who wait longest. One that has just logged in always queues.
         ahead = min((now - ticket.joined) // 2, _MOST_AHEAD)
         if ticket.id > 0 and ticket.online_from > self._wanted_at(now + ahead):
             ticket.state = OFFLINE
         else:
-            self.lobby.join(ticket)
+            self.matchmaker.join(ticket)
 
     def _log_in(self) -> None:
-        simulation, order = self.lobby.simulation, self._order
+        simulation, order = self.matchmaker.simulation, self._order
         wanted = self._wanted_at(simulation.now)
         while self._reached > 0 and order[self._reached - 1].online_from > wanted:
             self._reached -= 1

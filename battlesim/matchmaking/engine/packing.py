@@ -7,7 +7,7 @@ above it, which a subtraction that goes below 0 clears.
 
 from typing import Final
 
-from battlesim.matchmaking.engine.tickets import Kind, Ticket
+from battlesim.matchmaking.engine.tickets import Ticket, TicketKind
 from battlesim.matchmaking.settings import Queue
 
 _SEARCH_STEPS: Final = 3_000  # a search that takes more finds no match, as a real matcher's would
@@ -22,10 +22,10 @@ class Mix:
         self.key = 0
         self.seats = 0
 
-    def count(self, kind: Kind) -> int:
+    def count(self, kind: TicketKind) -> int:
         return self.counts[kind.index] if kind.index < len(self.counts) else 0
 
-    def add(self, kind: Kind) -> None:
+    def add(self, kind: TicketKind) -> None:
         counts = self.counts
         while len(counts) <= kind.index:
             counts.append(0)
@@ -34,7 +34,7 @@ class Mix:
         counts[kind.index] += 1
         self.seats += kind.size
 
-    def remove(self, kind: Kind) -> None:
+    def remove(self, kind: TicketKind) -> None:
         self.counts[kind.index] -= 1
         if self.counts[kind.index] < kind.most:
             self.key -= kind.unit
@@ -44,7 +44,7 @@ class Mix:
 class Layout:
     """The kinds in each team of a full match."""
 
-    def __init__(self, teams: list[list[Kind]]) -> None:
+    def __init__(self, teams: list[list[TicketKind]]) -> None:
         self.teams = teams
         self.mix = Mix()
         for team in teams:
@@ -58,8 +58,8 @@ class Packer:
         roles = sorted(match.roles)
         self.sizes = list(match.sizes)
         self.seats = match.seats
-        self.kinds: list[Kind] = []
-        self.hardest_first: list[Kind] = []
+        self.kinds: list[TicketKind] = []
+        self.hardest_first: list[TicketKind] = []
         self.uniform = not roles and list(queue.players.party_shares) == [1]
         self.quotas = [match.roles[name] for name in roles]
         self._masks = [1]
@@ -70,13 +70,13 @@ class Packer:
         self._bits = max(self.sizes).bit_length() + 1
         self._guards = self._fields([1 << (self._bits - 1) for _ in self._role_sets])
         self.rooms = [self._guards + self._fields(self._seats_by_set(size)) for size in self.sizes]
-        self._by_name: dict[str, Kind] = {}
+        self._by_name: dict[str, TicketKind] = {}
         self._next_unit = 1
-        self.effort = 0  # in the ledger's units
+        self.effort = 0  # in the units of `Outcomes`
         self._layouts: dict[int, Layout | None] = {}
         self._wanted_layouts: dict[tuple[int, int], Layout | None] = {}
 
-    def kind(self, choices: list[int]) -> Kind:
+    def kind(self, choices: list[int]) -> TicketKind:
         """The kind of a party with these choices of role, which must fit the largest team."""
         ordered = sorted(choices)
         name = str(ordered)
@@ -86,7 +86,7 @@ class Packer:
             most = sum([self.copies(need, room) for room in self.rooms])
             bits = range(len(self.quotas))
             willing = [sum([self._masks[choice] >> bit & 1 for choice in ordered]) for bit in bits]
-            kind = self._by_name[name] = Kind(len(self.kinds), ordered, willing, need, most, self._next_unit)
+            kind = self._by_name[name] = TicketKind(len(self.kinds), ordered, willing, need, most, self._next_unit)
             self._next_unit *= most + 1
             self.kinds.append(kind)
             self.hardest_first = sorted(self.kinds, key=_ease)
@@ -113,10 +113,10 @@ class Packer:
         if mix.key not in self._layouts:
             if len(self._layouts) > _REMEMBERED:
                 self._layouts.clear()
-            self._layouts[mix.key] = _Filling(self, mix, Mix()).solve()
+            self._layouts[mix.key] = _TeamSearch(self, mix, Mix()).solve()
         return self._layouts[mix.key]
 
-    def seating(self, kind: Kind, mix: Mix) -> Layout | None:
+    def seating(self, kind: TicketKind, mix: Mix) -> Layout | None:
         """Some full match from these tickets that holds one of this kind."""
         layout = self.layout(mix)
         if layout is None or layout.mix.count(kind) > 0:
@@ -138,10 +138,10 @@ class Packer:
                 start += size
             return teams if start <= len(tickets) else None
         mix = Mix()
-        lines: list[list[Ticket]] = [[] for _ in self.kinds]
+        by_kind: list[list[Ticket]] = [[] for _ in self.kinds]
         for ticket in tickets:
             mix.add(ticket.kind)
-            lines[ticket.kind.index].append(ticket)
+            by_kind[ticket.kind.index].append(ticket)
         layout = self.layout(mix)
         if layout is None:
             return None
@@ -159,14 +159,14 @@ class Packer:
                     full[kind.index] = True
                 else:
                     layout = other
-        return [[lines[kind.index].pop(0) for kind in team] for team in layout.teams]
+        return [[by_kind[kind.index].pop(0) for kind in team] for team in layout.teams]
 
     def _layout_with(self, wanted: Mix, mix: Mix) -> Layout | None:
         key = (wanted.key, mix.key)
         if key not in self._wanted_layouts:
             if len(self._wanted_layouts) > _REMEMBERED:
                 self._wanted_layouts.clear()
-            self._wanted_layouts[key] = _Filling(self, mix, wanted).solve()
+            self._wanted_layouts[key] = _TeamSearch(self, mix, wanted).solve()
         return self._wanted_layouts[key]
 
     def _seats_by_set(self, size: int) -> list[int]:
@@ -181,7 +181,7 @@ class Packer:
         return packed
 
 
-class _Filling:
+class _TeamSearch:
     """A depth-first search that fills one team after another: wanted tickets first, then the hardest to seat."""
 
     def __init__(self, packer: Packer, mix: Mix, wanted: Mix) -> None:
@@ -197,7 +197,7 @@ class _Filling:
                 self.left.append(spare)
         self.free = packer.seats - wanted.seats  # the seats that tickets which are not wanted may take
         self.alike = min(packer.sizes) == max(packer.sizes)
-        self.teams: list[list[Kind]] = [[] for _ in packer.sizes]
+        self.teams: list[list[TicketKind]] = [[] for _ in packer.sizes]
         self.dead_ends: set[tuple[int, ...]] = set()
         self.steps = 0
 
@@ -252,7 +252,7 @@ class _Filling:
         return False
 
 
-def _ease(kind: Kind) -> tuple[int, int]:
+def _ease(kind: TicketKind) -> tuple[int, int]:
     return -kind.size, sum(kind.willing)
 
 

@@ -1,4 +1,4 @@
-"""Draws from what a queue file describes: laws, shares and the daily curve."""
+"""Draws from what a queue file describes: distributions, shares and the daily curve."""
 
 import math
 from bisect import bisect_right
@@ -6,56 +6,56 @@ from bisect import bisect_right
 from battlesim.kernel import distributions
 from battlesim.kernel.streams import Stream
 from battlesim.matchmaking.daily import Curve
-from battlesim.matchmaking.distributions import Law
+from battlesim.matchmaking.distributions import Distribution
 from battlesim.matchmaking.engine.tickets import DAY, SECOND
 
-_LAWS = ["constant", "exponential", "normal", "samples", "lognormal", "uniform", "triangular", "weibull"]
+_NAMES = ["constant", "exponential", "normal", "samples", "lognormal", "uniform", "triangular", "weibull"]
 
 
 class Sampler:
-    def __init__(self, law: Law, stream: Stream) -> None:
-        self._law = _LAWS.index(law.name)
-        self._values = law.values
-        self._first = law.values[0]
-        self._last = law.values[-1]
+    def __init__(self, distribution: Distribution, stream: Stream) -> None:
+        self._distribution = _NAMES.index(distribution.name)
+        self._values = distribution.values
+        self._first = distribution.values[0]
+        self._last = distribution.values[-1]
         self._stream = stream
 
     def draw(self) -> float:
-        law = self._law
-        if law == 0:
+        distribution = self._distribution
+        if distribution == 0:
             return self._first
-        if law == 1:
+        if distribution == 1:
             return distributions.exponential(self._stream, self._first)
-        if law == 2:
+        if distribution == 2:
             return distributions.normal(self._stream, self._first, self._last)
-        if law == 3:
+        if distribution == 3:
             return self._values[self._stream.below(len(self._values))]
-        if law == 4:
+        if distribution == 4:
             return distributions.lognormal(self._stream, self._first, self._last)
-        if law == 5:
+        if distribution == 5:
             return distributions.uniform(self._stream, self._first, self._last)
-        if law == 6:
+        if distribution == 6:
             return distributions.triangular(self._stream, self._first, self._values[1], self._last)
         return distributions.weibull(self._stream, self._first, self._last)
 
 
-def deal(stream: Stream, weights: list[float], count: int) -> list[int]:
+def stratified_sample(stream: Stream, weights: list[float], count: int) -> list[int]:
     """`count` indexes in random order, each as often as its weight says, to within one."""
     total = math.fsum(weights)
     offset = stream.random()
-    dealt: list[int] = []
+    sample: list[int] = []
     index = 0
     reached = weights[0]
     for place in range(count):
         while (place + offset) * total > reached * count and index < len(weights) - 1:
             index += 1
             reached += weights[index]
-        dealt.append(index)
-    stream.shuffle(dealt)
-    return dealt
+        sample.append(index)
+    stream.shuffle(sample)
+    return sample
 
 
-class Tide:
+class DailyShare:
     """The daily curve, as a share of its peak."""
 
     def __init__(self, curve: Curve) -> None:

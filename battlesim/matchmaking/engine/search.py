@@ -1,23 +1,24 @@
 """The built-in matcher's search.
 
-Nothing is polled. A look at a ticket either finds a match or works out when the windows will first allow one that holds
-it. Departures can only put that time off, and a later arrival gets a look of its own, so no match is missed meanwhile.
+Nothing is polled. A search for a ticket either finds a match or works out when the windows will first allow one that
+holds it. Departures can only put that time off, and a later arrival gets a search of its own, so no match is missed
+meanwhile.
 """
 
 import math
 from typing import Final
 
-from battlesim.matchmaking.engine.even_teams import balance, narrow
+from battlesim.matchmaking.engine.even_teams import even_teams, swap_in_spares
 from battlesim.matchmaking.engine.packing import Mix, Packer
-from battlesim.matchmaking.engine.pool import Pool
+from battlesim.matchmaking.engine.region_tickets import RegionTickets
 from battlesim.matchmaking.engine.tickets import NEVER, SECOND, Match, Ticket, age_order
-from battlesim.matchmaking.engine.window import Widening
+from battlesim.matchmaking.engine.window import RatingWindow
 from battlesim.matchmaking.settings import Queue, Window
 
 _ANCHORS_TRIED: Final = 3  # when the gap between teams refuses one match after another
 
 
-class Search:
+class MatchSearch:
     """An anchor is the ticket whose wait sets a match's window: its oldest, or its newest."""
 
     def __init__(self, queue: Queue, packer: Packer) -> None:
@@ -28,27 +29,27 @@ class Search:
         gap = math.inf if matcher.team_gap is None else matcher.team_gap
         # Between teams of one, the gap is the spread, and the window finds every such match.
         lone = max(packer.sizes) == 1
-        self.window = Widening(matcher.window or Window(math.inf), gap if lone else math.inf)
+        self.window = RatingWindow(matcher.window or Window(math.inf), gap if lone else math.inf)
         self.gap = math.inf if lone else gap
-        self.retry: int = NEVER  # after a look that found nothing: when to look again
-        self.effort = 0  # in the ledger's units
-        self._hopeless = queue.teams_never_even
+        self.retry: int = NEVER  # after a search that found nothing: when to try again
+        self.effort = 0  # in the units of `Outcomes`
+        self._never_matches = queue.teams_never_even
         self._by_runs = packer.uniform and not self.window.by_newest and self.gap == math.inf
 
-    def look(self, pool: Pool, ticket: Ticket, now: int) -> Match | None:
+    def find(self, pool: RegionTickets, ticket: Ticket, now: int) -> Match | None:
         """A match that this ticket makes possible. Older tickets may take its seat."""
         self.retry = NEVER
         packer = self.packer
         self.effort += 2
-        if self._hopeless or pool.mix.seats < packer.seats:
+        if self._never_matches or pool.mix.seats < packer.seats:
             return None
         if not packer.uniform and packer.seating(ticket.kind, pool.mix) is None:
             return None
         if not self.rated:
             return self._match(pool, pool.oldest(0.0, 0.0, NEVER, 1), None)
-        return self._look_at_runs(pool, ticket, now) if self._by_runs else self._look_around(pool, ticket, now)
+        return self._find_among_neighbours(pool, ticket, now) if self._by_runs else self._find_around(pool, ticket, now)
 
-    def with_bots(self, pool: Pool, anchor: Ticket, now: int) -> Match:
+    def with_bots(self, pool: RegionTickets, anchor: Ticket, now: int) -> Match:
         """The ticket's match, now: whoever else fits its window and the quotas, oldest first, and bots for the rest."""
         packer = self.packer
         width = self.window.width(now - anchor.joined)
@@ -73,37 +74,37 @@ class Search:
                 low, high, width, last = min(low, ticket.rating), max(high, ticket.rating), allowed, ticket
         match = Match(teams, pool.region, sum(free))
         if match.bots == 0 and self.has_ratings:
-            balance(match, packer.sizes)
+            even_teams(match, packer.sizes)
             if match.gap > self.gap:  # only a bot, rated to suit, can even these teams
                 return Match(
                     [[seated for seated in side if seated is not last] for side in teams], pool.region, last.kind.size
                 )
         return match
 
-    def _look_at_runs(self, pool: Pool, ticket: Ticket, now: int) -> Match | None:
+    def _find_among_neighbours(self, pool: RegionTickets, ticket: Ticket, now: int) -> Match | None:
         """Among lone players without roles, the tightest matches are runs of neighbours in rating."""
-        line = pool.lines[0]
-        tickets = line.by_rating
+        same_kind = pool.by_kind[0]
+        tickets = same_kind.by_rating
         span = self.packer.seats - 1
         self.effort += span
-        middle = line.place_of(ticket)
-        elder = ticket
-        elders_above: list[Ticket] = []  # the oldest from the ticket up to each place
+        middle = same_kind.place_of(ticket)
+        oldest = ticket
+        oldest_above: list[Ticket] = []  # the oldest from the ticket up to each place
         for place in range(middle, min(middle + span + 1, len(tickets))):
-            if tickets[place].id < elder.id:
-                elder = tickets[place]
-            elders_above.append(elder)
+            if tickets[place].id < oldest.id:
+                oldest = tickets[place]
+            oldest_above.append(oldest)
         chosen: Ticket | None = None
         low = high = 0.0
-        elder = ticket
+        oldest = ticket
         for start in range(middle, max(middle - span, 0) - 1, -1):
-            if tickets[start].id < elder.id:
-                elder = tickets[start]
+            if tickets[start].id < oldest.id:
+                oldest = tickets[start]
             if start + span >= len(tickets):
                 continue
-            anchor = elders_above[start + span - middle]
-            if elder.id < anchor.id:
-                anchor = elder
+            anchor = oldest_above[start + span - middle]
+            if oldest.id < anchor.id:
+                anchor = oldest
             spread = tickets[start + span].rating - tickets[start].rating
             ready = anchor.joined + self.window.wait_for(spread)
             if ready > now:
@@ -112,7 +113,7 @@ class Search:
                 chosen, low, high = anchor, tickets[start].rating, tickets[start + span].rating
         return None if chosen is None else self._match_within(pool, chosen, low, high, now)
 
-    def _look_around(self, pool: Pool, ticket: Ticket, now: int) -> Match | None:
+    def _find_around(self, pool: RegionTickets, ticket: Ticket, now: int) -> Match | None:
         near = pool.around(ticket, self.window.widest * 1.000001, ticket.id if self.window.by_newest else NEVER)
         self.effort += 5 * len(near)
         middle = near.index(ticket)
@@ -122,7 +123,7 @@ class Search:
         for place in range(middle + 1, len(near)):
             elders[place] = _older(near[place], elders[place - 1])
         ready: list[tuple[int, float, int, int]] = []
-        for start, end in self._stretches(near, middle):
+        for start, end in self._rating_ranges(near, middle):
             anchor = ticket if self.window.by_newest else _older(elders[start], elders[end])
             spread = near[end].rating - near[start].rating
             if self._is_ready(anchor, spread, now):
@@ -155,8 +156,8 @@ class Search:
             self.retry = min(self.retry, now + max(SECOND, (now - ticket.joined) // 4))
         return self._match(pool, tightest, tightest[0])
 
-    def _stretches(self, near: list[Ticket], middle: int) -> list[tuple[int, int]]:
-        """For each end on either side of `middle`, the shortest stretch through it that can seat the ticket there."""
+    def _rating_ranges(self, near: list[Ticket], middle: int) -> list[tuple[int, int]]:
+        """For each end on either side of `middle`, the shortest range through it that can seat the ticket."""
         kind = near[middle].kind
         mix = Mix()
         for place in range(middle + 1):
@@ -194,7 +195,7 @@ class Search:
                 oldest = ticket
         return oldest
 
-    def _match_within(self, pool: Pool, anchor: Ticket, low: float, high: float, now: int) -> Match | None:
+    def _match_within(self, pool: RegionTickets, anchor: Ticket, low: float, high: float, now: int) -> Match | None:
         """The anchor and the oldest others, from `low` to `high` and as far beyond as the anchor's window reaches."""
         slack = (self.window.width(now - anchor.joined) - (high - low)) * 0.499
         if slack < 1e-9 * (abs(low) + abs(high)):  # rounding could carry so little past the window
@@ -203,14 +204,14 @@ class Search:
         tickets = pool.oldest(low - slack, high + slack, last_id, 1 if self.gap == math.inf else 3)
         return self._match(pool, tickets if tickets[0] is anchor else _led_by(anchor, tickets), anchor)
 
-    def _match(self, pool: Pool, tickets: list[Ticket], anchor: Ticket | None) -> Match | None:
+    def _match(self, pool: RegionTickets, tickets: list[Ticket], anchor: Ticket | None) -> Match | None:
         self.effort += 2 * len(tickets)
         teams = self.packer.choose(tickets)
         if teams is None:
             return None
         match = Match(teams, pool.region, 0)
         if self.has_ratings:
-            balance(match, self.packer.sizes)
+            even_teams(match, self.packer.sizes)
         if anchor is None or (self.packer.uniform and match.gap <= self.gap):
             return match
         seated = [ticket for team in teams for ticket in team]
@@ -220,7 +221,7 @@ class Search:
             return match
         spares = sorted([ticket for ticket in tickets if ticket not in seated], key=age_order)
         self.effort += len(teams[0]) * len(spares)
-        return match if narrow(match, self.packer.sizes, spares, anchor, self.gap) else None
+        return match if swap_in_spares(match, self.packer.sizes, spares, anchor, self.gap) else None
 
 
 def _older(first: Ticket, second: Ticket) -> Ticket:

@@ -33,7 +33,7 @@ def microseconds(seconds: float) -> int:
     return int(min(seconds, 1e11) * 1e6 + 0.5) if seconds > 0.0 else 0
 
 
-class Kind:
+class TicketKind:
     """Tickets that can stand in for each other in a team: parties of one size, with the same choices of role."""
 
     def __init__(self, index: int, choices: list[int], willing: list[int], need: int, most: int, unit: int) -> None:
@@ -46,19 +46,19 @@ class Kind:
         self.unit = unit  # what one adds to the key of a mix
 
 
-class Desk:
-    """What a ticket's timer rings."""
+class TimerHandler:
+    """Handles a ticket's timer when it fires."""
 
-    def ring(self, ticket: "Ticket") -> None:
+    def on_timer(self, ticket: "Ticket") -> None:
         raise NotImplementedError
 
 
 class Ticket(Event):
-    """A party in the queue, and the timer for whatever happens to it next. It serves again each time they queue."""
+    """A party in the queue, and the timer for whatever happens to it next. It is reused each time they queue."""
 
-    def __init__(self, desk: Desk, kind: Kind, rating: float, region: int) -> None:
+    def __init__(self, handler: TimerHandler, kind: TicketKind, rating: float, region: int) -> None:
         Event.__init__(self)
-        self.desk = desk
+        self.handler = handler
         self.kind = kind
         self.rating = rating
         self.region = region
@@ -73,7 +73,7 @@ class Ticket(Event):
         self.due = False  # the matcher's next pass looks at it
 
     def fire(self) -> None:
-        self.desk.ring(self)
+        self.handler.on_timer(self)
 
 
 class Match:

@@ -6,7 +6,7 @@ from battlesim.matchmaking.engine.tickets import NEVER, microseconds
 from battlesim.matchmaking.settings import Window
 
 
-class Widening:
+class RatingWindow:
     def __init__(self, window: Window, widest: float) -> None:
         self.by_newest = window.clock == "newest"
         self.widest = widest if window.max is None else min(window.max, widest)

@@ -5,47 +5,47 @@ from collections.abc import Callable
 from battlesim.kernel.simulation import Event, Simulation
 from battlesim.kernel.streams import Seed
 from battlesim.matchmaking.engine import tickets as t
-from battlesim.matchmaking.engine.ledger import Ledger
+from battlesim.matchmaking.engine.outcomes import Outcomes
 from battlesim.matchmaking.engine.packing import Packer
-from battlesim.matchmaking.engine.pool import Pool
+from battlesim.matchmaking.engine.region_tickets import RegionTickets
 from battlesim.matchmaking.engine.sampling import Sampler
-from battlesim.matchmaking.engine.search import Search
-from battlesim.matchmaking.engine.tickets import NEVER, SECOND, Desk, Match, Ticket, age_order, microseconds
+from battlesim.matchmaking.engine.search import MatchSearch
+from battlesim.matchmaking.engine.tickets import NEVER, SECOND, Match, Ticket, TimerHandler, age_order, microseconds
 from battlesim.matchmaking.settings import Queue
 
 
-class Crowd:
+class Population:
     """Where players come from, and where they go when their ticket ends."""
 
     def play(self, match: Match) -> None:
         """These players are in a match."""
 
-    def rest(self, ticket: Ticket) -> None:
+    def take_break(self, ticket: Ticket) -> None:
         """These players left the queue without a match."""
 
-    def come_back(self, ticket: Ticket) -> None:
-        """The timer of a ticket that is not in the queue has rung."""
+    def rejoin(self, ticket: Ticket) -> None:
+        """The timer of a ticket that is not in the queue has fired."""
 
 
-class Lobby(Desk):
+class Matchmaker(TimerHandler):
     """The queue itself.
 
-    `own_matcher`, if set, stands in for the built-in search. It gets the clock, the tickets that have come and the ids
+    `own_matcher`, if set, replaces the built-in search. It gets the clock, the tickets that have come and the ids
     that have gone since its last call, and gives the matches to start.
     """
 
-    def __init__(self, queue: Queue, seed: Seed, simulation: Simulation, ledger: Ledger) -> None:
+    def __init__(self, queue: Queue, seed: Seed, simulation: Simulation, outcomes: Outcomes) -> None:
         players, matcher = queue.players, queue.matcher
         self.simulation = simulation
-        self.ledger = ledger
-        self.crowd = Crowd()
+        self.outcomes = outcomes
+        self.population = Population()
         self.packer = Packer(queue)
         self.own_matcher: Callable[[int, list[Ticket], list[int]], list[Match]] | None = None
         self.tickets: dict[int, Ticket] = {}  # all that have not ended, oldest first
         self.backlog = 0  # their players
-        self._search = Search(queue, self.packer)
+        self._search = MatchSearch(queue, self.packer)
         regions = list(players.regions or [""])
-        self._pools = [Pool(index, self._search.rated) for index in range(len(regions))]
+        self._pools = [RegionTickets(index, self._search.rated) for index in range(len(regions))]
         routes = [_route(queue, regions, home) for home in range(len(regions))]
         self._route_waits = [[wait for wait, _ in route] + [NEVER] for route in routes]
         self._route_pools = [[self._pools[region] for _, region in route] for route in routes]
@@ -57,7 +57,7 @@ class Lobby(Desk):
         self._declines = float(players.declines)
         self._answers = seed.stream("answers")
         self._due: list[Ticket] = []
-        self._pass = _Pass(self)
+        self._pass = _MatcherPass(self)
         self._last_pass = -1
         self._last_call = 0
         self._joined = 0
@@ -73,20 +73,20 @@ class Lobby(Desk):
         ticket.leaves_as = t.GAVE_UP if patience < self._timeout else t.TIMED_OUT
         self.tickets[ticket.id] = ticket
         self.backlog += ticket.kind.size
-        self.ledger.open(ticket)
+        self.outcomes.open(ticket)
         ticket.state = t.WAITING
-        self._call(ticket)
+        self._request_search(ticket)
 
-    def ring(self, ticket: Ticket) -> None:
+    def on_timer(self, ticket: Ticket) -> None:
         if ticket.state == t.AWAY:
-            self.crowd.come_back(ticket)
+            self.population.rejoin(ticket)
         elif ticket.priority == t.CANCELLING:
             self._withdraw(ticket)
             self._end(ticket, ticket.leaves_as, None, 0.0)
-            self.crowd.rest(ticket)
+            self.population.take_break(ticket)
         else:
             ticket.state = t.WAITING
-            self._call(ticket)
+            self._request_search(ticket)
 
     def run_pass(self) -> None:
         now = self._last_pass = self.simulation.now
@@ -106,18 +106,19 @@ class Lobby(Desk):
             ticket.due = False
             ticket.wakes = NEVER
             if own_matcher is None:
-                self._look(ticket, now)
+                self._search_for(ticket, now)
         for ticket in due:
             self._follow_up(ticket, now)
         if own_matcher is not None and self.tickets:
-            # Nothing says when a studio's rules will let these match, so it is asked again: less often in a dead queue.
+            # Nothing says when a studio's rules will let these match, so it is asked again: less often in an idle
+            # queue.
             pause = max(self._tick or SECOND, (now - self._last_call) // 100)
             self.simulation.schedule(self._pass, self._on_tick(now + pause), t.MATCHING)
 
     def _on_tick(self, time: int) -> int:
         return (time + self._tick - 1) // self._tick * self._tick if self._tick > 0 else time
 
-    def _call(self, ticket: Ticket) -> None:
+    def _request_search(self, ticket: Ticket) -> None:
         """Have the matcher look at a ticket: after all who join at this instant, or on the next tick."""
         simulation = self.simulation
         now = simulation.now
@@ -131,7 +132,7 @@ class Lobby(Desk):
             if following is None or following.time > now:  # it would be the pass's only ticket
                 self._enter_pools(ticket, now, self._due)
                 ticket.wakes = NEVER
-                self._look(ticket, now)
+                self._search_for(ticket, now)
                 self._follow_up(ticket, now)
                 return
         if not ticket.due:
@@ -155,17 +156,17 @@ class Lobby(Desk):
                 if due is self._due and due:
                     self.simulation.schedule(self._pass, now, t.MATCHING)
 
-    def _look(self, ticket: Ticket, now: int) -> None:
+    def _search_for(self, ticket: Ticket, now: int) -> None:
         pools = self._route_pools[ticket.region]
         place = 0
         while place < ticket.pools:  # none, once it is matched
-            match = self._search.look(pools[place], ticket, now)
+            match = self._search.find(pools[place], ticket, now)
             if match is None:
                 ticket.wakes = min(ticket.wakes, self._search.retry)
                 place += 1
             else:
                 self._propose(match)
-        self.ledger.searched(self._search.effort + self.packer.effort)
+        self.outcomes.searched(self._search.effort + self.packer.effort)
 
     def _follow_up(self, ticket: Ticket, now: int) -> None:
         if ticket.state != t.WAITING:
@@ -190,12 +191,12 @@ class Lobby(Desk):
             return
         outcome = t.WITH_BOTS if match.bots > 0 else t.MATCHED
         spread = match.spread() if self._search.has_ratings else 0.0
-        self.ledger.start(match)
+        self.outcomes.start(match)
         for team in match.teams:
             for ticket in team:
                 self._withdraw(ticket)
                 self._end(ticket, outcome, match, spread)
-        self.crowd.play(match)
+        self.population.play(match)
 
     def _fails_ready_check(self, match: Match) -> bool:
         """If anyone declines, all are held until the check runs out. Then that party leaves and the rest go back."""
@@ -228,25 +229,25 @@ class Lobby(Desk):
         ticket.state = t.AWAY
         del self.tickets[ticket.id]
         self.backlog -= ticket.kind.size
-        self.ledger.close(ticket, outcome, match, spread)
+        self.outcomes.close(ticket, outcome, match, spread)
 
 
-class _Pass(Event):
-    def __init__(self, lobby: Lobby) -> None:
+class _MatcherPass(Event):
+    def __init__(self, matchmaker: Matchmaker) -> None:
         Event.__init__(self)
-        self.lobby = lobby
+        self.matchmaker = matchmaker
 
     def fire(self) -> None:
-        self.lobby.run_pass()
+        self.matchmaker.run_pass()
 
 
 def _route(queue: Queue, regions: list[str], home: int) -> list[tuple[int, int]]:
     """The regions that a ticket from `home` enters, each with its wait until then, in that order."""
     waits: dict[int, int] = {}
-    for opening in queue.matcher.open_regions:
-        between = list(opening.between or regions)
+    for rule in queue.matcher.open_regions:
+        between = list(rule.between or regions)
         if regions[home] in between:
             for name in between:
                 region = regions.index(name)
-                waits[region] = min(waits.get(region, NEVER), microseconds(opening.after_s))
+                waits[region] = min(waits.get(region, NEVER), microseconds(rule.after_s))
     return [(0, home), *sorted([(wait, region) for region, wait in waits.items() if region != home])]

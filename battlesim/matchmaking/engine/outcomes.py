@@ -1,4 +1,4 @@
-"""How each ticket that joined in the measured stretch of a run ended."""
+"""How each ticket that joined in the measured period of a run ended."""
 
 from collections.abc import Callable
 from typing import Final
@@ -7,9 +7,9 @@ from battlesim.errors import RequestError
 from battlesim.kernel.simulation import Simulation
 from battlesim.matchmaking.engine.tickets import STRANDED, Match, Ticket
 
-WHOLES: Final = 6  # in a row: joined, wait, outcome, kind, region, whether it played in another region
-RATINGS: Final = 3  # in a row: rating, the match's spread, the gap between its teams
-MOST_WAITING: Final = 300_000  # tickets; a pool's sorted lists grow slow beyond this
+INT_COLUMNS: Final = 6  # in a row: joined, wait, outcome, kind, region, whether it played in another region
+FLOAT_COLUMNS: Final = 3  # in a row: rating, the match's spread, the gap between its teams
+MOST_WAITING: Final = 300_000  # tickets; the sorted lists of a region grow slow beyond this
 # Effort stands for computing time, which must not decide a result. A plain ticket costs this much from start to end.
 _TICKET_EFFORT: Final = 15
 _SPARE_EFFORT: Final = 50_000_000
@@ -17,7 +17,7 @@ _MOST_EFFORT_A_TICKET: Final = 1_500
 _ROWS_HELD: Final = 16_384
 
 
-class Ledger:
+class Outcomes:
     """Hands rows to `sink` in batches, so that a long run needs no more memory than a short one.
 
     Tickets that join from `start` until `end` are measured. Those from `followed_from` on are waited for as well: in a
@@ -46,7 +46,7 @@ class Ledger:
         self._end = end
         self._most_tickets = most_tickets
         self._sink = sink
-        self._wholes: list[int] = []
+        self._ints: list[int] = []
         self._ratings: list[float] = []
 
     def open(self, ticket: Ticket) -> None:
@@ -55,7 +55,7 @@ class Ledger:
             raise RequestError("players leave and queue again too fast to simulate. Give them a longer break_s.")
         if self.tickets - self.ended > MOST_WAITING:
             raise RequestError("more than the limit of 300,000 tickets wait at once. Ask about fewer players.")
-        self.ticket_effort += _TICKET_EFFORT + ((self.tickets - self.ended) >> 9)  # long lines are slower to change
+        self.ticket_effort += _TICKET_EFFORT + ((self.tickets - self.ended) >> 9)  # long lists are slower to change
         if self.follows(ticket):
             self.outstanding += 1
 
@@ -89,22 +89,22 @@ class Ledger:
             self._simulation.stop()
         if ticket.joined < self._start and outcome != STRANDED:
             return
-        wholes = self._wholes
-        wholes.append(ticket.joined)
-        wholes.append(now - ticket.joined)
-        wholes.append(outcome)
-        wholes.append(ticket.kind.index)
-        wholes.append(ticket.region)
-        wholes.append(1 if match is not None and match.region != ticket.region else 0)
+        ints = self._ints
+        ints.append(ticket.joined)
+        ints.append(now - ticket.joined)
+        ints.append(outcome)
+        ints.append(ticket.kind.index)
+        ints.append(ticket.region)
+        ints.append(1 if match is not None and match.region != ticket.region else 0)
         self._ratings.append(ticket.rating)
         self._ratings.append(spread)
         self._ratings.append(0.0 if match is None else match.gap)
-        if len(wholes) >= _ROWS_HELD * WHOLES:
+        if len(ints) >= _ROWS_HELD * INT_COLUMNS:
             self.flush()
 
     def flush(self) -> None:
         sink = self._sink
-        if self._wholes:
-            sink(self._wholes, self._ratings)
-        self._wholes = []
+        if self._ints:
+            sink(self._ints, self._ratings)
+        self._ints = []
         self._ratings = []

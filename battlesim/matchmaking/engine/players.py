@@ -1,4 +1,4 @@
-"""Who queues, and when: an open stream of strangers, or a closed population that keeps coming back."""
+"""Who queues, and when: a stream of new players, or a closed population that queues again and again."""
 
 import math
 from bisect import bisect_left
@@ -7,20 +7,20 @@ from typing import Final
 from battlesim.kernel import distributions
 from battlesim.kernel.simulation import Event
 from battlesim.kernel.streams import Seed
-from battlesim.matchmaking.engine.lobby import Crowd, Lobby
-from battlesim.matchmaking.engine.sampling import Sampler, Tide, deal
-from battlesim.matchmaking.engine.tickets import JOINING, Kind, Match, Ticket, microseconds
+from battlesim.matchmaking.engine.matchmaker import Matchmaker, Population
+from battlesim.matchmaking.engine.sampling import DailyShare, Sampler, stratified_sample
+from battlesim.matchmaking.engine.tickets import JOINING, Match, Ticket, TicketKind, microseconds
 from battlesim.matchmaking.settings import Queue
 
 _CYCLES_SAMPLED: Final = 1_000
 
 
-class Parties:
+class PartyFactory:
     """Makes parties. A party has one rating and one region, and its members pick roles that fit in one team."""
 
-    def __init__(self, queue: Queue, seed: Seed, lobby: Lobby) -> None:
+    def __init__(self, queue: Queue, seed: Seed, matchmaker: Matchmaker) -> None:
         players = queue.players
-        self._lobby = lobby
+        self._matchmaker = matchmaker
         self._stream = seed.stream("parties")
         self._rating = Sampler(players.rating, seed.stream("ratings")) if players.rating else None
         self._sizes = list(players.party_shares)
@@ -28,8 +28,8 @@ class Parties:
         self.mean_size = 1.0 / math.fsum(self._size_weights)
         self._role_shares = list(players.roles.values()) if players.roles else [1.0]
         self._region_shares = list(players.regions.values()) if players.regions else [1.0]
-        self._needs = [lobby.packer.need(choice) for choice in range(len(self._role_shares))]
-        self._lone_kinds = [lobby.packer.kind([choice]) for choice in range(len(self._role_shares))]
+        self._needs = [matchmaker.packer.need(choice) for choice in range(len(self._role_shares))]
+        self._lone_kinds = [matchmaker.packer.kind([choice]) for choice in range(len(self._role_shares))]
 
     def one(self) -> Ticket:
         size = self._sizes[self._pick(self._size_weights)]
@@ -39,7 +39,7 @@ class Parties:
     def population(self, players: int) -> list[Ticket]:
         """Parties with this many players, or as near below as their sizes allow, in the stated shares."""
         sizes: list[int] = []
-        for index in deal(self._stream, self._size_weights, math.ceil(players / self.mean_size - 1e-9)):
+        for index in stratified_sample(self._stream, self._size_weights, math.ceil(players / self.mean_size - 1e-9)):
             if self._sizes[index] <= players:
                 sizes.append(self._sizes[index])
                 players -= self._sizes[index]
@@ -47,16 +47,16 @@ class Parties:
             fitting = [weight for index, weight in enumerate(self._size_weights) if self._sizes[index] <= players]
             sizes.append(self._sizes[self._pick(fitting)])
             players -= sizes[-1]
-        roles = deal(self._stream, self._role_shares, sizes.count(1))
-        regions = deal(self._stream, self._region_shares, len(sizes))
+        roles = stratified_sample(self._stream, self._role_shares, sizes.count(1))
+        regions = stratified_sample(self._stream, self._region_shares, len(sizes))
         kinds = [self._lone_kinds[roles.pop()] if size == 1 else self._party_kind(size) for size in sizes]
         return [self._ticket(kind, regions.pop()) for kind in kinds]
 
-    def _ticket(self, kind: Kind, region: int) -> Ticket:
-        return Ticket(self._lobby, kind, 0.0 if self._rating is None else self._rating.draw(), region)
+    def _ticket(self, kind: TicketKind, region: int) -> Ticket:
+        return Ticket(self._matchmaker, kind, 0.0 if self._rating is None else self._rating.draw(), region)
 
-    def _party_kind(self, size: int) -> Kind:
-        packer = self._lobby.packer
+    def _party_kind(self, size: int) -> TicketKind:
+        packer = self._matchmaker.packer
         room = max(packer.rooms)
         choices: list[int] = []
         for _ in range(size):
@@ -76,44 +76,46 @@ class Parties:
 class Arrivals(Event):
     """A Poisson stream at the peak rate, thinned to follow the daily curve."""
 
-    def __init__(self, queue: Queue, seed: Seed, lobby: Lobby, players_per_s: float) -> None:
+    def __init__(self, queue: Queue, seed: Seed, matchmaker: Matchmaker, players_per_s: float) -> None:
         Event.__init__(self)
-        self._lobby = lobby
-        self._parties = Parties(queue, seed, lobby)
+        self._matchmaker = matchmaker
+        self._parties = PartyFactory(queue, seed, matchmaker)
         self._stream = seed.stream("arrivals")
-        self._tide = Tide(queue.players.daily) if queue.players.daily else None
+        self._daily = DailyShare(queue.players.daily) if queue.players.daily else None
         self._mean_gap_s = self._parties.mean_size / players_per_s
         self._schedule()
 
     def fire(self) -> None:
         self._schedule()
-        if self._tide is None or self._stream.chance(self._tide.share(self._lobby.simulation.now)):
-            self._lobby.join(self._parties.one())
+        if self._daily is None or self._stream.chance(self._daily.share(self._matchmaker.simulation.now)):
+            self._matchmaker.join(self._parties.one())
 
     def _schedule(self) -> None:
-        simulation = self._lobby.simulation
+        simulation = self._matchmaker.simulation
         gap = microseconds(distributions.exponential(self._stream, self._mean_gap_s))
         simulation.schedule(self, simulation.now + gap, JOINING)
 
 
-class Regulars(Crowd):
+class ClosedPopulation(Population):
     """Parties that queue, play, rest and queue again."""
 
-    def __init__(self, queue: Queue, seed: Seed, lobby: Lobby) -> None:
-        self.lobby = lobby
-        self._simulation = lobby.simulation
+    def __init__(self, queue: Queue, seed: Seed, matchmaker: Matchmaker) -> None:
+        self.matchmaker = matchmaker
+        self._simulation = matchmaker.simulation
         self._match_s = Sampler(queue.players.match_s, seed.stream("matches"))
         self._break_s = Sampler(queue.players.break_s, seed.stream("breaks"))
         self._starts = seed.stream("starts")
 
     def play(self, match: Match) -> None:
-        self._simulation.schedule(_End(self, match), self._simulation.now + microseconds(self._match_s.draw()), JOINING)
+        self._simulation.schedule(
+            _MatchEnd(self, match), self._simulation.now + microseconds(self._match_s.draw()), JOINING
+        )
 
-    def rest(self, ticket: Ticket) -> None:
+    def take_break(self, ticket: Ticket) -> None:
         self._simulation.schedule(ticket, self._simulation.now + microseconds(self._break_s.draw()), JOINING)
 
-    def come_back(self, ticket: Ticket) -> None:
-        self.lobby.join(ticket)
+    def rejoin(self, ticket: Ticket) -> None:
+        self.matchmaker.join(ticket)
 
     def start(self, tickets: list[Ticket]) -> None:
         """Start each party at a random point of a cycle. A long cycle is the likelier one to be caught in."""
@@ -127,12 +129,12 @@ class Regulars(Crowd):
             self._simulation.schedule(ticket, microseconds(ends[bisect_left(ends, point)] - point), JOINING)
 
 
-class _End(Event):
+class _MatchEnd(Event):
     """One event for a whole match keeps the kernel's queue a fraction of the population's size."""
 
-    def __init__(self, crowd: Regulars, match: Match) -> None:
+    def __init__(self, population: ClosedPopulation, match: Match) -> None:
         Event.__init__(self)
-        self.crowd = crowd
+        self.population = population
         self.match = match
 
     def fire(self) -> None:
@@ -141,4 +143,4 @@ class _End(Event):
         for team in self.match.teams:
             tickets += team
         for ticket in tickets:
-            self.crowd.rest(ticket)
+            self.population.take_break(ticket)

@@ -6,7 +6,7 @@ from battlesim.matchmaking.engine.packing import Mix
 from battlesim.matchmaking.engine.tickets import Ticket, age_order, rating_order
 
 
-class Line:
+class SortedTickets:
     """The tickets of one kind. Each order has a list of its keys beside it, which `bisect` searches quickly."""
 
     def __init__(self) -> None:
@@ -41,46 +41,46 @@ class Line:
         return found
 
 
-class Pool:
+class RegionTickets:
     def __init__(self, region: int, rated: bool) -> None:
         self.region = region
-        self.lines: list[Line] = []
+        self.by_kind: list[SortedTickets] = []
         self.mix = Mix()
         self._rated = rated
 
     def add(self, ticket: Ticket) -> None:
-        while len(self.lines) <= ticket.kind.index:
-            self.lines.append(Line())
-        line = self.lines[ticket.kind.index]
+        while len(self.by_kind) <= ticket.kind.index:
+            self.by_kind.append(SortedTickets())
+        same_kind = self.by_kind[ticket.kind.index]
         self.mix.add(ticket.kind)
-        place = len(line.ids)
-        if place > 0 and line.ids[place - 1] > ticket.id:
-            place = bisect_left(line.ids, ticket.id)
-        line.ids.insert(place, ticket.id)
-        line.by_age.insert(place, ticket)
+        place = len(same_kind.ids)
+        if place > 0 and same_kind.ids[place - 1] > ticket.id:
+            place = bisect_left(same_kind.ids, ticket.id)
+        same_kind.ids.insert(place, ticket.id)
+        same_kind.by_age.insert(place, ticket)
         if self._rated:
-            place = line.place_of(ticket)
-            line.ratings.insert(place, ticket.rating)
-            line.by_rating.insert(place, ticket)
+            place = same_kind.place_of(ticket)
+            same_kind.ratings.insert(place, ticket.rating)
+            same_kind.by_rating.insert(place, ticket)
 
     def remove(self, ticket: Ticket) -> None:
-        line = self.lines[ticket.kind.index]
+        same_kind = self.by_kind[ticket.kind.index]
         self.mix.remove(ticket.kind)
-        place = 0 if line.by_age[0] is ticket else bisect_left(line.ids, ticket.id)
-        line.ids.pop(place)
-        line.by_age.pop(place)
+        place = 0 if same_kind.by_age[0] is ticket else bisect_left(same_kind.ids, ticket.id)
+        same_kind.ids.pop(place)
+        same_kind.by_age.pop(place)
         if self._rated:
-            place = line.place_of(ticket)
-            line.ratings.pop(place)
-            line.by_rating.pop(place)
+            place = same_kind.place_of(ticket)
+            same_kind.ratings.pop(place)
+            same_kind.by_rating.pop(place)
 
     def oldest(self, low: float, high: float, last_id: int, matches: int) -> list[Ticket]:
         """Oldest first, enough of each kind for this many matches: rated `low` to `high`, with ids up to `last_id`."""
         found: list[Ticket] = []
-        for line in self.lines:
-            if line.by_age:
-                count = line.by_age[0].kind.most * matches
-                found.extend(line.oldest(low, high, last_id, count) if self._rated else line.by_age[:count])
+        for same_kind in self.by_kind:
+            if same_kind.by_age:
+                count = same_kind.by_age[0].kind.most * matches
+                found.extend(same_kind.oldest(low, high, last_id, count) if self._rated else same_kind.by_age[:count])
         found.sort(key=age_order)
         return found
 
@@ -89,22 +89,26 @@ class Pool:
         found = [ticket]
         low = ticket.rating - reach
         high = ticket.rating + reach
-        for line in self.lines:
-            if not line.by_age:
+        for same_kind in self.by_kind:
+            if not same_kind.by_age:
                 continue
-            most = line.by_age[0].kind.most
-            middle = line.place_of(ticket)
+            most = same_kind.by_age[0].kind.most
+            middle = same_kind.place_of(ticket)
             start = len(found)
             for direction in (-1, 1):
                 place = middle if direction > 0 else middle - 1
                 enough = len(found) + most
-                while 0 <= place < len(line.ratings) and len(found) < enough and low <= line.ratings[place] <= high:
-                    other = line.by_rating[place]
+                while (
+                    0 <= place < len(same_kind.ratings)
+                    and len(found) < enough
+                    and low <= same_kind.ratings[place] <= high
+                ):
+                    other = same_kind.by_rating[place]
                     if other.id <= last_id and other is not ticket:
                         found.append(other)
                     place += direction
             if len(found) - start >= most:
-                for other in line.oldest(low, high, last_id, most):
+                for other in same_kind.oldest(low, high, last_id, most):
                     if other is not ticket and other not in found[start:]:
                         found.append(other)
         found.sort(key=rating_order)
