@@ -206,3 +206,16 @@ def test_a_result_that_sums_opposite_infinities_reads_as_0():
     effects = [{"gauge": "(b.slot - 0.5) * 1e308 * 10", "as": "push"}, {"damage": "floor(push.amount) + 3"}]
     fight = battle([unit("a", target="all_enemies", opens_with=effects)], [dummy("x"), dummy("y")])
     assert fight.damage_to("x") == [3]
+
+
+@pytest.mark.parametrize("hook", ["after_status", "after_targeted", "after_action"])
+@pytest.mark.parametrize("passives", [[], ["idle"]])
+def test_a_new_status_sees_the_rest_of_its_action_whatever_other_triggers_there_are(hook, passives):
+    statuses = {
+        "alert": {"triggers": [{"on": hook, "effects": [{"cue": "seen"}]}]},
+        "idle": {"triggers": [{"on": "before_status", "if": "time < 0", "effects": [{"cue": "never"}]}]},
+    }
+    fight = duel(
+        unit("monk", target="self", opens_with={"apply": "alert"}), dummy(passives=passives), statuses=statuses
+    )
+    assert fight.times("cue") == [2000]

@@ -84,3 +84,17 @@ def test_a_revived_unit_has_room_for_the_hp_that_its_own_aura_gives():
     priest = unit("priest", target="dead_ally", opens_with={"revive": 1500})
     fallen = dummy("fallen", max_hp=1000, passives=["banner"], entry={"hp": 0})
     assert battle([priest, fallen], [dummy()], statuses={"banner": aura}).unit("fallen").hp == 1500
+
+
+def test_hp_that_did_not_fit_at_a_revival_does_not_come_with_a_later_buff():
+    priest = unit("priest", target="dead_ally", opens_with=[{"revive": 5000}, {"apply": "vigour"}])
+    fallen = dummy("fallen", max_hp=1000, entry={"hp": 0})
+    revived = battle([priest, fallen], [dummy()], statuses={"vigour": {"add": {"max_hp": 600}}}).unit("fallen")
+    assert (revived.hp, revived.max_hp) == (1000, 1600)
+
+
+@pytest.mark.parametrize(("change", "hp"), [(-100, 200), (10, 210), (500, 700)])
+def test_a_change_of_max_hp_does_not_undo_damage_taken_since_it_fell(change, hp):
+    statuses = {"wither": {"add": {"max_hp": -500}}, "then": {"add": {"max_hp": change}}}
+    witch = unit("witch", opens_with=[{"apply": "wither"}, {"damage": 300}, {"apply": "then"}])
+    assert duel(witch, dummy(max_hp=1000), statuses=statuses).unit("dummy").hp == hp

@@ -130,14 +130,12 @@ def perform(scope: Scope, ability: Ability) -> None:
     elif scope.dropped():  # killed by a trigger on its cost
         if fight.recorder is not None:
             fight.recorder.avoid(scope, tags.CANCEL, scope.aimed[0], None)
-    elif not fight.watching:
-        run_scope(ability.effects, scope)
     else:
-        _perform_watched(scope, ability)
+        _run_with_triggers(scope, ability)
     fight.catch_up()
 
 
-def _perform_watched(scope: Scope, ability: Ability) -> None:
+def _run_with_triggers(scope: Scope, ability: Ability) -> None:
     fight = scope.fight
     if fight.watches(hooks.BEFORE_ACTION):
         event = _event_for(scope, scope.aimed[0])
@@ -148,6 +146,7 @@ def _perform_watched(scope: Scope, ability: Ability) -> None:
             return
         if event.labels:
             scope.labels |= event.labels
+    # Counted even if no trigger watches yet, since the effects may bring one.
     totals = scope.result = _event_for(scope, scope.aimed[0])
     run_scope(ability.effects, scope)
     scope.result = None

@@ -186,7 +186,7 @@ def _land(scope: Scope, spec: DamageSpec, event: TriggerEvent, flags: i64) -> No
     dealt = damage if damage < target.hp else target.hp
     target.hp -= dealt
     count_damage(scope, credit, target, dealt, damage - dealt)
-    if fight.watching or scope.result is not None:
+    if fight.watching or absorbed or scope.result is not None:  # a shield's end may bring a trigger
         _describe(event, float(rounded) + uncounted, dealt, float(damage - dealt) + uncounted)
     if fight.recorder is not None:
         fight.recorder.damage(scope, target, damage, flags, absorbed, credit)

@@ -147,6 +147,7 @@ def revive(scope: Scope, unit: Unit, hp: Node) -> None:
     _update_auras(fight, unit)
     stats.sync_stat(fight, unit, rulebook.SPEED)
     restore_passives(scope, unit, True)
+    unit.clamped_hp = 0  # the rest did not fit, and a later rise of max_hp does not bring it
     scope.report(event)
     fire(fight, hooks.AFTER_REVIVE, event, scope)
 

@@ -16,7 +16,7 @@ from mypy_extensions import i64
 
 from battlesim.combat.engine import rulebook
 from battlesim.combat.engine.formulas.arithmetic import holds
-from battlesim.combat.engine.numbers import amount, excess
+from battlesim.combat.engine.numbers import amount, capped, excess
 from battlesim.combat.engine.rulebook import ModifierRule
 from battlesim.combat.engine.scope import QUIET, Scope
 from battlesim.combat.engine.unit import Unit
@@ -219,10 +219,14 @@ def sync_stat(fight: Fight, unit: Unit, stat: int) -> None:
         if max_hp < unit.hp and fight.replacing:
             fight.max_hp_held = True
         elif max_hp != unit.max_hp:
+            rise = max(max_hp - unit.max_hp, 0)
             unit.max_hp = max_hp
             old_hp = unit.hp
             if old_hp:
-                clamp_hp(fight, unit, old_hp + (unit.clamped_hp if unit.clamped_in_chain == fight.chains else 0))
+                lost = unit.clamped_hp if unit.clamped_in_chain == fight.chains else 0
+                regained = min(lost, rise)  # any more would undo damage taken since the fall
+                clamp_hp(fight, unit, old_hp + regained)
+                unit.clamped_hp = capped(unit.clamped_hp + lost - regained)
             if fight.recorder is not None:
                 fight.recorder.hp(fight.scope, unit, unit.hp - old_hp)
     else:
