@@ -9,7 +9,7 @@ from battlesim.agents.delays import Delays, timer
 from battlesim.agents.desires import Beliefs, Desire, Step
 from battlesim.agents.environment import Environment
 from battlesim.agents.execution import Execution
-from battlesim.agents.faults import Fault, Injected
+from battlesim.agents.faults import Fault, InjectedFaults
 from battlesim.agents.perception import Perception
 from battlesim.agents.stages import Stage
 from battlesim.kernel import Seed, Simulation
@@ -19,9 +19,10 @@ _STEADY = Commitment()
 
 
 class Agent:
-    """A mind on a simulation. It sleeps until `notify` or `reconsider`, and knows only what it has perceived.
+    """An agent in a simulation. It sleeps until `notify` or `reconsider`, and knows only what it has perceived.
 
-    Its events take the priorities from `priority` to `priority + 3`. `on_change` hears each entry of `history`.
+    Its events take the priorities from `priority` to `priority + 3`. `on_change` is called with each entry of
+    `history`.
     """
 
     def __init__(
@@ -64,7 +65,7 @@ class Agent:
         self._commit_delay = timer(delays.commit, seed, f"{name}/commit")
         perceive_delay = timer(delays.perceive, seed, f"{name}/perceive")
         act_delay = timer(delays.act, seed, f"{name}/act")
-        self._faults = Injected(name, seed)
+        self._faults = InjectedFaults(name, seed)
         self._perception = Perception(simulation, stage, perceive_delay, self._faults, beliefs or {}, self.reconsider)
         self._execution = Execution(self, environment, stage, act_delay, self._faults, self._think, self._give_up)
         simulation.register(name, self.describe)

@@ -8,7 +8,7 @@ import attrs
 
 from battlesim.kernel.jobs import check_whole
 
-# 55 * 1.1 is a hair over 60.5 in binary, and 60.5 is still better than 55 by a tenth.
+# 55 * 1.1 is slightly over 60.5 in binary, and 60.5 is still better than 55 by a tenth.
 _NOISE = 1e-12
 
 Reason = Literal["idle", "better", "unwanted", "failed"]
@@ -31,7 +31,7 @@ class Commitment:
         return rival > held and rival >= held * (1 + self.threshold) * (1 - _NOISE)
 
     def choose(self, utilities: Mapping[str, float], held: str | None) -> str | None:
-        """What to intend, the cooldown aside. Of equal desires the first wins."""
+        """What to intend, ignoring the cooldown. Of equal desires the first wins."""
         best = max(utilities, key=utilities.__getitem__, default=None)
         standing = 0.0 if held is None else utilities[held]
         if best is not None and self.prefers(utilities[best], standing):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from battlesim.agents.desires import Step
 from battlesim.agents.environment import Action, Environment
-from battlesim.agents.faults import Injected
+from battlesim.agents.faults import InjectedFaults
 from battlesim.agents.stages import MakeStage
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ class Execution:
         environment: Environment,
         stage: MakeStage,
         delay: Callable[[], int],
-        faults: Injected,
+        faults: InjectedFaults,
         on_end: Callable[[], None],
         on_failure: Callable[[int | None], None],
     ) -> None:

@@ -12,7 +12,7 @@ from battlesim.kernel.jobs import check_whole
 
 @attrs.frozen(kw_only=True)
 class Fault:
-    """Strikes with probability `chance` while `start` <= time < `end`. `only` names one fact or one step."""
+    """Applies with probability `chance` while `start` <= time < `end`. `only` names one fact or one step."""
 
     only: str | None = None
     start: int = 0
@@ -49,7 +49,7 @@ class FailSteps(Fault):
     rest: int | None = None
 
 
-class Injected:
+class InjectedFaults:
     """One agent's faults. Each has its own stream, so adding a fault moves no other draw."""
 
     def __init__(self, agent: str, seed: Seed | None) -> None:
@@ -72,7 +72,7 @@ class Injected:
         late = 0
         for fault, stream in self._faults:
             applies = not isinstance(fault, FailSteps) and (fault.only is None or fault.only in facts)
-            if applies and _strikes(fault, stream, now):
+            if applies and _applies(fault, stream, now):
                 if isinstance(fault, DelayPercepts):
                     late += fault.by
                 elif isinstance(fault, AlterPercepts):
@@ -83,11 +83,11 @@ class Injected:
 
     def failure(self, now: int, step: str) -> FailSteps | None:
         for fault, stream in self._faults:
-            if isinstance(fault, FailSteps) and fault.only in (None, step) and _strikes(fault, stream, now):
+            if isinstance(fault, FailSteps) and fault.only in (None, step) and _applies(fault, stream, now):
                 return fault
         return None
 
 
-def _strikes(fault: Fault, stream: Stream | None, now: int) -> bool:
+def _applies(fault: Fault, stream: Stream | None, now: int) -> bool:
     within = fault.start <= now and (fault.end is None or now < fault.end)
     return within and (stream is None or stream.chance(fault.chance))

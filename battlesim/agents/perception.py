@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 from battlesim.agents.desires import Beliefs
-from battlesim.agents.faults import Injected
+from battlesim.agents.faults import InjectedFaults
 from battlesim.agents.stages import MakeStage, Stage
 from battlesim.kernel import Simulation
 
@@ -18,7 +18,7 @@ class Perception:
         simulation: Simulation,
         stage: MakeStage,
         delay: Callable[[], int],
-        faults: Injected,
+        faults: InjectedFaults,
         beliefs: Beliefs,
         on_news: Callable[[], None],
     ) -> None:

@@ -34,7 +34,7 @@ def unpinned(request: Request) -> Request:
     return attrs.evolve(request, fingerprint=None, rules_version=None, digest=None, seed=None)
 
 
-def fought(content: Content, request: Request, seed: int | str) -> Fight:
+def run_fight(content: Content, request: Request, seed: int | str) -> Fight:
     builder = prepare(content, request, seed)
     fight_out(content, request, builder, False)
     return builder.fight
@@ -70,14 +70,14 @@ class Totals:
             self.firsts[key] = min(first, self.firsts.get(key, first))
 
 
-class Shipped:
+class WorkerContent:
     """Content on its way to a worker, which imports the extensions for itself and so may find other ones."""
 
     def __init__(self, content: Content) -> None:
         self._content = content
         self._fingerprint = content.fingerprint
 
-    def opened(self) -> Content:
+    def verified(self) -> Content:
         if self._content.fingerprint != self._fingerprint:
             raise ContentError("a worker has another version of an extension. Update it, and restart the workers.")
         return self._content
@@ -85,7 +85,7 @@ class Shipped:
 
 @attrs.frozen
 class Matchup:
-    content: Shipped
+    content: WorkerContent
     request: Request
     seed: str
 
@@ -93,10 +93,10 @@ class Matchup:
     def checked(cls, content: Content, request: Request, seed: str) -> "Matchup":
         """A request's faults are raised here, before any worker starts."""
         prepare(content, request, seed)
-        return cls(Shipped(content), attrs.evolve(request, document=None), seed)
+        return cls(WorkerContent(content), attrs.evolve(request, document=None), seed)
 
     def __call__(self, indexes: range) -> Totals:
-        content, request, seed, sums = self.content.opened(), self.request, self.seed, Sums(False)
+        content, request, seed, sums = self.content.verified(), self.request, self.seed, Sums(False)
         for index in indexes:
-            sums.add(fought(content, request, replication_seed(seed, index)), index)
+            sums.add(run_fight(content, request, replication_seed(seed, index)), index)
         return Totals(sums)

@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from battlesim.balance.fights import ContentSource, Key, Shipped, Totals, as_content, fought
+from battlesim.balance.fights import ContentSource, Key, Totals, WorkerContent, as_content, run_fight
 from battlesim.balance.results import FORMAT, as_data
 from battlesim.balance.score import score_of
 from battlesim.balance.study import study_of
@@ -59,12 +59,12 @@ def round_robin(
     A pair changes sides from one fight to the next. `runs` and `precision` (by default 0.02) are for each pair.
     """
     game = as_content(content)
-    entrants = _entrants(game, read_document(teams, RequestError))
-    names, places = list(entrants), range(len(entrants))
-    requests, shipped = list(entrants.values()), Shipped(game)
+    named_teams = _teams_by_name(game, read_document(teams, RequestError))
+    names, places = list(named_teams), range(len(named_teams))
+    requests, worker_content = list(named_teams.values()), WorkerContent(game)
     pairs = list(itertools.combinations(places, 2))
     with study_of(runs, precision, seed, workers, progress, _PRECISION) as study:
-        jobs = [_Pairing(shipped, requests[a], requests[b], f"{study.seed}/{a}v{b}") for a, b in pairs]
+        jobs = [_PairingJob(worker_content, requests[a], requests[b], f"{study.seed}/{a}v{b}") for a, b in pairs]
         totals = study.measure(jobs, _widest)
     each = totals[0].runs
     won = {pair[::way]: t.counts["won", way] for pair, t in zip(pairs, totals, strict=True) for way in (1, -1)}
@@ -98,8 +98,8 @@ def _widest(totals: list[Totals]) -> float:
 
 
 @attrs.frozen
-class _Pairing:
-    content: Shipped
+class _PairingJob:
+    content: WorkerContent
     first: Request
     second: Request
     seed: str
@@ -109,11 +109,11 @@ class _Pairing:
         return [attrs.evolve(self.first, teams=teams[::way]) for way in (1, -1)]
 
     def __call__(self, indexes: range) -> Totals:
-        content, requests, totals = self.content.opened(), self.requests(), Totals()
+        content, requests, totals = self.content.verified(), self.requests(), Totals()
         counts: Counter[Key] = totals.counts
         counts["runs",] = len(indexes)
         for index in indexes:
-            fight = fought(content, requests[index % 2], replication_seed(self.seed, index))
+            fight = run_fight(content, requests[index % 2], replication_seed(self.seed, index))
             if fight.winner >= 0:
                 counts["won", 1 if fight.winner == index % 2 else -1] += 1
             else:
@@ -122,11 +122,11 @@ class _Pairing:
         return totals
 
 
-def _entrants(content: Content, document: Document) -> dict[str, Request]:
+def _teams_by_name(content: Content, document: Document) -> dict[str, Request]:
     """Each team by name, as a checked request in which it meets itself."""
     data = document.data
     teams = data.get("teams") if isinstance(data, dict) else None
-    entrants: dict[str, Request] = {}
+    named_teams: dict[str, Request] = {}
     if not isinstance(teams, list) or not 2 <= len(teams) <= MOST_TEAMS:
         problems = [Problem(("teams",), f"a round robin needs a list of 2 to {MOST_TEAMS} teams")]
     else:
@@ -142,12 +142,12 @@ def _entrants(content: Content, document: Document) -> dict[str, Request]:
                 problems += _renumbered(invalid, place)
                 continue
             name = request.teams[0].name or f"team {place + 1}"
-            if name in entrants:
+            if name in named_teams:
                 problems.append(Problem(("teams", place, "name"), f"two teams are named {shown(name)}"))
-            entrants[name] = request
+            named_teams[name] = request
     if problems or document.faults:
         raise RequestError(document.faults + describe(problems, document.locate))
-    return entrants
+    return named_teams
 
 
 def _against_itself(content: Content, data: dict[str, Any], team: object) -> Request:

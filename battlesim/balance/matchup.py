@@ -17,7 +17,7 @@ def win_rate(
     workers: Where = None,
     progress: Progress | None = None,
 ) -> WinRate:
-    """Side 0's share of wins and its `score`, with 95% intervals, and the fights' lengths, meters and telling seeds.
+    """Side 0's share of wins and its `score`, with 95% intervals, and the fights' lengths, meters and example seeds.
 
     It fights `runs` times, or until the interval reaches no further than `precision`: by default 0.01, one point.
     Fight `i` has the seed "SEED/i", in place of the request's. `workers` is a number of processes or an executor;

@@ -14,7 +14,7 @@ from battlesim.balance.fights import (
     Totals,
     as_content,
     as_request,
-    fought,
+    run_fight,
     unpinned,
 )
 from battlesim.balance.results import FORMAT, WinRate, as_data, win_rate_of
@@ -85,7 +85,7 @@ def compare_content(
             theirs = Matchup.checked(old_game, before, study.seed)
         except RequestError as error:
             raise RequestError([f"with the old content: {problem}" for problem in error.problems]) from None
-        (totals,) = study.measure([_Pair(ours, theirs)], lambda totals: difference(totals[0]).reach)
+        (totals,) = study.measure([_ComparisonJob(ours, theirs)], lambda totals: difference(totals[0]).reach)
     counts, firsts = totals.counts, totals.firsts
     return Patch(
         new=win_rate_of(_part(totals, "new"), study.seed, new_game.fingerprint),
@@ -101,18 +101,18 @@ def compare_content(
 
 
 @attrs.frozen
-class _Pair:
+class _ComparisonJob:
     new: Matchup
     old: Matchup
 
     def __call__(self, indexes: range) -> Totals:
-        new_content, old_content = self.new.content.opened(), self.old.content.opened()
+        new_content, old_content = self.new.content.verified(), self.old.content.verified()
         sums = {"new": Sums(False), "old": Sums(False)}
         changes: Counter[Key] = Counter({("pairs",): len(indexes)})
         totals = Totals()
         for index in indexes:
             seed = replication_seed(self.new.seed, index)
-            new, old = fought(new_content, self.new.request, seed), fought(old_content, self.old.request, seed)
+            new, old = run_fight(new_content, self.new.request, seed), run_fight(old_content, self.old.request, seed)
             sums["new"].add(new, index)
             sums["old"].add(old, index)
             longer_ms = new.playback_ms() - old.playback_ms()

@@ -14,7 +14,7 @@ from battlesim.balance.roster import Ranking
 from battlesim.balance.solver import Solution
 from battlesim.balance.stress import Stress
 from battlesim.lab import Estimate
-from battlesim.lab.report import Chart, Command, Part, Report, Table, amount, percent, with_reach
+from battlesim.lab.report import Chart, Part, Report, ReportTable, ShellCommand, amount, percent, with_reach
 
 Watch = Callable[[str], str]  # the command that shows the fight with a seed
 
@@ -39,24 +39,24 @@ def win_rate_report(result: WinRate, watch: Watch) -> Report:
         f"Side 0 {f'scores {score} in' if result.undecided else f'wins {score} of'} {result.runs:,} fights",
         [
             *_limit_warning(result),
-            Table(["", "fights", "share", "95% interval"], rows),
+            ReportTable(["", "fights", "share", "95% interval"], rows),
             _HALF if result.undecided else "",
             f"timeout_score decided {percent(scored)} of the fights." if scored else "",
-            Table(
+            ReportTable(
                 ["", "mean", "shortest", "5%", "median", "95%", "longest"], [["Length", mean, *map(_seconds, marks)]]
             ),
             Chart("Fight length, by side 0's result", functools.partial(charts.lengths, length)),
             Chart("Damage and healing in a fight", *charts.meters(result.units)),
-            Table(
+            ReportTable(
                 ["side", "unit", "survives", "dealt", "taken", "healed", "absorbed", "kills", "turns"],
                 [[str(unit.side), charts.unit_name(unit), *_meter_cells(unit)] for unit in result.units],
                 names=2,
             ),
-            Table(["unit", "skill", "uses", "damage", "healing"], list(_skill_rows(result)), names=2),
+            ReportTable(["unit", "skill", "uses", "damage", "healing"], list(_skill_rows(result)), names=2),
             f"Meters are means for one fight. {_LEGEND}",
-            Table(["fight", "seed", "length"], examples, names=2),
+            ReportTable(["fight", "seed", "length"], examples, names=2),
             "To watch one:",
-            Command(watch(worth_watching.seed)),
+            ShellCommand(watch(worth_watching.seed)),
         ],
     )
 
@@ -79,13 +79,13 @@ def patch_report(patch: Patch, watch: Watch) -> Report:
     flips = [[f"{name} by side 0", seed] for name, seed in patch.flipped.items()]
     watching: list[Part] = []
     if flips:
-        watching = [Table(["fight", "seed"], flips, names=2), "To watch one:", Command(watch(flips[0][1]))]
+        watching = [ReportTable(["fight", "seed"], flips, names=2), "To watch one:", ShellCommand(watch(flips[0][1]))]
     return Report(
         _verdict(patch),
         [
             *_limit_warning(new, "new: "),
             *_limit_warning(old, "old: "),
-            Table(["", "old", "new"], rows),
+            ReportTable(["", "old", "new"], rows),
             _HALF if new.undecided or old.undecided else "",
             f"On the same {new.runs:,} seeds, side 0 did better in {patch.gained:,} and worse in {patch.lost:,}. "
             f"The mean length changed by {longer[0]} to {longer[1]} s.",
@@ -94,7 +94,7 @@ def patch_report(patch: Patch, watch: Watch) -> Report:
             else "",
             Chart("Side 0's score", functools.partial(charts.before_and_after, old.score, new.score), (5.2, 2)),
             Chart("The change, with its 95% interval", functools.partial(charts.change, change), (5.2, 2)),
-            Table(["side", "unit", "survives", "dealt", "taken", "healed"], units, names=2),
+            ReportTable(["side", "unit", "survives", "dealt", "taken", "healed"], units, names=2),
             *watching,
         ],
     )
@@ -115,7 +115,7 @@ def league_report(league: League) -> Report:
     return Report(
         f"{len(order)} teams, {league.runs:,} fights for each pair",
         [
-            Table(["team", "overall", *(f"v {place + 1}" for place in range(len(order)))], rows),
+            ReportTable(["team", "overall", *(f"v {place + 1}" for place in range(len(order)))], rows),
             f"A cell is the row's score against the column, from both sides, to ±{100 * reach:.1f} points.",
             *_undecided(league.undecided, league.limits),
             Chart(
@@ -138,7 +138,7 @@ def ranking_report(ranking: Ranking) -> Report:
     return Report(
         f"{len(standings)} units in {ranking.runs:,} fights between random teams of {ranking.team_size}",
         [
-            Table(["unit", "verdict", "team score", "survives", "dealt", "taken", "healed"], rows, names=2),
+            ReportTable(["unit", "verdict", "team score", "survives", "dealt", "taken", "healed"], rows, names=2),
             f"{' '.join(found) or 'Every unit is fair.'} Fair is {band}. {_LEGEND}",
             *_undecided(ranking.undecided, ranking.limits),
             Chart("The score of a unit's team", functools.partial(charts.ranking, ranking), size),
@@ -171,7 +171,7 @@ def solution_report(solution: Solution) -> Report:
             if undecided
             else "",
             f"{solution.limits:,} fights passed a limit." if solution.limits else "",
-            Table(["value", "side 0 scores", "fights"], rows, names=0),
+            ReportTable(["value", "side 0 scores", "fights"], rows, names=0),
             Chart("Side 0's score at the values tried", functools.partial(charts.solution, solution), (6.5, 3.8)),
         ],
     )
@@ -182,7 +182,7 @@ def stress_report(stress: Stress) -> Report:
     for finding in stress.findings:
         seen = f" (in {finding.fights:,} fights)" if finding.fights > 1 else ""
         heading = finding.kind.replace("_", " ").capitalize()
-        parts += [f"{heading}{seen}: {finding.message}", Command(json.dumps(finding.request))]
+        parts += [f"{heading}{seen}: {finding.message}", ShellCommand(json.dumps(finding.request))]
     if parts:
         parts.append("To see one, save its line as finding.json and give that to battlesim fight.")
     count = len(stress.findings)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import attrs
 
 from battlesim import limits
-from battlesim.balance.fights import ContentSource, Key, Shipped, Totals, as_content, fought
+from battlesim.balance.fights import ContentSource, Key, Totals, WorkerContent, as_content, run_fight
 from battlesim.balance.results import FORMAT, UnitMeans, as_data, unit_means
 from battlesim.balance.score import half_points, score_of
 from battlesim.balance.study import study_of
@@ -79,8 +79,8 @@ def rank_units(
     level = argument("level", checks.Whole(1), level)
     margin = argument("margin", checks.Number(0, 0.5), margin)
     with study_of(runs, precision, seed, workers, progress) as study:
-        draft = _Draft(Shipped(game), roster, size, level, study.seed)
-        (totals,) = study.measure([draft], lambda totals: max(_score(totals[0], unit).reach for unit in roster))
+        job = _RandomTeamsJob(WorkerContent(game), roster, size, level, study.seed)
+        (totals,) = study.measure([job], lambda totals: max(_score(totals[0], unit).reach for unit in roster))
     means = {row.id: row for row in unit_means(totals) if row.kind == "unit"}
     standings = [
         Standing(
@@ -95,7 +95,7 @@ def rank_units(
     looped = {}
     if ("limit",) in totals.firsts:
         index, _, message = totals.firsts["limit",]
-        looped["first"] = {"message": message, "request": draft.request(index).to_dict()}
+        looped["first"] = {"message": message, "request": job.request(index).to_dict()}
     return Ranking(
         standings=tuple(sorted(standings, key=lambda standing: -standing.wins.value)),
         team_size=size,
@@ -118,16 +118,16 @@ def units_named(content: Content, names: str | Iterable[str]) -> tuple[str, ...]
     if isinstance(names, str):
         names = [names] if names in labels else [name.strip() for name in names.split(",") if name.strip()]
     wanted: Sequence[str] = argument("units", checks.Items(checks.Identifier(), 1, limits.VALUES), list(names))
-    if strays := [name for name in wanted if name not in labels]:
-        raise RequestError([printable(unknown("unit or tag", name, labels)) for name in strays])
+    if unknown_names := [name for name in wanted if name not in labels]:
+        raise RequestError([printable(unknown("unit or tag", name, labels)) for name in unknown_names])
     if not content.game.units:
         raise RequestError("this game has no units")
     return tuple(sorted({id for name in wanted for id in labels[name]}))
 
 
 @attrs.frozen
-class _Draft:
-    content: Shipped
+class _RandomTeamsJob:
+    content: WorkerContent
     roster: tuple[str, ...]
     size: int
     level: int
@@ -140,11 +140,11 @@ class _Draft:
         return Request(seed=seed, teams=tuple(TeamRequest(units=tuple(drawn[side::2])) for side in (0, 1)))
 
     def __call__(self, indexes: range) -> Totals:
-        content, sums = self.content.opened(), Sums(True)
+        content, sums = self.content.verified(), Sums(True)
         counts: Counter[Key] = Counter()
         for index in indexes:
             request = self.request(index)
-            fight = fought(content, request, replication_seed(self.seed, index))
+            fight = run_fight(content, request, replication_seed(self.seed, index))
             sums.add(fight, index)
             for side, team in enumerate(request.teams):
                 for unit in team.units:

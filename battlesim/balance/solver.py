@@ -11,7 +11,7 @@ import attrs
 from battlesim.balance.fights import ContentSource, Matchup, RequestSource, Totals, as_content, as_request
 from battlesim.balance.results import FORMAT, as_data
 from battlesim.balance.study import Study, study_of
-from battlesim.balance.variation import Variation, blamed
+from battlesim.balance.variation import Variation, with_values_in_error
 from battlesim.errors import BattlesimError, RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.arguments import argument
@@ -93,7 +93,7 @@ def solve(
         return int(value) if value.is_integer() else value
 
     with study_of(runs, precision, seed, workers, progress) as study:
-        search = _Search(study, variation, path, target, value_of)
+        search = _Bisection(study, variation, path, target, value_of)
         return search.run(math.ceil((Decimal(repr(high)) - start) / stride), step)
 
 
@@ -116,7 +116,7 @@ def _accepts(variation: Variation, path: str, value: float) -> bool:
     return True
 
 
-class _Search:
+class _Bisection:
     """Bisection over numbered values. All share their seeds, so the curve that it follows is smooth."""
 
     def __init__(
@@ -197,4 +197,4 @@ class _Search:
         try:
             return Matchup.checked(content, request, seed)
         except RequestError as error:
-            raise blamed(error, values) from None
+            raise with_values_in_error(error, values) from None

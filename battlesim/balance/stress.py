@@ -7,7 +7,7 @@ from typing import Any, Literal
 import attrs
 
 from battlesim import limits
-from battlesim.balance.fights import ContentSource, as_content, fought
+from battlesim.balance.fights import ContentSource, as_content, run_fight
 from battlesim.balance.results import FORMAT
 from battlesim.balance.roster import units_named
 from battlesim.combat.compiler.definitions import rulebook_of
@@ -21,18 +21,18 @@ from battlesim.kernel import Seed
 from battlesim.lab import Progress, replication_seed
 from battlesim.lab.arguments import RUNS, study_seed
 
-Kind = Literal["loop", "error", "formula", "stalemate", "unused_skill"]
+FindingKind = Literal["loop", "error", "formula", "stalemate", "unused_skill"]
 
 _TEAM_SIZE = 5
-_PATIENCE = 5  # a timeout is a stalemate if this many times the time limit does not end it either
-_SECOND_CHANCES = 100  # further fights for each skill that has not fired
+_STALEMATE_FACTOR = 5  # a timeout is a stalemate if this many times the time limit does not end it either
+_EXTRA_FIGHTS = 100  # further fights for each skill that has not fired
 _MOST_OF_A_KIND = 10
 _SEEDS_FOR_A_REQUEST = 20
 
 
 @attrs.frozen(kw_only=True)
 class Finding:
-    kind: Kind
+    kind: FindingKind
     message: str
     request: dict[str, Any]  # with its seed, and as few units as still show it
     fights: int = 1  # how many of the random fights showed it
@@ -74,10 +74,10 @@ def stress(
             if any(book.templates[id] in reached for other, reached in reach.items() if other != id):
                 del reach[id]
     count = max(300, 20 * len(reach)) if runs is None else argument("runs", RUNS, runs)
-    hunt = _Hunt(game, reach, study_seed(seed), whole_game=units is None)
+    test = _StressTest(game, reach, study_seed(seed), whole_game=units is None)
     for request in requests:
-        hunt.try_given(read_request(request))
-    return hunt.run(count, progress or (lambda *_: None))
+        test.try_given(read_request(request))
+    return test.run(count, progress or (lambda *_: None))
 
 
 def _reach(start: Entry) -> set[Entry]:
@@ -90,19 +90,19 @@ def _reach(start: Entry) -> set[Entry]:
     return found
 
 
-class _Hunt:
+class _StressTest:
     def __init__(self, content: Content, reach: dict[str, set[Entry]], seed: str, *, whole_game: bool) -> None:
         self._content = content
-        self._book = rulebook_of(content)
+        self._rulebook = rulebook_of(content)
         self._reach = reach
         self._roster = list(reach)
-        self._spells = sorted(self._book.spells)
+        self._spells = sorted(self._rulebook.spells)
         self._seed = seed
         self._whole_game = whole_game
-        self._top_level = max((len(skill.levels) for skill in self._book.skills.values()), default=1)
+        self._top_level = max((len(skill.levels) for skill in self._rulebook.skills.values()), default=1)
         self._fired: set[str] = set()
         self._found: list[tuple[Finding, Request]] = []
-        self._unshrunk: dict[str, Finding] = {}  # by message
+        self._by_message: dict[str, Finding] = {}  # by message
         self._counts: Counter[str] = Counter()
 
     def try_given(self, given: Request) -> None:
@@ -121,7 +121,7 @@ class _Hunt:
         unused = list(self._unused_skills(progress))
         findings = sorted((finding for finding, _ in self._found), key=lambda finding: finding.kind == "stalemate")
         return Stress(
-            findings=(*self._unshrunk.values(), *findings, *unused),
+            findings=(*self._by_message.values(), *findings, *unused),
             notes=tuple(self._notes()),
             runs=self._counts["runs"],
             seed=self._seed,
@@ -163,19 +163,19 @@ class _Hunt:
         message = self._verdict(smallest)[1]
         self._found.append((Finding(kind=kind, message=message, request=smallest.to_dict()), smallest))
         if kind != "stalemate":
-            self._bench(smallest, message)
+            self._exclude_culprits(smallest, message)
 
-    def _note(self, kind: Kind, message: str, request: Request) -> None:
-        if known := self._unshrunk.get(message):
-            self._unshrunk[message] = attrs.evolve(known, fights=known.fights + 1)
+    def _note(self, kind: FindingKind, message: str, request: Request) -> None:
+        if known := self._by_message.get(message):
+            self._by_message[message] = attrs.evolve(known, fights=known.fights + 1)
         else:
-            self._unshrunk[message] = Finding(kind=kind, message=message, request=request.to_dict())
+            self._by_message[message] = Finding(kind=kind, message=message, request=request.to_dict())
 
-    def _verdict(self, request: Request, counted: bool = False) -> tuple[Kind | Literal["fine", "slow"], str]:
+    def _verdict(self, request: Request, counted: bool = False) -> tuple[FindingKind | Literal["fine", "slow"], str]:
         seed = str(request.seed)
         names = " against ".join(", ".join(unit.template for unit in team.units) for team in request.teams)
         try:
-            fight = fought(self._content, request, seed)
+            fight = run_fight(self._content, request, seed)
         except ExtensionError as error:
             return "error", f"{names}: {error}"
         for warning in (fight.warnings or ()) if counted else ():
@@ -185,29 +185,32 @@ class _Hunt:
             return "loop", f"{names}: {fight.message}"
         if fight.reason != "timeout" or fight.winner >= 0:
             return "fine", ""
-        longer_ms = min(_PATIENCE * fight.time_limit_ms, limits.TIME_MS)
+        longer_ms = min(_STALEMATE_FACTOR * fight.time_limit_ms, limits.TIME_MS)
         try:
-            if fought(self._content, attrs.evolve(request, time_limit_ms=longer_ms), seed).winner >= 0:
+            if run_fight(self._content, attrs.evolve(request, time_limit_ms=longer_ms), seed).winner >= 0:
                 return "slow", ""
         except ExtensionError:
             pass
-        return "stalemate", f"{names}: nobody has won after {longer_ms / 1000:,g} s, {_PATIENCE} times the time limit."
+        return (
+            "stalemate",
+            f"{names}: nobody has won after {longer_ms / 1000:,g} s, {_STALEMATE_FACTOR} times the time limit.",
+        )
 
-    def _bench(self, smallest: Request, message: str) -> None:
-        """A looping fight is slow, and would hide other findings, so those to blame sit out from here on."""
+    def _exclude_culprits(self, smallest: Request, message: str) -> None:
+        """A looping fight is slow, and would hide other findings, so its culprits are left out of later fights."""
         words = set(message.partition(": ")[2].replace('"', " ").replace(",", " ").replace(".", " ").split())
         if cast := {cast.spell for cast in smallest.casts}:
             self._spells = [spell for spell in self._spells if spell not in cast]
             return
         units = {unit.template for team in smallest.teams for unit in team.units}
-        blamed = {id for id in units if any(entry.id in words for entry in self._reach[id])} or units
-        self._roster = [id for id in self._roster if id not in blamed]
+        culprits = {id for id in units if any(entry.id in words for entry in self._reach[id])} or units
+        self._roster = [id for id in self._roster if id not in culprits]
 
     def _unused_skills(self, progress: Progress) -> Iterator[Finding]:
-        planned = self._counts["runs"] + _SECOND_CHANCES * len(self._book.skills.keys() - self._fired)
-        for id, skill in self._book.skills.items():
+        planned = self._counts["runs"] + _EXTRA_FIGHTS * len(self._rulebook.skills.keys() - self._fired)
+        for id, skill in self._rulebook.skills.items():
             last = None
-            for attempt in range(_SECOND_CHANCES):
+            for attempt in range(_EXTRA_FIGHTS):
                 owners = [] if id in self._fired else [unit for unit in self._roster if skill in self._reach[unit]]
                 if not owners:
                     break
@@ -216,7 +219,7 @@ class _Hunt:
                 self._try(last[1])
                 progress(self._counts["runs"], planned)
             if last and id not in self._fired and last[0] in self._roster:
-                message = f"{id} never fired for {last[0]}. {self._why(skill, self._book.templates[last[0]])}"
+                message = f"{id} never fired for {last[0]}. {self._why(skill, self._rulebook.templates[last[0]])}"
                 yield Finding(kind="unused_skill", message=message, request=last[1].to_dict(), fights=0)
 
     def _why(self, skill: SkillRule, owner: TemplateRule) -> str:
@@ -237,9 +240,9 @@ class _Hunt:
         if benched := [id for id in self._reach if id not in self._roster]:
             yield f"After their finding these units sat out, so run again when it is fixed: {', '.join(benched)}."
         reached = set().union(*self._reach.values())
-        strays = [id for id, skill in self._book.skills.items() if skill not in reached and id not in self._fired]
-        if strays and self._whole_game:
-            yield f"No unit has these skills, so they never fired: {', '.join(strays)}."
+        unowned = [id for id, skill in self._rulebook.skills.items() if skill not in reached and id not in self._fired]
+        if unowned and self._whole_game:
+            yield f"No unit has these skills, so they never fired: {', '.join(unowned)}."
 
 
 def _holds(request: Request, smaller: Request) -> bool:

@@ -11,8 +11,8 @@ from battlesim.inputs import checks
 from battlesim.inputs.arguments import argument, check_callable
 from battlesim.lab import Progress, stages
 from battlesim.lab.arguments import MOST_RUNS, RUNS, study_seed
-from battlesim.lab.batches import Batcher, Job, Parcel
-from battlesim.lab.replications import Where, opened
+from battlesim.lab.batches import Batcher, BatchJob, PickleOnce
+from battlesim.lab.replications import Where, open_workers
 
 PRECISION = 0.01
 
@@ -30,10 +30,10 @@ class Study:
     progress: Progress | None
 
     def measure(
-        self, jobs: Sequence[Job[Totals]], reach: Callable[[list[Totals]], float], fewest: int = _FIRST_STAGE
+        self, jobs: Sequence[BatchJob[Totals]], reach: Callable[[list[Totals]], float], fewest: int = _FIRST_STAGE
     ) -> list[Totals]:
         """The totals of each job, after the same number of runs. `reach` tells how far the widest interval reaches."""
-        parcels = [Parcel(job) for job in jobs]
+        wrapped = [PickleOnce(job) for job in jobs]
         totals = [Totals() for _ in jobs]
         needed = float(fewest)
 
@@ -45,7 +45,7 @@ class Study:
 
         done = 0
         for stage in [range(self.runs)] if self.runs else stages(shortfall, fewest, MOST_RUNS):
-            for batch in self.batcher.run((parcel, stage) for parcel in parcels):
+            for batch in self.batcher.run((job, stage) for job in wrapped):
                 totals[batch.job].merge(batch.result)
                 done += len(batch.indexes)
                 if self.progress:
@@ -63,5 +63,5 @@ def study_of(
     width = usual if precision is None else argument("precision", checks.Number(0.0001, 0.25), precision)
     text = study_seed(seed)
     check_callable("progress", progress)
-    with opened(workers) as pool:
+    with open_workers(workers) as pool:
         yield Study(seed=text, runs=count, precision=width, batcher=Batcher(pool), progress=progress)

@@ -59,7 +59,7 @@ class Variation:
                 self._request if request is self._request_data else load_request(request),
             )
         except BattlesimError as error:
-            raise blamed(error, values) from None
+            raise with_values_in_error(error, values) from None
 
     def check(self, values: Mapping[str, object]) -> None:
         self.at(values)
@@ -132,7 +132,7 @@ class Variation:
         return game
 
 
-def blamed(error: BattlesimError, values: Mapping[str, object]) -> BattlesimError:
+def with_values_in_error(error: BattlesimError, values: Mapping[str, object]) -> BattlesimError:
     """The same error, saying which values led to it."""
     setting = printable(", ".join(f"{path}={value}" for path, value in values.items()))
     return type(error)([f"with {setting}: {problem}" for problem in error.problems]) if values else error

@@ -15,7 +15,16 @@ from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.cli.progress import progress_display
 from battlesim.cli.shell import command_line
-from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, Seed, Settings, WorkerCount, workers_at
+from battlesim.cli.studies import (
+    CsvPath,
+    Outputs,
+    PagePath,
+    Scheduler,
+    SetOption,
+    StudySeedOption,
+    WorkerCount,
+    workers_at,
+)
 from battlesim.errors import RequestError
 from battlesim.inputs.documents import read_document
 from battlesim.inputs.files import write_atomically
@@ -38,7 +47,7 @@ def run(
     battle: Annotated[Path | None, typer.Argument(help="A request. With more than two teams, a round robin.")] = None,
     content: ContentPath = None,
     extension: ExtensionPaths = None,
-    settings: Settings = None,
+    settings: SetOption = None,
     against: Annotated[
         Path | None, typer.Option(metavar="OLD_CONTENT", help="Compare with this version, on the same seeds.")
     ] = None,
@@ -61,7 +70,7 @@ def run(
     precision: Annotated[
         str | None, typer.Option(metavar="SHARE", help="Fight until the interval reaches this far. Left out, 1%.")
     ] = None,
-    seed: Seed = "1",
+    seed: StudySeedOption = "1",
     workers: WorkerCount = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,

@@ -10,7 +10,7 @@ from battlesim.cli.fighting import SeedOption, note, print_lines, save, seed_fro
 from battlesim.cli.output import AsJson, print_json
 from battlesim.cli.shell import command_line
 from battlesim.inputs.guard import declare_outputs
-from battlesim.replay.report import Report
+from battlesim.replay.report import BattleReport
 from battlesim.viewer import open_page, replay_page
 
 
@@ -33,7 +33,7 @@ def run(
     if as_json:
         print_json(result.to_dict() | {"record": result.record, "compiled": bs.COMPILED})
     elif result.replay:
-        print_lines(Report(bs.read_replay(result.replay)).lines())
+        print_lines(BattleReport(bs.read_replay(result.replay)).lines())
         note(f"Fought on the {'compiled' if bs.COMPILED else 'interpreted'} core with seed {result.seed}.")
         # `tools/run.py demo` runs this from an environment that is not on the PATH.
         command = ["battlesim"] if shutil.which("battlesim") else [sys.executable, "-m", "battlesim"]

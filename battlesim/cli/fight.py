@@ -9,7 +9,7 @@ from battlesim.cli.games import game_for, game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
 from battlesim.combat.pins import has_earlier_rules, rules_change
 from battlesim.inputs.guard import declare_outputs
-from battlesim.replay.report import Report
+from battlesim.replay.report import BattleReport
 
 
 def run(
@@ -32,5 +32,5 @@ def run(
     if as_json:
         print_json(result.to_dict() | {"record": result.record})
     elif result.replay:
-        print_lines(Report(bs.read_replay(result.replay)).lines())
+        print_lines(BattleReport(bs.read_replay(result.replay)).lines())
         note(f"Seed: {result.seed}")

@@ -12,12 +12,12 @@ from battlesim.inputs.problems import printable
 _LOG_EVERY_S = 15
 
 
-class Report(Protocol):
+class ProgressCallback(Protocol):
     def __call__(self, done: int, planned: int, title: str | None = None, /) -> None: ...
 
 
 @contextmanager
-def progress_display(title: str, unit: str = "runs") -> Iterator[Report]:
+def progress_display(title: str, unit: str = "runs") -> Iterator[ProgressCallback]:
     """Gives a function to call with the work done, the work planned and, if it has changed, the title.
 
     A terminal gets a bar with the time left, which goes when the work ends. A log gets a line now and then.
@@ -42,7 +42,7 @@ def progress_display(title: str, unit: str = "runs") -> Iterator[Report]:
         yield report
 
 
-def _log_lines(first_title: str, unit: str) -> Report:
+def _log_lines(first_title: str, unit: str) -> ProgressCallback:
     last, last_done = time.monotonic(), 0
 
     def report(done: int, planned: int, title: str | None = None, /) -> None:

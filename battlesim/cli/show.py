@@ -11,7 +11,7 @@ from battlesim.cli.games import game_for, game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
 from battlesim.combat.explanation import Decision, Step
 from battlesim.combat.verification import explain_replay
-from battlesim.replay.report import Report
+from battlesim.replay.report import BattleReport
 
 
 def run(
@@ -46,7 +46,7 @@ def run(
         print_json(summary | {"units": units, "events": events} | decided)
     else:
         asides = [(decision.t, decision.side, f"{decision.commander} {decision.text}") for decision in decisions]
-        print_lines(Report(played).lines({place: list(_lines(why)) for place, why in steps.items()}, asides))
+        print_lines(BattleReport(played).lines({place: list(_lines(why)) for place, why in steps.items()}, asides))
 
 
 def _lines(steps: list[Step]) -> Iterator[str]:

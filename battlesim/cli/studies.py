@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from battlesim.lab import Workers
     from battlesim.lab.report import Report
 
-Seed = Annotated[str, typer.Option(help="The same seed gives the same figures.")]
-Settings = Annotated[
+StudySeedOption = Annotated[str, typer.Option(help="The same seed gives the same figures.")]
+SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="PATH=VALUE", help="Change a value first; also += -= *= /=. May be repeated."),
 ]

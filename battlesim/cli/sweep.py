@@ -11,7 +11,16 @@ from battlesim.cli import typed
 from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.cli.progress import progress_display
-from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, Seed, Settings, WorkerCount, workers_at
+from battlesim.cli.studies import (
+    CsvPath,
+    Outputs,
+    PagePath,
+    Scheduler,
+    SetOption,
+    StudySeedOption,
+    WorkerCount,
+    workers_at,
+)
 from battlesim.errors import ExtensionError, RequestError
 from battlesim.inputs.documents import read_document
 from battlesim.inputs.problems import printable
@@ -31,7 +40,7 @@ def run(
             help="A list such as 1,2,5, or LOW..HIGH[:STEP]; also after += -= *= /=. May be repeated.",
         ),
     ] = None,
-    settings: Settings = None,
+    settings: SetOption = None,
     samples: Annotated[int | None, typer.Option(help="Take this many points of a Latin hypercube, not a grid.")] = None,
     runs: Annotated[int | None, typer.Option(help="Seeds a point. Left out, 1000 fights or 20 other runs.")] = None,
     content: ContentPath = None,
@@ -53,7 +62,7 @@ def run(
         list[str] | None, typer.Option(metavar="NAME", help="Show and chart this figure. May be repeated.")
     ] = None,
     store: Annotated[Path, typer.Option(metavar="FOLDER", help="Where finished points are kept.")] = Path(".sweeps"),
-    seed: Seed = "1",
+    seed: StudySeedOption = "1",
     workers: WorkerCount = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,

@@ -1,4 +1,4 @@
-"""A commander: the mind that casts a side's spells. docs/commanders.md describes every field."""
+"""A commander: the AI that casts a side's spells. docs/commanders.md describes every field."""
 
 from typing import Annotated, Any
 
@@ -11,7 +11,7 @@ from battlesim.inputs import checks
 from battlesim.inputs.problems import Invalid
 from battlesim.inputs.structure import Count, Id
 
-Wait = Annotated[int, checks.Whole(0, limits.TIME_MS)]
+Delay = Annotated[int, checks.Whole(0, limits.TIME_MS)]
 
 
 @attrs.frozen(kw_only=True)
@@ -50,11 +50,11 @@ class Commander:
     """The commander's name in an explanation."""
     reaction_ms: TimeLimit = 500
     """The commander sees the fight with this delay."""
-    jitter_ms: Wait = 0
+    jitter_ms: Delay = 0
     """Each step of a plan is delayed by a random time from 0 to this."""
     threshold: Annotated[float, checks.Number(0, 1000)] = 0.2
     """Another desire replaces the current one only if its utility is higher by this share."""
-    cooldown_ms: Wait = 1000
+    cooldown_ms: Delay = 1000
     """The shortest time between adopting one desire and adopting the next."""
     desires: dict[str, Desire]
     """The commander's possible goals, by name."""

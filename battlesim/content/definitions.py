@@ -17,6 +17,7 @@ from battlesim.content.fields import (
     Declares,
     Element,
     Factor,
+    FormationRow,
     KeysRef,
     Lasting,
     Milliseconds,
@@ -25,7 +26,6 @@ from battlesim.content.fields import (
     Pause,
     Positive,
     Ref,
-    Row,
     Show,
     SkillId,
     StatFormulas,
@@ -196,7 +196,7 @@ class Status(Definition):
 
 @attrs.frozen(kw_only=True)
 class Passive:
-    """A status that a unit bears for the whole fight."""
+    """A status that a unit has for the whole fight."""
 
     null_is_absent = True
 
@@ -305,7 +305,7 @@ class Unit(Definition):
     """Numbers by name. Every unit needs max_hp and speed, from here, from a table or from the game's defaults."""
     element: Element | None = None
     """The unit's element. Its skills have the same element, unless they set their own."""
-    row: Row = 0
+    row: FormationRow = 0
     """The row to stand in: front (0), back (1), or a number up to 9."""
     skills: tuple[SkillId, ...] = ()
     """The unit's skills in order of preference, so the basic attack goes last."""

@@ -14,11 +14,11 @@ from battlesim.content.fields import (
     Condition,
     Counted,
     Element,
+    FormationRow,
     Lasting,
     Names,
     Ref,
     Repeats,
-    Row,
     Signed,
     StatFormulas,
     StatusId,
@@ -66,10 +66,10 @@ class Effect:
             return VERBS[verbs[0]]
         if verbs:
             raise Invalid(f'has both "{verbs[0]}" and "{verbs[1]}". Make each an item of its own in the list.')
-        strays = [key for key in mapping if key not in ("to", "if", "chance", "as")]
-        if not strays or strays[0] in ("effects", "else"):
+        other_keys = [key for key in mapping if key not in ("to", "if", "chance", "as")]
+        if not other_keys or other_keys[0] in ("effects", "else"):
             raise Invalid('names no effect. To put several under one "if" or "chance", list them under "then".')
-        name = strays[0] if isinstance(strays[0], str) else shown(strays[0])
+        name = other_keys[0] if isinstance(other_keys[0], str) else shown(other_keys[0])
         if name in keywords.TEMPLATES:
             raise Invalid(f'"{name}" is a status. Write {{apply: {name}}}.', name)
         raise Invalid([Problem((name,), unknown("effect", name, VERBS))])
@@ -271,7 +271,7 @@ class Interrupt(Effect):
 
 @attrs.frozen(kw_only=True)
 class Reposition(Effect):
-    reposition: Row
+    reposition: FormationRow
     """Moves each target to this row."""
 
 
@@ -281,7 +281,7 @@ class Summon(Effect):
     """Adds a unit of this template to the actor's side."""
     stats: StatFormulas = attrs.Factory(dict)
     """Stat values that replace the template's."""
-    row: Row | None = None
+    row: FormationRow | None = None
     """The new unit's row: front (0), back (1), or a number up to 9."""
     effects: Effects = ()
     """Effects that run on the new unit."""

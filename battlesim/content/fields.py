@@ -107,7 +107,7 @@ NonNegative = Annotated[int, checks.Whole(0)]
 Positive = Annotated[int, checks.Whole(1)]
 TimeLimit = Annotated[int, checks.Whole(1, limits.TIME_MS)]
 Pause = Annotated[int, checks.Whole(0, limits.PAUSE_MS)]
-Row = Annotated[int, checks.Custom(_read_row, {"enum": [*_ROWS, *range(10)]})]
+FormationRow = Annotated[int, checks.Custom(_read_row, {"enum": [*_ROWS, *range(10)]})]
 
 Names = Annotated[tuple[str, ...], checks.Custom(_read_names, _IDS_SCHEMA)]
 Tags = Annotated[Names, Declares("tag")]

@@ -22,7 +22,7 @@ from battlesim.content.sources import Sources
 from battlesim.errors import ContentError
 from battlesim.inputs.documents import Source, read_document
 from battlesim.inputs.problems import Locate, describe
-from battlesim.inputs.structure import salvage, structure, unstructure
+from battlesim.inputs.structure import structure, structure_partly, unstructure
 
 STARTER = Path(__file__).parent.parent / "packs" / "starter"
 
@@ -81,7 +81,7 @@ def _load(source: Source, gathered: Extensions, stored: bool) -> Content:
     unset = unset_parameters(as_written, template_data)
     problems = inherit(data, template_data) + ([] if sources.unreadable else missing_stats(data))
     written = written_names(data)
-    own, faulty = salvage(data, Game)
+    own, faulty = structure_partly(data, Game)
     game = attrs.evolve(
         own, targets={**templates.targets, **own.targets}, statuses={**templates.statuses, **own.statuses}
     )

@@ -7,7 +7,7 @@ import attrs
 
 from battlesim import limits
 from battlesim.content.definitions import Ai, Passive
-from battlesim.content.fields import AnyFormula, Milliseconds, NonNegative, Positive, Row, TimeLimit
+from battlesim.content.fields import AnyFormula, FormationRow, Milliseconds, NonNegative, Positive, TimeLimit
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.documents import Document, Source, load
@@ -49,7 +49,7 @@ class UnitRequest:
     """Stat values that replace the template's."""
     hp: NonNegative | None = None
     """The starting hp. The default is full hp. With 0, the unit starts dead."""
-    row: Row | None = None
+    row: FormationRow | None = None
     """The row to stand in: front (0), back (1), or a number up to 9."""
     level: Positive = 1
     """The level of all the unit's skills and passives."""

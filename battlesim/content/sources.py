@@ -11,7 +11,7 @@ from battlesim.content.spreadsheets.unlisted import unlisted_tables
 from battlesim.errors import ContentError
 from battlesim.inputs import tables
 from battlesim.inputs.documents import SUFFIXES, Document, Source, read_document
-from battlesim.inputs.guard import note_read, skimming
+from battlesim.inputs.guard import note_read, untracked_reads
 from battlesim.inputs.problems import Path, printable, shown, spell_path
 from battlesim.inputs.scalars import EMPTY
 from battlesim.inputs.structure import data_fields
@@ -32,7 +32,7 @@ _OTHER_FILES = {
 
 
 class Sources:
-    """`faults` are finished lines about files that could not be read or that clash."""
+    """`faults` are complete error messages about files that could not be read or that clash."""
 
     def __init__(self, source: Source) -> None:
         self.data: dict[str, Any] = {}
@@ -75,7 +75,7 @@ class Sources:
     def _add_folder(self, folder: FsPath, files: list[FsPath]) -> None:
         for path in files:
             try:
-                with skimming():
+                with untracked_reads():
                     document = read_document(path, ContentError)
             except ContentError as error:
                 self.faults += error.problems

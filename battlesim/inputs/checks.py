@@ -263,7 +263,7 @@ class Fields(Check):
         for key, item in mapping.items():
             field = self.fields.get(key)
             if field is None:
-                problems.append(self._stray(key if isinstance(key, str) else shown(key)))
+                problems.append(self._unknown_key(key if isinstance(key, str) else shown(key)))
                 _stop_if_enough(problems)
                 continue
             if item is None and self.null_is_absent and key not in self.required:
@@ -291,7 +291,7 @@ class Fields(Check):
         none = ", or write null for none" if isinstance(field.check, Nullable) else ""
         return Problem((key,), f"has no value. Give it one{'' if key in self.required else none or ', or remove it'}.")
 
-    def _stray(self, name: str) -> Problem:
+    def _unknown_key(self, name: str) -> Problem:
         if name.count(")") > name.count("("):
             return Problem((name,), "YAML split a formula at its comma. Put the whole formula in quotes.")
         return Problem((name,), unknown("field", name, self.fields))

@@ -19,7 +19,7 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
     Control characters are spelled out, and text that a spreadsheet would run as a formula gets an apostrophe in front.
     """
     out = io.StringIO()
-    csv.writer(out).writerows([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(out).writerows([_escaped_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return out.getvalue()
 
 
@@ -29,5 +29,5 @@ def write_csv(path: FilePath, rows: Iterable[Sequence[object]]) -> None:
     write_atomically(path, text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace"))
 
 
-def _inert(text: str) -> str:
+def _escaped_cell(text: str) -> str:
     return _FORMULA_START.sub(r"\1'", _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text))

@@ -18,10 +18,12 @@ from battlesim.errors import RequestError
 from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import printable
 
-Outputs = dict[object, tuple[str, str]]  # by each file's identity, the option that named it and its absolute path
+WatchedOutputs = dict[
+    object, tuple[str, str]
+]  # by each file's identity, the option that named it and its absolute path
 
-_outputs: Outputs = {}  # only files that exist, as a new one loses nothing
-_skimming = contextvars.ContextVar("skimming", default=False)
+_outputs: WatchedOutputs = {}  # only files that exist, as a new one loses nothing
+_untracked = contextvars.ContextVar("skimming", default=False)
 
 
 class OutputIsInput(BaseException):
@@ -61,25 +63,25 @@ def declare_outputs(outputs: Iterable[tuple[str, FilePath | None]]) -> None:
             note_read(file)
 
 
-def watched() -> Outputs:
+def watched() -> WatchedOutputs:
     """What a worker process passes to `watch`."""
     return dict(_outputs)
 
 
-def watch(outputs: Outputs) -> None:
+def watch(outputs: WatchedOutputs) -> None:
     _outputs.update(outputs)
     if outputs:
         _add_hook()
 
 
 @contextlib.contextmanager
-def skimming() -> Iterator[None]:
+def untracked_reads() -> Iterator[None]:
     """For reading a file only to see whether it is an input. If it proves to be one, call `note_read` afterwards."""
-    token = _skimming.set(True)
+    token = _untracked.set(True)
     try:
         yield
     finally:
-        _skimming.reset(token)
+        _untracked.reset(token)
 
 
 def note_read(path: FilePath) -> None:
@@ -97,7 +99,7 @@ def _add_hook() -> None:
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in ("open", "sqlite3.connect") or not _outputs or _skimming.get():
+    if event not in ("open", "sqlite3.connect") or not _outputs or _untracked.get():
         return
     if isinstance(arguments[0], int) or (event == "open" and arguments[2] & os.O_WRONLY):
         return

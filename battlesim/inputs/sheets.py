@@ -19,7 +19,7 @@ class Merged(NamedTuple):
     value: Cell
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     """`line` is the line of a text file or the row of a sheet, from 1. An empty cell is "".
 
     So is a cell that a merged one covers. `covered` has those, by column.
@@ -34,7 +34,7 @@ class Uncomputed(str):
     """A formula that was saved without its value, or with a 0 in its place."""
 
 
-def text_rows(text: str, separator: str) -> Iterator[Row]:
+def text_rows(text: str, separator: str) -> Iterator[SheetRow]:
     """The rows that hold anything. Raises `csv.Error` with the line as its second argument."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     line, size = 1, 0
@@ -47,7 +47,7 @@ def text_rows(text: str, separator: str) -> Iterator[Row]:
                 _check_quotes(cells, text)
             stripped: list[Cell] = [cell.strip() for cell in cells]
             if any(stripped):
-                yield Row(line, stripped)
+                yield SheetRow(line, stripped)
             line = reader.line_num + 1
     except csv.Error as failure:
         raise csv.Error(str(failure), line) from None

@@ -42,7 +42,7 @@ def structure(data: object, cls: type[T], error: type[BattlesimError], locate: L
         raise error(describe(invalid.problems, locate)) from None
 
 
-def salvage(data: dict[str, Any], cls: type[T]) -> tuple[T, list[Problem]]:
+def structure_partly(data: dict[str, Any], cls: type[T]) -> tuple[T, list[Problem]]:
     """Read as much as can be read, so that later checks can add their faults to the same report.
 
     Faulty fields are deleted from `data`, and faulty list items become `Hole`. Every field of `cls` needs a default.

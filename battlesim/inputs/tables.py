@@ -21,10 +21,10 @@ from battlesim.errors import BattlesimError
 from battlesim.inputs.files import FilePath, read_text
 from battlesim.inputs.numerals import readings
 from battlesim.inputs.problems import printable, shown, unknown
-from battlesim.inputs.sheets import Cell, Row, Uncomputed, text_rows
+from battlesim.inputs.sheets import Cell, SheetRow, Uncomputed, text_rows
 from battlesim.inputs.workbooks import workbook_sheets
 
-__all__ = ["SUFFIXES", "Row", "Table", "fold", "read_table", "read_tables"]
+__all__ = ["SUFFIXES", "SheetRow", "Table", "fold", "read_table", "read_tables"]
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS)
@@ -51,7 +51,13 @@ class Table:
     """`columns` maps each name, as the header spells it, to its place in a row. `rows` are those below the header."""
 
     def __init__(
-        self, name: str, sheet: str, rows: list[Row], error: type[BattlesimError], separator: str, decimal: str | None
+        self,
+        name: str,
+        sheet: str,
+        rows: list[SheetRow],
+        error: type[BattlesimError],
+        separator: str,
+        decimal: str | None,
     ) -> None:
         self.name = name
         self.sheet = sheet
@@ -94,22 +100,22 @@ class Table:
             raise self.fault(self.header, None, unknown("column", name, self.columns))
         return place
 
-    def text(self, row: Row, column: int) -> str:
+    def text(self, row: SheetRow, column: int) -> str:
         """The cell as text; "" if it is empty."""
         cell = _cell(row, column)
         if isinstance(cell, Uncomputed):
             raise self.fault(row, column, _UNCOMPUTED)
         return cell if isinstance(cell, str) else f"{cell:.15g}"
 
-    def is_summary(self, row: Row) -> bool:
+    def is_summary(self, row: SheetRow) -> bool:
         """Whether the row starts with a word such as "Total", as those under a report's data do."""
         first = next(cell for cell in row.cells if cell != "")
         return isinstance(first, str) and len(first) < 20 and fold(first.rstrip(":")) in _SUMMARIES
 
-    def is_number(self, row: Row, column: int) -> bool:
+    def is_number(self, row: SheetRow, column: int) -> bool:
         return _is_number(_cell(row, column))
 
-    def number(self, row: Row, column: int, *, counts: bool = False) -> float:
+    def number(self, row: SheetRow, column: int, *, counts: bool = False) -> float:
         """The cell's number. With `counts`, the column counts things, so "1,500" is never one and a half."""
         cell = _cell(row, column)
         if not isinstance(cell, str):
@@ -136,18 +142,18 @@ class Table:
             'comma. Add `decimal: "."` or `decimal: ","` beside the file\'s name, or drop the thousands separators.',
         )
 
-    def value(self, row: Row, column: int) -> float | str | None:
+    def value(self, row: SheetRow, column: int) -> float | str | None:
         """A number where the cell is one, None where it is empty, and otherwise its text."""
         return self.number(row, column) if self.is_number(row, column) else self.text(row, column) or None
 
-    def where(self, row: Row, column: int | None = None) -> str:
+    def where(self, row: SheetRow, column: int | None = None) -> str:
         """Such as `units.csv:7: cell C7` or `game.xlsx: sheet "Units", cell C7`."""
         cell = "" if column is None else f"cell {_letters(column)}{row.line}"
         if self.sheet:
             return f"{self.name}: sheet {shown(self.sheet)}, {cell or f'row {row.line}'}"
         return f"{self.name}:{row.line}{cell and ': '}{cell}"
 
-    def fault(self, row: Row, column: int | None, message: str) -> BattlesimError:
+    def fault(self, row: SheetRow, column: int | None, message: str) -> BattlesimError:
         return self._error(printable(f"{self.where(row, column)}: {message}"))
 
     def _marks_in(self, column: int) -> set[str]:
@@ -221,7 +227,7 @@ def read_tables(path: FilePath, error: type[BattlesimError], *, header: Collecti
     return tables
 
 
-def _split(name: str, text: str, names: set[str], error: type[BattlesimError]) -> tuple[str, list[Row]]:
+def _split(name: str, text: str, names: set[str], error: type[BattlesimError]) -> tuple[str, list[SheetRow]]:
     """The separator and the rows. A table of one column has no separator."""
     if "\0" in text:
         raise error(printable(f"{name}: this is not CSV text. If it is UTF-16, add `encoding: utf-16le`."))
@@ -239,7 +245,7 @@ def _split(name: str, text: str, names: set[str], error: type[BattlesimError]) -
 
 def _fit(text: str, separator: str, names: set[str]) -> tuple[bool, int]:
     """Whether this separator shows a header with a wanted name, and how many rows it splits to fit that header."""
-    rows: list[Row] = []
+    rows: list[SheetRow] = []
     with contextlib.suppress(csv.Error):  # the rows before a fault still tell, and the full read reports it
         rows.extend(islice(text_rows(text[:200_000], separator), _TOP_ROWS))
     start = _header_among(rows, names)
@@ -250,8 +256,8 @@ def _fit(text: str, separator: str, names: set[str]) -> tuple[bool, int]:
 
 
 def _choose_sheet(
-    name: str, sheets: list[tuple[str, list[Row]]], names: set[str], error: type[BattlesimError]
-) -> tuple[str, list[Row]]:
+    name: str, sheets: list[tuple[str, list[SheetRow]]], names: set[str], error: type[BattlesimError]
+) -> tuple[str, list[SheetRow]]:
     filled = [(title, rows) for title, rows in sheets if rows]
     fitting = [(title, rows) for title, rows in filled if any(_names_in(row, names) for row in rows[:_TOP_ROWS])]
     choices = fitting or filled or [("", [])]
@@ -261,7 +267,7 @@ def _choose_sheet(
     return choices[0]
 
 
-def _header_among(rows: list[Row], names: set[str]) -> int | None:
+def _header_among(rows: list[SheetRow], names: set[str]) -> int | None:
     widths = [sum(cell != "" for cell in row.cells) for row in rows]
     named = [index for index, row in enumerate(rows) if _names_in(row, names)]
     if named:
@@ -278,7 +284,7 @@ def _header_among(rows: list[Row], names: set[str]) -> int | None:
     return max(texts, key=widths.__getitem__, default=None)
 
 
-def _with_merged_cells(row: Row, header_line: int) -> Row:
+def _with_merged_cells(row: SheetRow, header_line: int) -> SheetRow:
     """A merged cell gives its value to each row that it covers, and a number also to each column.
 
     Text across columns is a label, such as "Total". A cell that starts in the header or above it is not data.
@@ -291,14 +297,14 @@ def _with_merged_cells(row: Row, header_line: int) -> Row:
             place == merged.column or _is_number(merged.value) or isinstance(merged.value, Uncomputed)
         ):
             cells[place] = merged.value
-    return Row(row.line, cells)
+    return SheetRow(row.line, cells)
 
 
-def _names_in(row: Row, names: set[str]) -> bool:
+def _names_in(row: SheetRow, names: set[str]) -> bool:
     return bool(names) and any(isinstance(cell, str) and fold(cell) in names for cell in row.cells)
 
 
-def _is_comment(row: Row) -> bool:
+def _is_comment(row: SheetRow) -> bool:
     first = row.cells[0]
     if not isinstance(first, str) or not first.startswith(("#", "//")):
         return False
@@ -310,7 +316,7 @@ def _is_number(cell: Cell) -> bool:
     return not isinstance(cell, str) or bool(readings(cell))
 
 
-def _cell(row: Row, column: int) -> Cell:
+def _cell(row: SheetRow, column: int) -> Cell:
     return row.cells[column] if column < len(row.cells) else ""
 
 

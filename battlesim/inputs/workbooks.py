@@ -12,7 +12,7 @@ from typing import Any
 from battlesim.errors import BattlesimError, missing_extra
 from battlesim.inputs.files import FilePath, read_bytes
 from battlesim.inputs.problems import printable, unknown
-from battlesim.inputs.sheets import Cell, Merged, Row, Uncomputed
+from battlesim.inputs.sheets import Cell, Merged, SheetRow, Uncomputed
 
 WORKBOOK_CELLS = 500_000
 WORKBOOK_BYTES = 32 * 1024 * 1024  # unpacked
@@ -25,7 +25,7 @@ _PLACEHOLDERS = (None, "", 0, datetime.time(), datetime.timedelta())  # a cell's
 
 def workbook_sheets(
     path: FilePath, error: type[BattlesimError], sheet: str | None = None
-) -> Iterator[tuple[str, list[Row]]]:
+) -> Iterator[tuple[str, list[SheetRow]]]:
     """The name and rows of the sheet asked for, or of every visible one."""
     try:
         import openpyxl
@@ -71,7 +71,7 @@ class _SheetReader:
         books = (name for name in archive.namelist() if re.search(r"workbook\d*\.xml$", name))
         self._has_placeholders = any(_RECALCULATE.search(archive.read(name)) for name in books)
 
-    def rows(self, values: Any, formulas: Any) -> list[Row]:
+    def rows(self, values: Any, formulas: Any) -> list[SheetRow]:
         """`values` and `formulas` are one sheet, opened with and without the results of its formulas."""
         values.reset_dimensions()  # some programs write a wrong size
         formulas.reset_dimensions()
@@ -81,7 +81,7 @@ class _SheetReader:
             arrays += [source.ref for source in sources if hasattr(source, "ref")]
             read = [self._cell(cell, source) for cell, source in zip(cells, sources, strict=True)]
             if any(cell != "" for cell in read):
-                rows.append(Row(line, read, {}))
+                rows.append(SheetRow(line, read, {}))
         width = max((len(row.cells) for row in rows), default=0)
         # Only the first cell of an array formula holds the formula.
         for area in arrays if self._has_placeholders else ():
@@ -97,7 +97,7 @@ class _SheetReader:
                     row.cells[column] = ""  # LibreOffice can keep a value hidden under a merged cell
         return [row for row in rows if any(cell != "" for cell in row.cells)]
 
-    def _area(self, area: str, rows: list[Row], width: int) -> tuple[Merged, list[tuple[Row, int]]]:
+    def _area(self, area: str, rows: list[SheetRow], width: int) -> tuple[Merged, list[tuple[SheetRow, int]]]:
         """The first cell of a range such as "B2:C4", and the places of its others in rows that hold anything."""
         from openpyxl.utils import range_boundaries
 

@@ -47,7 +47,7 @@ def read_yaml(text: str) -> tuple[Any, Lines, list[tuple[int, str]]]:
         problem = getattr(error, "problem", None) or getattr(error, "reason", "cannot be read")
         source = "".join(text.split("\n")[line - 1 : line])
         advice = _QUOTE_ADVICE if "?" in source or "!" in source or "mapping values" in problem else ""
-        # A key that has one of these is read as text, and the parser may stumble only on the next line.
+        # A key that has one of these is read as text, and the parser may fail only on the next line.
         above = "".join(text.split("\n")[max(line - 2, 0) : line - 1])
         if _LOOKALIKE.search(source) or _LOOKALIKE.search(above):
             advice = " A no-break or full-width space or colon is on this line or the one above. Type it plainly."

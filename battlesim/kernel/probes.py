@@ -17,7 +17,7 @@ class Snapshot(NamedTuple):
     value: Any
 
 
-class _Sampler(Observer):
+class _PeriodicObserver(Observer):
     def __init__(
         self, simulation: Simulation, read: Callable[[], Any], keep: Callable[[int, Any], None], period: int, phase: int
     ) -> None:
@@ -47,7 +47,7 @@ class _Sampler(Observer):
             simulation.now = now
 
 
-class Probe(_Sampler):
+class Probe(_PeriodicObserver):
     """Keeps a deep copy of `read()` at `phase`, `phase + period`, and so on, after all the events of that instant."""
 
     def __init__(self, simulation: Simulation, read: Callable[[], Any], *, period: int, phase: int = 0) -> None:
@@ -66,7 +66,9 @@ def write_snapshots(
 ) -> Iterator[None]:
     """Sample like a probe while the block runs, but into a compressed file, so that memory stays flat."""
     with archive.writing(path, "snapshots") as write:
-        sampler = _Sampler(simulation, read, lambda time, value: write({"time": time, "value": value}), period, phase)
+        sampler = _PeriodicObserver(
+            simulation, read, lambda time, value: write({"time": time, "value": value}), period, phase
+        )
         try:
             yield
         finally:

@@ -115,7 +115,7 @@ class Simulation:
         event.sequence = self._sequence
         if event.position < 0:
             self._heap = append(self._heap, event)
-            self._rise(event, len(self._heap) - 1)
+            self._sift_up(event, len(self._heap) - 1)
         else:
             self._settle(event, event.position)
 
@@ -144,7 +144,7 @@ class Simulation:
         event.position = -1
         self._heap, last = pop(self._heap)
         if last is not event:
-            self._sink(last, 0)
+            self._sift_down(last, 0)
         self.now = event.time
         if observers is None:
             event.fire()
@@ -167,7 +167,7 @@ class Simulation:
         self._stopped = False
         try:
             if self._fire_all(until, done, storm_limit):
-                self._come_to_rest(until, done is not None)
+                self._finish_run(until, done is not None)
         finally:
             self._running = False
 
@@ -205,7 +205,7 @@ class Simulation:
         self._observers = [other for other in self._observers or [] if other is not observer] or None
 
     def _fire_all(self, until: int | None, done: Callable[[], object] | None, storm_limit: int) -> bool:
-        """Whether the run ended for want of events, rather than by `stop` or `done`."""
+        """Whether the run ended for lack of events, rather than by `stop` or `done`."""
         # Any number of events may be waiting for one instant. Only those that it makes for itself can go on for ever.
         known = self._sequence
         made = 0
@@ -229,7 +229,7 @@ class Simulation:
             self.step()
         return False
 
-    def _come_to_rest(self, until: int | None, awaited: bool) -> None:
+    def _finish_run(self, until: int | None, awaited: bool) -> None:
         if awaited and len(self._heap) == 0:
             self._pass(self.now + 1)
             headline = f"the queue emptied at time {self.now}, before the model's end condition held"
@@ -253,12 +253,12 @@ class Simulation:
         if position > 0:
             parent = self._heap[(position - 1) >> 1]
             if event.time < parent.time or (event.time == parent.time and _wins_tie(event, parent)):
-                self._rise(event, position)
+                self._sift_up(event, position)
                 return
-        self._sink(event, position)
+        self._sift_down(event, position)
 
     # The two loops compare times in place, since a call for each comparison slows both builds.
-    def _rise(self, event: Event, position: i64) -> None:
+    def _sift_up(self, event: Event, position: i64) -> None:
         heap = self._heap
         time = event.time
         while position > 0:
@@ -273,7 +273,7 @@ class Simulation:
         heap[position] = event
         event.position = position
 
-    def _sink(self, event: Event, position: i64) -> None:
+    def _sift_down(self, event: Event, position: i64) -> None:
         heap = self._heap
         time = event.time
         size: i64 = len(heap)

@@ -15,40 +15,42 @@ from battlesim.lab.workers import Workers
 
 T = TypeVar("T")
 
-Job = Callable[[range], T]  # makes the runs with these indexes
+BatchJob = Callable[[range], T]  # makes the runs with these indexes
 
 _BATCH_S = 0.15
 _MOST_IN_BATCH = 20_000
 
 
-class Parcel(Generic[T]):
-    """A job that is costly to send, such as one with a game in it: it is packed once, and unpacked once a worker."""
+class PickleOnce(Generic[T]):
+    """A job that is costly to send, such as one with a game in it: it is pickled once, and unpickled once in each
+    worker.
+    """
 
-    def __init__(self, job: Job[T]) -> None:
+    def __init__(self, job: BatchJob[T]) -> None:
         self._job = job
 
     def __call__(self, indexes: range) -> T:
         return self._job(indexes)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Packed, (self._packed,)
+        return _PickledJob, (self._pickled,)
 
     @functools.cached_property
-    def _packed(self) -> bytes:
-        return packed(self._job)
+    def _pickled(self) -> bytes:
+        return pickled(self._job)
 
 
-class _Packed:
-    """Opened only when it is called, so that a worker that cannot import its code reports that and lives."""
+class _PickledJob:
+    """Unpickled only when it is called, so that a worker that cannot import its code reports that and survives."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data
 
     def __call__(self, indexes: range) -> Any:
-        return _unpacked_once(self._data)(indexes)
+        return _unpickled_once(self._data)(indexes)
 
 
-def packed(value: object) -> bytes:
+def pickled(value: object) -> bytes:
     """Functions that a script or a notebook defines travel whole, and others by name."""
     import cloudpickle
 
@@ -59,14 +61,14 @@ def packed(value: object) -> bytes:
     return data
 
 
-def unpacked(data: bytes) -> Any:
+def unpickled(data: bytes) -> Any:
     try:
         return pickle.loads(data)
     except (ImportError, AttributeError) as failure:
         raise RequestError(printable(f"a worker cannot import the study's code: {failure}")) from None
 
 
-_unpacked_once = functools.lru_cache(maxsize=4)(unpacked)
+_unpickled_once = functools.lru_cache(maxsize=4)(unpickled)
 
 
 class Batch(NamedTuple):
@@ -81,14 +83,14 @@ class Batcher:
         self._workers = workers
         self._size = 1
 
-    def run(self, jobs: Iterable[tuple[Job[Any], range]]) -> Iterator[Batch]:
-        """Every batch of every job, in order. Workers go on to the next job while the last of one is still out."""
+    def run(self, jobs: Iterable[tuple[BatchJob[Any], range]]) -> Iterator[Batch]:
+        """Every batch of every job, in order. Workers go on to the next job while the last of one is still running."""
         for batch in self._workers.map(_timed, self._cut(jobs)):
             fitting = int(len(batch.indexes) * _BATCH_S / max(batch.elapsed_s, 1e-6))
             self._size = max(min(fitting, 8 * self._size, _MOST_IN_BATCH), 1)
             yield batch
 
-    def _cut(self, jobs: Iterable[tuple[Job[Any], range]]) -> Iterator[tuple[int, Job[Any], range]]:
+    def _cut(self, jobs: Iterable[tuple[BatchJob[Any], range]]) -> Iterator[tuple[int, BatchJob[Any], range]]:
         for place, (job, indexes) in enumerate(jobs):
             while indexes:
                 size = self._size
@@ -96,7 +98,7 @@ class Batcher:
                 indexes = indexes[size:]
 
 
-def _timed(task: tuple[int, Job[Any], range]) -> Batch:
+def _timed(task: tuple[int, BatchJob[Any], range]) -> Batch:
     place, job, indexes = task
     started = time.monotonic()
     result = job(indexes)

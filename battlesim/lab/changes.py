@@ -37,13 +37,13 @@ def absolute(values: Mapping[str, Any], subject: Changeable) -> dict[str, Any]:
     done: dict[str, Any] = {}
     for key, value in values.items():
         path, sign = split_change(key)
-        changed = Change(key, subject, done).by(value) if sign else value
+        changed = RelativeChange(key, subject, done).by(value) if sign else value
         done.pop(path, None)  # values are set in order
         done[path] = changed
     return done
 
 
-class Change:
+class RelativeChange:
     """One path with its operator, after the values `before` have been set."""
 
     def __init__(self, key: str, subject: Changeable, before: Mapping[str, Any]) -> None:

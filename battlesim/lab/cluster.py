@@ -7,7 +7,7 @@ from typing import Any
 
 from battlesim.errors import BattlesimError, RequestError, missing_extra
 from battlesim.inputs.problems import printable
-from battlesim.lab.batches import packed, unpacked
+from battlesim.lab.batches import pickled, unpickled
 from battlesim.lab.provenance import code_version
 from battlesim.lab.workers import Workers
 
@@ -56,7 +56,7 @@ class _Cluster(Executor):
         self._task = _portable_task()
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
-        call = packed((function, arguments, keywords))
+        call = pickled((function, arguments, keywords))
         future: Future[Any] = self._client.submit(self._task, code_version(), call, pure=False)
         return future
 
@@ -81,5 +81,5 @@ def _run(version: str, call: bytes) -> Any:
             f"a Dask worker runs battlesim code {code_version()}, and this machine {version}. "
             "Install the same release on both, and restart the workers."
         )
-    function, arguments, keywords = unpacked(call)
+    function, arguments, keywords = unpickled(call)
     return function(*arguments, **keywords)

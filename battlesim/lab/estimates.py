@@ -86,7 +86,7 @@ def ratio_of(totals: Sequence[float], counts: Sequence[float]) -> Estimate:
 
 
 def share_of(successes: float, trials: float) -> Estimate:
-    """The share of independent trials, with Wilson's interval, which stays honest near 0 and 1."""
+    """The share of independent trials, with Wilson's interval, which stays valid near 0 and 1."""
     if not 0 <= successes <= trials or trials == 0:
         raise ValueError(f"a share needs a trial and no more successes than trials, not {successes} of {trials}")
     share, prior = successes / trials, Z_95 * Z_95 / trials

@@ -67,7 +67,7 @@ def compare_paired(new: Sequence[float], old: Sequence[float]) -> Comparison:
 def share_difference(gained: float, lost: float, pairs: int) -> Estimate:
     """The change in a share, from the pairs in which only the new variant succeeded, and only the old.
 
-    The interval is Tango's score interval, which stays honest when few pairs differ, or none.
+    The interval is Tango's score interval, which stays valid when few pairs differ, or none.
     """
 
     def fits(change: float) -> bool:

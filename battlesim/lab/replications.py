@@ -41,7 +41,7 @@ def replicate(
     indexes = range(runs) if isinstance(runs, int) else runs
     batches = (indexes[start : start + batch] for start in range(0, len(indexes), batch))
     done = indexes.start
-    with opened(workers) as pool:
+    with open_workers(workers) as pool:
         for results in pool.map(functools.partial(_run_batch, model, seed), batches):
             done += len(results)
             if progress:
@@ -86,7 +86,7 @@ def replicate_until(
         excess = shortfall(results)
         return excess
 
-    with opened(workers) as pool:
+    with open_workers(workers) as pool:
         for stage in stages(judge, fewest, most):
             results += replicate(model, seed, stage, workers=pool, batch=batch, progress=progress)
     return Replications(results, excess <= 1)
@@ -96,6 +96,6 @@ def _run_batch(model: Callable[[str], T], seed: int | str, indexes: range) -> li
     return [model(replication_seed(seed, index)) for index in indexes]
 
 
-def opened(workers: Where) -> AbstractContextManager[Workers]:
+def open_workers(workers: Where) -> AbstractContextManager[Workers]:
     """For a `with` block, which ends only the workers that it starts."""
     return nullcontext(workers) if isinstance(workers, Workers) else Workers(workers)

@@ -31,7 +31,7 @@ th { border-color: #888 } .name { text-align: left }
 
 
 @attrs.frozen
-class Table:
+class ReportTable:
     heads: Sequence[str]
     rows: Sequence[Sequence[str]]
     names: int = 1  # how many columns at the left hold words
@@ -45,7 +45,7 @@ class Chart:
 
 
 @attrs.frozen
-class Command:
+class ShellCommand:
     """A line to copy, which is never wrapped."""
 
     line: str
@@ -58,7 +58,7 @@ class Notes:
     texts: Sequence[str]
 
 
-Part = str | Notes | Table | Chart | Command
+Part = str | Notes | ReportTable | Chart | ShellCommand
 
 
 @attrs.frozen
@@ -78,7 +78,7 @@ class Report:
         write_atomically(path, self.html().encode())
 
 
-def _table_text(table: Table) -> str:
+def _table_text(table: ReportTable) -> str:
     """A row may end early."""
     rows = [[*map(printable, row), *[""] * (len(table.heads) - len(row))] for row in (table.heads, *table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
@@ -133,9 +133,9 @@ def _as_text(part: Part) -> str:
         return textwrap.fill(printable(part), _LINE, break_long_words=False, break_on_hyphens=False)
     if isinstance(part, Notes):
         return "\n".join(filter(None, map(_as_text, part.texts)))
-    if isinstance(part, Command):
+    if isinstance(part, ShellCommand):
         return f"  {printable(part.line)}"
-    return _table_text(part) if isinstance(part, Table) else ""
+    return _table_text(part) if isinstance(part, ReportTable) else ""
 
 
 def _as_html(part: Part) -> str:
@@ -143,7 +143,7 @@ def _as_html(part: Part) -> str:
         return part and f"<p>{_escaped(part)}</p>"
     if isinstance(part, Notes):
         return "".join(map(_as_html, part.texts))
-    if isinstance(part, Command):
+    if isinstance(part, ShellCommand):
         return f"<pre>{_escaped(part.line)}</pre>"
     if isinstance(part, Chart):
         image = base64.b64encode(svg_of(part.title, part.draw, part.size)).decode()

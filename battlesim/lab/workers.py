@@ -83,7 +83,7 @@ class Workers:
         except BrokenExecutor as failure:
             raise BattlesimError("a worker ended unexpectedly, perhaps out of memory. Try fewer workers.") from failure
         finally:
-            if self._own is None:  # loky's own shutdown trips over futures that were cancelled
+            if self._own is None:  # loky's own shutdown fails on futures that were cancelled
                 for future in out:
                     future.cancel()
 
@@ -106,7 +106,7 @@ def _count_of(workers: object) -> int:
     return count
 
 
-def _serve(parent: int, outputs: guard.Outputs) -> None:
+def _serve(parent: int, outputs: guard.WatchedOutputs) -> None:
     """Leave Ctrl-C to the parent, which ends its workers, and end too if it is killed before it can."""
 
     def watch() -> None:

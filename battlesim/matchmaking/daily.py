@@ -11,7 +11,7 @@ import attrs
 from battlesim.inputs import checks
 from battlesim.inputs.problems import Invalid, shown
 from battlesim.inputs.structure import check_for
-from battlesim.inputs.tables import Row, Table
+from battlesim.inputs.tables import SheetRow, Table
 from battlesim.matchmaking.distributions import TableSource
 
 DAY_S = 86_400
@@ -132,7 +132,7 @@ def _the_column(table: Table, field: str, named: int | None, fitting: list[int])
     return fitting[0] if named is None else named
 
 
-def _row_second(table: Table, row: Row, place: int) -> int:
+def _row_second(table: Table, row: SheetRow, place: int) -> int:
     text = table.text(row, place)
     second = _second_of_number(table.number(row, place)) if table.is_number(row, place) else _second_of_day(text)
     if second is None:

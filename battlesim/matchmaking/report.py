@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 
 from battlesim.lab import Estimate
-from battlesim.lab.report import Notes, Part, Report, Table, cells_of, heads_of
+from battlesim.lab.report import Notes, Part, Report, ReportTable, cells_of, heads_of
 from battlesim.matchmaking.results import NONE, Figures, PlayersNeeded, Wait
 
 # Each figure's name in full and at the head of a column.
@@ -38,14 +38,14 @@ def wait_report(wait: Wait) -> Report:
         for name in _NAMES
         if (figure := getattr(wait, name)) not in (None, NONE) or name.endswith("_s")
     ]
-    parts: list[Part] = [Table(["", "estimate", "95% interval"], rows)]
+    parts: list[Part] = [ReportTable(["", "estimate", "95% interval"], rows)]
     columns = _columns([wait])
     for breakdown, groups in wait.groups.items():
         rows = [
             [label + " *" * group.thin, f"{group.players / wait.players:.1%}", *_cells(group, columns)]
             for label, group in groups.items()
         ]
-        parts.append(Table([breakdown, "share", *(_NAMES[name][1] for name in columns)], rows))
+        parts.append(ReportTable([breakdown, "share", *(_NAMES[name][1] for name in columns)], rows))
     notes = [wait.cause or "", *wait.notes]
     if worst := wait.worst():
         breakdown, label, group = worst
@@ -78,7 +78,7 @@ def populations_report(waits: Sequence[Wait]) -> Report:
             notes.setdefault(note, []).append(f"{wait.online:,}")
     lines = [f"At {', '.join(sizes)}: {note}" for note, sizes in notes.items()]
     legend = _legend(any(row[-1].endswith("*") for row in rows))
-    return Report("", [Table(heads, rows), Notes([legend, *lines])])
+    return Report("", [ReportTable(heads, rows), Notes([legend, *lines])])
 
 
 def needed_report(needed: PlayersNeeded) -> Report:

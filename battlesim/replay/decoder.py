@@ -13,7 +13,7 @@ from battlesim.replay.records import Definition, UnitState
 
 T = TypeVar("T")
 
-Field = tuple[Callable[[Any], Any], Any]  # how to read it, and what stands for it when it is left off the end
+FieldReader = tuple[Callable[[Any], Any], Any]  # how to read it, and what stands for it when it is left off the end
 
 _SPELLS = {-1: 0, -2: 1}  # a credit on the wire, and the side whose spells it means
 _NO_ACTOR = -1  # a credit that is still to be decided by the target's side
@@ -24,13 +24,13 @@ class Malformed(Exception):
 
 
 class Decoder:
-    """Remembers the definitions and units met so far, since later records name them by number."""
+    """Remembers the definitions and units seen so far, since later records name them by number."""
 
     def __init__(self) -> None:
         self.definitions: dict[int, str] = {}
         self.units: dict[int, str] = {}
         self._sides: dict[str, int] = {}
-        self._layouts: dict[type, list[Field]] = {}
+        self._layouts: dict[type, list[FieldReader]] = {}
         self._actors: dict[int, str | None] = {}
         self._credits: dict[int, str | int | None] = {0: _NO_ACTOR}  # by cause
         self._cause = 0  # of the event being read
@@ -47,7 +47,7 @@ class Decoder:
             self.definitions[record.code] = record.id
         return record
 
-    def meet(self, units: Any) -> None:
+    def learn_units(self, units: Any) -> None:
         """Learn the ids in a list of unit records, which may name one another."""
         for unit in expect(list, units):
             number, id, _, _, side = (*expect(list, unit), None, None, 0, 0, 0)[:5]
@@ -68,7 +68,7 @@ class Decoder:
                 cause, hit = map(whole, (*values, 0, 0)[:2])
             elif tag in events.BY_TAG:
                 if tag == tags.ENTER:
-                    self.meet(values[:1])
+                    self.learn_units(values[:1])
                 kind, cls = events.BY_TAG[tag]
                 if tag in (tags.TURN, tags.CAST):
                     cause = hit = 0
@@ -95,7 +95,7 @@ class Decoder:
             return self._credits.get(self._cause)
         return self.units.get(value) if value > 0 else _SPELLS.get(value)
 
-    def _field(self, kind: Any) -> Field:
+    def _field(self, kind: Any) -> FieldReader:
         origin, arguments = get_origin(kind), get_args(kind)
         if origin is Annotated:
             return self._meaning(arguments[1]), [] if arguments[1] == "known units" else 0
@@ -121,7 +121,7 @@ class Decoder:
             return lambda value: value if whole(value) in (0, 1) else None
         if meaning == "credit":
             return self._credit
-        if meaning == "known units":  # a reader that joined late has not met those that had gone by then
+        if meaning == "known units":  # a reader that joined late has not seen those that had gone by then
             return lambda values: tuple(self.units[n] for n in expect(list, values) if whole(n) in self.units)
         what = meaning.removesuffix(" or none")
         known = self.units if what == "unit" else self.definitions

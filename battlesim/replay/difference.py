@@ -8,7 +8,7 @@ import attrs
 from battlesim.inputs.problems import printable
 from battlesim.replay.events import Event
 from battlesim.replay.reader import Replay
-from battlesim.replay.report import Report, clock
+from battlesim.replay.report import BattleReport, clock
 
 
 @attrs.frozen
@@ -25,10 +25,10 @@ def first_difference(first: Replay, second: Replay, context: int = 5) -> Differe
     starts = _start_differences(first, second)
     for index, (one, other) in enumerate(itertools.zip_longest(first.events, second.events)):
         if one != other:
-            report = Report(first)
+            report = BattleReport(first)
             lines = [*starts, f"The replays part at event {index}."]
             lines += [_line(" ", report, event) for event in first.events[max(index - context, 0) : index]]
-            lines += [_line("<", report, one), _line(">", Report(second), other)]
+            lines += [_line("<", report, one), _line(">", BattleReport(second), other)]
             fields = [None if event is None else attrs.asdict(event) for event in (one, other)]
             if one and other and one.kind == other.kind:
                 lines += _changes("", attrs.asdict(one), attrs.asdict(other))
@@ -53,7 +53,7 @@ def _changes(prefix: str, one: dict[str, Any], other: dict[str, Any]) -> list[st
     return [f"{prefix}{name}: {one[name]} against {other[name]}" for name in one if one[name] != other[name]]
 
 
-def _line(mark: str, report: Report, event: Event | None) -> str:
+def _line(mark: str, report: BattleReport, event: Event | None) -> str:
     if event is None:
         return f"{mark} (no more events)"
     sentence = report.sentence(event) or f"{event.kind} {getattr(event, 'unit', '')}"

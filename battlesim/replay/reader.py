@@ -195,7 +195,7 @@ def _segment(decoder: Decoder, values: list[Any], expected_start_ms: int | None)
     start_ms, end_ms = whole(start), whole(end)
     if start_ms >= end_ms or expected_start_ms not in (None, start_ms):
         raise Malformed(f"the segment at {start_ms} ms does not follow the one before it")
-    decoder.meet((*expect(list, keyframe), [], [], [])[2])
+    decoder.learn_units((*expect(list, keyframe), [], [], [])[2])
     segment = ReplaySegment(start_ms, end_ms, decoder.record(Keyframe, keyframe), decoder.events(items, start_ms))
     if segment.events and segment.events[-1].t >= end_ms:
         raise Malformed(f"the segment at {start_ms} ms holds an event after its end")

@@ -14,10 +14,10 @@ _ENDED = {"expired": "wears off", "spent": "is used up on", "moved": "is taken f
 _ROWS = {0: "the front", 1: "the back"}
 _DEEPEST_INDENT = 8
 
-Aside = tuple[int, int, str]  # a playback time, a side, and what that side thought
+CommanderNote = tuple[int, int, str]  # a playback time, a side, and what that side thought
 
 
-class Report:
+class BattleReport:
     """Names are shown with their control characters spelled out, so a report is safe to print."""
 
     def __init__(self, replay: Replay) -> None:
@@ -27,9 +27,11 @@ class Report:
         self._units = {unit.id: unit for unit in (*replay.segments[0].keyframe.units, *entered)}
         self._name_counts = Counter(map(self._plain_name, self._units.values()))
 
-    def lines(self, notes: Mapping[int, Sequence[str]] | None = None, asides: Sequence[Aside] = ()) -> Iterator[str]:
+    def lines(
+        self, notes: Mapping[int, Sequence[str]] | None = None, commander_notes: Sequence[CommanderNote] = ()
+    ) -> Iterator[str]:
         """The line-ups, what happened, and the end. `notes` go under the events at those places in `replay.events`."""
-        story = self._story(notes or {}, deque(asides))
+        story = self._event_lines(notes or {}, deque(commander_notes))
         for line in (*self._teams(0), "", *story, "", *self._teams(self.replay.duration_ms, True)):
             yield printable(line)
 
@@ -37,11 +39,11 @@ class Report:
         """What a player would say happened, or "" for bookkeeping."""
         return self._act(event) or self._vital(event) or self._status(event) or self._stage(event)
 
-    def _story(self, notes: Mapping[int, Sequence[str]], asides: deque[Aside]) -> Iterator[str]:
+    def _event_lines(self, notes: Mapping[int, Sequence[str]], commander_notes: deque[CommanderNote]) -> Iterator[str]:
         depths = {0: 0}
         for place, event in enumerate(self.replay.events):
-            while asides and asides[0][0] <= event.t:
-                t, side, thought = asides.popleft()
+            while commander_notes and commander_notes[0][0] <= event.t:
+                t, side, thought = commander_notes.popleft()
                 yield f"{clock(t):>9}  | {self._side(side)}: {thought}"
             depth = depths.get(event.cause, 0)
             if isinstance(event, events.Cause):

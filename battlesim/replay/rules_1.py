@@ -19,8 +19,8 @@ from battlesim.replay.state import Playback
 def difference_from_rules_1(current: Replay, old: Replay, hidden: Container[str]) -> Difference | None:
     """`hidden` holds the ids of the game's hidden statuses."""
     defined = {(entry.kind, entry.id) for entry in current.header.definitions}
-    first, second = (_Neutral(replay, hidden).replay(defined) for replay in (current, old))
-    if difference := first_difference(_uncut(first), _uncut(second)):
+    first, second = (_Normalizer(replay, hidden).replay(defined) for replay in (current, old))
+    if difference := first_difference(_without_segments(first), _without_segments(second)):
         return difference
     playback = Playback(first.segments[0].keyframe, 0)
     for part in second.segments:  # its events are the same, so playing them gives what each keyframe should hold
@@ -30,12 +30,12 @@ def difference_from_rules_1(current: Replay, old: Replay, hidden: Container[str]
     return None
 
 
-def _uncut(replay: Replay) -> Replay:
+def _without_segments(replay: Replay) -> Replay:
     whole = attrs.evolve(replay.segments[0], end_ms=replay.segments[-1].end_ms, events=replay.events)
     return attrs.evolve(replay, segments=[whole])
 
 
-class _Neutral:
+class _Normalizer:
     """Takes out of a replay what the two versions write differently."""
 
     def __init__(self, replay: Replay, hidden: Container[str]) -> None:

@@ -111,7 +111,7 @@ class Playback:
         new = event.state
         old = self._units.get(self._holders.get((new.side, new.slot), ""))
         if event.summoned and old is not None and old.life == "dead":
-            del self._units[old.id]  # a dead summon makes way, and is forgotten: a long fight may have thousands
+            del self._units[old.id]  # a dead summon is dropped: a long fight may have thousands
         self._holders[new.side, new.slot] = new.id
         self._statuses[new.id] = _by_serial(new)
         self._units[new.id] = new

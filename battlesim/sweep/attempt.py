@@ -3,7 +3,7 @@
 import uuid
 
 from battlesim.lab.provenance import file_digests, own_modules
-from battlesim.sweep.store import Store, fingerprint_of
+from battlesim.sweep.store import PointStore, fingerprint_of
 
 _SUFFIX = ".unfinished"
 
@@ -16,7 +16,7 @@ class Attempt:
     until it ends.
     """
 
-    def __init__(self, store: Store, points: list[str]) -> None:
+    def __init__(self, store: PointStore, points: list[str]) -> None:
         self._store = store
         self._fingerprint = fingerprint_of(["attempt", points])
         record = store.read(self._fingerprint, _SUFFIX)

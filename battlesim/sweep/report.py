@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from battlesim.errors import RequestError
 from battlesim.inputs.problems import printable, unknown
-from battlesim.lab.report import Part, Report, Table, cells_of, heads_of, with_reach
+from battlesim.lab.report import Part, Report, ReportTable, cells_of, heads_of, with_reach
 from battlesim.sweep.charts import charts_of, spelled
 from battlesim.sweep.results import Sweep
 
@@ -19,13 +19,13 @@ _MOST_NOTES = 12
 def sweep_report(result: Sweep, figures: Sequence[str] = ()) -> Report:
     """`figures` are the ones to show. By default these are the main ones, less any that are 0 throughout."""
     points, known = result.points, _figures(result)
-    if strays := [name for name in figures if name not in known]:
-        raise RequestError([printable(unknown("figure", name, known)) for name in strays])
+    if unknown_names := [name for name in figures if name not in known]:
+        raise RequestError([printable(unknown("figure", name, known)) for name in unknown_names])
     usual: Sequence[str] = _USUAL.get(result.kind, known)
     if result.kind == "fights" and all(p.figures.get("score") in (None, p.figures["wins"]) for p in points):
         usual = usual[1:]  # every fight had a winner
-    telling = [name for name in usual if any(name in p.figures and p.figures[name].value for p in points)]
-    shown = list(dict.fromkeys(figures or [*usual[:1], *telling]))
+    nonzero = [name for name in usual if any(name in p.figures and p.figures[name].value for p in points)]
+    shown = list(dict.fromkeys(figures or [*usual[:1], *nonzero]))
     rows = [
         [
             *map(spelled, point.values.values()),
@@ -43,7 +43,7 @@ def sweep_report(result: Sweep, figures: Sequence[str] = ()) -> Report:
         f"{len(points):,} points of a {'grid' if result.design == 'grid' else 'Latin hypercube'}, {runs} runs each",
         [
             *charts_of(result, shown),
-            Table([*result.paths, *shown], rows, names=0),
+            ReportTable([*result.paths, *shown], rows, names=0),
             "± is the 95% interval." + f" {reused:,} of the points {origin}" * bool(reused),
             "In the score, a fight with no winner counts as half a win."
             * (result.kind == "fights" and "score" in shown),

@@ -15,14 +15,14 @@ from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import printable
 from battlesim.lab import replication_seed
 from battlesim.lab.arguments import RUNS, study_seed
-from battlesim.lab.batches import Batch, Batcher, Job, Parcel
+from battlesim.lab.batches import Batch, Batcher, BatchJob, PickleOnce
 from battlesim.lab.changes import absolute, split_change
 from battlesim.lab.provenance import code_version
-from battlesim.lab.replications import Where, opened
+from battlesim.lab.replications import Where, open_workers
 from battlesim.sweep.attempt import Attempt
 from battlesim.sweep.results import FORMAT, Point, Sweep
 from battlesim.sweep.space import Axes, absolute_points, plain, points_of
-from battlesim.sweep.store import Store, fingerprint_of
+from battlesim.sweep.store import PointStore, fingerprint_of
 from battlesim.sweep.subjects import Case, Subject
 
 Progress = Callable[[int, int, str], None]  # work done, work planned, and what kind it is
@@ -56,9 +56,9 @@ def sweep(
     if both := [path for path in constants if path in paths]:
         raise RequestError(printable(f"{both[0]} is both set and varied"))
     settings = absolute_points(settings, subject, constants)
-    shelf = None if store is None else Store(store)
+    shelf = None if store is None else PointStore(store)
     run = _Run(subject, constants, text, count, shelf, progress)
-    with opened(workers) as pool:
+    with open_workers(workers) as pool:
         points = run.points(settings, Batcher(pool))
     design = "grid" if samples is None else "hypercube"
     resumed = subject.own_code.unversioned and any(point.reused for point in points)
@@ -72,7 +72,7 @@ class _Run:
         fixed: dict[str, Any],
         seed: str,
         runs: int,
-        store: Store | None,
+        store: PointStore | None,
         progress: Progress | None,
     ) -> None:
         self._subject = subject
@@ -124,11 +124,11 @@ class _Run:
         places = list(missing.values())
         waiting: dict[int, Case] = {}
 
-        def jobs() -> Iterator[tuple[Job[Any], range]]:
+        def jobs() -> Iterator[tuple[BatchJob[Any], range]]:
             # Built again as their turn comes, since thousands of versions of a game would not fit in memory.
             for job, place in enumerate(places):
                 case = waiting[job] = self._case(settings[place])
-                yield Parcel(case.job), case.indexes
+                yield PickleOnce(case.job), case.indexes
 
         batches = batcher.run(jobs())
         for job, place in enumerate(places):

@@ -18,7 +18,7 @@ from battlesim.inputs import checks
 from battlesim.inputs.arguments import argument
 from battlesim.inputs.problems import printable, shown
 from battlesim.inputs.scalars import EMPTY, as_written
-from battlesim.lab.changes import Change, Changeable, split_change
+from battlesim.lab.changes import Changeable, RelativeChange, split_change
 
 MOST_POINTS = 10_000
 MOST_AXES = 50
@@ -65,7 +65,7 @@ def absolute_points(
 ) -> list[dict[str, Any]]:
     """With each relative change replaced by its result. Every axis starts from the `fixed` values, not from another."""
     paths = {key: split_change(key)[0] for key in points[0]}
-    changes = {key: Change(key, subject, fixed) for key, path in paths.items() if key != path}
+    changes = {key: RelativeChange(key, subject, fixed) for key, path in paths.items() if key != path}
     return _distinct(
         {paths[key]: changes[key].by(value) if key in changes else value for key, value in point.items()}
         for point in points

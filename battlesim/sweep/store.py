@@ -18,7 +18,7 @@ def fingerprint_of(data: object) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:32]
 
 
-class Store:
+class PointStore:
     """Any number of sweeps may share one, also at the same time."""
 
     def __init__(self, folder: FilePath) -> None:

@@ -11,11 +11,11 @@ import attrs
 
 from battlesim.balance.fights import ContentSource, Matchup, RequestSource, Totals, as_content, as_request
 from battlesim.balance.results import win_rate_of
-from battlesim.balance.variation import Variation, blamed
+from battlesim.balance.variation import Variation, with_values_in_error
 from battlesim.errors import BattlesimError, RequestError
 from battlesim.inputs.documents import Source, read_document
 from battlesim.lab import Estimate, Workers
-from battlesim.lab.batches import Job
+from battlesim.lab.batches import BatchJob
 from battlesim.lab.changes import Changeable
 from battlesim.lab.paths import loaded_value_at, read_path, value_at, with_value
 from battlesim.lab.provenance import identity_of
@@ -33,7 +33,7 @@ class Case:
     """One point, ready to run. `configuration` is JSON-safe, and holds all that decides it but the seeds."""
 
     configuration: dict[str, Any]
-    job: Job[Any]
+    job: BatchJob[Any]
     indexes: range
     measure: Callable[[Iterator[Any]], Measured]  # from the results of the job's batches, in order
 
@@ -87,7 +87,7 @@ class Fights:
         try:
             job = Matchup.checked(content, request, seed)
         except RequestError as error:
-            raise blamed(error, values) from None
+            raise with_values_in_error(error, values) from None
         configuration = {"content": content.fingerprint, "request": request.to_dict()}
         return Case(configuration, job, range(runs), functools.partial(_fights_measured, seed, content.fingerprint))
 
@@ -148,7 +148,7 @@ class Queueing:
         try:
             return load_queue(data, folder=os.path.dirname(self._document.name))
         except BattlesimError as error:
-            raise self._in_file(error) or blamed(error, values) from None
+            raise self._in_file(error) or with_values_in_error(error, values) from None
 
     def _in_file(self, error: BattlesimError) -> BattlesimError | None:
         """The error with its lines, if the file has that fault by itself."""
@@ -175,7 +175,7 @@ class _WaitJob:
         try:
             wait, _aggregate = study.until(self.queue, lambda aggregate: math.sqrt(self.runs / aggregate.runs))
         except RequestError as error:
-            raise blamed(error, self.values) from None
+            raise with_values_in_error(error, self.values) from None
         figures = wait.estimates()
         notes = (wait.cause if wait.stable else f"Unstable. {wait.cause}", *wait.notes)
         return Measured(

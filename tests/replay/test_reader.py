@@ -8,7 +8,7 @@ import pytest
 
 import battlesim as bs
 from battlesim.replay.difference import first_difference
-from battlesim.replay.report import Report
+from battlesim.replay.report import BattleReport
 
 from scenario import battle, duel, dummy, unit
 
@@ -71,7 +71,7 @@ def test_a_replay_with_nonsense_inside_reads_or_is_an_error():
         holder[place] = dice.choice([0, 1, 3, 9, -1, 2**53 - 1, 2**63, "x", [], [[]], {}, None, 1.5, b"x", True])
         with contextlib.suppress(bs.ReplayError):
             replay = bs.read_replay(sealed(frames))
-            assert list(Report(replay).lines())
+            assert list(BattleReport(replay).lines())
             first_difference(original, replay)
 
 
@@ -113,6 +113,6 @@ def test_a_replay_holds_no_seed_no_hidden_stat_and_no_unused_content():
 
 def test_a_report_cannot_steer_a_terminal_and_keeps_chinese_and_emoji():
     fight = duel(unit("a", uses={"damage": 1}, entry={"name": "\x1b[2J\u202e青龙🐉\n"}), dummy())
-    text = "".join(Report(fight.replay).lines())
+    text = "".join(BattleReport(fight.replay).lines())
     assert "\\x1b[2J\\u202e青龙🐉\\n" in text
     assert text.isprintable()

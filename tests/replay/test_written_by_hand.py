@@ -7,7 +7,7 @@ import pytest
 from programs import CLIENT, node
 
 import battlesim as bs
-from battlesim.replay.report import Report
+from battlesim.replay.report import BattleReport
 from battlesim.replay.writer import stored_replay
 
 WAIT, FOCUS, ACTION, SPELL, TICK, DAMAGE, HEAL, DEATH, STATUS, ENTER, LEAVE, END = (
@@ -145,7 +145,7 @@ def test_a_stored_replay_that_lacks_segments_is_refused_despite_its_checksum(rea
 
 
 def test_the_report_follows_credit_and_leaves_a_hidden_status_unnamed():
-    lines = Report(bs.read_frames(map(msgpack.packb, [HEADER, *SEGMENTS, ENDING]))).lines()
+    lines = BattleReport(bs.read_frames(map(msgpack.packb, [HEADER, *SEGMENTS, ENDING]))).lines()
     lines = [" ".join(line.split()) for line in lines]
     assert "0:00.000 a uses poke on b" in lines
     assert "0:00.000 An unnamed effect ticks on a" in lines

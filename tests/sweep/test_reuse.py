@@ -14,7 +14,7 @@ from known_games import DUEL, coin_data, coin_game, noise
 import battlesim as bs
 from battlesim.sweep import Fights, Model, Point, Queueing, running, sweep
 from battlesim.sweep.report import sweep_report
-from battlesim.sweep.store import Store
+from battlesim.sweep.store import PointStore
 
 AIM = "units.first.stats.aim"
 QUEUE = {"match": {"team_size": 1}, "players": {"arrivals_per_s": 1}}
@@ -156,7 +156,7 @@ def test_a_point_from_other_rules_is_not_reused(monkeypatch):
 def test_a_point_stored_by_0_1_0_opens_and_is_kept_but_is_not_taken_as_current():
     (path,) = shutil.copytree(Path(__file__).parent / "points_0.1.0", Path("points")).iterdir()
     before = path.read_bytes()
-    record = Store("points").read(path.stem)
+    record = PointStore("points").read(path.stem)
     point = Point.from_record(record, record["values"], reused=True)
     assert (point.values, point.runs, point.figures["wins"].value) == ({AIM: 1}, 5, 1)
     (now,) = sweep(Fights(coin_game(), DUEL), {AIM: [1]}, runs=5, store="points", workers=1).points

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterator
 
 from battlesim.content import effects, keywords
-from battlesim.content.checking.formula_context import Setting, faults_in
+from battlesim.content.checking.formula_context import FormulaContext, faults_in
 from battlesim.content.checking.names import Vocabulary
 from battlesim.content.checking.tree import Node, walk
 from battlesim.content.commanders import PlanStep
@@ -18,25 +18,25 @@ _UNIT_QUESTIONS = ("has", "stacks", "is", "winding_up")
 _VARIABLES = ("time", "turn", "wave")
 _AROUND_B = ("adjacent", "same_row")
 _GROUPS = tuple(group for group in keywords.GROUPS if group not in ("event.targets", "other_allies"))
-_SETTING = Setting(frozenset({"actor"}))
+_SETTING = FormulaContext(frozenset({"actor"}))
 _ZERO = Term("number", "0")
 
 
 def commander_problems(game: Game, names: Vocabulary) -> list[Problem]:
     """`game` includes the templates."""
-    sight = _Sight(game, names)
+    visibility = _VisibilityCheck(game, names)
     problems: list[Problem] = []
     for id, commander in game.commanders.items():
         for name, desire in commander.desires.items():
             path: Path = ("commanders", id, "desires", name)
-            problems += [Problem((*path, "utility"), fault) for fault in sight.formula(desire.utility, False)]
+            problems += [Problem((*path, "utility"), fault) for fault in visibility.formula(desire.utility, False)]
             for index, step in enumerate(desire.plan):
                 if isinstance(step, PlanStep):
-                    problems += [Problem((*path, "plan", index, key), fault) for key, fault in sight.step(step)]
+                    problems += [Problem((*path, "plan", index, key), fault) for key, fault in visibility.step(step)]
     return problems
 
 
-class _Sight:
+class _VisibilityCheck:
     def __init__(self, game: Game, names: Vocabulary) -> None:
         self.game = game
         self.names = names
@@ -57,7 +57,7 @@ class _Sight:
 
     def formula(self, formula: Formula, has_b: bool) -> list[str]:
         faults: list[str] = []
-        rest = self._without_sights(formula.term, has_b, faults)
+        rest = self._without_readings(formula.term, has_b, faults)
         return faults + list(faults_in(rest, _SETTING, self.names))
 
     def _selector(self, selector: Selector, may_name: bool) -> Iterator[str]:
@@ -76,7 +76,7 @@ class _Sight:
             if formula is not None:
                 yield from self.formula(formula, has_b)
 
-    def _without_sights(self, term: Term, has_b: bool, faults: list[str]) -> Term:
+    def _without_readings(self, term: Term, has_b: bool, faults: list[str]) -> Term:
         """The term with 0 for each reading, which is checked here. What is left follows the rules of any formula."""
         if term.kind in ("unit", "field", "question"):
             faults += self._reading(term, has_b)
@@ -92,7 +92,7 @@ class _Sight:
                 faults.append(unknown("group for a commander", term.who, {*_GROUPS} - {*_AROUND_B}))
                 return _ZERO
         inner = has_b or bool(term.who)
-        return term._replace(arguments=tuple(self._without_sights(part, inner, faults) for part in term.arguments))
+        return term._replace(arguments=tuple(self._without_readings(part, inner, faults) for part in term.arguments))
 
     def _reading(self, term: Term, has_b: bool) -> Iterator[str]:
         if term.who == "a":

@@ -25,7 +25,7 @@ _NEEDS = {
 
 
 @attrs.frozen
-class Setting:
+class FormulaContext:
     """`offers` holds the first words in `_NEEDS` that apply. `bound` grows as a list of effects binds names."""
 
     offers: frozenset[str]
@@ -33,7 +33,7 @@ class Setting:
     hook: str = ""
     bound: dict[str, bool] = attrs.Factory(dict)  # each name, and whether it is a result rather than a number
 
-    def offering(self, *more: str) -> "Setting":
+    def offering(self, *more: str) -> "FormulaContext":
         return attrs.evolve(self, offers=self.offers.union(more))
 
     def lacks(self, word: str) -> Iterator[str]:
@@ -42,43 +42,43 @@ class Setting:
             yield f"cannot use {shown(word)} here: {reason}."
 
 
-def faults_in(formula: Term, setting: Setting, names: Vocabulary) -> Iterator[str]:
+def faults_in(formula: Term, context: FormulaContext, names: Vocabulary) -> Iterator[str]:
     for term in formula.walk():
-        yield from setting.lacks(term.who)
+        yield from context.lacks(term.who)
         if term.kind == "variable":
-            yield from _variable(term.name, setting, names)
+            yield from _variable(term.name, context, names)
         elif term.kind == "field":
             yield from _field(term.name, names)
         elif term.kind == "question":
             yield from _question(term, names)
         elif term.kind == "call":
-            yield from _call(term, setting, names)
+            yield from _call(term, context, names)
 
 
-def _variable(name: str, setting: Setting, names: Vocabulary) -> Iterator[str]:
+def _variable(name: str, context: FormulaContext, names: Vocabulary) -> Iterator[str]:
     head, _, tail = name.partition(".")
-    if head in setting.bound:
-        if setting.bound[head] and tail not in keywords.RESULT_FIELDS:
+    if head in context.bound:
+        if context.bound[head] and tail not in keywords.RESULT_FIELDS:
             yield f"{shown(head)} is a result: read one of its fields, such as {head}.dealt. " + (
                 unknown("field", tail, keywords.RESULT_FIELDS) if tail else ""
             )
-        elif tail and not setting.bound[head]:
+        elif tail and not context.bound[head]:
             yield f"{shown(head)} is a number and has no fields."
     elif head == "p" and tail:
-        if tail not in setting.params:
-            yield unknown("parameter", tail, setting.params)
+        if tail not in context.params:
+            yield unknown("parameter", tail, context.params)
     elif head == "event" and tail:
-        yield from setting.lacks(name)
+        yield from context.lacks(name)
         if tail not in keywords.EVENT_FIELDS:
             yield unknown("event field", tail, (*keywords.EVENT_FIELDS, "source", "target", "has"))
     elif name in keywords.VARIABLES:
-        yield from setting.lacks(name)
+        yield from context.lacks(name)
     elif name in names["stat"] or name in names["pool"] or name in keywords.UNIT_FIELDS:
         yield f"whose {shown(name)}? Write a.{name} for the actor's or b.{name} for the target's."
     elif head == "self":
         yield 'a formula calls the actor "a", not "self".'
     else:
-        yield unknown("value", head, (*keywords.VARIABLES, *keywords.UNITS, *setting.bound))
+        yield unknown("value", head, (*keywords.VARIABLES, *keywords.UNITS, *context.bound))
 
 
 def _field(name: str, names: Vocabulary) -> Iterator[str]:
@@ -99,8 +99,8 @@ def _question(term: Term, names: Vocabulary) -> Iterator[str]:
         yield unknown("id or tag" if kind == "tag" else kind, term.arguments[0].name, names[kind])
 
 
-def _call(term: Term, setting: Setting, names: Vocabulary) -> Iterator[str]:
-    yield from setting.lacks(term.name) if term.name == "roll" else ()
+def _call(term: Term, context: FormulaContext, names: Vocabulary) -> Iterator[str]:
+    yield from context.lacks(term.name) if term.name == "roll" else ()
     count = len(term.arguments)
     if term.name not in names["function"]:
         yield unknown("function", term.name, names["function"])

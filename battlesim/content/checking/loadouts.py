@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from battlesim.content import effects
 from battlesim.content.checking.constants import by_level, value_of
-from battlesim.content.checking.survey import Finding, Survey, labels_of
+from battlesim.content.checking.game_index import Finding, GameIndex, labels_of
 from battlesim.content.checking.tree import Node, walk
 from battlesim.content.definitions import Ai, AiRule, Passive, Skill, Status, Trigger, Unit
 from battlesim.content.fields import Means
@@ -27,23 +27,25 @@ class Loadout(NamedTuple):
 
 
 class Loadouts:
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
-        self._game = survey.game
+    def __init__(self, game_index: GameIndex) -> None:
+        self._game_index = game_index
+        self._game = game_index.game
         self._reads: dict[Use, set[str]] = defaultdict(set)  # the stats of the unit that it reads
         self._adds: dict[Use, set[str]] = defaultdict(set)  # and those that it adds to
         self._used_by: dict[Use, set[Use]] = defaultdict(set)
         self._chances: dict[Use, set[Formula]] = defaultdict(set)
-        self._stats = survey.content.names["stat"]
+        self._stats = game_index.content.names["stat"]
         self._summoned_with: dict[str, set[str]] = defaultdict(set)
-        for node in survey.everything:
+        for node in game_index.everything:
             self._note(node)
         self._pass_to_users(self._reads)
         self._pass_to_users(self._adds)
-        self._interrupted = {q.label for q in survey.questions if q.how in ("skills", "targeting")} - {"all"}
+        self._interrupted = {q.label for q in game_index.questions if q.how in ("skills", "targeting")} - {"all"}
         self._interrupted.update(*(status.swap for status in self._game.statuses.values()))
-        counters = any(act.act == "basic" and node.path[1] != "counter" for node, act in survey.all(effects.Act))
-        self._last_skill_is_used = counters or "counter" in survey.passives or bool(survey.applied.get("counter"))
+        counters = any(act.act == "basic" and node.path[1] != "counter" for node, act in game_index.all(effects.Act))
+        self._last_skill_is_used = (
+            counters or "counter" in game_index.passives or bool(game_index.applied.get("counter"))
+        )
 
     def findings(self, loadout: Loadout) -> Iterator[Finding]:
         unit = loadout.unit
@@ -97,7 +99,7 @@ class Loadouts:
         self, stats: Mapping[str, float], skills: list[str], uses: list[Use]
     ) -> Iterator[tuple[Path, str]]:
         # A pool's maximum is read as the unit enters, when only its passives can have changed a stat.
-        changed = {stat for kind, id in uses if kind == "passive" for stat in self._survey.modified.get(id, ())}
+        changed = {stat for kind, id in uses if kind == "passive" for stat in self._game_index.modified.get(id, ())}
         for id in skills:
             skill = self._game.skills[id]
             for name, cost in skill.cost.items():
@@ -133,7 +135,7 @@ class Loadouts:
         first = next((place for place, id in enumerate(listed) if self._always_usable(id)), len(listed))
         for id in listed[first + 1 :]:
             as_basic = id == unit.skills[-1] and self._last_skill_is_used and _is_free(self._game.skills[id])
-            if not as_basic and id not in self._survey.acted:
+            if not as_basic and id not in self._game_index.acted:
                 yield (
                     ("skills",),
                     f"the AI never gets past {shown(listed[first])} to {shown(id)}. Put the basic attack last.",

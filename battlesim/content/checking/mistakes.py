@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 import attrs
 
+from battlesim.content.checking.game_index import Finding, GameIndex
 from battlesim.content.checking.loadouts import Loadout, Loadouts
-from battlesim.content.checking.survey import Finding, Survey
 from battlesim.content.checking.tree import Node, walk
 from battlesim.content.checking.typos import parameter_typos, stat_typos, tag_typos
 from battlesim.content.checking.unmatched import Unmatched
@@ -28,18 +28,22 @@ class Mistake:
 
 def likely_mistakes(content: Content, requests: Iterable[Request] = ()) -> list[Mistake]:
     """Those of a game, and then those that each request adds. The requests must have no errors."""
-    survey = Survey(content)
-    unmatched, loadouts = Unmatched(survey), Loadouts(survey)
-    local = [*unused_fields(survey, survey.nodes), *unmatched.findings(survey.nodes), *wrong_targets(survey)]
+    game_index = GameIndex(content)
+    unmatched, loadouts = Unmatched(game_index), Loadouts(game_index)
+    local = [
+        *unused_fields(game_index, game_index.nodes),
+        *unmatched.findings(game_index.nodes),
+        *wrong_targets(game_index),
+    ]
     found = [finding for finding in local if not _is_inherited(content, finding.path)]
-    found += [*tag_typos(survey), *stat_typos(survey), *parameter_typos(survey)]
+    found += [*tag_typos(game_index), *stat_typos(game_index), *parameter_typos(game_index)]
     for id, unit in content.own.units.items():
         found += loadouts.findings(Loadout(unit, id, ("units", id)))
-    report = _Report(content.game.intended)
+    report = _MistakeList(content.game.intended)
     report.add(found, content.locate)
     for request in requests:
         nodes = list(walk(Node(request)))
-        in_request = [*unused_fields(survey, nodes), *unmatched.findings(nodes)]
+        in_request = [*unused_fields(game_index, nodes), *unmatched.findings(nodes)]
         in_request = [finding._replace(key=("request", *finding.path)) for finding in in_request]
         in_request += [finding for loadout in _loadouts(content, request) for finding in loadouts.findings(loadout)]
         report.add(in_request, request.document.locate if request.document else nowhere)
@@ -72,7 +76,7 @@ def _loadouts(content: Content, request: Request) -> Iterator[Loadout]:
                 yield Loadout(unit, entry.template, ("teams", side, *place, slot), (*team.passives, *request.passives))
 
 
-class _Report:
+class _MistakeList:
     """Leaves out what is intended, and what it already holds."""
 
     def __init__(self, intended: Iterable[str]) -> None:

@@ -8,7 +8,7 @@ import attrs
 from battlesim import limits
 from battlesim.content import definitions, effects, keywords
 from battlesim.content.checking.commander_visibility import commander_problems
-from battlesim.content.checking.formula_context import Setting, faults_in
+from battlesim.content.checking.formula_context import FormulaContext, faults_in
 from battlesim.content.checking.names import Vocabulary
 from battlesim.content.checking.tree import Node, children
 from battlesim.content.definitions import Game
@@ -18,8 +18,8 @@ from battlesim.inputs.problems import Path, Problem, shown, unknown
 from battlesim.inputs.structure import data_fields
 from battlesim.inputs.tables import fold
 
-ACTING = Setting(frozenset({"actor", "dice"}))
-_WATCHING = Setting(frozenset({"actor"}))
+ACTING = FormulaContext(frozenset({"actor", "dice"}))
+_WATCHING = FormulaContext(frozenset({"actor"}))
 _READ_AT_ANY_TIME = ("add", "scale", "modifiers")
 _RULES_WITHOUT_EVENT = ("start_gauge", "timeout_score")
 _RESERVED = {*keywords.UNITS, *keywords.VARIABLES, "p", "event", "true", "false", "random", "self"}
@@ -41,42 +41,42 @@ class Checker:
         self.names = names
         self.problems: list[Problem] = []
 
-    def check(self, value: Any, path: Path, setting: Setting = ACTING) -> None:
-        self._visit(Node(value, path), setting)
+    def check(self, value: Any, path: Path, context: FormulaContext = ACTING) -> None:
+        self._visit(Node(value, path), context)
 
-    def _visit(self, node: Node, setting: Setting) -> None:
+    def _visit(self, node: Node, context: FormulaContext) -> None:
         if len(self.problems) > limits.PROBLEMS_SOUGHT:
             return
         value, path = node.value, node.path
         for note in node.notes:
             if isinstance(note, Ref):
                 for name in node.names:
-                    self._name(note.kind, name, path, setting)
+                    self._name(note.kind, name, path, context)
             elif isinstance(note, KeysRef):
                 for name in value:
-                    self._name(note.kind, name, (*path, name), setting)
+                    self._name(note.kind, name, (*path, name), context)
             elif isinstance(note, Declares):
                 for tag in node.names:
                     self._spelling(tag, path)
         if isinstance(value, Formula):
-            faults = islice(faults_in(value.term, setting, self.names), limits.PROBLEMS_SOUGHT)
+            faults = islice(faults_in(value.term, context, self.names), limits.PROBLEMS_SOUGHT)
             self.problems += [Problem(path, fault) for fault in faults]
         for child in children(node):
-            self._visit(child, _setting_of(value, child.key, setting))
-        self._whole(value, path, setting)
+            self._visit(child, _context_of(value, child.key, context))
+        self._whole(value, path, context)
 
-    def _name(self, kind: str, name: str, path: Path, setting: Setting) -> None:
+    def _name(self, kind: str, name: str, path: Path, context: FormulaContext) -> None:
         if len(self.problems) > limits.PROBLEMS_SOUGHT:
             return
         if name not in self.names[kind]:
             self._fault(path, unknown(_KIND_WORDS.get(kind, kind.partition(" or ")[0]), name, self.names[kind]))
         elif (kind in ("group", "single") and name in (*keywords.SINGLES, *keywords.GROUPS)) or name in _SITUATED:
-            self.problems += [Problem(path, fault) for fault in setting.lacks(name)]
+            self.problems += [Problem(path, fault) for fault in context.lacks(name)]
         elif kind == "group" and path[0] == "targets":
             self._fault(path, f"a named target is made from groups, not from the named target {shown(name)}.")
-        elif kind == "group" and "actor" not in setting.offers and name in self.game.targets:
+        elif kind == "group" and "actor" not in context.offers and name in self.game.targets:
             inner = Checker(self.game, self.names)
-            inner.check(self.game.targets[name], ("targets", name), setting)
+            inner.check(self.game.targets[name], ("targets", name), context)
             self.problems += [Problem(path, f"in the target {shown(name)}: {p.message}") for p in inner.problems]
 
     def _spelling(self, tag: str, path: Path) -> None:
@@ -85,7 +85,7 @@ class Checker:
         if plain != tag and plain in self.names["declared tag"]:
             self._fault(path, f"{shown(tag)} is spelled {shown(plain)} elsewhere, and the two would not match.")
 
-    def _whole(self, value: Any, path: Path, setting: Setting) -> None:
+    def _whole(self, value: Any, path: Path, context: FormulaContext) -> None:
         """The checks that span an object's fields."""
         if isinstance(value, effects.Apply | definitions.Passive):
             status = self.game.statuses.get(value.apply if isinstance(value, effects.Apply) else value.status)
@@ -93,39 +93,39 @@ class Checker:
                 if status and name not in status.params and len(self.problems) <= limits.PROBLEMS_SOUGHT:
                     self._fault((*path, "with", name), unknown("parameter", name, status.params))
         if isinstance(value, effects.Alter):
-            allowed = keywords.ALTERABLE.get(setting.hook, ())
+            allowed = keywords.ALTERABLE.get(context.hook, ())
             for key, field, default in data_fields(effects.Alteration):
                 if getattr(value.alter, field.name) != default and key not in allowed:
                     hooks = ", ".join(hook for hook, keys in keywords.ALTERABLE.items() if key in keys)
                     self._fault((*path, "alter", key), f"can be altered only in a trigger on {hooks}.")
         if isinstance(value, effects.Let):
             for name in value.let:
-                self._bind(name, False, (*path, "let", name), setting)
+                self._bind(name, False, (*path, "let", name), context)
         if isinstance(value, effects.Effect) and value.as_ is not None:
-            self._bind(value.as_, True, (*path, "as"), setting)
+            self._bind(value.as_, True, (*path, "as"), context)
 
-    def _bind(self, name: str, is_result: bool, path: Path, setting: Setting) -> None:
+    def _bind(self, name: str, is_result: bool, path: Path, context: FormulaContext) -> None:
         if name in _RESERVED or not name.isidentifier():
             self._fault(path, f"{shown(name)} is reserved or not a plain word. Choose another name.")
         else:
-            setting.bound[name] = is_result
+            context.bound[name] = is_result
 
     def _fault(self, path: Path, message: str) -> None:
         self.problems.append(Problem(path, message))
 
 
-def _setting_of(owner: Any, key: str, outer: Setting) -> Setting:
-    """The setting in which one field of a definition is read. A new `Setting` starts with nothing bound."""
+def _context_of(owner: Any, key: str, outer: FormulaContext) -> FormulaContext:
+    """The context in which one field of a definition is read. A new `FormulaContext` starts with nothing bound."""
     match owner:
         case definitions.Status():
             dice = () if key in _READ_AT_ANY_TIME else ("dice",)
-            return Setting(frozenset({"actor", "status", *dice}), frozenset(owner.params))
+            return FormulaContext(frozenset({"actor", "status", *dice}), frozenset(owner.params))
         case definitions.Trigger():
-            return Setting(outer.offers | {"event"}, outer.params, owner.on)
+            return FormulaContext(outer.offers | {"event"}, outer.params, owner.on)
         case definitions.Skill():
-            return Setting(ACTING.offers, frozenset(owner.params))
+            return FormulaContext(ACTING.offers, frozenset(owner.params))
         case definitions.Spell():
-            return Setting(frozenset({"dice"}), frozenset(owner.params))
+            return FormulaContext(frozenset({"dice"}), frozenset(owner.params))
         case definitions.Rules():
             return ACTING if key in _RULES_WITHOUT_EVENT else ACTING.offering("event")
         case definitions.Pool():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from battlesim.content import keywords
 from battlesim.content.checking.constants import parameters_in
-from battlesim.content.checking.survey import Finding, Survey
+from battlesim.content.checking.game_index import Finding, GameIndex
 from battlesim.content.fields import Declares
 from battlesim.content.formula import Formula
 from battlesim.inputs.problems import Path, shown
@@ -18,8 +18,8 @@ _TAGGED = {"statuses": "status", "skills": "skill", "spells": "skill", "units": 
 _USUAL_TAGS = {"status": ("buff", "debuff", "control"), "skill": ("basic", "special", "attack", "single", "area")}
 
 
-class Spellings:
-    """Finds a word that differs from another by one slip of the keys."""
+class TypoFinder:
+    """Finds a word that differs from another by one typing mistake."""
 
     def __init__(self, known: Iterable[str]) -> None:
         self._by_part: dict[str, list[str]] = defaultdict(list)
@@ -29,29 +29,29 @@ class Spellings:
 
     def meant_by(self, word: str) -> str | None:
         others = (other for part in _parts(word) for other in self._by_part.get(part, ()))
-        return next((other for other in others if other != word and _is_slip(word, other)), None)
+        return next((other for other in others if other != word and _is_typo(word, other)), None)
 
 
-def tag_typos(survey: Survey) -> Iterator[Finding]:
+def tag_typos(game_index: GameIndex) -> Iterator[Finding]:
     """A tag or an element that nothing asks for, beside a close one that something does."""
-    table = survey.game.elements
+    table = game_index.game.elements
     elements = set(table).union(*table.values())
     asked: dict[str, set[str]] = defaultdict(set)
-    for question in survey.questions:
+    for question in game_index.questions:
         asked[question.about].add(question.label)
     in_use = elements.union(keywords.ENGINE_TAGS, *asked.values(), *_USUAL_TAGS.values())
-    own_words = {question.label for question in survey.questions if question.about == "event"}
+    own_words = {question.label for question in game_index.questions if question.about == "event"}
     spellings = {
-        kind: Spellings({*asked[kind], *_USUAL_TAGS.get(kind, ()), *own_words})
+        kind: TypoFinder({*asked[kind], *_USUAL_TAGS.get(kind, ()), *own_words})
         for kind in ("status", "skill", "unit", "pool", "event")
     }
-    carried = {node.value for node in survey.everything if node.key in _ELEMENT_KEYS}
-    spellings["element"] = Spellings(elements | (carried & in_use) | own_words)
+    carried = {node.value for node in game_index.everything if node.key in _ELEMENT_KEYS}
+    spellings["element"] = TypoFinder(elements | (carried & in_use) | own_words)
     unused_elements = sorted(elements - carried)[:100]
-    groups = [status.group for status in survey.game.statuses.values() if status.group]
-    spellings["group"] = Spellings(groups)
+    groups = [status.group for status in game_index.game.statuses.values() if status.group]
+    spellings["group"] = TypoFinder(groups)
     members = Counter(groups)
-    for node in survey.nodes:
+    for node in game_index.nodes:
         if Declares("tag") not in node.notes:
             continue
         is_element = node.key in _ELEMENT_KEYS
@@ -74,7 +74,7 @@ def _table_typos(table: Mapping[str, Mapping[str, float]], carried: set[str]) ->
     """A name in the table that nothing has, beside a close one that the table has too."""
     places: list[tuple[Path, str]] = [(("elements", row), row) for row in table]
     places += [(("elements", row, column), column) for row in table for column in table[row]]
-    spellings = Spellings(name for _, name in places if name in carried or name in table)
+    spellings = TypoFinder(name for _, name in places if name in carried or name in table)
     for path, name in places:
         if name not in carried and (meant := spellings.meant_by(name)) and (meant in carried or name not in table):
             yield Finding(
@@ -82,15 +82,15 @@ def _table_typos(table: Mapping[str, Mapping[str, float]], carried: set[str]) ->
             )
 
 
-def stat_typos(survey: Survey) -> Iterator[Finding]:
+def stat_typos(game_index: GameIndex) -> Iterator[Finding]:
     """A stat that no formula reads, beside a close one that its unit leaves out."""
-    content = survey.content
+    content = game_index.content
     if content.extensions.given:
         return  # they may read any stat
-    formulas = (node.value for node in survey.everything if isinstance(node.value, Formula))
+    formulas = (node.value for node in game_index.everything if isinstance(node.value, Formula))
     terms = (term for formula in formulas for term in formula.term.walk())
     read = {"max_hp", "speed", *(term.name.removeprefix("base.") for term in terms if term.kind == "field")}
-    spellings = Spellings(read.intersection(content.names["stat"]))
+    spellings = TypoFinder(read.intersection(content.names["stat"]))
     holders: list[tuple[Path, dict[str, float]]] = [(("stats",), content.own.stats)]
     holders += [(("units", id, "stats"), unit.stats) for id, unit in content.own.units.items()]
     for path, stats in holders:
@@ -101,19 +101,19 @@ def stat_typos(survey: Survey) -> Iterator[Finding]:
                 )
 
 
-def parameter_typos(survey: Survey) -> Iterator[Finding]:
+def parameter_typos(game_index: GameIndex) -> Iterator[Finding]:
     """A parameter that no formula reads. `like` merges `params`, so a misspelt one leaves the original in force."""
     read: dict[Path, set[str]] = defaultdict(set)
-    for node in survey.nodes:
+    for node in game_index.nodes:
         if isinstance(node.value, Formula):
             read[node.path[:2]].update(parameters_in(node.value))
     for section in ("skills", "statuses", "spells"):
-        written = survey.content.written.get(section, {})
+        written = game_index.content.written.get(section, {})
         copied = {str(entry["like"]) for id, entry in written.items() if str(entry.get("like", id)) != id}
         for id, entry in written.items():
             used = read[section, id]
             shown_to_players = repr({key: value for key, value in entry.items() if key != "params"})
-            for name, levels in getattr(survey.game, section)[id].params.items():
+            for name, levels in getattr(game_index.game, section)[id].params.items():
                 is_own = name in (entry.get("params") or ()) and id not in copied
                 if is_own and any(levels) and name not in used and f"{{{name}" not in shown_to_players:
                     close = difflib.get_close_matches(name, sorted(used), n=1)
@@ -122,12 +122,12 @@ def parameter_typos(survey: Survey) -> Iterator[Finding]:
 
 
 def _parts(word: str) -> list[str]:
-    """The word, and the word less each one of its letters. Two words that are one slip apart share one of these."""
+    """The word, and the word less each one of its letters. Two words that are one typo apart share one of these."""
     word = fold(word)
     return [word, *(word[:at] + word[at + 1 :] for at in range(len(word)))]
 
 
-def _is_slip(word: str, other: str) -> bool:
+def _is_typo(word: str, other: str) -> bool:
     """Whether one letter is missing, added, wrong, or swapped with the next. `tier1` and `tier2` are two words."""
     short, long = sorted((fold(word), fold(other)), key=len)
     if short == long:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from battlesim.content import effects, keywords
 from battlesim.content.checking.events import hook_of
-from battlesim.content.checking.survey import Finding, Question, Survey, questions_in
+from battlesim.content.checking.game_index import Finding, GameIndex, Question, questions_in
 from battlesim.content.checking.tree import Node
 from battlesim.content.definitions import Skill, Status
 from battlesim.content.formula import Formula
@@ -24,11 +24,11 @@ _DURATIONS = {"ms": "duration_ms", "turns": "turns", "charges": "charges"}
 
 
 class Unmatched:
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
-        self._game = survey.game
-        self._elements = {node.value for node in survey.everything if node.key in ("element", "bearer_element")}
-        self._elements.update(survey.game.elements, *survey.game.elements.values())
+    def __init__(self, game_index: GameIndex) -> None:
+        self._game_index = game_index
+        self._game = game_index.game
+        self._elements = {node.value for node in game_index.everything if node.key in ("element", "bearer_element")}
+        self._elements.update(game_index.game.elements, *game_index.game.elements.values())
         self._on_events = self._event_labels()
 
     def findings(self, nodes: list[Node]) -> Iterator[Finding]:
@@ -41,7 +41,7 @@ class Unmatched:
                 yield from (Finding(node.path, fault) for fault in self._cooldowns_read(node.value))
 
     def _fault(self, question: Question) -> str:
-        label, labels = question.label, self._survey.labels
+        label, labels = question.label, self._game_index.labels
         if question.about == "event":
             event = self._event_of(question)
             if event not in self._on_events or label in self._on_events[event] or label == "extra_turn":
@@ -63,13 +63,13 @@ class Unmatched:
         return ""
 
     def _status_fault(self, question: Question, ids: list[str]) -> str:
-        survey, how, label, edit = self._survey, question.how, question.label, question.node.value
+        game_index, how, label, edit = self._game_index, question.how, question.label, question.node.value
 
         def none(test: Callable[[str, Status], object]) -> bool:
             return not any(test(id, self._game.statuses[id]) for id in ids)
 
         is_edit = isinstance(edit, effects.StatusEdit)
-        if all(map(survey.only_passive, ids)):
+        if all(map(game_index.only_passive, ids)):
             if is_edit:
                 return f'never matches, because {shown(label)} is only ever a passive, and only "this" finds one.'
             if how in ("has", "stacks") and label not in ids:
@@ -82,7 +82,7 @@ class Unmatched:
             return f'does nothing, because no status that {shown(label)} finds has a "tick".'
         kinds = {"duration_ms": ["duration_ms"], "duration_turns": ["turns"]}.get(how, [])
         kinds += [kind for key, kind in _DURATIONS.items() if how == "lengthen" and getattr(edit, key)]
-        if kinds and none(lambda id, _: survey.can_have(id, *kinds)):
+        if kinds and none(lambda id, _: game_index.can_have(id, *kinds)):
             return (
                 f"finds no duration, because no status that {shown(label)} finds has {' or '.join(map(shown, kinds))}."
             )
@@ -97,7 +97,7 @@ class Unmatched:
                     yield f'{term.spell()} is always 0, because {shown(id)} has no "{term.name}".'
 
     def _whose(self, label: str) -> str:
-        found = next((kind for kind, labels in self._survey.labels.items() if label in labels), None)
+        found = next((kind for kind, labels in self._game_index.labels.items() if label in labels), None)
         if label in self._elements:
             return " It is an element: ask b.is(...) about a unit's."
         return f" It belongs to {_WHAT_IT_IS[found]}." if found and label not in keywords.ENGINE_TAGS else ""
@@ -113,17 +113,17 @@ class Unmatched:
 
     def _event_labels(self) -> dict[str, set[str]]:
         """All that each kind of event may have. It errs on the side of more."""
-        survey, labels = self._survey, self._survey.labels
-        added = {tag for _, change in survey.all(effects.Alteration) for tag in change.tags}
-        queued = {tag for _, act in survey.all(effects.Act) for tag in act.tags}
+        game_index, labels = self._game_index, self._game_index.labels
+        added = {tag for _, change in game_index.all(effects.Alteration) for tag in change.tags}
+        queued = {tag for _, act in game_index.all(effects.Act) for tag in act.tags}
         action = {*labels["skill"], *labels["spell"], *self._elements, *added, *queued}
         action.update(("skill", "spell", "basic", "special", "attack", "single", "area", "queued"))
         caused = {*action, *labels["status"], *_CAUSES}
-        damage = caused.union(*(hit.tags for _, hit in survey.all(effects.Damage)))
+        damage = caused.union(*(hit.tags for _, hit in game_index.all(effects.Damage)))
         status = {*labels["status"], *_CAUSES, *added}
         events = {
             "action": action,
-            "heal": caused.union(*(heal.tags for _, heal in survey.all(effects.Heal))),
+            "heal": caused.union(*(heal.tags for _, heal in game_index.all(effects.Heal))),
             "status": status,
             "status_end": {*status, *_ENDINGS},
             "pool": {*labels["pool"], "hp", "gauge", *_CAUSES, *added},
@@ -131,7 +131,9 @@ class Unmatched:
             "summon": {*labels["unit"], *_CAUSES},
         }
         # A game's own Python effects can put any tag on damage.
-        return events if survey.content.extensions.effects else events | {"damage": damage, "death": {*damage, "hp"}}
+        return (
+            events if game_index.content.extensions.effects else events | {"damage": damage, "death": {*damage, "hp"}}
+        )
 
 
 def _cools(skill: Skill, kind: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from battlesim.content import effects, keywords
-from battlesim.content.checking.survey import Finding, Survey
+from battlesim.content.checking.game_index import Finding, GameIndex
 from battlesim.content.checking.tree import Node, walk
 from battlesim.content.definitions import Skill, Spell, Trigger
 from battlesim.content.formula import Formula
@@ -14,19 +14,19 @@ _LIVING = set(keywords.GROUPS) - _DEAD - {"event.targets"}
 _BEARER = {"self", "bearer"}
 
 
-def wrong_targets(survey: Survey) -> Iterator[Finding]:
-    revives = {node.path[:2] for node, _ in survey.all(effects.Revive)}
-    kills = {node.path[:2] for node in survey.nodes if isinstance(node.value, effects.Damage | effects.Pool)}
-    for node in survey.nodes:
+def wrong_targets(game_index: GameIndex) -> Iterator[Finding]:
+    revives = {node.path[:2] for node, _ in game_index.all(effects.Revive)}
+    kills = {node.path[:2] for node in game_index.nodes if isinstance(node.value, effects.Damage | effects.Pool)}
+    for node in game_index.nodes:
         if isinstance(node.value, effects.Effect):
-            fault = _fault(survey, node, node.path[:2] in revives, node.path[:2] in kills)
+            fault = _fault(game_index, node, node.path[:2] in revives, node.path[:2] in kills)
             yield from [Finding(node.path, fault)] if fault else ()
 
 
-def _fault(survey: Survey, node: Node, revives: bool, kills: bool) -> str:
+def _fault(game_index: GameIndex, node: Node, revives: bool, kills: bool) -> str:
     """`revives` and `kills` say whether the effect's definition may do that on the way."""
     effect, trigger = node.value, node.inside(Trigger)
-    groups = _groups(survey, node)
+    groups = _groups(game_index, node)
     own_death = (
         trigger is not None
         and trigger.on.endswith("_death")
@@ -50,7 +50,7 @@ def _fault(survey: Survey, node: Node, revives: bool, kills: bool) -> str:
         if trigger and (elsewhere or (not groups and _other_party_is_another_unit(trigger))):
             return '"this" is on the bearer, and the effect goes to another unit. Add `to: self`.'
     if isinstance(effect, effects.Move) and effect.onto == (effect.to or Selector(from_=("target",))):
-        if effect.onto == Selector(from_=("self",)) or (effect.to is None and _is_single(survey, node)):
+        if effect.onto == Selector(from_=("self",)) or (effect.to is None and _is_single(game_index, node)):
             return 'moves statuses onto the unit that has them. "to" says whose they are, and "onto" who gets them.'
     elif isinstance(effect, effects.Alter) and effect.to is not None and not _reads_b(node):
         if effect.alter.target is None and effect.to.from_ not in (("self",), ("bearer",), ("event.target",)):
@@ -60,7 +60,7 @@ def _fault(survey: Survey, node: Node, revives: bool, kills: bool) -> str:
     return ""
 
 
-def _groups(survey: Survey, node: Node) -> set[str]:
+def _groups(game_index: GameIndex, node: Node) -> set[str]:
     """The built-in groups that an effect's targets come from. Empty for a trigger's or a status's own target."""
     for outer in node.outwards():
         value = outer.value
@@ -70,11 +70,11 @@ def _groups(survey: Survey, node: Node) -> set[str]:
             value.each if isinstance(value, effects.Each) else value.to if isinstance(value, effects.Effect) else None
         )
         if isinstance(value, Skill | Spell):
-            if outer.path[1] in survey.aimed_elsewhere:
+            if outer.path[1] in game_index.aimed_elsewhere:
                 return {"anyone"}
             selector = value.target
         if selector is not None:
-            named = survey.game.targets
+            named = game_index.game.targets
             return {root for name in selector.from_ for root in (named[name].from_ if name in named else (name,))}
     return set()
 
@@ -88,10 +88,10 @@ def _other_party_is_another_unit(trigger: Trigger) -> bool:
     return True
 
 
-def _is_single(survey: Survey, node: Node) -> bool:
+def _is_single(game_index: GameIndex, node: Node) -> bool:
     """Whether the effect stands directly in a skill or spell that takes one unit."""
     ability = node.owner and node.owner.value
-    return isinstance(ability, Skill | Spell) and survey.takes_one(ability.target)
+    return isinstance(ability, Skill | Spell) and game_index.takes_one(ability.target)
 
 
 def _reads_b(node: Node) -> bool:

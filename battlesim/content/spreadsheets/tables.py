@@ -8,7 +8,7 @@ from typing import Any, Literal
 import attrs
 
 from battlesim import limits
-from battlesim.content.spreadsheets.values import ID_COLUMNS, Reading, Spellings, Value
+from battlesim.content.spreadsheets.values import ID_COLUMNS, CellValue, Spellings, TableValues
 from battlesim.errors import ContentError
 from battlesim.inputs.problems import Invalid, Path, describe, printable, shown, spell_path, unknown
 from battlesim.inputs.structure import check_for
@@ -37,7 +37,7 @@ class TableFile:
 
 
 class Tables:
-    """Merges a game's declared tables into its raw `data`. `faults` are finished lines."""
+    """Merges a game's declared tables into its raw `data`. `faults` are complete error messages."""
 
     def __init__(self, data: dict[str, Any], root: FsPath | None, locate: Callable[[Path], str]) -> None:
         self.faults: list[str] = []
@@ -46,7 +46,7 @@ class Tables:
         self._data = data
         self._root = root
         self._locate = locate
-        self._given: dict[Path, dict[int, tuple[Value, Table]]] = {}  # by field, then by level
+        self._given: dict[Path, dict[int, tuple[CellValue, Table]]] = {}  # by field, then by level
         self._values = 0
         self._bytes = 0
 
@@ -57,7 +57,7 @@ class Tables:
             options = {"sheet": declared.sheet, "encoding": declared.encoding, "decimal": declared.decimal}
             table = read_table(path, ContentError, header=ID_COLUMNS[declared.holds], **options)
             self.sheets.add((os.path.realpath(path), table.sheet))
-            self._gather(Reading(table, declared.holds, self.spellings))
+            self._gather(TableValues(table, declared.holds, self.spellings))
         except Invalid as invalid:
             self.faults += describe(invalid.under("tables", id), self._locate)
         except ContentError as error:
@@ -108,7 +108,7 @@ class Tables:
             raise Invalid(f"the game's tables are larger than the limit of {limits.FOLDER_BYTES // 2**20} MiB", "file")
         return path
 
-    def _gather(self, reading: Reading) -> None:
+    def _gather(self, reading: TableValues) -> None:
         table, section = reading.table, reading.section
         defined = self._data.get(section, {})
         if not table.rows:
@@ -131,5 +131,5 @@ class Tables:
                     reading.faults += table.fault(row, value.column, message).problems
         self.faults += reading.faults
 
-    def _fault(self, table: Table, value: Value, message: str) -> None:
+    def _fault(self, table: Table, value: CellValue, message: str) -> None:
         self.faults.append(printable(f"{table.where(value.row, value.column)}: {message}"))

@@ -9,9 +9,9 @@ from typing import Any
 
 from battlesim import limits
 from battlesim.content.spreadsheets.tables import Tables
-from battlesim.content.spreadsheets.values import ID_COLUMNS, Reading, Value
+from battlesim.content.spreadsheets.values import ID_COLUMNS, CellValue, TableValues
 from battlesim.errors import BattlesimError, ContentError
-from battlesim.inputs.guard import skimming
+from battlesim.inputs.guard import untracked_reads
 from battlesim.inputs.problems import printable, shown
 from battlesim.inputs.scalars import as_written
 from battlesim.inputs.tables import Table, read_tables
@@ -43,17 +43,17 @@ def unlisted_tables(files: list[Path], root: Path, data: dict[str, Any], tables:
 
 
 def _tables_in(path: Path) -> list[Table]:
-    with contextlib.suppress(BattlesimError), skimming():
+    with contextlib.suppress(BattlesimError), untracked_reads():
         return read_tables(path, ContentError, header=_HEADERS)
     return []
 
 
-def _lacking(table: Table, data: dict[str, Any], tables: Tables) -> tuple[str, Value] | None:
+def _lacking(table: Table, data: dict[str, Any], tables: Tables) -> tuple[str, CellValue] | None:
     """The first value of a stat or parameter that the game uses and does not give."""
     for section in ID_COLUMNS:
         defined = data.get(section, {})
         with contextlib.suppress(ContentError):
-            reading = Reading(table, section, tables.spellings, patient=True)
+            reading = TableValues(table, section, tables.spellings, patient=True)
             for id, _, values in reading.rows() if reading.may_matter else ():
                 for value in values:
                     # A row about no known id is a unit's only if it has what every unit needs.
@@ -63,7 +63,7 @@ def _lacking(table: Table, data: dict[str, Any], tables: Tables) -> tuple[str, V
     return None
 
 
-def _has(data: dict[str, Any], defined: dict[str, Any], value: Value) -> bool:
+def _has(data: dict[str, Any], defined: dict[str, Any], value: CellValue) -> bool:
     """Whether the definition gives this itself, or comes by the same number through `like` or a default."""
     line = [defined.get(value.id)]
     while isinstance(line[-1], dict) and "like" in line[-1] and len(line) <= limits.NESTING:

@@ -11,7 +11,7 @@ from battlesim.content.definitions import Game
 from battlesim.errors import ContentError
 from battlesim.inputs.problems import shown
 from battlesim.inputs.structure import data_fields
-from battlesim.inputs.tables import Row, Table, fold
+from battlesim.inputs.tables import SheetRow, Table, fold
 
 # For each section that a table can fill, the names of the column that says which definition a row is about.
 ID_COLUMNS = {
@@ -28,7 +28,7 @@ _STAT_IN_FORMULA = re.compile(rf"\b(?:{'|'.join(keywords.UNITS)})(?:\.base)?\.(\
 _PARAM_IN_FORMULA = re.compile(r"\bp\.(\w+)")
 
 
-class Value(NamedTuple):
+class CellValue(NamedTuple):
     """What one cell gives: a stat, a name, or a parameter at a level."""
 
     id: str
@@ -36,7 +36,7 @@ class Value(NamedTuple):
     key: str
     level: int
     value: float | str
-    row: Row
+    row: SheetRow
     column: int
 
 
@@ -85,7 +85,7 @@ class Spellings:
         return {"stats": _by_outline(stats), "params": _by_outline(params)}
 
 
-class Reading:
+class TableValues:
     """The values of one table. A faulty cell is left out, and adds a line to `faults`.
 
     It stops once it has more faults than can be shown. A `patient` reading keeps none, and so goes on.
@@ -121,7 +121,7 @@ class Reading:
                 message = f"{shown(own)} is a field, and a table gives only {field}. {advice}."
                 raise table.fault(table.header, place, f"{message} {_LEAVE_OUT}")
 
-    def rows(self) -> Iterator[tuple[str, Row, list[Value]]]:
+    def rows(self) -> Iterator[tuple[str, SheetRow, list[CellValue]]]:
         id = ""
         for row in self.table.rows:
             if self._patient:
@@ -143,7 +143,7 @@ class Reading:
             except ContentError as error:
                 self.faults += error.problems
 
-    def _is_summary(self, row: Row, text: str, id_above: str) -> bool:
+    def _is_summary(self, row: SheetRow, text: str, id_above: str) -> bool:
         """A unit may be named "mean" and a parameter "total", so the word alone does not settle it."""
         table = self.table
         if not table.is_summary(row):
@@ -158,10 +158,10 @@ class Reading:
             raise table.fault(row, label, f'{doubt}. Give it its id, or start it with "# " to leave it out.')
         return True
 
-    def _values(self, id: str, row: Row) -> Iterator[Value]:
+    def _values(self, id: str, row: SheetRow) -> Iterator[CellValue]:
         table = self.table
         if self._name is not None and (name := table.text(row, self._name)):
-            yield Value(id, "name", "", 1, name, row, self._name)
+            yield CellValue(id, "name", "", 1, name, row, self._name)
         level = 1 if self._level is None else self._level_in(row, self._level)
         param = "" if self._param is None else table.text(row, self._param)
         if self._param is not None and not param:
@@ -181,9 +181,9 @@ class Reading:
                 advice = f". {_LEAVE_OUT}" if is_text else ""
                 self.faults += [problem + advice for problem in error.problems]
             else:
-                yield Value(id, "stats" if self.section == "units" else "params", key, level, number, row, column)
+                yield CellValue(id, "stats" if self.section == "units" else "params", key, level, number, row, column)
 
-    def _level_in(self, row: Row, column: int) -> int:
+    def _level_in(self, row: SheetRow, column: int) -> int:
         text = self.table.text(row, column)
         match = _LEVEL.fullmatch(text)
         if not match or not 1 <= int(match[1]) <= limits.LIST_ITEMS:

@@ -35,7 +35,7 @@ class Question(NamedTuple):
     how: str  # a formula's question, an effect's verb or a key of `blocks`
 
 
-class Survey:
+class GameIndex:
     def __init__(self, content: Content) -> None:
         game = self.game = content.game
         self.content = content
