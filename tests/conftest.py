@@ -20,8 +20,8 @@ def pytest_runtest_makereport():
     return report
 
 
-@pytest.fixture(autouse=sys.platform == "win32")
-def skip_without_symlinks(monkeypatch):
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
     """Windows lets only some accounts make a symbolic link, and Wine reports success without making one."""
     symlink = os.symlink
 
@@ -31,4 +31,8 @@ def skip_without_symlinks(monkeypatch):
         if not os.path.islink(link):
             pytest.skip("needs the right to make symbolic links")
 
-    monkeypatch.setattr(os, "symlink", symlink_or_skip)
+    # Not in a fixture, because tmp_path also tries to make a link.
+    with pytest.MonkeyPatch.context() as patch:
+        if sys.platform == "win32":
+            patch.setattr(os, "symlink", symlink_or_skip)
+        return (yield)

@@ -101,7 +101,7 @@ def test_no_process_outlives_an_interrupted_study(stop):
     # Like a notebook, `-c` has no file that a worker could import.
     code = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)" + SCRIPT.format(sleep_s=50)
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, start_new_session=True) as script:
-        assert [script.stdout.readline(), script.stdout.readline()] == [b"top\n", b"1/0\n"]
+        assert [script.stdout.readline().strip() for _ in range(2)] == [b"top", b"1/0"]
         children = psutil.Process(script.pid).children(recursive=True)
         assert len(children) >= 2
         os.killpg(script.pid, signal.SIGINT) if stop == "Ctrl-C" else script.kill()
