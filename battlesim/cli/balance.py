@@ -15,16 +15,7 @@ from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.cli.progress import progress_display
 from battlesim.cli.shell import command_line
-from battlesim.cli.studies import (
-    CsvPath,
-    Outputs,
-    PagePath,
-    Scheduler,
-    SetOption,
-    StudySeedOption,
-    WorkerCount,
-    workers_at,
-)
+from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, SetOption, StudySeed, WorkerCount, workers_at
 from battlesim.errors import RequestError
 from battlesim.inputs.documents import read_document
 from battlesim.inputs.files import write_atomically
@@ -70,7 +61,7 @@ def run(
     precision: Annotated[
         str | None, typer.Option(metavar="SHARE", help="Fight until the interval reaches this far. Left out, 1%.")
     ] = None,
-    seed: StudySeedOption = "1",
+    seed: StudySeed = "1",
     workers: WorkerCount = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,

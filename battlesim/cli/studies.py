@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from battlesim.lab import Workers
     from battlesim.lab.report import Report
 
-StudySeedOption = Annotated[str, typer.Option(help="The same seed gives the same figures.")]
+StudySeed = Annotated[str, typer.Option(help="The same seed gives the same figures.")]
 SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="PATH=VALUE", help="Change a value first; also += -= *= /=. May be repeated."),

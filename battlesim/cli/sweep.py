@@ -11,16 +11,7 @@ from battlesim.cli import typed
 from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.cli.progress import progress_display
-from battlesim.cli.studies import (
-    CsvPath,
-    Outputs,
-    PagePath,
-    Scheduler,
-    SetOption,
-    StudySeedOption,
-    WorkerCount,
-    workers_at,
-)
+from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, SetOption, StudySeed, WorkerCount, workers_at
 from battlesim.errors import ExtensionError, RequestError
 from battlesim.inputs.documents import read_document
 from battlesim.inputs.problems import printable
@@ -62,7 +53,7 @@ def run(
         list[str] | None, typer.Option(metavar="NAME", help="Show and chart this figure. May be repeated.")
     ] = None,
     store: Annotated[Path, typer.Option(metavar="FOLDER", help="Where finished points are kept.")] = Path(".sweeps"),
-    seed: StudySeedOption = "1",
+    seed: StudySeed = "1",
     workers: WorkerCount = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
