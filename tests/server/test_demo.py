@@ -1,5 +1,6 @@
 import json
 import re
+import shlex
 import subprocess
 import sys
 
@@ -12,8 +13,8 @@ import battlesim as bs
 def test_the_live_demo_plays_the_boss_and_saves_the_battle_that_was_played(tmp_path):
     command = [sys.executable, "-m", "battlesim", "demo", "--live", "--json", "--seed", "5"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    # `true` stands in for a browser.
-    with subprocess.Popen(command, cwd=tmp_path, env=environment(BROWSER="true"), **pipes) as demo:
+    browser = shlex.join([sys.executable, "-c", "pass", "%s"])  # one that does nothing
+    with subprocess.Popen(command, cwd=tmp_path, env=environment(BROWSER=browser), **pipes) as demo:
         try:
             url, id, token = re.fullmatch(
                 r"Play at (.*)/live#battle=(.*)&token=(.*)\n", demo.stderr.readline()
