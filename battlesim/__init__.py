@@ -4,17 +4,17 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from battlesim.combat.explanation import explain
-from battlesim.combat.pins import RULES_VERSION
 from battlesim.combat.resolve import resolve_battle
 from battlesim.combat.result import BattleResult, UnitResult
-from battlesim.combat.verification import verify
 from battlesim.content.extensions import Extension
 from battlesim.content.load import STARTER, Content, load_content
+from battlesim.content.record import RULES_VERSION
 from battlesim.content.request import Request, load_request
 from battlesim.errors import BattlesimError, ContentError, ExtensionError, ReplayError, RequestError
 from battlesim.kernel import simulation as _simulation
 from battlesim.live import LiveBattle
 from battlesim.replay import Replay, read_frames, read_replay
+from battlesim.verification import verify
 
 if TYPE_CHECKING:
     from battlesim.balance import win_rate

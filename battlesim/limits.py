@@ -29,6 +29,7 @@ UNITS_IN_WAVE: Final = 200
 WAVES: Final = 100
 UNITS_IN_REQUEST: Final = 1_000
 CASTS: Final = 10_000
+INPUTS: Final = CASTS + 1  # in a live battle's log
 DESIRES: Final = 100  # of one commander
 PLAN_STEPS: Final = 100
 TABLES: Final = 200  # declared in one game

@@ -5,12 +5,12 @@ from typing import Any
 
 import attrs
 
-from battlesim.combat import pins
 from battlesim.combat.explanation import Explanation, explain
-from battlesim.combat.resolve import fight_out, prepare, read_request
 from battlesim.combat.result import BattleResult
+from battlesim.combat.runner import Runner
 from battlesim.content.load import Content
-from battlesim.content.request import Request
+from battlesim.content.record import has_earlier_rules, rules_change
+from battlesim.content.request import Request, read_request
 from battlesim.errors import RequestError
 from battlesim.inputs.files import FilePath
 from battlesim.replay.difference import Difference, first_difference
@@ -46,10 +46,10 @@ def verify(
     if request.seed is None:
         raise RequestError("this has no seed, so it is a request and not a record")
     played = replay if replay is None or isinstance(replay, Replay) else read_replay(replay)
-    builder = prepare(content, request, None)
-    result = fight_out(content, attrs.evolve(request, digest=None), builder, True)
+    runner = Runner(content, request)
+    result = runner.finish(check_digest=False)
     difference = None if played is None else _difference(content, request, result, played)
-    return Verification(result, difference, pins.outcome_fault(request, builder.fight), pins.has_earlier_rules(request))
+    return Verification(result, difference, runner.digest_fault(), has_earlier_rules(request))
 
 
 def explain_replay(content: Content, record: Request | Mapping[str, Any], replay: Replay) -> Explanation:
@@ -68,7 +68,7 @@ def _difference(content: Content, record: Request, result: BattleResult, played:
         difference = difference_from_rules_1(resolved, played, hidden)
     else:
         difference = first_difference(resolved, played)
-    if difference is None or not pins.has_earlier_rules(record):
+    if difference is None or not has_earlier_rules(record):
         return difference
-    cause = f"Since this fight was recorded, {pins.rules_change(record)}. The changelog lists the corrections."
+    cause = f"Since this fight was recorded, {rules_change(record)}. The changelog lists the corrections."
     return attrs.evolve(difference, lines=[cause, *difference.lines])

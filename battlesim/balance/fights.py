@@ -7,9 +7,7 @@ from typing import Any
 import attrs
 
 from battlesim.balance.score import score_of
-from battlesim.combat.engine.fight import Fight
-from battlesim.combat.engine.sums import Sums
-from battlesim.combat.resolve import fight_out, prepare
+from battlesim.combat.runner import Runner, Sums
 from battlesim.content.load import Content, load_content
 from battlesim.content.request import Request, load_request
 from battlesim.errors import ContentError
@@ -27,17 +25,6 @@ def as_content(content: ContentSource) -> Content:
 
 def as_request(request: RequestSource) -> Request:
     return request if isinstance(request, Request) else load_request(request)
-
-
-def unpinned(request: Request) -> Request:
-    """A record as a request that any version of the game may fight, on any seed."""
-    return attrs.evolve(request, fingerprint=None, rules_version=None, digest=None, seed=None)
-
-
-def run_fight(content: Content, request: Request, seed: int | str) -> Fight:
-    builder = prepare(content, request, seed)
-    fight_out(content, request, builder, False)
-    return builder.fight
 
 
 class Totals:
@@ -92,11 +79,11 @@ class Matchup:
     @classmethod
     def checked(cls, content: Content, request: Request, seed: str) -> "Matchup":
         """A request's faults are raised here, before any worker starts."""
-        prepare(content, request, seed)
+        Runner(content, request, seed, replay=False)
         return cls(WorkerContent(content), attrs.evolve(request, document=None), seed)
 
     def __call__(self, indexes: range) -> Totals:
         content, request, seed, sums = self.content.verified(), self.request, self.seed, Sums(False)
         for index in indexes:
-            sums.add(run_fight(content, request, replication_seed(seed, index)), index)
+            Runner(content, request, replication_seed(seed, index), False).add_to(sums, index)
         return Totals(sums)

@@ -7,12 +7,11 @@ from typing import Any
 
 import attrs
 
-from battlesim.balance.fights import ContentSource, Key, Totals, WorkerContent, as_content, run_fight
+from battlesim.balance.fights import ContentSource, Key, Totals, WorkerContent, as_content
 from battlesim.balance.results import FORMAT, as_data
 from battlesim.balance.score import score_of
 from battlesim.balance.study import study_of
-from battlesim.combat.builder import FightBuilder
-from battlesim.combat.compiler.definitions import rulebook_of
+from battlesim.combat.runner import Runner, check_request
 from battlesim.content.load import Content
 from battlesim.content.request import Request, TeamRequest
 from battlesim.errors import RequestError
@@ -113,8 +112,8 @@ class _PairingJob:
         counts: Counter[Key] = totals.counts
         counts["runs",] = len(indexes)
         for index in indexes:
-            fight = run_fight(content, requests[index % 2], replication_seed(self.seed, index))
-            if fight.winner >= 0:
+            fight = Runner(content, requests[index % 2], replication_seed(self.seed, index), False).finish()
+            if fight.winner is not None:
                 counts["won", 1 if fight.winner == index % 2 else -1] += 1
             else:
                 counts["undecided", fight.reason] += 1
@@ -154,7 +153,7 @@ def _against_itself(content: Content, data: dict[str, Any], team: object) -> Req
     fields = {key: value for key, value in data.items() if key not in ("casts", "surrender", "seed", "fingerprint")}
     request: Request = check_for(Request).read(fields | {"teams": [team, team]})
     request = attrs.evolve(request, teams=(_without_ids(request.teams[0]),) * 2)
-    FightBuilder(content, rulebook_of(content), request, 0)
+    check_request(content, request)
     return request
 
 

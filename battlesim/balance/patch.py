@@ -14,14 +14,13 @@ from battlesim.balance.fights import (
     Totals,
     as_content,
     as_request,
-    run_fight,
-    unpinned,
 )
 from battlesim.balance.results import FORMAT, WinRate, as_data, win_rate_of
 from battlesim.balance.score import half_points, score_change
 from battlesim.balance.study import study_of
 from battlesim.balance.versions import battle_files
-from battlesim.combat.engine.sums import Sums
+from battlesim.combat.runner import Runner, Sums
+from battlesim.content.record import unpinned
 from battlesim.errors import RequestError
 from battlesim.lab import Estimate, Progress, mean_of_sums, replication_seed
 from battlesim.lab.paired import Comparison
@@ -112,10 +111,9 @@ class _ComparisonJob:
         totals = Totals()
         for index in indexes:
             seed = replication_seed(self.new.seed, index)
-            new, old = run_fight(new_content, self.new.request, seed), run_fight(old_content, self.old.request, seed)
-            sums["new"].add(new, index)
-            sums["old"].add(old, index)
-            longer_ms = new.playback_ms() - old.playback_ms()
+            new = Runner(new_content, self.new.request, seed, False).add_to(sums["new"], index)
+            old = Runner(old_content, self.old.request, seed, False).add_to(sums["old"], index)
+            longer_ms = new.duration_ms - old.duration_ms
             changes["longer_ms",] += longer_ms
             changes["longer_squares",] += longer_ms * longer_ms
             if step := half_points(new.winner, 0) - half_points(old.winner, 0):

@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 
 from battlesim.balance.fights import Key, Totals
-from battlesim.combat.engine.sums import LENGTH_BITS, METERS
+from battlesim.combat.runner import LENGTH_BITS, METERS
 from battlesim.lab import Estimate, mean_of_sums, replication_seed, share_of
 
 FORMAT = 1

@@ -7,11 +7,11 @@ from typing import Any, Literal
 import attrs
 
 from battlesim import limits
-from battlesim.balance.fights import ContentSource, Key, Totals, WorkerContent, as_content, run_fight
+from battlesim.balance.fights import ContentSource, Key, Totals, WorkerContent, as_content
 from battlesim.balance.results import FORMAT, UnitMeans, as_data, unit_means
 from battlesim.balance.score import half_points, score_of
 from battlesim.balance.study import study_of
-from battlesim.combat.engine.sums import Sums
+from battlesim.combat.runner import Runner, Sums
 from battlesim.content.load import Content
 from battlesim.content.request import Request, TeamRequest, UnitRequest
 from battlesim.errors import RequestError
@@ -144,12 +144,11 @@ class _RandomTeamsJob:
         counts: Counter[Key] = Counter()
         for index in indexes:
             request = self.request(index)
-            fight = run_fight(content, request, replication_seed(self.seed, index))
-            sums.add(fight, index)
+            ending = Runner(content, request, replication_seed(self.seed, index), False).add_to(sums, index)
             for side, team in enumerate(request.teams):
                 for unit in team.units:
                     counts["fights", unit.template] += 1
-                    counts["half_points", unit.template, half_points(fight.winner, side)] += 1
+                    counts["half_points", unit.template, half_points(ending.winner, side)] += 1
         return Totals(sums, counts)
 
 

@@ -7,7 +7,7 @@ from battlesim.balance.patch import Patch
 from battlesim.balance.results import WinRate
 from battlesim.balance.roster import Ranking
 from battlesim.balance.solver import Solution
-from battlesim.combat.engine.sums import METERS
+from battlesim.combat.runner import METERS
 from battlesim.lab.report import cells_of, heads_of
 
 Rows = Iterator[Sequence[object]]

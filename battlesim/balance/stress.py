@@ -7,14 +7,12 @@ from typing import Any, Literal
 import attrs
 
 from battlesim import limits
-from battlesim.balance.fights import ContentSource, as_content, run_fight
+from battlesim.balance.fights import ContentSource, as_content
 from battlesim.balance.results import FORMAT
 from battlesim.balance.roster import units_named
-from battlesim.combat.compiler.definitions import rulebook_of
-from battlesim.combat.engine.rulebook import Entry, SkillRule, TemplateRule
-from battlesim.combat.resolve import read_request
+from battlesim.combat.runner import Runner, reachable
 from battlesim.content.load import Content
-from battlesim.content.request import CastRequest, Request, TeamRequest, UnitRequest
+from battlesim.content.request import CastRequest, Request, TeamRequest, UnitRequest, read_request
 from battlesim.errors import ExtensionError
 from battlesim.inputs.arguments import argument, check_callable
 from battlesim.kernel import Seed
@@ -65,13 +63,12 @@ def stress(
     """
     check_callable("progress", progress)
     game = as_content(content)
-    book = rulebook_of(game)
     roster = units_named(game, "all" if units is None else units)
-    reach = {id: _reach(book.templates[id]) for id in roster}
+    reach = {id: reachable(game, id) for id in roster}
     if units is None:
         # A unit stays unless one that stays can bring it in, so units that summon one another keep a place.
         for id in roster:
-            if any(book.templates[id] in reached for other, reached in reach.items() if other != id):
+            if any(("unit", id) in reached for other, reached in reach.items() if other != id):
                 del reach[id]
     count = max(300, 20 * len(reach)) if runs is None else argument("runs", RUNS, runs)
     test = _StressTest(game, reach, study_seed(seed), whole_game=units is None)
@@ -80,26 +77,20 @@ def stress(
     return test.run(count, progress or (lambda *_: None))
 
 
-def _reach(start: Entry) -> set[Entry]:
-    """Every skill, status and summon that can come of this one."""
-    found, waiting = {start}, [start]
-    while waiting:
-        new = set(waiting.pop().mentions) - found
-        found |= new
-        waiting += new
-    return found
-
-
 class _StressTest:
-    def __init__(self, content: Content, reach: dict[str, set[Entry]], seed: str, *, whole_game: bool) -> None:
+    def __init__(
+        self, content: Content, reach: dict[str, set[tuple[str, str]]], seed: str, *, whole_game: bool
+    ) -> None:
         self._content = content
-        self._rulebook = rulebook_of(content)
+        self._game = content.game
         self._reach = reach
         self._roster = list(reach)
-        self._spells = sorted(self._rulebook.spells)
+        self._spells = sorted(self._game.spells)
         self._seed = seed
         self._whole_game = whole_game
-        self._top_level = max((len(skill.levels) for skill in self._rulebook.skills.values()), default=1)
+        self._top_level = max(
+            (len(v) for skill in self._game.skills.values() for v in skill.params.values()), default=1
+        )
         self._fired: set[str] = set()
         self._found: list[tuple[Finding, Request]] = []
         self._by_message: dict[str, Finding] = {}  # by message
@@ -129,17 +120,17 @@ class _StressTest:
 
     def _draw(self, lead: str) -> Request:
         seed = replication_seed(self._seed, self._counts["runs"])
-        dice, roster = Seed(seed).stream("teams"), self._roster
+        stream, roster = Seed(seed).stream("teams"), self._roster
         # Even teams last longest, and uneven ones bring out what a unit does when it is losing.
-        sizes = [1 + dice.below(_TEAM_SIZE) for _ in range(2)]
-        sizes[1] = sizes[dice.below(2)]
-        lineups = [[roster[dice.below(len(roster))] for _ in range(size)] for size in sizes]
-        lineups[dice.below(2)][0] = lead
-        level = 1 + dice.below(self._top_level)
+        sizes = [1 + stream.below(_TEAM_SIZE) for _ in range(2)]
+        sizes[1] = sizes[stream.below(2)]
+        lineups = [[roster[stream.below(len(roster))] for _ in range(size)] for size in sizes]
+        lineups[stream.below(2)][0] = lead
+        level = 1 + stream.below(self._top_level)
         teams, casts = [], []
         for side, lineup in enumerate(lineups):
-            spells = [self._spells[dice.below(len(self._spells))]] if self._spells and dice.chance(0.3) else []
-            casts += [CastRequest(side=side, spell=spell, at_ms=dice.below(10_000)) for spell in spells]
+            spells = [self._spells[stream.below(len(self._spells))]] if self._spells and stream.chance(0.3) else []
+            casts += [CastRequest(side=side, spell=spell, at_ms=stream.below(10_000)) for spell in spells]
             members = tuple(UnitRequest(template=id, level=level) for id in lineup)
             teams.append(TeamRequest(units=members, spells=tuple(spells)))
         return Request(seed=seed, teams=tuple(teams), casts=tuple(casts))
@@ -175,19 +166,21 @@ class _StressTest:
         seed = str(request.seed)
         names = " against ".join(", ".join(unit.template for unit in team.units) for team in request.teams)
         try:
-            fight = run_fight(self._content, request, seed)
+            runner = Runner(self._content, request, seed, replay=False)
+            fight = runner.finish()
         except ExtensionError as error:
             return "error", f"{names}: {error}"
-        for warning in (fight.warnings or ()) if counted else ():
+        for warning in runner.warnings if counted else ():
             self._note("formula", f"{warning}.", request)
-        self._fired.update(slot.id for unit in fight.units for slot in unit.all_slots() if slot.uses)
+        self._fired.update(runner.skills_used())
         if fight.reason == "limit":
             return "loop", f"{names}: {fight.message}"
-        if fight.reason != "timeout" or fight.winner >= 0:
+        if fight.reason != "timeout" or fight.winner is not None:
             return "fine", ""
-        longer_ms = min(_STALEMATE_FACTOR * fight.time_limit_ms, limits.TIME_MS)
+        longer_ms = min(_STALEMATE_FACTOR * runner.time_limit_ms, limits.TIME_MS)
         try:
-            if run_fight(self._content, attrs.evolve(request, time_limit_ms=longer_ms), seed).winner >= 0:
+            longer = attrs.evolve(request, time_limit_ms=longer_ms)
+            if Runner(self._content, longer, seed, replay=False).finish().winner is not None:
                 return "slow", ""
         except ExtensionError:
             pass
@@ -203,15 +196,17 @@ class _StressTest:
             self._spells = [spell for spell in self._spells if spell not in cast]
             return
         units = {unit.template for team in smallest.teams for unit in team.units}
-        culprits = {id for id in units if any(entry.id in words for entry in self._reach[id])} or units
+        culprits = {id for id in units if any(name in words for _, name in self._reach[id])} or units
         self._roster = [id for id in self._roster if id not in culprits]
 
     def _unused_skills(self, progress: Progress) -> Iterator[Finding]:
-        planned = self._counts["runs"] + _EXTRA_FIGHTS * len(self._rulebook.skills.keys() - self._fired)
-        for id, skill in self._rulebook.skills.items():
+        planned = self._counts["runs"] + _EXTRA_FIGHTS * len(self._game.skills.keys() - self._fired)
+        for id in sorted(self._game.skills):
             last = None
             for attempt in range(_EXTRA_FIGHTS):
-                owners = [] if id in self._fired else [unit for unit in self._roster if skill in self._reach[unit]]
+                owners = (
+                    [] if id in self._fired else [unit for unit in self._roster if ("skill", id) in self._reach[unit]]
+                )
                 if not owners:
                     break
                 owner = owners[attempt % len(owners)]
@@ -219,17 +214,19 @@ class _StressTest:
                 self._try(last[1])
                 progress(self._counts["runs"], planned)
             if last and id not in self._fired and last[0] in self._roster:
-                message = f"{id} never fired for {last[0]}. {self._why(skill, self._rulebook.templates[last[0]])}"
+                message = f"{id} never fired for {last[0]}. {self._why(id, last[0])}"
                 yield Finding(kind="unused_skill", message=message, request=last[1].to_dict(), fights=0)
 
-    def _why(self, skill: SkillRule, owner: TemplateRule) -> str:
-        if skill not in owner.skills and not any(rule.skill is skill for rule in owner.ai):
+    def _why(self, skill: str, unit: str) -> str:
+        skills, ai = self._game.units[unit].skills, self._game.units[unit].ai
+        ruled = [] if ai is None else [rule.skill for rule in (self._game.ais[ai.use] if ai.use else ai.rules)]
+        if skill not in skills and skill not in ruled:
             return "It comes from a status, a summon or another skill, which may never have brought it about."
-        ruled = [rule.skill for rule in owner.ai]
-        for earlier in [] if skill in ruled else owner.skills[: owner.skills.index(skill)]:
-            gates = earlier.condition, earlier.chance, earlier.cooldown_ms, earlier.cooldown_turns
-            if earlier not in ruled and not earlier.costs and not any(gates):
-                return f"{earlier.id} comes before it in the list, and has no cooldown, cost or condition."
+        for id in () if skill in ruled else skills[: skills.index(skill)]:
+            earlier = self._game.skills[id]
+            waits = earlier.cooldown_ms.constant != 0 or earlier.cooldown_turns.constant != 0
+            if id not in ruled and not (earlier.cost or earlier.if_ or earlier.chance or waits):
+                return f"{id} comes before it in the list, and has no cooldown, cost or condition."
         return "Look at its condition, cost, starting cooldown and target, and at the skills and AI rules before it."
 
     def _notes(self) -> Iterator[str]:
@@ -240,7 +237,7 @@ class _StressTest:
         if benched := [id for id in self._reach if id not in self._roster]:
             yield f"After their finding these units sat out, so run again when it is fixed: {', '.join(benched)}."
         reached = set().union(*self._reach.values())
-        unowned = [id for id, skill in self._rulebook.skills.items() if skill not in reached and id not in self._fired]
+        unowned = [id for id in sorted(self._game.skills) if ("skill", id) not in reached and id not in self._fired]
         if unowned and self._whole_game:
             yield f"No unit has these skills, so they never fired: {', '.join(unowned)}."
 

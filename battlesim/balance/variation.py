@@ -5,10 +5,11 @@ from typing import Any
 
 import attrs
 
-from battlesim.balance.fights import ContentSource, RequestSource, as_content, as_request, unpinned
+from battlesim.balance.fights import ContentSource, RequestSource, as_content, as_request
 from battlesim.content.definitions import Game
 from battlesim.content.inheritance import MERGED, SECTIONS
 from battlesim.content.load import Content, load_content
+from battlesim.content.record import unpinned
 from battlesim.content.request import Request, load_request
 from battlesim.errors import BattlesimError
 from battlesim.inputs.problems import Path, printable, unknown

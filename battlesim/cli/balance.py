@@ -169,7 +169,7 @@ def _watching(battle: Path | None, content: Path | None, extensions: list[str], 
 
 
 def _save(folder: Path, game: bs.Content, request: bs.Request, seeds: Mapping[str, str]) -> Callable[[str], str]:
-    from battlesim.balance.fights import unpinned
+    from battlesim.content.record import unpinned
 
     try:
         os.makedirs(folder, exist_ok=True)

@@ -10,7 +10,7 @@ from battlesim import limits
 from battlesim.cli.games import game_path
 from battlesim.cli.output import GAME_HELP, AsJson, ContentPath, ExtensionPaths, print_json
 from battlesim.cli.progress import progress_display
-from battlesim.combat.resolve import prepare
+from battlesim.combat.runner import Runner
 from battlesim.content.checking.mistakes import Mistake, likely_mistakes
 from battlesim.inputs.problems import printable
 
@@ -38,7 +38,7 @@ def run(
         )
         requests = [bs.load_request(path) for path in request or ()]
         for each in requests:
-            prepare(loaded, each, 0)
+            Runner(loaded, each, 0, replay=False)
     except bs.BattlesimError as error:
         if as_json:
             print_json({"ok": False, "problems": error.problems})

@@ -10,8 +10,8 @@ from battlesim.cli.fighting import print_lines
 from battlesim.cli.games import game_for, game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
 from battlesim.combat.explanation import Decision, Step
-from battlesim.combat.verification import explain_replay
 from battlesim.replay.report import BattleReport
+from battlesim.verification import explain_replay
 
 
 def run(

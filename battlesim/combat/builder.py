@@ -13,6 +13,7 @@ from battlesim.combat.engine.fight import Fight, LimitReached
 from battlesim.combat.engine.lineup import fill_pools, give_skills, place
 from battlesim.combat.engine.rulebook import Rulebook, SkillRule
 from battlesim.combat.engine.unit import Side, Unit
+from battlesim.combat.inputs import Input
 from battlesim.content.load import Content
 from battlesim.content.request import CastRequest, Request, TeamRequest, UnitRequest
 from battlesim.inputs.problems import Invalid, Path, Problem, shown, unknown
@@ -42,9 +43,24 @@ class FightBuilder:
         self._starts: list[tuple[Path, Unit, int]] = []  # what to check once passives have set the maximums
         self._build(request)
 
-    def open_histories(self) -> list[CastHistory]:
+    def add_input(self, input: Input) -> None:
+        """Add to a running fight an input that has been accepted."""
+        queue = self.fight.cast_queue()
+        if input.cast is not None:
+            self._add_cast(len(self.casts) + 1, input.cast)
+        if input.surrender is not None:
+            queue.set_surrender(input.surrender.side, input.surrender.at_ms)
+        queue.plan()
+
+    def _add_cast(self, number: int, entry: CastRequest) -> Cast:
+        cast = self._cast_histories()[entry.side].accept(number, entry)
+        self.casts.append(cast)
+        self.fight.cast_queue().add(cast)
+        return cast
+
+    def _cast_histories(self) -> list[CastHistory]:
         if not self.histories:
-            self.histories = [CastHistory(side, self.fight.units) for side in self.fight.sides]
+            self.histories = [casts.history_of(self.fight, side) for side in self.fight.sides]
         return self.histories
 
     def _build(self, request: Request) -> None:
@@ -70,7 +86,7 @@ class FightBuilder:
             self._casts(request.casts)
         surrender = request.surrender
         if surrender is not None:
-            fight.cast_queue().add(Cast(0, surrender.side, None, surrender.at_ms, surrender.at_ms))
+            fight.cast_queue().set_surrender(surrender.side, surrender.at_ms)
         if not self._problems:
             self._line_up()
         if self._problems:
@@ -190,24 +206,22 @@ class FightBuilder:
         self._starts.append((path, holder, -1))
 
     def _casts(self, requested: tuple[CastRequest, ...]) -> None:
-        histories = self.open_histories()
+        histories = self._cast_histories()
         for _, index in sorted([(entry.at_ms, index) for index, entry in enumerate(requested)]):
             entry = requested[index]
             history = histories[entry.side]
             refusal = history.refusal(entry.spell, entry.at_ms, entry.target or "")
             if refusal == casts.UNKNOWN_SPELL:
-                owned = [spell.id for spell in history.side.spells]
+                owned = [spell.id for spell in history.spells]
                 self._fault(("casts", index, "spell"), f"side {entry.side} has {unknown('spell', entry.spell, owned)}")
             elif refusal:
                 self._fault(("casts", index), _REFUSALS[refusal])
             else:
-                cast = history.accept(index + 1, entry.spell, entry.at_ms, entry.lands_at_ms or 0, entry.target or "")
+                cast = self._add_cast(index + 1, entry)
                 if entry.lands_at_ms is not None and entry.lands_at_ms < cast.lands_at_ms:
                     self._fault(
                         ("casts", index, "lands_at_ms"), f"the cast time ends at {cast.lands_at_ms}, not sooner"
                     )
-                self.casts.append(cast)
-                self.fight.cast_queue().add(cast)
 
     def _line_up(self) -> None:
         fight = self.fight

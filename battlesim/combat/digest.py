@@ -1,48 +1,24 @@
-"""What makes a request a record: its seed, the content and rules that it was fought under, and how it came out."""
+"""A record's digest, which holds how its fight came out."""
 
 import hashlib
 import json
 import re
 from typing import Any, Final
 
-import attrs
-
 from battlesim.combat.engine.fight import Fight
 from battlesim.combat.engine.unit import Unit
+from battlesim.content.record import has_earlier_rules, rules_change
 from battlesim.content.request import Request
 from battlesim.inputs.problems import Invalid
 
-# It rises only to fix a wrong result. Records of earlier versions resolve under these rules.
-RULES_VERSION: Final = 2
-
 # A digest has three parts: of the rest of the record, of the outcome, and of those two.
 _DIGEST: Final = re.compile(r"([0-9a-f]{12})-([0-9a-f]{16})-([0-9a-f]{4})")
-
-
-def pinned(request: Request, fingerprint: str, seed: int | str) -> Request:
-    """The record of a fight that has not ended."""
-    return attrs.evolve(request, fingerprint=fingerprint, rules_version=RULES_VERSION, digest=None, seed=seed)
 
 
 def digest_of(record: dict[str, Any], fight: Fight) -> str:
     """The digest that completes the record of a fight that has ended."""
     parts = _inputs_hash(record), _outcome_hash(fight)
     return "-".join((*parts, _hash(parts, 4)))
-
-
-def has_earlier_rules(record: Request) -> bool:
-    return record.rules_version is not None and record.rules_version < RULES_VERSION
-
-
-def check_pins(request: Request, fingerprint: str) -> None:
-    if request.fingerprint is not None and request.fingerprint != fingerprint:
-        message = f"the record was made with content {request.fingerprint}, and this content is {fingerprint}"
-        raise Invalid(message, "fingerprint")
-    if request.rules_version is not None and request.rules_version > RULES_VERSION:
-        message = f"the record was made under rules version {request.rules_version}, and this engine has"
-        raise Invalid(f"{message} {RULES_VERSION}. Upgrade battlesim.", "rules_version")
-    if request.digest is not None:
-        _parts(request.digest)
 
 
 def outcome_fault(request: Request, fight: Fight) -> str:
@@ -52,7 +28,7 @@ def outcome_fault(request: Request, fight: Fight) -> str:
     """
     if request.digest is None or str(request.seed) != str(fight.seed):
         return ""
-    inputs, outcome = _parts(request.digest)
+    inputs, outcome = check_form(request.digest)
     if outcome == _outcome_hash(fight) or inputs != _inputs_hash(request.to_dict()):
         return ""
     if has_earlier_rules(request):
@@ -63,13 +39,8 @@ def outcome_fault(request: Request, fight: Fight) -> str:
     )
 
 
-def rules_change(record: Request) -> str:
-    return (
-        f"the rules changed: the record has rules version {record.rules_version}, and this engine has {RULES_VERSION}"
-    )
-
-
-def _parts(digest: str) -> tuple[str, str]:
+def check_form(digest: str) -> tuple[str, str]:
+    """Returns the hashes of the rest of the record and of the outcome."""
     found = _DIGEST.fullmatch(digest)
     if found is None or _hash((found[1], found[2]), 4) != found[3]:
         raise Invalid("this is damaged, or is not a record's digest. Remove it to fight without the check.", "digest")

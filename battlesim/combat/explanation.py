@@ -5,18 +5,19 @@ from typing import Any
 
 import attrs
 
+from battlesim.combat.commanders.commander import Commander
 from battlesim.combat.commanders.compiler import CommanderCompiler
 from battlesim.combat.compiler.formulas import FormulaCompiler
 from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.selectors import unit_named
 from battlesim.combat.engine.stats import stat_of
-from battlesim.combat.resolve import fight_out, prepare, read_request
 from battlesim.combat.result import BattleResult
+from battlesim.combat.runner import Runner
 from battlesim.content import keywords
 from battlesim.content.formula import Formula, Term
 from battlesim.content.load import Content
-from battlesim.content.request import Request
+from battlesim.content.request import Request, read_request
 
 
 @attrs.frozen
@@ -60,16 +61,17 @@ class Explanation:
 
 def explain(content: Content, record: Request | Mapping[str, Any]) -> Explanation:
     """Resolve a record again, and say how each amount of damage and healing came about."""
-    request = read_request(record)
-    builder = prepare(content, request, None)
-    tracer = builder.fight.tracer = Tracer(FormulaCompiler(content, builder.fight.book))
-    decision_log = DecisionTracer(CommanderCompiler(content, builder.fight.book))
-    for commander in builder.fight.commanders or ():
-        commander.decision_log = decision_log
-    return Explanation(fight_out(content, request, builder, True), tracer.amounts, decision_log.decisions)
+    runner = Runner(content, read_request(record))
+    fight = runner.fight
+    tracer = fight.tracer = AmountTracer(FormulaCompiler(content, fight.book))
+    decision_log = DecisionTracer(CommanderCompiler(content, fight.book))
+    for observer in fight.observers or ():
+        if isinstance(observer, Commander):
+            observer.decision_log = decision_log
+    return Explanation(runner.finish(), tracer.amounts, decision_log.decisions)
 
 
-class Tracer:
+class AmountTracer:
     def __init__(self, compiler: FormulaCompiler) -> None:
         self.amounts: list[list[Step]] = []
         self._compiler = compiler
@@ -149,7 +151,7 @@ class Tracer:
             yield from (f"{_figure(unit.base[stat])} (base)", *parts)
 
 
-class DecisionTracer(Tracer):
+class DecisionTracer(AmountTracer):
     def __init__(self, compiler: CommanderCompiler) -> None:
         super().__init__(compiler)
         self.decisions: list[Decision] = []

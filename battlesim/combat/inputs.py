@@ -1,65 +1,64 @@
-"""What a live battle's casts are judged by, as plain data that can pass between processes."""
+"""What players do during a live battle. It is all plain data, and is judged without a fight."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import attrs
 
-from battlesim.combat.builder import FightBuilder
+from battlesim.combat.compiler.definitions import rulebook_of
+from battlesim.combat.engine.casts import HAS_COMMANDER, TOO_MANY_CASTS, CastHistory
+from battlesim.combat.engine.keyframes import cast_frame
+from battlesim.content.load import Content
 from battlesim.content.request import CastRequest, Request, Surrender
-from battlesim.live.schedule import Beat
+from battlesim.inputs.problems import Invalid
+
+__all__ = ["HAS_COMMANDER", "TOO_MANY_CASTS", "CastHistory", "Input", "InputRules", "ScriptedCast", "cast_frame"]
 
 
-class Entry(NamedTuple):
-    """A cast of the record. `number` is its place there, from 1."""
+@attrs.frozen(kw_only=True)
+class Input:
+    """One entry in a live battle's log. Exactly one field says what it is."""
 
-    number: int
-    side: int
-    spell: str
-    at_ms: int
-    lands_at_ms: int
-    target: str
-    key: str
+    cast: CastRequest | None = None
+    surrender: Surrender | None = None
+    key: str = ""  # the client's, for retries
+
+    def __attrs_post_init__(self) -> None:
+        if [self.cast, self.surrender].count(None) != 1:
+            raise Invalid('needs exactly one of "cast" and "surrender"')
+
+    @property
+    def lands_at_ms(self) -> int:
+        """The fight is as it would have been until this playback time."""
+        if self.cast is not None:
+            return self.cast.lands_at_ms or 0
+        assert self.surrender is not None
+        return self.surrender.at_ms
 
 
-class Terms(NamedTuple):
+class ScriptedCast(NamedTuple):
+    number: int  # its place in the record, from 1
+    cast: CastRequest
+
+
+class InputRules(NamedTuple):
+    """What a battle's inputs are judged by."""
+
     spells: list[list[str]]  # by side
     commanded: list[bool]
     sides_by_id: dict[str, int]
-    scripted: list[Entry]  # by time, then by number
+    scripted: list[ScriptedCast]  # by time, then by number
+    surrender: Surrender | None
+
+    def cast_history(self, content: Content, side: int) -> CastHistory:
+        spells = [rulebook_of(content).spells[id] for id in self.spells[side]]
+        return CastHistory(side, spells, self.sides_by_id, self.commanded[side])
 
 
-def terms_of(request: Request, builder: FightBuilder, scripted: int) -> Terms:
-    """Call before the fight starts. The first `scripted` casts of the request came with it; the rest were live."""
-    fight = builder.fight
-    return Terms(
-        [[spell.id for spell in side.spells] for side in fight.sides],
-        [_commanded(request, side) for side in (0, 1)],
-        {unit.id: unit.side for unit in fight.units},
-        [
-            Entry(cast.number, cast.side, cast.spell.id, cast.at_ms, cast.lands_at_ms, cast.target, "")
-            for cast in builder.casts
-            if cast.number <= scripted and cast.spell is not None
-        ],
-    )
-
-
-def beat_of(request: Request, builder: FightBuilder, segment_ms: int | None, push_at: float) -> Beat:
-    if segment_ms is not None:
-        return Beat(segment_ms, push_at)
-    # A commander casts inside the fight, so no segment can delay its spells.
-    players = [side for side in builder.fight.sides if not _commanded(request, side.index)]
-    return Beat.fitting([spell.cast_ms for side in players for spell in side.spells], push_at)
-
-
-def with_inputs(request: Request, live: Iterable[Entry], surrender: Surrender | None) -> Request:
+def with_inputs(request: Request, log: Iterable[Input]) -> Request:
     """The record so far: the request that opened the battle, and what the players have done since."""
-    casts = tuple(
-        CastRequest(side=e.side, spell=e.spell, at_ms=e.at_ms, lands_at_ms=e.lands_at_ms, target=e.target or None)
-        for e in live
-    )
-    return attrs.evolve(request, casts=request.casts + casts, surrender=surrender)
-
-
-def _commanded(request: Request, side: int) -> bool:
-    return request.teams[side].commander is not None
+    casts, surrender = list(request.casts), request.surrender
+    for input in log:
+        casts += [input.cast] if input.cast else []
+        surrender = input.surrender or surrender  # a record holds one, so this replaces any that was scripted for later
+    return attrs.evolve(request, casts=tuple(casts), surrender=surrender)

@@ -7,10 +7,11 @@ from typing import Any
 
 import attrs
 
+from battlesim.combat.digest import digest_of
 from battlesim.combat.engine.casts import Cast
 from battlesim.combat.engine.fight import Fight
 from battlesim.combat.engine.unit import Unit, UsageMeter
-from battlesim.combat.pins import digest_of, pinned
+from battlesim.content.record import pinned
 from battlesim.content.request import Request
 from battlesim.errors import RequestError
 
@@ -110,9 +111,7 @@ class BattleResult:
     def record(self) -> dict[str, Any]:
         """The request with everything that decided the fight. It holds the seed, so it stays on the server."""
         request, casts, fingerprint = self._inputs
-        record = pinned(request, fingerprint, self.seed).to_dict()
-        for cast in casts:
-            record["casts"][cast.number - 1]["lands_at_ms"] = cast.lands_at_ms
+        record = record_so_far(request, fingerprint, self.seed, casts).to_dict()
         return record | {"digest": digest_of(record, self._fight)}
 
     def next_team(self, side: int) -> dict[str, Any]:
@@ -182,6 +181,13 @@ class BattleResult:
     def _pools(self, holder: Unit) -> dict[str, int]:
         held = zip(self._fight.book.pools, holder.pools, holder.pool_maxes, strict=False)
         return {id: value for id, value, most in held if most}
+
+
+def record_so_far(request: Request, fingerprint: str, seed: int | str, casts: list[Cast]) -> Request:
+    """A request with its pins, and with the time at which each of its casts lands."""
+    lands_at_ms = {cast.number: cast.lands_at_ms for cast in casts}
+    timed = tuple(attrs.evolve(cast, lands_at_ms=lands_at_ms[number]) for number, cast in enumerate(request.casts, 1))
+    return attrs.evolve(pinned(request, fingerprint, seed), casts=timed)
 
 
 def _meters(other_meters: Iterable[UsageMeter]) -> dict[str, SkillMeter]:

@@ -1,55 +1,210 @@
-"""Runs a fight one stretch at a time, and hands over its segment frames."""
+"""The one way to run a fight: to its end, or a segment at a time with inputs in between."""
 
+import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from battlesim.combat import digest
 from battlesim.combat.builder import FightBuilder
-from battlesim.combat.engine.casts import Cast
+from battlesim.combat.compiler.definitions import rulebook_of
 from battlesim.combat.engine.keyframes import header_frame
+from battlesim.combat.engine.numbers import NEVER
 from battlesim.combat.engine.recorder import Recorder
-from battlesim.live.broadcast import Ending
+from battlesim.combat.engine.rulebook import Entry, SkillRule, TemplateRule
+from battlesim.combat.engine.sums import LENGTH_BITS, METERS, Sums
+from battlesim.combat.inputs import Input, InputRules, ScriptedCast, with_inputs
+from battlesim.combat.result import BattleResult, record_so_far
+from battlesim.content.load import Content
+from battlesim.content.record import check_pins
+from battlesim.content.request import Request, read_seed
+from battlesim.errors import ContentError, RequestError
+from battlesim.inputs.problems import Invalid, describe, nowhere, shown
+from battlesim.replay.writer import stored_replay
+
+__all__ = ["LENGTH_BITS", "METERS", "Ending", "RecordedSegment", "Runner", "Sums"]
 
 
-class Reel:
-    """Players' casts are announced apart, so a segment's bytes never depend on when a cast came in."""
+class Ending(NamedTuple):
+    winner: int  # -1 for none
+    reason: str
+    duration_ms: int
 
-    def __init__(self, builder: FightBuilder, segment_ms: int) -> None:
-        fight = self._fight = builder.fight
-        self._recorder = fight.recorder = Recorder(fight, segment_ms)
-        self.header = header_frame(fight, self._recorder.definitions)
-        self._recorder.begin([])
-        self._fault: BaseException | None = None
+
+class RecordedSegment(NamedTuple):
+    start_ms: int
+    end_ms: int
+    data: bytes  # the segment frame
+    ending: Ending | None  # if it is the final one
+
+
+class Runner:
+    """One fight. A faulty request is a `RequestError` here, before anything runs.
+
+    `log` has the inputs that a live battle has accepted since its request.
+    With a `segment_ms`, call `segment` and `submit`. Without one, call `finish`. Only `combat` may use `fight`.
+    """
+
+    _recorder: Recorder | None = None
+    _fault: BaseException | None = None
+
+    def __init__(
+        self,
+        content: Content,
+        request: Request,
+        seed: object = None,
+        replay: bool = True,
+        *,
+        log: Sequence[Input] = (),
+        segment_ms: int = 0,
+        work_limit: int | None = None,
+    ) -> None:
+        if not isinstance(content, Content):
+            raise ContentError(f"expected what load_content returns, not {shown(content)}")
+        self._opening = request
+        if log:
+            request = with_inputs(request, log)
+        try:
+            check_pins(request, content.fingerprint)
+            if request.digest is not None:
+                digest.check_form(request.digest)
+            builder = FightBuilder(content, rulebook_of(content), request, _seed_for(request, seed))
+        except Invalid as invalid:
+            raise _located(invalid, request) from None
+        fight = self.fight = builder.fight
+        self._builder = builder
+        self._request = request
+        if work_limit is not None:
+            fight.work_limit = fight.work_allowed = work_limit
+        if replay:
+            recorder = self._recorder = fight.recorder = Recorder(fight, segment_ms)
+            # A live battle announces casts in frames of their own, so a segment never depends on when a cast came in.
+            recorder.begin([] if segment_ms else builder.casts)
+            if segment_ms:
+                self.header = header_frame(fight, recorder.definitions)
         if builder.at_limit:
             fight.close_at_limit()
 
     @property
-    def frames(self) -> list[bytes]:
-        """Every segment closed so far. An action with its reactions is atomic, and may close several ahead."""
-        return self._recorder.segments
+    def time_limit_ms(self) -> int:
+        return self.fight.time_limit_ms
 
-    def run(self, count: int) -> None:
-        """Close the first `count` segments, or as many as the fight has."""
+    @property
+    def warnings(self) -> list[str]:
+        """The divisions by 0 and the scales below 0 that the fight has met."""
+        return list(self.fight.warnings or ())
+
+    def skills_used(self) -> set[str]:
+        return {slot.id for unit in self.fight.units for slot in unit.all_slots() if slot.uses}
+
+    def record(self) -> Request:
+        """The request with its seed and pins, and without the log."""
+        return record_so_far(self._opening, self._builder.content.fingerprint, self.fight.seed, self._builder.casts)
+
+    def input_rules(self) -> InputRules:
+        """Call before the fight runs."""
+        fight, casts = self.fight, self.record().casts
+        return InputRules(
+            [[spell.id for spell in side.spells] for side in fight.sides],
+            [side.commanded for side in fight.sides],
+            {unit.id: unit.side for unit in fight.units},
+            [ScriptedCast(c.number, casts[c.number - 1]) for c in self._builder.casts if c.number <= len(casts)],
+            self._opening.surrender,
+        )
+
+    @property
+    def ended_at_limit(self) -> bool:
+        return self.fight.reason == "limit"
+
+    def finish(self, check_digest: bool = True) -> BattleResult:
+        fight, recorder, request = self.fight, self._recorder, self._request
+        fight.run(NEVER)
+        replay = None
+        if recorder is not None:
+            frames = [header_frame(fight, recorder.definitions), *recorder.segments]
+            replay = stored_replay(frames, fight.winner, fight.reason, fight.playback_ms())
+            fight.recorder = None
+        if request.digest is not None and check_digest and (fault := self.digest_fault()):
+            raise _located(Invalid(f'{fault}. To fight it as it is now, remove "digest".', "digest"), request)
+        return BattleResult(fight, replay, request, self._builder.casts, self._builder.content.fingerprint)
+
+    def digest_fault(self) -> str:
+        """Why a fight that has ended is not the one that its record stands for, or "" if it is."""
+        return digest.outcome_fault(self._request, self.fight)
+
+    def add_to(self, sums: Sums, index: int) -> Ending:
+        """Fight to the end for a study, which needs no result."""
+        fight = self.fight
+        fight.run(NEVER)
+        sums.add(fight, index)
+        return Ending(fight.winner, fight.reason, fight.playback_ms())
+
+    def segment(self, index: int) -> RecordedSegment | None:
+        """Fight until this segment is complete. None if the fight ends in an earlier one."""
+        fight, recorder = self.fight, self._recorder
+        assert recorder is not None
         if self._fault is not None:
             raise self._fault  # it left an action half done
-        end_ms = count * self._recorder.segment_ms
         try:
-            self._fight.run(end_ms)
-            if not self._fight.over:
-                self._recorder.advance(end_ms)
+            # An action with its reactions is atomic, so its pause may have completed several segments ahead.
+            while len(recorder.segments) <= index and not fight.over:
+                end_ms = recorder.start_ms + recorder.segment_ms
+                fight.run(end_ms)
+                if not fight.over:
+                    recorder.advance(end_ms)
         except BaseException as fault:
             self._fault = fault
             raise
-
-    def ending(self, count: int) -> Ending | None:
-        """How the fight ends, if it does within the first `count` segments."""
-        fight = self._fight
-        if not fight.over or count < len(self.frames):
+        if index >= len(recorder.segments):
             return None
-        return Ending(fight.winner, fight.reason, fight.playback_ms())
+        final = fight.over and index == len(recorder.segments) - 1
+        ending = Ending(fight.winner, fight.reason, fight.playback_ms()) if final else None
+        start_ms = recorder.segment_ends[index - 1] if index else 0
+        return RecordedSegment(start_ms, recorder.segment_ends[index], recorder.segments[index], ending)
 
-    def add(self, cast: Cast) -> None:
-        """A cast or a surrender that lands no sooner than the end of the last stretch run."""
-        if self._fight.over:
-            return
-        cast_queue = self._fight.cast_queue()
-        if cast.spell is None:  # a record holds one surrender, so this one replaces any that was scripted for later
-            cast_queue.waiting = [waiting for waiting in cast_queue.waiting if waiting.spell is not None]
-        cast_queue.add(cast)
-        cast_queue.plan()
+    def segments(self, count: int) -> list[RecordedSegment]:
+        """The first `count` segments, or as many as the fight has."""
+        segments: list[RecordedSegment] = []
+        while len(segments) < count and (segment := self.segment(len(segments))):
+            segments.append(segment)
+        return segments
+
+    def submit(self, input: Input) -> None:
+        """Add an input that was accepted, and that takes effect after the last segment that was asked for."""
+        if not self.fight.over:
+            self._builder.add_input(input)
+
+
+def compile_game(content: Content) -> None:
+    """Do now what the first fight in a game would do."""
+    rulebook_of(content)
+
+
+def check_request(content: Content, request: Request) -> None:
+    """Raises `Invalid`, for a caller that reports the faults under other paths."""
+    FightBuilder(content, rulebook_of(content), request, 0)
+
+
+def reachable(content: Content, unit: str) -> set[tuple[str, str]]:
+    """The kind and the id of a unit, and of every skill, status and summon that it can bring into a fight."""
+    waiting: list[Entry] = [rulebook_of(content).templates[unit]]
+    found = set(waiting)
+    while waiting:
+        new = set(waiting.pop().mentions) - found
+        found |= new
+        waiting += new
+    kinds: dict[type, str] = {TemplateRule: "unit", SkillRule: "skill"}
+    return {(kinds.get(type(entry), "status"), entry.id) for entry in found}
+
+
+def _located(invalid: Invalid, request: Request) -> RequestError:
+    document = request.document
+    return RequestError(describe(invalid.problems, nowhere if document is None else document.locate))
+
+
+def _seed_for(request: Request, seed: object) -> int | str:
+    if seed is None:
+        return secrets.token_hex(16) if request.seed is None else request.seed
+    try:
+        return read_seed(seed)
+    except Invalid as invalid:
+        raise Invalid(invalid.under("seed")) from None

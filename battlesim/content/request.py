@@ -11,7 +11,7 @@ from battlesim.content.fields import AnyFormula, FormationRow, Milliseconds, Non
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.documents import Document, Source, load
-from battlesim.inputs.problems import Invalid
+from battlesim.inputs.problems import Invalid, describe
 from battlesim.inputs.size import Size
 from battlesim.inputs.structure import Count, Id, check_for, unstructure
 
@@ -173,6 +173,20 @@ def _share_of_limits(request: Mapping[Any, Any]) -> float:
             f'{limits.REQUEST_FORMULA_CHARS:,}. Define the rules under "ais" in the content, and name them here.'
         )
     return max(size.values / limits.VALUES, size.chars / limits.REQUEST_FORMULA_CHARS)
+
+
+_REQUEST = check_for(Request)
+
+
+def read_request(request: object) -> Request:
+    """Check a request that a program passes."""
+    if isinstance(request, Request):
+        return request
+    try:
+        checked: Request = _REQUEST.read(request)
+    except Invalid as invalid:
+        raise RequestError(describe(invalid.problems)) from None
+    return checked
 
 
 def load_request(source: Source) -> Request:

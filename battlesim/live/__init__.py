@@ -2,6 +2,6 @@
 
 from battlesim.live.admission import Receipt
 from battlesim.live.battle import LiveBattle
-from battlesim.live.broadcast import Segment
+from battlesim.live.state import Segment
 
 __all__ = ["LiveBattle", "Receipt", "Segment"]

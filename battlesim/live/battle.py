@@ -1,30 +1,30 @@
-"""A fight that is simulated a segment at a time, and takes casts in between. It has no clock and does no I/O."""
+"""A fight that is simulated a segment at a time, and takes inputs in between. It has no clock and does no I/O."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import attrs
 
-from battlesim.combat.engine.casts import Cast
-from battlesim.combat.pins import has_earlier_rules, pinned
-from battlesim.combat.resolve import prepare_live, read_request, resolve_battle
+from battlesim.combat.inputs import Input, with_inputs
+from battlesim.combat.resolve import resolve_battle
 from battlesim.combat.result import BattleResult
+from battlesim.combat.runner import Runner
 from battlesim.content.load import Content
-from battlesim.content.request import Request
+from battlesim.content.record import has_earlier_rules
+from battlesim.content.request import Request, read_request
 from battlesim.errors import RequestError
 from battlesim.inputs.arguments import argument
 from battlesim.inputs.structure import check_for
-from battlesim.live.broadcast import Broadcast, Segment
-from battlesim.live.inputs import Entry, beat_of, terms_of, with_inputs
-from battlesim.live.reel import Reel
+from battlesim.live.admission import Receipt
 from battlesim.live.saved import FORMAT, Saved, read_saved, write_saved
-from battlesim.live.schedule import DEFAULT_PUSH_AT, PushAt, SegmentLength
+from battlesim.live.schedule import DEFAULT_PUSH_AT, PushAt, Schedule, SegmentLength
+from battlesim.live.state import LiveState, Segment
 
 _SEGMENT_LENGTH = check_for(SegmentLength | None)
 _PUSH_AT = check_for(PushAt)
 
 
-class LiveBattle(Broadcast):
+class LiveBattle(LiveState):
     """Send `header`, then the frames of each `advance()` when playback reaches `next_push_ms`.
 
     With no `segment_ms`, segments are as long as the spells' cast times allow. `seed` overrides the request's.
@@ -43,29 +43,26 @@ class LiveBattle(Broadcast):
         seed: int | str | None = None,
     ) -> None:
         segment_ms = argument("segment_ms", _SEGMENT_LENGTH, segment_ms)
-        self._open(content, read_request(request), seed, segment_ms, argument("push_at", _PUSH_AT, push_at), 0)
+        push_at = argument("push_at", _PUSH_AT, push_at)
+        runner = checked_runner(content, read_request(request), seed)
+        self._open(content, runner.record(), [], schedule_for(content, runner, segment_ms, push_at))
 
     @classmethod
     def restore(cls, content: Content, saved: bytes | str) -> Self:
         """The battle as it was at `save()`, by fighting it again. Any process with the same content can do this.
 
-        A save of earlier rules goes on under today's, with all its casts. The fight may then be over already.
+        A save of earlier rules goes on under today's, with all its inputs. The fight may then be over already.
         """
-        inputs = read_saved(saved)
+        stored = read_saved(saved)
+        if stored.digest is not None:
+            checked_runner(content, attrs.evolve(with_inputs(stored.record, stored.inputs), digest=stored.digest), None)
         battle = cls.__new__(cls)
-        battle._open(content, inputs.record, None, inputs.segment_ms, inputs.push_at, len(inputs.keys))
-        reel = battle._reel
-        reel.run(inputs.segments)
-        battle.rules_changed = has_earlier_rules(inputs.record)
-        sent = min(inputs.segments, len(reel.frames))
-        if sent < inputs.segments and not battle.rules_changed:
-            raise RequestError(f"segments: the fight has {len(reel.frames):,}, so {inputs.segments:,} cannot be out")
-        first = len(inputs.record.casts) - len(inputs.keys)
-        live = [
-            Entry(number, cast.side, cast.spell, cast.at_ms, cast.lands_at_ms or 0, cast.target or "", key)
-            for number, (cast, key) in enumerate(zip(inputs.record.casts[first:], inputs.keys, strict=True), first + 1)
-        ]
-        battle.resume(reel.frames[:sent], reel.ending(sent), live)
+        battle._open(content, stored.record, stored.inputs, Schedule(stored.segment_ms, stored.push_at))
+        battle.rules_changed = has_earlier_rules(stored.record)
+        sent = battle._runner.segments(stored.segments)
+        if len(sent) < stored.segments and not battle.rules_changed:
+            raise RequestError(f"segments: the fight has {len(sent):,}, so {stored.segments:,} cannot have been sent")
+        battle.resume(sent, stored.inputs)
         return battle
 
     def __repr__(self) -> str:
@@ -76,18 +73,17 @@ class LiveBattle(Broadcast):
 
     @property
     def result(self) -> BattleResult | None:
-        """What the record resolves to; None until the final segment is out."""
+        """What the record resolves to; None until the final segment has been sent."""
         if self._result is None and self.done:
-            self._result = resolve_battle(self._content, self._record())
+            self._result = resolve_battle(self._content, with_inputs(self._opening, self.log))
         return self._result
 
     def advance(self) -> Segment:
-        """Simulate the next segment. From now on no cast can change it."""
-        if self.done:
-            raise RequestError("the battle is over: its final segment is out")
-        index = len(self.segments)
-        self._reel.run(index + 1)
-        return self.publish(self._reel.frames[index], self._reel.ending(index + 1))
+        """Simulate the next segment. From now on no input can change it."""
+        segment = self._runner.segment(len(self.segments))
+        if segment is None:
+            raise RequestError("the battle is over: its final segment has been sent")
+        return self.publish(segment)
 
     def finish(self) -> list[Segment]:
         """Skip to the end: every remaining segment. Casts in flight still land."""
@@ -98,42 +94,39 @@ class LiveBattle(Broadcast):
 
     def save(self) -> bytes:
         """The battle's inputs as JSON. They hold the seed, so they stay on the server."""
-        record = self._record()
-        if self.result is not None:  # with its digest, so that no later release can give the battle another end
-            record = read_request(self.result.record)
         saved = Saved(
             saved_battle=FORMAT,
             segment_ms=self.segment_ms,
-            push_at=self.beat.push_at,
+            push_at=self.schedule.push_at,
             segments=len(self.segments),
-            record=record,
-            keys=tuple(entry.key for entry in self.desk.live),
+            record=self._opening,
+            inputs=tuple(self.log),
+            digest=None if self.result is None else self.result.record["digest"],
         )
         return write_saved(saved)
 
-    def _open(
-        self,
-        content: Content,
-        request: Request,
-        seed: int | str | None,
-        segment_ms: int | None,
-        push_at: float,
-        live: int,
-    ) -> None:
-        """The last `live` casts of the request are not scripted ones."""
-        builder = prepare_live(content, request, seed)
-        scripted = len(request.casts) - live
-        beat = beat_of(request, builder, segment_ms, push_at)
-        terms = terms_of(request, builder, scripted)
+    def _open(self, content: Content, opening: Request, log: Sequence[Input], schedule: Schedule) -> None:
+        runner = self._runner = Runner(content, opening, log=log, segment_ms=schedule.segment_ms)
         self._content = content
-        self._opening = pinned(
-            attrs.evolve(request, casts=request.casts[:scripted]), content.fingerprint, builder.fight.seed
-        )
-        self._reel = Reel(builder, beat.segment_ms)
-        super().__init__(builder.book, terms, beat, self._reel.header, request.surrender)
+        self._opening = runner.record()
+        super().__init__(content, runner.input_rules(), schedule, runner.header)
 
-    def _accepted(self, cast: Cast) -> None:
-        self._reel.add(cast)
+    def _submit(self, input: Input) -> Receipt:
+        self._runner.submit(input)
+        return super()._submit(input)
 
-    def _record(self) -> Request:
-        return with_inputs(self._opening, self.desk.live, self.desk.surrender)
+
+def checked_runner(content: Content, request: Request, seed: int | str | None) -> Runner:
+    """A runner that has not started. A record's digest is checked first, since inputs may then change the fight."""
+    if request.digest is not None:
+        resolve_battle(content, request, seed=seed, replay=False)
+    return Runner(content, request, seed, replay=False)
+
+
+def schedule_for(content: Content, runner: Runner, segment_ms: int | None, push_at: float) -> Schedule:
+    if segment_ms is not None:
+        return Schedule(segment_ms, push_at)
+    rules = runner.input_rules()
+    # A commander casts inside the fight, so no segment can delay its spells.
+    spells = [id for side in (0, 1) if not rules.commanded[side] for id in rules.spells[side]]
+    return Schedule.fitting([content.game.spells[id].cast_ms for id in spells], push_at)

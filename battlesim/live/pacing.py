@@ -7,8 +7,8 @@ from battlesim.inputs import checks
 from battlesim.inputs.arguments import argument
 from battlesim.live.admission import Receipt
 from battlesim.live.battle import LiveBattle
-from battlesim.live.broadcast import Segment
 from battlesim.live.playhead import Clock, Playhead, SystemClock
+from battlesim.live.state import Segment
 
 __all__ = ["Clock", "Pacer"]
 
@@ -27,11 +27,8 @@ class Pacer:
     ) -> None:
         self.battle = battle
         self._send = send
-        # A restored battle goes on from its latest push or cast, so that the lead is as it was and no cast is too old.
-        pushed_ms = battle.beat.due_ms(max(len(battle.segments) - 1, 0))
-        position_ms = max([pushed_ms, *(entry.at_ms for entry in battle.desk.live)])
         speed = argument("speed", _SPEED, speed)
-        self._playhead = Playhead(clock or SystemClock(), speed, position_ms, battle.playable_ms)
+        self._playhead = Playhead(clock or SystemClock(), speed, battle.resume_ms, battle.playable_ms)
 
     @property
     def position_ms(self) -> int:

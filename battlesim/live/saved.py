@@ -6,6 +6,7 @@ from typing import Annotated, Final
 import attrs
 
 from battlesim import limits
+from battlesim.combat.inputs import Input
 from battlesim.content.request import Request
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
@@ -13,7 +14,7 @@ from battlesim.inputs.problems import Invalid, shown
 from battlesim.inputs.structure import Count, structure, unstructure
 from battlesim.live.schedule import PushAt, SegmentLength
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 
 
 @attrs.frozen(kw_only=True)
@@ -21,16 +22,30 @@ class Saved:
     saved_battle: int  # the format's version
     segment_ms: SegmentLength
     push_at: PushAt
-    segments: Annotated[int, checks.Whole(0)]  # how many have gone out
-    record: Request
-    keys: Annotated[tuple[str, ...], Count(0, limits.CASTS)]  # of the live casts, which end the record's; "" for none
+    segments: Annotated[int, checks.Whole(0)]  # how many have been sent
+    record: Request  # as the battle was opened
+    inputs: Annotated[tuple[Input, ...], Count(0, limits.INPUTS)] = ()
+    digest: str | None = None  # of a finished battle, so that no later release can give it another end
 
     def __attrs_post_init__(self) -> None:
         record = self.record
         if record.seed is None or record.fingerprint is None or record.rules_version is None:
             raise Invalid("needs its seed, fingerprint and rules_version", "record")
-        if len(self.keys) > len(record.casts):
-            raise Invalid("has more items than the record has casts", "keys")
+
+
+@attrs.frozen(kw_only=True)
+class _Format1(Saved):
+    """Its record ends with the live casts, and it has a key for each of those."""
+
+    keys: Annotated[tuple[str, ...], Count(0, limits.CASTS)]
+
+    def upgraded(self) -> Saved:
+        scripted = len(self.record.casts) - len(self.keys)
+        if scripted < 0:
+            raise RequestError("keys: has more items than the record has casts")
+        live = zip(self.record.casts[scripted:], self.keys, strict=True)
+        record = attrs.evolve(self.record, casts=self.record.casts[:scripted])
+        return attrs.evolve(self, record=record, inputs=tuple(Input(cast=cast, key=key) for cast, key in live))
 
 
 def write_saved(saved: Saved) -> bytes:
@@ -51,4 +66,6 @@ def read_saved(data: object) -> Saved:
         raise RequestError(
             f"the saved battle has format {shown(version)} and this battlesim reads {FORMAT}. Upgrade battlesim."
         )
+    if version == 1:
+        return structure(fields, _Format1, RequestError).upgraded()
     return structure(fields, Saved, RequestError)

@@ -17,15 +17,15 @@ PushAt = Annotated[float, checks.Number(0.5, 0.8)]
 
 
 @attrs.frozen
-class Beat:
-    """The next segment goes out when the share `push_at` of the current one has played."""
+class Schedule:
+    """The next segment is sent when the share `push_at` of the current one has played."""
 
     segment_ms: int
     push_at: float
 
     @classmethod
-    def fitting(cls, cast_times_ms: Iterable[int], push_at: float) -> "Beat":
-        """The longest beat on which no spell is stretched.
+    def fitting(cls, cast_times_ms: Iterable[int], push_at: float) -> "Schedule":
+        """The longest segments with which no spell is stretched.
 
         Just after a push, what has been sent leads playback by the rest of one segment and the whole of the next.
         """
@@ -33,10 +33,10 @@ class Beat:
         longest_ms = min([_LONGEST_CHOSEN_MS, *(cast_ms * 1_000 // lead for cast_ms in cast_times_ms)])
         return cls(max(longest_ms, _SHORTEST_CHOSEN_MS), push_at)
 
-    def due_ms(self, index: int) -> int:
-        """The playback position at which the segment with this index goes out."""
+    def due_ms(self, start_ms: int) -> int:
+        """The playback position at which the segment that starts at this time is sent."""
         unplayed_ms = self.segment_ms * (1_000 - _thousandths(self.push_at)) // 1_000
-        return max(index * self.segment_ms - unplayed_ms, 0)
+        return max(start_ms - unplayed_ms, 0)
 
 
 def _thousandths(share: float) -> int:

@@ -6,9 +6,8 @@ They are what the fight gives if nobody casts again. A cast discards them from t
 import asyncio
 import sys
 
-from battlesim.combat.compiler.definitions import rulebook_of
-from battlesim.live.broadcast import Broadcast, Ending, Segment
 from battlesim.live.inputs import Entry
+from battlesim.live.state import Ending, LiveState, Segment
 from battlesim.server import jobs, settings
 from battlesim.server.failures import Failure
 from battlesim.server.jobs import Footage, Inputs, Order, Plan
@@ -18,7 +17,7 @@ from battlesim.server.store import Progress
 
 
 class Feed:
-    def __init__(self, lane: Lane, edition: Edition, plan: Plan, broadcast: Broadcast, footage: Footage) -> None:
+    def __init__(self, lane: Lane, edition: Edition, plan: Plan, broadcast: LiveState, footage: Footage) -> None:
         self.broadcast = broadcast
         self.sent_crc = jobs.crc_of(broadcast.segments)
         self._lane = lane
@@ -38,13 +37,13 @@ class Feed:
         """
         sent = progress.segments
         inputs = Inputs(plan.request, casts, progress.surrender)
-        order = Order(inputs, plan.beat.segment_ms, 0, sent + 1, sent, progress.segments_crc)
+        order = Order(inputs, plan.schedule.segment_ms, 0, sent + 1, sent, progress.segments_crc)
         terms, header, footage, repinned = await lane.run(edition, jobs.stage, order)
         if repinned is not None:
             plan = plan._replace(request=repinned)
             if footage.ending is not None:  # if the fight is over by now, its final segment is the next to go out
                 sent = min(sent, len(footage.segments) - 1)
-        broadcast = Broadcast(rulebook_of(edition.content), terms, plan.beat, header, progress.surrender)
+        broadcast = LiveState(rulebook_of(edition.content), terms, plan.schedule, header, progress.surrender)
         broadcast.resume(footage.segments[:sent], None, casts)
         return cls(lane, edition, plan, broadcast, footage)
 

@@ -9,11 +9,11 @@ import secrets
 import time
 from typing import Any, Final, NamedTuple
 
-from battlesim.combat.compiler.definitions import rulebook_of
+from battlesim.combat.runner import compile_game
 from battlesim.content.extensions import gather
 from battlesim.content.load import Content, load_stored_content
 from battlesim.errors import BattlesimError
-from battlesim.live.broadcast import first_segment
+from battlesim.live.state import first_segment
 from battlesim.server import jobs, worker
 from battlesim.server.failures import Failure
 from battlesim.server.feed import Feed
@@ -64,14 +64,14 @@ class Hall:
 
     async def start(self) -> None:
         current = self.edition.content
-        rulebook_of(current)
+        compile_game(current)
         for fingerprint, game, extension_names in await self._store.take_over(current):
             try:
                 earlier = _earlier_content(json.loads(game), extension_names, current)
             except BattlesimError as error:
                 log.error("The stored content %s does not load: %s", fingerprint, error)
             else:
-                rulebook_of(earlier)
+                compile_game(earlier)
                 self._editions.setdefault(earlier.fingerprint, Edition(earlier))
         pools = self.fight_pool, self._live_pool
         starts = (pool.run(self.edition, worker.ready) for pool in pools for _ in range(self._settings.workers))
@@ -103,7 +103,7 @@ class Hall:
         finally:
             self._opening -= 1
         self._host(id)
-        return {"id": id, "tokens": tokens[:2], "spectator_token": tokens[2], "segment_ms": plan.beat.segment_ms}
+        return {"id": id, "tokens": tokens[:2], "spectator_token": tokens[2], "segment_ms": plan.schedule.segment_ms}
 
     async def status(self, id: str) -> dict[str, Any]:
         row = await self._row(id)

@@ -11,17 +11,17 @@ from typing import Any, Final, NamedTuple
 import msgpack
 
 from battlesim.combat import verification
-from battlesim.combat.pins import has_earlier_rules, pinned
 from battlesim.combat.resolve import prepare, prepare_live, read_request, resolve_battle
 from battlesim.combat.result import BattleResult
 from battlesim.content.load import Content
+from battlesim.content.record import has_earlier_rules, pinned
 from battlesim.content.request import Request, Surrender
 from battlesim.errors import ExtensionError, ReplayError, RequestError
 from battlesim.inputs.documents import load
-from battlesim.live.broadcast import Ending
 from battlesim.live.inputs import Entry, Terms, beat_of, terms_of, with_inputs
 from battlesim.live.reel import Reel
-from battlesim.live.schedule import Beat
+from battlesim.live.schedule import Schedule
+from battlesim.live.state import Ending
 from battlesim.server import settings, wire
 from battlesim.server.bodies import Claim, Opening
 from battlesim.server.failures import Failure
@@ -36,7 +36,7 @@ class Plan(NamedTuple):
     """A live battle as it was opened."""
 
     request: bytes  # JSON, with its seed and pins
-    beat: Beat
+    schedule: Schedule
     wait_for: tuple[int, ...] | None
     wait_s: float
     controls: tuple[int, ...]
@@ -105,14 +105,14 @@ def plan(content: Content, body: bytes, encoding: str) -> tuple[Plan, int, Surre
     """Check a call to open a battle. Gives its plan, and the speed and scripted surrender that it starts with."""
     opening = load(wire.decode_map(body, encoding), Opening, RequestError)[0]
     builder = prepare_live(content, opening.request, None)
-    beat = beat_of(opening.request, builder, opening.segment_ms, opening.push_at)
-    if builder.fight.time_limit_ms >= beat.segment_ms * settings.SEGMENTS:
+    schedule = beat_of(opening.request, builder, opening.segment_ms, opening.push_at)
+    if builder.fight.time_limit_ms >= schedule.segment_ms * settings.SEGMENTS:
         raise RequestError(
             f"segment_ms: a fight of {builder.fight.time_limit_ms:,} ms could pass the limit of "
             f"{settings.SEGMENTS:,} segments. Use longer ones, or a shorter time_limit_ms."
         )
     request = _stored(content, opening.request, builder.fight.seed)
-    planned = Plan(request, beat, opening.wait_for, opening.wait_s, opening.controls)
+    planned = Plan(request, schedule, opening.wait_for, opening.wait_s, opening.controls)
     return planned, opening.speed, opening.request.surrender
 
 

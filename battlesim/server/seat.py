@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any, Final
 
-from battlesim.combat.pins import RULES_VERSION
+from battlesim.content.record import RULES_VERSION
 from battlesim.server.failures import CLOSE_CODES, Failure
 
 PROTOCOL: Final = 1

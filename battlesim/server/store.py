@@ -11,7 +11,7 @@ from battlesim.content.load import Content
 from battlesim.content.request import Surrender
 from battlesim.inputs.files import FilePath
 from battlesim.live.inputs import Entry
-from battlesim.live.schedule import Beat
+from battlesim.live.schedule import Schedule
 from battlesim.server.database import Database, Statement
 from battlesim.server.jobs import Plan
 
@@ -112,8 +112,8 @@ class Store:
     async def plan(self, id: str) -> Plan:
         ((text, request),) = await self._database.read("SELECT options, request FROM plans WHERE battle = ?", id)
         options = json.loads(text)
-        beat = Beat(options["segment_ms"], options["push_at"])
-        return Plan(request, beat, options["wait_for"], options["wait_s"], options["controls"])
+        schedule = Schedule(options["segment_ms"], options["push_at"])
+        return Plan(request, schedule, options["wait_for"], options["wait_s"], options["controls"])
 
     async def casts(self, id: str) -> list[Entry]:
         query = f"SELECT {', '.join(Entry._fields)} FROM casts WHERE battle = ? ORDER BY number"
@@ -128,7 +128,9 @@ class Store:
         return Archive(*msgpack.unpackb(rows[0][0])) if rows else None
 
     async def add(self, id: str, row: Row, plan: Plan) -> None:
-        options = attrs.asdict(plan.beat) | {name: getattr(plan, name) for name in ("wait_for", "wait_s", "controls")}
+        options = attrs.asdict(plan.schedule) | {
+            name: getattr(plan, name) for name in ("wait_for", "wait_s", "controls")
+        }
         await self._database.write(
             (
                 "INSERT INTO battles (id, fingerprint, token_hashes, state, speed) VALUES (?, ?, ?, ?, ?)",

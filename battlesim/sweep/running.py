@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 import battlesim
-from battlesim.combat.pins import RULES_VERSION
+from battlesim.content.record import RULES_VERSION
 from battlesim.errors import ExtensionError, RequestError
 from battlesim.inputs.arguments import argument, check_callable
 from battlesim.inputs.files import FilePath

@@ -11,12 +11,12 @@ from typing import Any
 import attrs
 
 from battlesim.combat.explanation import Step
-from battlesim.combat.verification import explain_replay
 from battlesim.content.load import Content, load_content
 from battlesim.content.request import Request
 from battlesim.errors import ReplayError
 from battlesim.inputs.problems import printable, shown
 from battlesim.replay.reader import Replay, read_replay, stored_frames
+from battlesim.verification import explain_replay
 from battlesim.viewer.sources import script, stylesheet, web_file
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import battlesim as bs
-from battlesim.combat.resolve import prepare, read_request
+from battlesim.combat.runner import Runner
 
 from scenario import battle, dummy, unit
 
@@ -265,7 +265,7 @@ def test_pauses_cuts_recording_and_explaining_change_nothing(starter, seed):
     assert made[0] == made[1]
     assert brisk.units == result.units
 
-    cut = prepare(content, read_request(result.record), None).fight
+    cut = Runner(content, bs.load_request(result.record), replay=False).fight
     for until_ms in range(0, result.duration_ms + 200, 137):
         cut.run(until_ms)
     assert [unit.hp for unit in cut.units] == [unit.hp for unit in (*result.units, *result.summons)]

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 
 import battlesim as bs
 from battlesim import balance
-from battlesim.combat import pins
+from battlesim.content import record as pins
 
 GAME = {
     "rules": {"variance": 0.5},

@@ -123,7 +123,7 @@ def test_a_live_cast_leaves_a_later_scripted_one_its_cooldown_and_charge():
     assert live.cast(0, "bolt", 1000).number == 2
     assert live.cast(0, "bolt", 7000).refusal == "reserved"
     announcement, _ = live.advance().frames
-    cast = bs.read_frames([live.header, announcement, live.segments[0]]).announcements[0]
+    cast = bs.read_frames([live.header, announcement, live.segments[0].data]).announcements[0]
     assert (cast.number, cast.at_ms, cast.charges) == (1, 14_000, 0)
     assert [event.t for event in events(live, "damage")] == [10_000, 17_000]
 
@@ -202,9 +202,9 @@ def test_another_process_restores_a_save(tmp_path):
         (lambda saved: pickle.dumps(saved), "not valid JSON"),
         (lambda saved: saved, "expected what LiveBattle.save returns"),
         (lambda saved: json.dumps(saved["record"]), "not a saved battle"),
-        (lambda saved: json.dumps(saved | {"saved_battle": 2, "more": 1}), "format 2 and this battlesim reads 1"),
+        (lambda saved: json.dumps(saved | {"saved_battle": 3, "more": 1}), "format 3 and this battlesim reads 2"),
         (lambda saved: json.dumps(saved | {"segments": 2**50}), "the fight has 7"),
-        (lambda saved: json.dumps(saved | {"keys": ["a"]}), "more items than the record has casts"),
+        (lambda saved: json.dumps(saved | {"saved_battle": 1, "keys": ["a"]}), "more items than the record has"),
         (lambda saved: json.dumps(saved | {"record": saved["record"] | {"seed": None}}), "needs its seed"),
         (lambda saved: json.dumps(saved | {"record": saved["record"] | {"fingerprint": "x"}}), "made with content x"),
     ],

@@ -13,6 +13,7 @@ from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.scope import Scope
 from battlesim.combat.engine.unit import Side
 from battlesim.content.load import Content
+from battlesim.content.request import CastRequest
 from battlesim.inputs.problems import shown, unknown
 from battlesim.kernel import Stream
 
@@ -40,7 +41,7 @@ def add_commander(content: Content, fight: Fight, side: Side, id: str) -> str:
         lacking = ", ".join(sorted({spell for plan in plans for spell in plan} - owned)[:12])
         return f'the team has the spells for none of the plans of {shown(id)}. Add to its "spells" from: {lacking}.'
     side.commanded = True
-    fight.commanders = [*(fight.commanders or ()), Commander(fight, side, rule)]
+    fight.observers = [*(fight.observers or ()), Commander(fight, side, rule)]
     return ""
 
 
@@ -50,7 +51,8 @@ class Commander(Environment):
         self._fight = fight
         self._side = side.index
         self._rule = rule
-        self._history = casts.CastHistory(side, fight.units, True)
+        self._history = casts.history_of(fight, side)
+        self._history.commanded, self._history.battle_clock = False, True
         self._last_scores: dict[str, DesireScore] = {}
         self._last_scores_ms = -1
         self._settled_ms = 0  # when the latest step of its plan is over
@@ -106,7 +108,9 @@ class Commander(Environment):
         fight = self._fight
         # Players' casts count up from 1. These count down, odd for side 0 and even for side 1.
         number = -(2 * self._history.count + self._side + 1)
-        cast = self._history.accept(number, spell, fight.sim.now, 0, target)
+        cast = self._history.accept(
+            number, CastRequest(side=self._side, spell=spell, at_ms=fight.sim.now, target=target)
+        )
         if fight.recorder is not None:
             fight.recorder.cast(cast)
         fight.cast_queue().add(cast)

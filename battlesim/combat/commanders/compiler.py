@@ -47,7 +47,8 @@ def commander_rule(content: Content, book: Rulebook, id: str) -> CommanderRule:
         desires = tuple(compiler.desire(name, written.desires[name]) for name in sorted(written.desires))
         asked = tuple(sorted(compiler.asked))
         book.commanders[id] = CommanderRule(Entry(id, 0, b""), written, desires, asked, compiler.reads_clock)
-    return book.commanders[id]
+    rule: CommanderRule = book.commanders[id]
+    return rule
 
 
 class CommanderCompiler(FormulaCompiler):

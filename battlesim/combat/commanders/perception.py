@@ -22,7 +22,7 @@ class DesireScore(NamedTuple):
 
 
 def commander_scope(fight: Fight, rule: CommanderRule, history: CastHistory) -> Scope:
-    scope = Scope(fight, QUIET, rule.entry, history.side.player, None)
+    scope = Scope(fight, QUIET, rule.entry, fight.sides[history.side].player, None)
     if rule.asked:
         fight.spend(2 * len(rule.asked), rule.entry)
         scope.bound = {

@@ -1,4 +1,4 @@
-"""Players' casts: whether a side may make one, and its landing."""
+"""Players' casts: whether a side may make one, and its taking effect."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from battlesim.combat.engine.actions import NO_TAGS, announce, confirm_targets, 
 from battlesim.combat.engine.numbers import NEVER, capped
 from battlesim.combat.engine.rulebook import SpellRule
 from battlesim.combat.engine.scope import NOBODY, SPELL, Scope
-from battlesim.combat.engine.unit import Side, Unit
+from battlesim.combat.engine.unit import Side
+from battlesim.content.request import CastRequest
 from battlesim.kernel.simulation import Event
 
 if TYPE_CHECKING:
@@ -44,22 +45,24 @@ class Cast:
 class CastHistory:
     """One side's accepted casts. It never looks at the state of the fight, which the player may not have seen yet."""
 
-    def __init__(self, side: Side, units: list[Unit], battle_clock: bool = False) -> None:
+    def __init__(self, side: int, spells: list[SpellRule], sides_by_id: dict[str, int], commanded: bool) -> None:
         self.side = side
-        self.battle_clock = battle_clock  # true for a commander's own
-        self.sides_by_id = {unit.id: unit.side for unit in units}
+        self.spells = spells
+        self.sides_by_id = sides_by_id
+        self.commanded = commanded  # whether a commander casts in the player's place
+        self.battle_clock = False  # true for a commander's own
         self.latest: dict[str, Cast] = {}
         self.count = 0
 
     def spell_named(self, id: str) -> SpellRule | None:
-        for spell in self.side.spells:
+        for spell in self.spells:
             if spell.id == id:
                 return spell
         return None
 
     def refusal(self, id: str, at_ms: int, target: str) -> str:
         """Why the side may not make this cast, or "" if it may."""
-        if self.side.commanded and not self.battle_clock:
+        if self.commanded:
             return HAS_COMMANDER
         spell = self.spell_named(id)
         if spell is None:
@@ -73,12 +76,14 @@ class CastHistory:
             return BAD_TARGET
         return TOO_MANY_CASTS if self.count >= limits.CASTS // 2 else ""
 
-    def accept(self, number: int, id: str, at_ms: int, earliest_ms: int, target: str) -> Cast:
-        """Enter a cast that has no refusal. It lands after its cast time, or at `earliest_ms` if that is later."""
+    def accept(self, number: int, request: CastRequest) -> Cast:
+        """Enter a cast that has no refusal. It lands after its cast time, or at its `lands_at_ms` if that is later."""
+        id = request.spell
         spell = self.spell_named(id)
         assert spell is not None
-        cast = Cast(number, self.side.index, spell, at_ms, max(at_ms + spell.cast_ms, earliest_ms))
-        cast.target = target
+        lands_at_ms = max(request.at_ms + spell.cast_ms, request.lands_at_ms or 0)
+        cast = Cast(number, self.side, spell, request.at_ms, lands_at_ms)
+        cast.target = request.target or ""
         cast.battle_clock = self.battle_clock
         if spell.charges > 0:
             latest = self.latest.get(id)
@@ -92,7 +97,11 @@ class CastHistory:
         aim = spell.target.aim
         if aim == 0 or side < 0:
             return False
-        return aim != (selectors.AIMS_AT_ENEMY if side == self.side.index else selectors.AIMS_AT_ALLY)
+        return aim != (selectors.AIMS_AT_ENEMY if side == self.side else selectors.AIMS_AT_ALLY)
+
+
+def history_of(fight: Fight, side: Side) -> CastHistory:
+    return CastHistory(side.index, side.spells, {unit.id: unit.side for unit in fight.units}, side.commanded)
 
 
 def summon_side(id: str) -> int:
@@ -114,6 +123,11 @@ class CastQueue(Event):
 
     def add(self, cast: Cast) -> None:
         bisect.insort(self.commanded if cast.battle_clock else self.waiting, cast, key=self._lateness)
+
+    def set_surrender(self, side: int, at_ms: int) -> None:
+        """A fight has one at most."""
+        self.waiting = [cast for cast in self.waiting if cast.spell is not None]
+        self.add(Cast(0, side, None, at_ms, at_ms))
 
     def plan(self) -> None:
         due_ms = self.waiting[-1].lands_at_ms - self.fight.paused_ms if self.waiting else NEVER

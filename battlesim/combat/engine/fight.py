@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, Final, NoReturn
+from typing import Any, Final, NoReturn
 
 from mypy_extensions import i64
 
@@ -15,6 +15,7 @@ from battlesim.combat.engine.formulas.arithmetic import Node, defined
 from battlesim.combat.engine.hp import die
 from battlesim.combat.engine.lineup import fire_global, next_wave, on_enter
 from battlesim.combat.engine.numbers import NEVER
+from battlesim.combat.engine.observers import Observer, Tracer
 from battlesim.combat.engine.recorder import Recorder
 from battlesim.combat.engine.rulebook import Entry, PoolRule, Rulebook
 from battlesim.combat.engine.scope import NOBODY, QUIET, Scope
@@ -26,10 +27,6 @@ from battlesim.combat.engine.unit import Side, Unit
 from battlesim.combat.engine.work import check_work
 from battlesim.kernel.simulation import Event, Simulation
 from battlesim.kernel.streams import Seed, Stream
-
-if TYPE_CHECKING:
-    from battlesim.combat.commanders.commander import Commander
-    from battlesim.combat.explanation import Tracer
 
 _NO_LISTENERS: Final[list[Listener]] = []
 
@@ -90,7 +87,7 @@ class Fight:
         self.timeout_score: Node | None = book.timeout_score
         self.recorder: Recorder | None = None
         self.tracer: Tracer | None = None
-        self.commanders: list[Commander] | None = None
+        self.observers: list[Observer] | None = None
         self.extension_state: dict[str, Any] | None = None
 
         self.paused_ms: i64 = 0
@@ -188,9 +185,9 @@ class Fight:
             self.next_turn().plan()
         if self._cast_queue is not None:
             self._cast_queue.plan()
-        if self.commanders is not None:
-            for commander in self.commanders:
-                commander.notice()
+        if self.observers is not None:
+            for observer in self.observers:
+                observer.notice()
 
     def run_queued(self) -> None:
         if self.varying_speed_or_hp:
@@ -325,10 +322,10 @@ class Fight:
     def _release(self) -> None:
         """With no cycle left, the fight is freed as soon as its result is, without waiting for the collector."""
         self.extension_state = None
-        if self.commanders is not None:
-            for commander in self.commanders:
-                commander.stop()
-            self.commanders = None
+        if self.observers is not None:
+            for observer in self.observers:
+                observer.stop()
+            self.observers = None
         self.sim.clear()
         self._next_turn = None
         self._cast_queue = None

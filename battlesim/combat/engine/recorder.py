@@ -23,14 +23,15 @@ STORED_SEGMENT_MS: Final = 20_000
 
 
 class Recorder:
-    """With a `segment_ms` it cuts on that beat. With 0 it cuts as a stored replay is cut: at the first event 20 s into
+    """With a `segment_ms` it cuts that often. With 0 it cuts as a stored replay is cut: at the first event 20 s into
     a segment at which the events outweigh the keyframe.
     """
 
     def __init__(self, fight: Fight, segment_ms: int) -> None:
         self.fight: Fight | None = fight  # until the end
         self.segment_ms: i64 = segment_ms
-        self.segments: list[bytes] = []  # those that are closed; a reader may take them away
+        self.segments: list[bytes] = []  # those that are complete
+        self.segment_ends: list[int] = []
         self.definitions: Final = keyframes.definitions_of(fight)
         self.late_definitions: list[bytes] = []  # of what hidden statuses have brought in, which a live header lacks
         self.departed: list[Unit] = []  # units of earlier waves, which stored keyframes still list
@@ -310,6 +311,7 @@ class Recorder:
 
     def _close_segment(self, at_ms: int) -> None:
         self.segments.append(segment_frame(self.start_ms, at_ms, self.keyframe, self.out, self.late_definitions))
+        self.segment_ends.append(at_ms)
 
     def _open_segment(self, at_ms: int) -> None:
         fight = self.fight

@@ -5,12 +5,11 @@ A formula that the game left at its default is None, so that a fight skips it.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import i64
 
 if TYPE_CHECKING:
-    from battlesim.combat.commanders.compiler import CommanderRule
     from battlesim.combat.engine.effects.base import Effect
     from battlesim.combat.engine.formulas.arithmetic import Node
     from battlesim.combat.engine.selectors import Selector
@@ -261,5 +260,5 @@ class Rulebook:
         self.templates: dict[str, TemplateRule] = {}
         self.ais: dict[str, list[AiRule]] = {}
         self.targets: dict[str, Selector] = {}
-        self.commanders: dict[str, CommanderRule] = {}
+        self.commanders: dict[str, Any] = {}  # `commanders.compiler` fills this in
         self.player = TemplateRule("", 0, b"")  # what casts a spell: every stat is 0

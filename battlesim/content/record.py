@@ -1,0 +1,40 @@
+"""What makes a request a record: its seed, and the content and the rules that it was fought under."""
+
+from typing import Final
+
+import attrs
+
+from battlesim.content.request import Request
+from battlesim.inputs.problems import Invalid
+
+# It rises only to fix a wrong result. Records of earlier versions resolve under these rules.
+RULES_VERSION: Final = 2
+
+
+def pinned(request: Request, fingerprint: str, seed: int | str) -> Request:
+    """The record of a fight that has not ended."""
+    return attrs.evolve(request, fingerprint=fingerprint, rules_version=RULES_VERSION, digest=None, seed=seed)
+
+
+def unpinned(request: Request) -> Request:
+    """A record as a request that any version of the game may fight, on any seed."""
+    return attrs.evolve(request, fingerprint=None, rules_version=None, digest=None, seed=None)
+
+
+def has_earlier_rules(record: Request) -> bool:
+    return record.rules_version is not None and record.rules_version < RULES_VERSION
+
+
+def rules_change(record: Request) -> str:
+    return (
+        f"the rules changed: the record has rules version {record.rules_version}, and this engine has {RULES_VERSION}"
+    )
+
+
+def check_pins(request: Request, fingerprint: str) -> None:
+    if request.fingerprint is not None and request.fingerprint != fingerprint:
+        message = f"the record was made with content {request.fingerprint}, and this content is {fingerprint}"
+        raise Invalid(message, "fingerprint")
+    if request.rules_version is not None and request.rules_version > RULES_VERSION:
+        message = f"the record was made under rules version {request.rules_version}, and this engine has"
+        raise Invalid(f"{message} {RULES_VERSION}. Upgrade battlesim.", "rules_version")
