@@ -10,6 +10,7 @@ from battlesim.errors import BattlesimError
 from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import printable
 from battlesim.server.failures import Failure
+from battlesim.server.migrations import Migration
 
 Statement = tuple[str, Sequence[object]]
 
@@ -20,14 +21,14 @@ _SMALL_BYTES: Final = 2**19
 class Database:
     """One process holds the file, since two that both paced a battle would send different segments."""
 
-    def __init__(self, path: FilePath, schema: str, version: int) -> None:
+    def __init__(self, path: FilePath, migrations: Sequence[Migration]) -> None:
         path = os.path.abspath(path)
         try:
             if not os.path.exists(path):
                 os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))  # it holds seeds
             self._connection = sqlite3.connect(path, timeout=1, isolation_level=None, check_same_thread=False)
             try:
-                self._prepare(schema, version)
+                self._prepare(migrations)
             except BaseException:
                 self._connection.close()
                 raise
@@ -68,8 +69,8 @@ class Database:
         async with self._turn:
             self._connection.close()
 
-    def _prepare(self, schema: str, version: int) -> None:
-        run = self._connection.execute
+    def _prepare(self, migrations: Sequence[Migration]) -> None:
+        run, version = self._connection.execute, len(migrations)
         run("PRAGMA locking_mode = EXCLUSIVE")
         is_new = not run("SELECT 1 FROM sqlite_master").fetchone()
         if not is_new and run("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
@@ -78,8 +79,12 @@ class Database:
             raise ValueError(f"it has format {found} and this battlesim reads {version}. Upgrade battlesim.")
         for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
             run(f"PRAGMA {pragma}")
-        stamp = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {version};"
-        self._connection.executescript(f"BEGIN EXCLUSIVE; {schema if is_new else ''} {stamp} COMMIT;")
+        run("BEGIN EXCLUSIVE")  # a migration that fails or is interrupted leaves the file as it was
+        for migrate in migrations[0 if is_new else found :]:
+            migrate(self._connection)
+        run(f"PRAGMA application_id = {_APPLICATION_ID}")
+        run(f"PRAGMA user_version = {version}")
+        run("COMMIT")
 
     async def _commit_all(self, statements: Sequence[Statement] | None) -> str:
         """With None, those that are pending when its turn comes."""

@@ -95,9 +95,9 @@ class Hall:
             raise Failure("busy", f"the limit of {self._settings.max_battles:,} open battles is reached")
         self._opening += 1
         try:
-            plan, speed, surrender = await self.fight_pool.run(self.edition, jobs.plan, body, encoding)
+            plan, speed = await self.fight_pool.run(self.edition, jobs.plan, body, encoding)
             id, tokens = secrets.token_hex(12), [new_token() for _ in range(3)]
-            progress = Progress(0, 0, 0, speed, surrender)
+            progress = Progress(0, 0, 0, speed)
             row = Row(self.edition.content.fingerprint, [digest(token) for token in tokens], OPEN, "", progress)
             await self._store.add(id, row, plan)
         finally:
@@ -145,7 +145,7 @@ class Hall:
         row, archive = await self._row(id), await self._store.archive(id)
         if archive is None:
             raise cannot_go_on() if row.state == FAILED else Failure("storage_failed", "")
-        first = first_segment(from_ms, archive.segment_ms, len(archive.segments))
+        first = first_segment(archive.starts_ms, from_ms)
         seat.welcome(archive.segment_ms, can_cast=False, controls=False)
         seat.send([*archive.opening, *archive.segments[first:], archive.end])
         seat.send([clock_message(row.progress.position_ms, row.progress.speed, False)])
@@ -199,7 +199,7 @@ class Hall:
             raise Failure("fight_failed", message)
         plan = await self._store.plan(id)
         lane = Lane(self._live_pool, self._heavy_pool)
-        feed = await Feed.start(lane, edition, plan, row.progress, await self._store.casts(id))
+        feed = await Feed.start(lane, edition, plan, row.progress, await self._store.log(id))
         progress = row.progress
         if feed.request != plan.request:
             progress.segments, progress.segments_crc = len(feed.broadcast.segments), feed.sent_crc

@@ -6,22 +6,23 @@ A worker keeps no battle. It fights one again from its inputs, so any worker can
 import json
 import time
 import zlib
+from collections.abc import Iterable
 from typing import Any, Final, NamedTuple
 
 import msgpack
 
-from battlesim.combat import verification
-from battlesim.combat.resolve import prepare, prepare_live, read_request, resolve_battle
+from battlesim import verification
+from battlesim.combat.inputs import Input, InputRules, with_inputs
+from battlesim.combat.resolve import resolve_battle
 from battlesim.combat.result import BattleResult
+from battlesim.combat.runner import RecordedSegment, Runner
 from battlesim.content.load import Content
-from battlesim.content.record import has_earlier_rules, pinned
-from battlesim.content.request import Request, Surrender
+from battlesim.content.record import has_earlier_rules
+from battlesim.content.request import Request, read_request
 from battlesim.errors import ExtensionError, ReplayError, RequestError
 from battlesim.inputs.documents import load
-from battlesim.live.inputs import Entry, Terms, beat_of, terms_of, with_inputs
-from battlesim.live.reel import Reel
+from battlesim.live.battle import checked_runner, schedule_for
 from battlesim.live.schedule import Schedule
-from battlesim.live.state import Ending
 from battlesim.server import settings, wire
 from battlesim.server.bodies import Claim, Opening
 from battlesim.server.failures import Failure
@@ -44,8 +45,7 @@ class Plan(NamedTuple):
 
 class Inputs(NamedTuple):
     request: bytes
-    casts: list[Entry]
-    surrender: Surrender | None
+    log: list[Input]
 
 
 class Order(NamedTuple):
@@ -61,13 +61,12 @@ class Order(NamedTuple):
 
 
 class Footage(NamedTuple):
-    segments: list[bytes]
-    ending: Ending | None  # if the last of them is the final one
-    fault: str  # why there can be no segment after these, unless a cast changes the fight
+    segments: list[RecordedSegment]
+    fault: str  # why there can be no segment after these, unless an input changes the fight
 
 
 class Staged(NamedTuple):
-    terms: Terms
+    rules: InputRules
     header: bytes
     footage: Footage
     repinned: bytes | None  # the plan's request under today's rules, if the battle began under earlier ones
@@ -101,42 +100,36 @@ def verify(content: Content, body: bytes, encoding: str, answer_encoding: str) -
     return wire.encode(answer, answer_encoding)
 
 
-def plan(content: Content, body: bytes, encoding: str) -> tuple[Plan, int, Surrender | None]:
-    """Check a call to open a battle. Gives its plan, and the speed and scripted surrender that it starts with."""
+def plan(content: Content, body: bytes, encoding: str) -> tuple[Plan, int]:
+    """Check a call to open a battle. Gives its plan, and the speed that it starts with."""
     opening = load(wire.decode_map(body, encoding), Opening, RequestError)[0]
-    builder = prepare_live(content, opening.request, None)
-    schedule = beat_of(opening.request, builder, opening.segment_ms, opening.push_at)
-    if builder.fight.time_limit_ms >= schedule.segment_ms * settings.SEGMENTS:
+    runner = checked_runner(content, opening.request, None)
+    schedule = schedule_for(content, runner, opening.segment_ms, opening.push_at)
+    if runner.time_limit_ms >= schedule.segment_ms * settings.SEGMENTS:
         raise RequestError(
-            f"segment_ms: a fight of {builder.fight.time_limit_ms:,} ms could pass the limit of "
+            f"segment_ms: a fight of {runner.time_limit_ms:,} ms could pass the limit of "
             f"{settings.SEGMENTS:,} segments. Use longer ones, or a shorter time_limit_ms."
         )
-    request = _stored(content, opening.request, builder.fight.seed)
-    planned = Plan(request, schedule, opening.wait_for, opening.wait_s, opening.controls)
-    return planned, opening.speed, opening.request.surrender
+    return Plan(_record_json(runner), schedule, opening.wait_for, opening.wait_s, opening.controls), opening.speed
 
 
 def stage(content: Content, order: Order) -> Staged:
-    """Fight up to what is needed and a little further. Gives the battle's terms and header with the segments."""
+    """Fight up to what is needed and a little further. Gives the battle's input rules and header with the segments."""
     started_s = time.monotonic()
-    record = _record(order.inputs)
-    builder = prepare(content, record, None)
-    terms = terms_of(record, builder, len(record.casts) - len(order.inputs.casts))
-    reel = Reel(builder, order.segment_ms)
-    fight = builder.fight
-    if order.light:
-        # The engine itself stops the fight, even in the middle of an action.
-        fight.work_limit = fight.work_allowed = settings.LIGHT_WORK
-    count, fault = _film(reel, order.needed, started_s)
-    if order.light and fight.reason == "limit":
+    request = read_request(json.loads(order.inputs.request))
+    # The engine itself stops a fight at its work limit, even in the middle of an action.
+    work_limit = settings.LIGHT_WORK if order.light else None
+    runner = Runner(content, request, log=order.inputs.log, segment_ms=order.segment_ms, work_limit=work_limit)
+    rules = runner.input_rules()
+    segments, fault = _film(runner, order.needed, started_s)
+    if order.light and runner.ended_at_limit:
         raise Failure(TOO_HEAVY, [])
     repinned = None
-    if has_earlier_rules(record) and (count >= order.sent or not fault):
-        repinned = _stored(content, read_request(json.loads(order.inputs.request)), fight.seed)
-    elif count < order.sent or crc_of(reel.frames[: order.sent]) != order.sent_crc:
+    if has_earlier_rules(request) and (len(segments) >= order.sent or not fault):
+        repinned = _record_json(runner)
+    elif len(segments) < order.sent or crc_of(segments[: order.sent]) != order.sent_crc:
         raise Failure("fight_failed", fault or "the fight no longer gives the segments that were sent")
-    footage = Footage(reel.frames[order.first : count], None if fault else reel.ending(count), fault)
-    return Staged(terms, reel.header, footage, repinned)
+    return Staged(rules, runner.header, Footage(segments[order.first :], fault), repinned)
 
 
 def film(content: Content, order: Order) -> Footage:
@@ -144,48 +137,49 @@ def film(content: Content, order: Order) -> Footage:
 
 
 def conclude(content: Content, inputs: Inputs) -> bytes:
-    return wire.encode(_described(resolve_battle(content, _record(inputs))), wire.MSGPACK)
+    record = with_inputs(read_request(json.loads(inputs.request)), inputs.log)
+    return wire.encode(_described(resolve_battle(content, record)), wire.MSGPACK)
 
 
 def json_of(content: Content, packed: bytes) -> str:
     return wire.as_json(msgpack.unpackb(packed))
 
 
-def crc_of(frames: list[bytes], crc: int = 0) -> int:
-    for frame in frames:
-        crc = zlib.crc32(frame, crc)
+def crc_of(segments: Iterable[RecordedSegment], crc: int = 0) -> int:
+    for segment in segments:
+        crc = zlib.crc32(segment.data, crc)
     return crc
 
 
-def _film(reel: Reel, needed: int, started_s: float) -> tuple[int, str]:
-    """How many segments were made, and any fault.
+def _film(runner: Runner, needed: int, started_s: float) -> tuple[list[RecordedSegment], str]:
+    """The segments from the first, and any fault.
 
-    Going on by a share of what was needed keeps the sum of the refights linear, and wastes little if a cast comes.
+    Going on by a share of what was needed keeps the sum of the refights linear, and wastes little if an input comes.
     """
-    count = size = 0
+    segments: list[RecordedSegment] = []
+    size = 0
     most = needed + max(needed // 2, _AHEAD_SEGMENTS)
     deadline_s = float("inf")
-    while reel.ending(count) is None and count < most and time.monotonic() < deadline_s:
+    while len(segments) < most and time.monotonic() < deadline_s:
         try:
-            reel.run(count + 1)
+            segment = runner.segment(len(segments))
         except ExtensionError as error:
-            return count, str(error)
-        size += len(reel.frames[count])
-        if count >= settings.SEGMENTS or size > settings.FRAME_BYTES:
-            return count, f"the battle passed {settings.SEGMENTS:,} segments or {settings.FRAME_BYTES // 2**20} MiB"
-        count += 1
-        if count == needed:
+            return segments, str(error)
+        assert segment is not None
+        size += len(segment.data)
+        if len(segments) >= settings.SEGMENTS or size > settings.FRAME_BYTES:
+            return segments, f"the battle passed {settings.SEGMENTS:,} segments or {settings.FRAME_BYTES // 2**20} MiB"
+        segments.append(segment)
+        if segment.ending is not None:
+            break
+        if len(segments) == needed:
             now_s = time.monotonic()
             deadline_s = now_s + max(now_s - started_s, _AHEAD_S)
-    return count, ""
+    return segments, ""
 
 
-def _stored(content: Content, request: Request, seed: int | str) -> bytes:
-    return wire.encode(pinned(request, content.fingerprint, seed).to_dict(), wire.JSON)
-
-
-def _record(inputs: Inputs) -> Request:
-    return with_inputs(read_request(json.loads(inputs.request)), inputs.casts, inputs.surrender)
+def _record_json(runner: Runner) -> bytes:
+    return wire.encode(runner.record().to_dict(), wire.JSON)
 
 
 def _described(result: BattleResult) -> dict[str, Any]:

@@ -125,8 +125,8 @@ class Room:
         progress = self._progress()
         if battle.done:
             progress.position_ms = battle.playable_ms
-            opening = [battle.header, *battle.desk.cast_frames()]
-            archive = Archive(battle.segment_ms, opening, battle.segments, segments[-1].frames[-1])
+            frames, starts_ms = [each.data for each in battle.segments], [each.start_ms for each in battle.segments]
+            archive = Archive(battle.segment_ms, battle.opening_frames(), frames, segments[-1].frames[-1], starts_ms)
             await self._store.save_end(self._id, progress, await self._feed.result(), archive)
         else:
             await self._store.save_progress(self._id, progress)
@@ -146,7 +146,7 @@ class Room:
             # The newest wins, because a player's older sockets are usually dead ones that nobody has noticed.
             alike[0].close(Failure("replaced", f"a side can have {settings.SOCKETS_A_SIDE} sockets"))
             self.leave(alike[0])
-        can_cast = seat.side != SPECTATOR and not self._battle.desk.terms.commanded[seat.side]
+        can_cast = seat.side != SPECTATOR and not self._battle.rules.commanded[seat.side]
         seat.welcome(self._battle.segment_ms, can_cast=can_cast, controls=seat.side in self._plan.controls)
         seat.send(self._battle.catch_up(from_ms))
         present, wanted = {each.side for each in (*self.seats, seat)} - {SPECTATOR}, self._plan.wait_for
@@ -162,9 +162,9 @@ class Room:
         if seat.side == SPECTATOR:
             receipt = refused("spectator")
         elif isinstance(command, CastCommand):
-            receipt = await self._cast(seat.side, command)
+            receipt = await self._commit(self._cast(seat.side, command))
         elif command.type == "surrender":
-            receipt = await self._surrender(seat.side)
+            receipt = await self._commit(self._battle.surrender(seat.side))
         elif seat.side not in self._plan.controls:
             receipt = refused("not_allowed")
         else:
@@ -174,24 +174,21 @@ class Room:
         fields = {"to": command.type, "key": command.key} | {name: getattr(receipt, name) for name in names}
         seat.send([{"type": "receipt"} | {name: value for name, value in fields.items() if value is not None}])
 
-    async def _cast(self, side: int, command: CastCommand) -> Receipt:
+    def _cast(self, side: int, command: CastCommand) -> Receipt:
         battle = self._battle
         if not self.playhead.running:
-            earlier = battle.desk.earlier_answer(side, command.spell, command.target or "", command.key or "")
+            earlier = battle.earlier_cast(side, command.spell, command.target, command.key)
             return earlier or refused(BATTLE_OVER if battle.done else "not_started")
-        receipt = battle.cast(side, command.spell, self.playhead.position_ms, target=command.target, key=command.key)
-        if receipt.frame is not None and not receipt.repeated:
-            cast = battle.desk.live[-1]
-            self._feed.discard_from(cast.lands_at_ms)
-            await self._store.save_cast(self._id, self._progress(), cast)
-            self._tell_all([receipt.frame])
-        return receipt
+        return battle.cast(side, command.spell, self.playhead.position_ms, target=command.target, key=command.key)
 
-    async def _surrender(self, side: int) -> Receipt:
-        receipt = self._battle.surrender(side)
-        if receipt.lands_at_ms is not None and not receipt.repeated:
-            self._feed.discard_from(receipt.lands_at_ms)
-            await self._store.save_progress(self._id, self._progress())
+    async def _commit(self, receipt: Receipt) -> Receipt:
+        """Store and announce the input, of whatever kind, that this receipt has just added to the log."""
+        if receipt.accepted and not receipt.repeated:
+            log = self._battle.log
+            self._feed.discard_from(log[-1].lands_at_ms)
+            await self._store.save_input(self._id, self._progress(), len(log), log[-1])
+            if receipt.frame is not None:
+                self._tell_all([receipt.frame])
         return receipt
 
     async def _set_speed(self, speed: int) -> None:
@@ -203,7 +200,7 @@ class Room:
     def _progress(self) -> Progress:
         battle, playhead = self._battle, self.playhead
         sent = len(battle.segments)
-        return Progress(sent, self._feed.sent_crc, playhead.position_ms, int(playhead.speed), battle.desk.surrender)
+        return Progress(sent, self._feed.sent_crc, playhead.position_ms, int(playhead.speed))
 
     def _clock(self) -> dict[str, Any]:
         return clock_message(self.playhead.position_ms, self.playhead.speed, self.playhead.running)

@@ -7,38 +7,20 @@ from typing import Final, NamedTuple
 import attrs
 import msgpack
 
+from battlesim.combat.inputs import Input
 from battlesim.content.load import Content
-from battlesim.content.request import Surrender
+from battlesim.errors import RequestError
 from battlesim.inputs.files import FilePath
-from battlesim.live.inputs import Entry
+from battlesim.inputs.structure import structure, unstructure
 from battlesim.live.schedule import Schedule
 from battlesim.server.database import Database, Statement
 from battlesim.server.jobs import Plan
+from battlesim.server.migrations import MIGRATIONS
 
-FORMAT: Final = 1
 OPEN: Final = "open"
 FINISHED: Final = "finished"
 FAILED: Final = "failed"
 
-# A row of `battles` is written with every segment, so what is large or never changes is in other tables.
-_SCHEMA: Final = """
-CREATE TABLE contents (fingerprint TEXT PRIMARY KEY, game TEXT NOT NULL, extensions TEXT NOT NULL);
-CREATE TABLE battles (
-    id TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, token_hashes TEXT NOT NULL, state TEXT NOT NULL,
-    message TEXT NOT NULL DEFAULT '', ended_at REAL, segments INTEGER NOT NULL DEFAULT 0,
-    segments_crc INTEGER NOT NULL DEFAULT 0, position_ms INTEGER NOT NULL DEFAULT 0, speed INTEGER NOT NULL,
-    surrender_side INTEGER, surrender_ms INTEGER
-);
-CREATE INDEX battles_by_state ON battles (state, fingerprint);
-CREATE INDEX battles_by_end ON battles (ended_at);
-CREATE TABLE plans (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, options TEXT NOT NULL, request BLOB);
-CREATE TABLE casts (
-    battle TEXT NOT NULL REFERENCES battles ON DELETE CASCADE, number INTEGER NOT NULL, side INTEGER NOT NULL,
-    spell TEXT NOT NULL, at_ms INTEGER NOT NULL, lands_at_ms INTEGER NOT NULL, target TEXT NOT NULL, key TEXT NOT NULL,
-    PRIMARY KEY (battle, number)
-) WITHOUT ROWID;
-CREATE TABLE results (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, result BLOB, frames BLOB);
-"""
 _REMOVED_AT_ONCE: Final = 100
 
 
@@ -48,7 +30,6 @@ class Progress:
     segments_crc: int
     position_ms: int
     speed: int
-    surrender: Surrender | None
 
 
 class Row(NamedTuple):
@@ -66,11 +47,12 @@ class Archive(NamedTuple):
     opening: list[bytes]  # the header and the casts
     segments: list[bytes]
     end: bytes
+    starts_ms: list[int]  # of the segments
 
 
 class Store:
     def __init__(self, path: FilePath) -> None:
-        self._database = Database(path, _SCHEMA, FORMAT)
+        self._database = Database(path, MIGRATIONS)
 
     async def close(self) -> None:
         await self._database.close()
@@ -90,7 +72,7 @@ class Store:
         return [(fingerprint, game, json.loads(names)) for fingerprint, game, names in rows]
 
     async def remove_ended_before(self, unix_s: float, current_fingerprint: str) -> None:
-        """Casts and results go with their battle, and content with the last battle that needs it."""
+        """Inputs and results go with their battle, and content with the last battle that needs it."""
         query = f"SELECT id FROM battles WHERE ended_at <= ? AND state != ? LIMIT {_REMOVED_AT_ONCE}"
         while ids := await self._database.read(query, unix_s, OPEN):
             await self._database.write(*(("DELETE FROM battles WHERE id = ?", id) for id in ids))
@@ -100,14 +82,13 @@ class Store:
         return [id for (id,) in await self._database.read("SELECT id FROM battles WHERE state = ?", OPEN)]
 
     async def row(self, id: str) -> Row | None:
-        columns = "segments, segments_crc, position_ms, speed, surrender_side, surrender_ms"
+        columns = "segments, segments_crc, position_ms, speed"
         query = f"SELECT fingerprint, token_hashes, state, message, {columns} FROM battles WHERE id = ?"
         rows = await self._database.read(query, id)
         if not rows:
             return None
-        fingerprint, hashes, state, message, segments, crc, position_ms, speed, side, at_ms = rows[0]
-        surrender = None if side is None else Surrender(side=side, at_ms=at_ms)
-        return Row(fingerprint, hashes.split(), state, message, Progress(segments, crc, position_ms, speed, surrender))
+        fingerprint, hashes, state, message, *progress = rows[0]
+        return Row(fingerprint, hashes.split(), state, message, Progress(*progress))
 
     async def plan(self, id: str) -> Plan:
         ((text, request),) = await self._database.read("SELECT options, request FROM plans WHERE battle = ?", id)
@@ -115,9 +96,9 @@ class Store:
         schedule = Schedule(options["segment_ms"], options["push_at"])
         return Plan(request, schedule, options["wait_for"], options["wait_s"], options["controls"])
 
-    async def casts(self, id: str) -> list[Entry]:
-        query = f"SELECT {', '.join(Entry._fields)} FROM casts WHERE battle = ? ORDER BY number"
-        return [Entry(*values) for values in await self._database.read(query, id)]
+    async def log(self, id: str) -> list[Input]:
+        rows = await self._database.read("SELECT input FROM inputs WHERE battle = ? ORDER BY number", id)
+        return [structure(json.loads(text), Input, RequestError) for (text,) in rows]
 
     async def result(self, id: str) -> object:
         rows = await self._database.read("SELECT result FROM results WHERE battle = ?", id)
@@ -125,7 +106,12 @@ class Store:
 
     async def archive(self, id: str) -> Archive | None:
         rows = await self._database.read("SELECT frames FROM results WHERE battle = ?", id)
-        return Archive(*msgpack.unpackb(rows[0][0])) if rows else None
+        if not rows:
+            return None
+        fields = msgpack.unpackb(rows[0][0])
+        if len(fields) == 4:  # stored by version 1, in which all segments had one length
+            fields.append([index * fields[0] for index in range(len(fields[2]))])
+        return Archive(*fields)
 
     async def add(self, id: str, row: Row, plan: Plan) -> None:
         options = attrs.asdict(plan.schedule) | {
@@ -148,8 +134,8 @@ class Store:
         update = "UPDATE plans SET request = ? WHERE battle = ?", (request, id)
         await self._database.write(_progress(id, progress), update)
 
-    async def save_cast(self, id: str, progress: Progress, cast: Entry) -> None:
-        insert = "INSERT INTO casts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (id, *cast)
+    async def save_input(self, id: str, progress: Progress, number: int, input: Input) -> None:
+        insert = "INSERT INTO inputs VALUES (?, ?, ?)", (id, number, json.dumps(unstructure(input)))
         await self._database.write(_progress(id, progress), insert)
 
     async def save_end(self, id: str, progress: Progress, result: bytes, archive: Archive) -> None:
@@ -166,16 +152,8 @@ class Store:
 
 
 def _progress(id: str, progress: Progress) -> Statement:
-    surrender = progress.surrender
-    return (
-        "UPDATE battles SET segments = ?, segments_crc = ?, position_ms = ?, speed = ?, surrender_side = ?, "
-        "surrender_ms = ? WHERE id = ?",
-        (
-            *(progress.segments, progress.segments_crc, progress.position_ms, progress.speed),
-            *((None, None) if surrender is None else (surrender.side, surrender.at_ms)),
-            id,
-        ),
-    )
+    query = "UPDATE battles SET segments = ?, segments_crc = ?, position_ms = ?, speed = ? WHERE id = ?"
+    return query, (progress.segments, progress.segments_crc, progress.position_ms, progress.speed, id)
 
 
 def _unused_contents(current_fingerprint: str) -> Statement:

@@ -42,7 +42,7 @@ def test_casts_during_a_job_and_restarts_change_nothing_that_was_sent(dice, segm
     live, plan, pool = bs.LiveBattle(EDITION.content, SEEDED, segment_ms), planned(segment_ms=segment_ms), OwnProcess()
 
     async def play():
-        feed = await Feed.start(pool, EDITION, plan, Progress(0, 0, 0, 1, None), [])
+        feed = await Feed.start(pool, EDITION, plan, Progress(0, 0, 0, 1), [])
 
         def cast():
             if dice.random() < 0.4:
@@ -58,8 +58,8 @@ def test_casts_during_a_job_and_restarts_change_nothing_that_was_sent(dice, segm
             await feed.prepare()
             del pool.meanwhile
             if dice.random() < 0.1:
-                progress = Progress(len(live.segments), feed.sent_crc, 0, 1, None)
-                feed = await Feed.start(pool, EDITION, plan, progress, feed.broadcast.desk.live)
+                progress = Progress(len(live.segments), feed.sent_crc, 0, 1)
+                feed = await Feed.start(pool, EDITION, plan, progress, feed.broadcast.log)
             skip = dice.random() < 0.03
             assert await feed.advance(to_the_end=skip) == (live.finish() if skip else [live.advance()])
         assert wire.decode_map(await feed.result(), wire.MSGPACK)["replay"] == live.result.replay
@@ -77,7 +77,7 @@ def test_a_battle_that_turns_heavy_midway_sends_the_same_segments(monkeypatch):
     light.meanwhile, heavy.meanwhile = lambda: used.append("light"), lambda: used.append("heavy")
 
     async def play():
-        feed = await Feed.start(Lane(light, heavy), edition, plan, Progress(0, 0, 0, 1, None), [])
+        feed = await Feed.start(Lane(light, heavy), edition, plan, Progress(0, 0, 0, 1), [])
         while not live.done:
             assert await feed.advance(to_the_end=False) == [live.advance()]
 
@@ -86,14 +86,14 @@ def test_a_battle_that_turns_heavy_midway_sends_the_same_segments(monkeypatch):
 
 
 def test_a_fight_that_no_longer_gives_what_was_sent_does_not_go_on():
-    other = bs.LiveBattle(EDITION.content, SEEDED, seed=4).advance().data
+    other = bs.LiveBattle(EDITION.content, SEEDED, seed=4).advance()
     with pytest.raises(Failure, match="no longer gives the segments that were sent"):
-        asyncio.run(Feed.start(OwnProcess(), EDITION, planned(), Progress(1, jobs.crc_of([other]), 0, 1, None), []))
+        asyncio.run(Feed.start(OwnProcess(), EDITION, planned(), Progress(1, jobs.crc_of([other]), 0, 1), []))
 
 
 def test_a_battle_stops_at_the_limit_on_its_frames(monkeypatch):
     async def skip():
-        feed = await Feed.start(OwnProcess(), EDITION, planned(), Progress(0, 0, 0, 1, None), [])
+        feed = await Feed.start(OwnProcess(), EDITION, planned(), Progress(0, 0, 0, 1), [])
         await feed.advance(to_the_end=True)
 
     monkeypatch.setattr(jobs.settings, "FRAME_BYTES", 1000)

@@ -73,16 +73,16 @@ def test_after_a_kill_and_a_balance_patch_the_fight_goes_on_as_it_was(tmp_path):
         assert eventually(lambda: server.status(untouched).get("result"), timeout_s=10)["reason"] in ("wipe", "draw")
         eventually(lambda: "error" in server.status(untouched))
         eventually(lambda: server.status(fresh)["error"]["code"] == "not_found")
-    assert [count(tmp_path, table) for table in ("battles", "plans", "casts", "results")] == [0] * 4
+    assert [count(tmp_path, table) for table in ("battles", "plans", "inputs", "results")] == [0] * 4
 
 
 def test_a_file_that_is_not_this_release_s_database_is_refused_and_left_alone(tmp_path):
     asyncio.run(Store(tmp_path / "newer").close())
-    for name, statement in (("newer", "PRAGMA user_version = 2"), ("foreign", "CREATE TABLE players (name)")):
+    for name, statement in (("newer", "PRAGMA user_version = 99"), ("foreign", "CREATE TABLE players (name)")):
         with contextlib.closing(sqlite3.connect(tmp_path / name)) as database:
             database.execute(statement)
     (tmp_path / "text").write_text("teams: []\n" * 100)
-    for name, said in (("newer", "format 2"), ("foreign", "another program"), ("text", "not a database")):
+    for name, said in (("newer", "format 99"), ("foreign", "another program"), ("text", "not a database")):
         before = (tmp_path / name).read_bytes()
         with pytest.raises(bs.BattlesimError, match=said):
             Store(tmp_path / name)
@@ -103,7 +103,7 @@ def test_a_cast_that_cannot_be_stored_is_never_announced_or_acknowledged(tmp_pat
             room = await hall.seat(battle["id"], battle["tokens"][0], first, 0)
             first.outbox.clear()
             with monkeypatch.context() as patch:
-                patch.setattr(Store, "save_cast", full_disk)
+                patch.setattr(Store, "save_input", full_disk)
                 await room.obey(first, CastCommand(type="cast", spell="bolt"))
                 await hall.played_out(battle["id"])
             assert ([item["code"] for item in first.outbox], first.close_code) == (["interrupted"], 1011)

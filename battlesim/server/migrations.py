@@ -1,0 +1,66 @@
+"""How the SQLite file's tables came to be. A new file takes the same steps as an old one.
+
+To change the tables, add a function to `MIGRATIONS`. Never change one that has been released.
+"""
+
+import json
+import sqlite3
+from collections.abc import Callable
+from typing import Final
+
+Migration = Callable[[sqlite3.Connection], None]
+
+# A row of `battles` is written with every segment, so what is large or never changes is in other tables.
+_FIRST_TABLES: Final = """
+CREATE TABLE contents (fingerprint TEXT PRIMARY KEY, game TEXT NOT NULL, extensions TEXT NOT NULL);
+CREATE TABLE battles (
+    id TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, token_hashes TEXT NOT NULL, state TEXT NOT NULL,
+    message TEXT NOT NULL DEFAULT '', ended_at REAL, segments INTEGER NOT NULL DEFAULT 0,
+    segments_crc INTEGER NOT NULL DEFAULT 0, position_ms INTEGER NOT NULL DEFAULT 0, speed INTEGER NOT NULL,
+    surrender_side INTEGER, surrender_ms INTEGER
+);
+CREATE INDEX battles_by_state ON battles (state, fingerprint);
+CREATE INDEX battles_by_end ON battles (ended_at);
+CREATE TABLE plans (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, options TEXT NOT NULL, request BLOB);
+CREATE TABLE casts (
+    battle TEXT NOT NULL REFERENCES battles ON DELETE CASCADE, number INTEGER NOT NULL, side INTEGER NOT NULL,
+    spell TEXT NOT NULL, at_ms INTEGER NOT NULL, lands_at_ms INTEGER NOT NULL, target TEXT NOT NULL, key TEXT NOT NULL,
+    PRIMARY KEY (battle, number)
+) WITHOUT ROWID;
+CREATE TABLE results (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, result BLOB, frames BLOB)
+"""
+
+
+def _create_tables(connection: sqlite3.Connection) -> None:
+    for statement in _FIRST_TABLES.split(";"):  # `executescript` would commit
+        connection.execute(statement)
+
+
+def _keep_one_log_of_inputs(connection: sqlite3.Connection) -> None:
+    run = connection.execute
+    run(
+        "CREATE TABLE inputs (battle TEXT NOT NULL REFERENCES battles ON DELETE CASCADE, number INTEGER NOT NULL, "
+        "input TEXT NOT NULL, PRIMARY KEY (battle, number)) WITHOUT ROWID"
+    )
+    for id, surrender_side, surrender_ms, request in run(
+        "SELECT id, surrender_side, surrender_ms, request FROM battles JOIN plans ON battle = id"
+    ):
+        log = []
+        query = "SELECT side, spell, at_ms, lands_at_ms, target, key FROM casts WHERE battle = ? ORDER BY number"
+        for side, spell, at_ms, lands_at_ms, target, key in run(query, (id,)):
+            cast = {"side": side, "spell": spell, "at_ms": at_ms, "lands_at_ms": lands_at_ms}
+            log.append({"cast": cast | ({"target": target} if target else {})} | ({"key": key} if key else {}))
+        # The columns also held a surrender that the request scripts, which is no input. They did not hold its place
+        # among the casts, on which no fight depends.
+        surrender = {"side": surrender_side, "at_ms": surrender_ms}
+        if surrender_side is not None and surrender != json.loads(request).get("surrender"):
+            log.append({"surrender": surrender})
+        for number, input in enumerate(log, 1):
+            run("INSERT INTO inputs VALUES (?, ?, ?)", (id, number, json.dumps(input)))
+    run("DROP TABLE casts")
+    run("ALTER TABLE battles DROP COLUMN surrender_side")
+    run("ALTER TABLE battles DROP COLUMN surrender_ms")
+
+
+# A file's version is the number of these that it has been through.
+MIGRATIONS: Final[tuple[Migration, ...]] = (_create_tables, _keep_one_log_of_inputs)
