@@ -15,12 +15,12 @@ PHONE = (375, 740)
 expect.set_options(timeout=15_000)
 
 
-def figure_of(page, id):
+def unit_view(page, id):
     return page.locator(f'.unit[data-id="{id}"]')
 
 
 def hp_of(page, id):
-    return figure_of(page, id).locator(".hp .amount")
+    return unit_view(page, id).locator(".hp .amount")
 
 
 def drawn(page):
@@ -75,7 +75,7 @@ def test_the_scrubber_seeks_and_marks_deaths(watch, brawl):
     page = watch(brawl.result.replay)
     page.locator("#scrubber").fill("5000")
     expect(hp_of(page, "ogre")).to_have_text("400")
-    expect(figure_of(page, "knight").locator(".gauge .fill")).to_have_attribute("style", "transform: scaleX(0.5);")
+    expect(unit_view(page, "knight").locator(".gauge .fill")).to_have_attribute("style", "transform: scaleX(0.5);")
     page.get_by_role("button", name="0:08.0 ogre is defeated").click()
     expect(hp_of(page, "ogre")).to_have_text("Defeated")
 
@@ -85,7 +85,7 @@ def test_the_log_nests_reactions_filters_and_jumps(watch, brawl):
     rows = page.locator("#rows li")
     first = rows.evaluate_all("rows => rows.slice(0, 5).map(row => [row.dataset.kind, +row.dataset.depth])")
     assert first == [["action", 0], ["damage", 1], ["reaction", 1], ["action", 2], ["damage", 3]]
-    figure_of(page, "medic").press("Enter")
+    unit_view(page, "medic").press("Enter")
     expect(rows).to_have_text([re.compile("medic uses"), re.compile(r"knight heals \+20"), re.compile("Victory")])
     rows.first.click()
     expect(page.locator("#now")).to_have_text("0:04.0")
@@ -154,8 +154,8 @@ def test_statuses_shields_windups_pools_and_casts_show(watch):
         request={"casts": [{"side": 0, "spell": "bolt", "at_ms": 4500}]},
     )
     page = watch(fight.result.replay, moment="t=5000&unit=dummy")
-    mage = figure_of(page, "mage")
-    expect(figure_of(page, "dummy").locator(".chip > *")).to_have_text(["🔥", "3", "6s"])
+    mage = unit_view(page, "mage")
+    expect(unit_view(page, "dummy").locator(".chip > *")).to_have_text(["🔥", "3", "6s"])
     expect(hp_of(page, "mage")).to_have_text("1,000 +250")
     expect(mage.locator(".windup")).to_have_text("Nova")
     for bar in (mage.locator(".windup .fill"), mage.locator(".pool .fill"), page.locator(".cast .fill")):
@@ -184,9 +184,9 @@ def test_names_stay_selectable_text(watch):
     expect(page.locator('.unit[data-side="0"] .name')).to_have_text(names)
     expect(page.locator("h1")).to_have_text(names[0])
     expect(page.locator("#rows")).to_contain_text(names[1])
-    expect(figure_of(page, "u2").locator(".portrait")).to_have_text("关")
+    expect(unit_view(page, "u2").locator(".portrait")).to_have_text("关")
     assert page.locator("img, .portrait b, [style*=url]").count() == 0
-    figure_of(page, "u2").locator(".name bdi").click(click_count=3)
+    unit_view(page, "u2").locator(".name bdi").click(click_count=3)
     assert page.evaluate("() => String(getSelection())").strip() == names[2]
 
 

@@ -1,4 +1,4 @@
-// The figures behind the bars and buttons that most games draw.
+// The values needed to draw the bars and buttons that most games have.
 
 const share = (part, whole) => (whole > 0 ? Math.max(0, Math.min(part / whole, 1)) : 1);
 const clockOf = (cast, state) => (cast.battle_clock ? state.battle_ms : state.t);

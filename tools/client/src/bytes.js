@@ -16,7 +16,7 @@ function crc32(...parts) {
   return (~crc >>> 0).toString(16).padStart(CHECKSUM_BYTES, "0");
 }
 
-function isIntact(bytes, checksum) {
+function checksumMatches(bytes, checksum) {
   const digits = [...checksum].map((digit) => digit.charCodeAt(0));
   for (let at = bytes.length - CHECKSUM_BYTES; at >= 0; at--) {
     if (digits.every((digit, place) => bytes[at + place] === digit)) {
@@ -43,7 +43,7 @@ export function readReplay(data) {
   checkVersion(frames[0]);
   const end = frames.filter((frame) => tagged(frame)[0] === Tag.END).at(-1);
   if (!end) throw new ReplayError("not a whole replay: it has no end frame");
-  if (!isIntact(bytes, new Decoder().outcome(end[1]).checksum)) {
+  if (!checksumMatches(bytes, new Decoder().outcome(end[1]).checksum)) {
     throw new ReplayError("the replay is damaged: its checksum does not match its bytes");
   }
   const replay = new Replay(frames);

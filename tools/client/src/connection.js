@@ -7,7 +7,7 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
 const BUSY = 4429;
 // A dead connection may never report it, so a quiet one is asked for the time and dropped if it stays quiet.
-const QUIET_MS = 4000;
+const IDLE_TIMEOUT_MS = 4000;
 
 function newKey() {
   return `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
@@ -42,32 +42,32 @@ export class Connection {
   }
 
   cast(spell, target) {
-    return this.#ask({ type: "cast", spell, ...(target ? { target } : {}) });
+    return this.#request({ type: "cast", spell, ...(target ? { target } : {}) });
   }
 
   surrender() {
-    return this.#ask({ type: "surrender" });
+    return this.#request({ type: "surrender" });
   }
 
   setSpeed(speed) {
-    return this.#ask({ type: "speed", speed });
+    return this.#request({ type: "speed", speed });
   }
 
   finish() {
-    return this.#ask({ type: "finish" });
+    return this.#request({ type: "finish" });
   }
 
   close() {
-    this.#drop();
+    this.#closeSocket();
     for (const [key, { message, resolve }] of this.#unanswered) {
       resolve({ type: "receipt", to: message.type, key, accepted: false, refusal: "closed" });
     }
     this.#unanswered.clear();
-    this.#become("closed");
+    this.#setStatus("closed");
   }
 
   /** The key lets a message be sent again after a lost connection without taking effect twice. */
-  #ask(fields) {
+  #request(fields) {
     const message = { ...fields, key: newKey() };
     return new Promise((resolve) => {
       this.#unanswered.set(message.key, { message, resolve });
@@ -81,25 +81,25 @@ export class Connection {
     const socket = (this.#socket = new WebSocket(url));
     socket.onopen = () => this.#send({ type: "hello", token, from_ms: this.replay.segments.at(-1)?.end_ms ?? 0 });
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
-    socket.onclose = ({ code }) => this.#lost(code);
+    socket.onclose = ({ code }) => this.#onDisconnect(code);
     socket.onerror = () => {}; // a close follows, but Node's ws throws if nobody listens
-    this.#watch();
+    this.#restartIdleTimer();
   }
 
   #send(message) {
     this.#socket.send(JSON.stringify(message));
   }
 
-  #watch() {
+  #restartIdleTimer() {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       if (this.status === "open") this.#send({ type: "sync" });
-      this.#timer = setTimeout(() => this.#lost(1006), QUIET_MS);
-    }, QUIET_MS);
+      this.#timer = setTimeout(() => this.#onDisconnect(1006), IDLE_TIMEOUT_MS);
+    }, IDLE_TIMEOUT_MS);
   }
 
   #receive(message) {
-    this.#watch();
+    this.#restartIdleTimer();
     if (Array.isArray(message)) {
       try {
         this.replay.push(message);
@@ -111,7 +111,7 @@ export class Connection {
       const stale = this.replay.header !== null && message.rules_version !== this.welcome.rules_version;
       this.welcome = message;
       this.error = null;
-      if (stale) this.#startAgain();
+      if (stale) this.#resetReplay();
     } else if (message.type === "clock") {
       this.clock = message;
       this.#clockReadMs = this.#options.now();
@@ -128,27 +128,27 @@ export class Connection {
   }
 
   /** The server was upgraded to corrected rules, so the frames that came before may no longer be the fight. */
-  #startAgain() {
-    this.#drop();
+  #resetReplay() {
+    this.#closeSocket();
     this.replay.clear();
     this.#open();
   }
 
-  #lost(code) {
+  #onDisconnect(code) {
     if (FINAL_CLOSE_CODES.has(code)) {
       if (code === 1000) this.error = null;
       else this.error ??= { code: "closed", message: `the server closed the connection with code ${code}` };
       return this.close();
     }
-    this.#drop();
+    this.#closeSocket();
     // Spread out, so that a restarted server does not meet all its clients at once.
     const wait_ms = (code === BUSY ? LONGEST_RETRY_MS : this.#retryMs) * (0.75 + Math.random() / 2);
     this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
     this.#timer = setTimeout(() => this.#open(), wait_ms);
-    this.#become("reconnecting");
+    this.#setStatus("reconnecting");
   }
 
-  #drop() {
+  #closeSocket() {
     clearTimeout(this.#timer);
     const socket = this.#socket;
     this.#socket = null;
@@ -157,7 +157,7 @@ export class Connection {
     socket.close();
   }
 
-  #become(status) {
+  #setStatus(status) {
     if (status === this.status) return;
     this.status = status;
     this.#options.onchange(this);

@@ -11,7 +11,7 @@ function expect(holds, what) {
 }
 
 // A field's reader takes the value, which is undefined if it was left off the end, and the decoder.
-function whole(value = 0) {
+function integer(value = 0) {
   expect(Number.isSafeInteger(value), "a whole number");
   return value;
 }
@@ -31,14 +31,14 @@ function map(value = {}) {
   return value;
 }
 
-const flag = (value) => whole(value) !== 0;
-const winner = (value) => ([0, 1].includes(whole(value)) ? whole(value) : null);
+const flag = (value) => integer(value) !== 0;
+const winner = (value) => ([0, 1].includes(integer(value)) ? integer(value) : null);
 const word =
   (...words) =>
   (value) =>
-    words[whole(value)] ?? "unknown";
-const unit = (value, decoder) => decoder.unitIds.get(whole(value)) ?? null;
-const code = (value, decoder) => decoder.definitionIds.get(whole(value)) ?? null;
+    words[integer(value)] ?? "unknown";
+const unit = (value, decoder) => decoder.unitIds.get(integer(value)) ?? null;
+const code = (value, decoder) => decoder.definitionIds.get(integer(value)) ?? null;
 const list = (read) => (value, decoder) => array(value).map((item) => read(item, decoder));
 
 function record(fields) {
@@ -51,57 +51,57 @@ function record(fields) {
 }
 
 const STATUS = {
-  serial: whole,
+  serial: integer,
   status: code,
   source: unit,
-  stacks: whole,
-  expires_ms: whole,
-  turns: whole,
-  charges: whole,
-  shield: whole,
+  stacks: integer,
+  expires_ms: integer,
+  turns: integer,
+  charges: integer,
+  shield: integer,
 };
 const readCast = record({
-  number: whole,
-  side: whole,
+  number: integer,
+  side: integer,
   spell: code,
-  at_ms: whole,
-  lands_at_ms: whole,
-  ready_at_ms: whole,
-  charges: whole,
+  at_ms: integer,
+  lands_at_ms: integer,
+  ready_at_ms: integer,
+  charges: integer,
   target: text,
   battle_clock: flag,
 });
-const readPools = list(record({ pool: code, value: whole, max: whole }));
-// A reader that joined late has not met the units that had gone by then.
+const readPools = list(record({ pool: code, value: integer, max: integer }));
+// A reader that joined late has not seen the units that had gone by then.
 const knownUnits = (value, decoder) => list(unit)(value, decoder).filter((id) => id !== null);
-const readWindup = record({ skill: code, start_ms: whole, end_ms: whole, targets: knownUnits });
+const readWindup = record({ skill: code, start_ms: integer, end_ms: integer, targets: knownUnits });
 const readUnit = record({
-  number: whole,
+  number: integer,
   id: text,
   name: text,
   template: code,
-  side: whole,
-  slot: whole,
-  row: whole,
-  hp: whole,
-  max_hp: whole,
-  gauge: whole,
-  rate: whole,
+  side: integer,
+  slot: integer,
+  row: integer,
+  hp: integer,
+  max_hp: integer,
+  gauge: integer,
+  rate: integer,
   life: word("alive", "dead", "gone"),
   statuses: list(record(STATUS)),
   pools: readPools,
   windup: (value, decoder) => (array(value).length ? readWindup(value, decoder) : null),
 });
 const readKeyframe = record({
-  paused_ms: whole,
-  pause_end_ms: whole,
+  paused_ms: integer,
+  pause_end_ms: integer,
   units: list(readUnit),
-  sides: list(record({ wave: whole, pools: readPools })),
+  sides: list(record({ wave: integer, pools: readPools })),
   casts: list(readCast),
 });
 const readDefinitions = list(
   record({
-    code: whole,
+    code: integer,
     kind: word("skill", "status", "spell", "pool", "template"),
     id: text,
     name: text,
@@ -112,60 +112,75 @@ const readDefinitions = list(
 const readButtons = list(
   record({
     spell: code,
-    cast_ms: whole,
-    cooldown_ms: whole,
-    charges: whole,
+    cast_ms: integer,
+    cooldown_ms: integer,
+    charges: integer,
     aim: word("none", "enemy", "ally", "anyone"),
   }),
 );
 const readHeader = record({
-  major: whole,
-  minor: whole,
-  bar: whole,
-  time_limit_ms: whole,
+  major: integer,
+  minor: integer,
+  bar: integer,
+  time_limit_ms: integer,
   definitions: (value, decoder) => decoder.define(value),
-  sides: list(record({ name: text, waves: whole, spells: readButtons })),
+  sides: list(record({ name: text, waves: integer, spells: readButtons })),
 });
-const readOutcome = record({ winner, reason: text, duration_ms: whole, checksum: text });
+const readOutcome = record({ winner, reason: text, duration_ms: integer, checksum: text });
 
 const WAIT = 0;
 const FOCUS = 1;
-const ENDINGS = word("expired", "removed", "spent", "replaced", "death", "wave", "moved");
+const STATUS_END_REASONS = word("expired", "removed", "spent", "replaced", "death", "wave", "moved");
 const EVENTS = new Map([
-  [2, ["turn", record({ unit, gauge: whole, extra: flag })]],
+  [2, ["turn", record({ unit, gauge: integer, extra: flag })]],
   [
     3,
-    ["action", record({ id: whole, actor: unit, skill: code, targets: list(unit), pause_ms: whole, tags: list(text) })],
+    [
+      "action",
+      record({ id: integer, actor: unit, skill: code, targets: list(unit), pause_ms: integer, tags: list(text) }),
+    ],
   ],
-  [4, ["spell", record({ id: whole, side: whole, spell: code, targets: list(unit), pause_ms: whole, cast: whole })]],
-  [5, ["tick", record({ id: whole, actor: unit, status: code, unit })]],
-  [6, ["reaction", record({ id: whole, actor: unit, status: code, unit })]],
-  [7, ["damage", record({ target: unit, amount: whole, hp: whole, flags: whole, absorbed: whole, credit: whole })]],
-  [8, ["heal", record({ target: unit, amount: whole, hp: whole, credit: whole })]],
-  [9, ["hp", record({ target: unit, amount: whole, hp: whole, max_hp: whole })]],
+  [
+    4,
+    [
+      "spell",
+      record({ id: integer, side: integer, spell: code, targets: list(unit), pause_ms: integer, cast: integer }),
+    ],
+  ],
+  [5, ["tick", record({ id: integer, actor: unit, status: code, unit })]],
+  [6, ["reaction", record({ id: integer, actor: unit, status: code, unit })]],
+  [
+    7,
+    [
+      "damage",
+      record({ target: unit, amount: integer, hp: integer, flags: integer, absorbed: integer, credit: integer }),
+    ],
+  ],
+  [8, ["heal", record({ target: unit, amount: integer, hp: integer, credit: integer })]],
+  [9, ["hp", record({ target: unit, amount: integer, hp: integer, max_hp: integer })]],
   [10, ["death", record({ unit })]],
-  [11, ["revive", record({ unit, hp: whole })]],
-  [12, ["gauge", record({ unit, gauge: whole, rate: whole, amount: whole })]],
-  [13, ["pool", record({ unit, side: whole, pool: code, amount: whole, value: whole })]],
+  [11, ["revive", record({ unit, hp: integer })]],
+  [12, ["gauge", record({ unit, gauge: integer, rate: integer, amount: integer })]],
+  [13, ["pool", record({ unit, side: integer, pool: code, amount: integer, value: integer })]],
   [14, ["status", record({ unit, ...STATUS })]],
   [15, ["status_change", record({ unit, ...STATUS })]],
-  [16, ["status_end", record({ unit, serial: whole, status: code, reason: ENDINGS })]],
+  [16, ["status_end", record({ unit, serial: integer, status: code, reason: STATUS_END_REASONS })]],
   [17, ["miss", record({ target: unit, status: code })]],
   [18, ["resist", record({ target: unit, status: code })]],
   [19, ["immune", record({ target: unit, status: code })]],
   [20, ["cancel", record({ target: unit, status: code })]],
   [21, ["redirect", record({ unit, target: unit })]],
   [22, ["skip", record({ unit, status: code })]],
-  [23, ["windup", record({ unit, skill: code, end_ms: whole, targets: list(unit) })]],
+  [23, ["windup", record({ unit, skill: code, end_ms: integer, targets: list(unit) })]],
   [24, ["interrupt", record({ unit, skill: code })]],
   [25, ["fizzle", record({ unit, what: code, reason: word("no_target", "no_room") })]],
   [26, ["enter", record({ state: readUnit, summoned: flag })]],
   [27, ["leave", record({ unit })]],
-  [28, ["wave", record({ side: whole, wave: whole, pause_ms: whole })]],
+  [28, ["wave", record({ side: integer, wave: integer, pause_ms: integer })]],
   [29, ["cast", readCast]],
   [30, ["cue", record({ unit, cue: text })]],
   [31, ["end", record({ winner, reason: text, message: text })]],
-  [32, ["row", record({ unit, row: whole })]],
+  [32, ["row", record({ unit, row: integer })]],
 ]);
 const CAUSES = new Set(["action", "spell", "tick", "reaction"]);
 const SPELLS = new Map([
@@ -187,11 +202,11 @@ export function tagged(item) {
 
 export function checkVersion(frame) {
   const [tag, [major]] = tagged(frame);
-  expect(tag === Tag.HEADER && whole(major) > 0, "a header first");
+  expect(tag === Tag.HEADER && integer(major) > 0, "a header first");
   if (major > MAJOR) throw new ReplayError(`the replay has format ${major} and this client reads ${MAJOR}`);
 }
 
-/** Remembers the definitions, units and causes met so far, since later records name them by number. */
+/** Remembers the definitions, units and causes seen so far, since later records name them by number. */
 export class Decoder {
   definitionIds = new Map();
   unitIds = new Map();
@@ -214,13 +229,13 @@ export class Decoder {
   }
 
   segment([start_ms, end_ms, keyframe, events]) {
-    expect(whole(start_ms) < whole(end_ms), "a segment that ends after it starts");
+    expect(integer(start_ms) < integer(end_ms), "a segment that ends after it starts");
     // A keyframe's units may name one another.
-    for (const fields of array(array(keyframe)[2])) this.#meet(fields);
+    for (const fields of array(array(keyframe)[2])) this.#registerUnit(fields);
     return { start_ms, end_ms, keyframe: readKeyframe(keyframe, this), events: this.#events(array(events), start_ms) };
   }
 
-  announcement(fields) {
+  castFrame(fields) {
     const cast = readCast(fields, this);
     return { kind: "cast", t: cast.at_ms, cause: 0, hit: 0, by: null, ...cast };
   }
@@ -229,10 +244,10 @@ export class Decoder {
     return readOutcome(fields, this);
   }
 
-  #meet(fields) {
+  #registerUnit(fields) {
     const [number, id, , , side] = array(fields);
-    this.unitIds.set(whole(number), text(id));
-    this.#sides.set(id, whole(side));
+    this.unitIds.set(integer(number), text(id));
+    this.#sides.set(id, integer(side));
   }
 
   /** A unit's id, or a side for its spells. Null if the frames that would tell came before the reader joined. */
@@ -250,15 +265,15 @@ export class Decoder {
     for (const item of items) {
       const [tag, fields] = tagged(item);
       if (tag === WAIT) {
-        expect(whole(fields[0]) >= 0, "time to run forwards");
-        t += whole(fields[0]);
+        expect(integer(fields[0]) >= 0, "time to run forwards");
+        t += integer(fields[0]);
         cause = hit = 0;
       } else if (tag === FOCUS) {
-        cause = whole(fields[0]);
-        hit = whole(fields[1]);
+        cause = integer(fields[0]);
+        hit = integer(fields[1]);
       } else if (EVENTS.has(tag)) {
         const [kind, read] = EVENTS.get(tag);
-        if (kind === "enter") this.#meet(fields[0]);
+        if (kind === "enter") this.#registerUnit(fields[0]);
         if (kind === "turn" || kind === "cast") cause = hit = 0;
         const event = read(fields, this, { kind, t, cause, hit, by: this.#actors.get(cause) ?? null });
         if (CAUSES.has(kind)) {

@@ -1,7 +1,7 @@
 // What a client draws, and how each event changes it.
 
 const byNumber = (a, b) => a.number - b.number;
-const byAge = (a, b) => a.at_ms - b.at_ms || Math.abs(a.number) - Math.abs(b.number);
+const byStartTime = (a, b) => a.at_ms - b.at_ms || Math.abs(a.number) - Math.abs(b.number);
 
 function withPool(pools, { pool: id, value }) {
   return pools.map((pool) => (pool.pool === id ? { ...pool, value } : pool));
@@ -36,7 +36,7 @@ export class Playback {
     }
     const known = new Map(this.#casts);
     for (const event of announced) if (event.t <= t) known.set(event.number, castOf(event));
-    const latest = new Map([...known.values()].sort(byAge).map((cast) => [`${cast.side} ${cast.spell}`, cast]));
+    const latest = new Map([...known.values()].sort(byStartTime).map((cast) => [`${cast.side} ${cast.spell}`, cast]));
     const kept = new Set(latest.values());
     const casts = [...known.values()]
       .filter((cast) => kept.has(cast) || cast.lands_at_ms >= (cast.battle_clock ? now : t))

@@ -17,12 +17,12 @@ export class Player {
   }
 
   get t() {
-    this.#followClear();
+    this.#resetIfReplayCleared();
     return this.#t;
   }
 
   get played() {
-    this.#followClear();
+    this.#resetIfReplayCleared();
     return this.#played;
   }
 
@@ -121,12 +121,12 @@ export class Player {
 
   /** Stand before the first event, once there is a segment to stand in. */
   #begin() {
-    this.#followClear();
+    this.#resetIfReplayCleared();
     if (!this.#segment && this.replay.segments.length) this.#moveTo(this.replay.start_ms);
     return this.#segment !== null;
   }
 
-  #followClear() {
+  #resetIfReplayCleared() {
     if (this.#revision === this.replay.revision) return;
     this.#revision = this.replay.revision;
     this.#t = this.#played = 0;
@@ -146,7 +146,7 @@ export class Player {
   }
 
   #place(t, played) {
-    this.#followClear();
+    this.#resetIfReplayCleared();
     this.#open(this.replay.segmentAt(t));
     for (let index = this.#segment.first; index < played; index++) this.#playback.play(this.replay.events[index]);
     this.#t = t;

@@ -13,7 +13,7 @@ export function countWhile(items, test) {
   return low;
 }
 
-/** A fight as a client sees it: a stored replay, or as much of a live battle as has come. */
+/** A fight as a client sees it: a stored replay, or as much of a live battle as has arrived. */
 export class Replay {
   revision = -1;
   #decoder;
@@ -45,7 +45,7 @@ export class Replay {
     } else if (tag === Tag.SEGMENT) {
       this.#addSegment(fields);
     } else if (tag === Tag.CAST) {
-      const cast = this.#decoder.announcement(fields);
+      const cast = this.#decoder.castFrame(fields);
       if (!this.#castNumbers.has(cast.number)) this.announcements.push(cast);
       this.#castNumbers.add(cast.number);
     } else if (tag === Tag.END) {

@@ -1,15 +1,15 @@
-// The field: who stands where, and the result.
+// The battlefield: the position of each unit, and the result.
 
 import { byId, h, refresh, replace } from "./dom.js";
-import { Figure } from "./figure.js";
-import { formation } from "./formation.js";
-import { clock } from "./numerals.js";
+import { UnitView } from "./unit_view.js";
+import { layOutUnits } from "./unit_layout.js";
+import { clock } from "./format.js";
 
 const NARROW = matchMedia("(max-width: 640px)");
-const GIANT_HP_RATIO = 3;
+const LARGE_UNIT_HP_RATIO = 3;
 
-export function verdict({ winner, reason }, roster) {
-  const loser = winner === null ? "" : roster.sideName(1 - winner);
+export function resultText({ winner, reason }, labels) {
+  const loser = winner === null ? "" : labels.sideName(1 - winner);
   const reasons = new Map([
     ["wipe", `${loser} wiped out`],
     ["draw", "Both sides fell"],
@@ -17,18 +17,18 @@ export function verdict({ winner, reason }, roster) {
     ["surrender", `${loser} surrendered`],
     ["limit", "Stopped at the limit on work"],
   ]);
-  return [winner === null ? "No winner" : `Victory for ${roster.sideName(winner)}`, reasons.get(reason) ?? reason];
+  return [winner === null ? "No winner" : `Victory for ${labels.sideName(winner)}`, reasons.get(reason) ?? reason];
 }
 
 export class Arena {
-  figures = new Map();
+  unitViews = new Map();
   places = new Map();
   #lineup = "";
 
   constructor(viewer) {
     this.viewer = viewer;
     const healths = viewer.replay.segments[0].keyframe.units.map((unit) => unit.max_hp).sort((a, b) => a - b);
-    this.giantHp = healths[(healths.length - 1) >> 1] * GIANT_HP_RATIO;
+    this.largeUnitHp = healths[(healths.length - 1) >> 1] * LARGE_UNIT_HP_RATIO;
     this.#measure();
     const resized = () => this.#measure() && viewer.resized();
     new ResizeObserver(resized).observe(byId("ground"));
@@ -44,11 +44,11 @@ export class Arena {
     const action = player.action;
     const acting = action && state.t - action.t < Math.max(action.pause_ms, 500) && !state.end ? action.actor : null;
     for (const unit of units) {
-      const figure = this.figures.get(unit.id);
-      figure.draw(unit, state);
-      figure.node.classList.toggle("selected", unit.id === selected);
-      figure.node.classList.toggle("acting", unit.id === acting);
-      figure.node.classList.toggle("aimable", aimsAt?.(unit) === true);
+      const unitView = this.unitViews.get(unit.id);
+      unitView.draw(unit, state);
+      unitView.node.classList.toggle("selected", unit.id === selected);
+      unitView.node.classList.toggle("acting", unit.id === acting);
+      unitView.node.classList.toggle("aimable", aimsAt?.(unit) === true);
     }
     byId("field").classList.toggle("aiming", Boolean(aimsAt));
     refresh(byId("result"), state.end, () => state.end && this.#result(state.end));
@@ -71,10 +71,10 @@ export class Arena {
   }
 
   #arrange(units) {
-    const { roster } = this.viewer;
+    const { labels } = this.viewer;
     const [width, height] = this.room;
-    const isGiant = (unit) => roster.units.get(unit.id).max_hp >= this.giantHp;
-    const layout = formation(units, width, height || this.#phoneHeight(), NARROW.matches, isGiant);
+    const isLarge = (unit) => labels.units.get(unit.id).max_hp >= this.largeUnitHp;
+    const layout = layOutUnits(units, width, height || this.#phoneHeight(), NARROW.matches, isLarge);
     this.places = layout.places;
     this.width = width;
     byId("lanes").classList.toggle(
@@ -82,16 +82,17 @@ export class Arena {
       [...this.places.values()].some(({ shape }) => shape === "tile"),
     );
     byId("field").style.height = `${Math.floor(layout.height)}px`;
-    for (const [id, figure] of this.figures) {
+    for (const [id, unitView] of this.unitViews) {
       if (this.places.has(id)) continue;
-      figure.node.remove();
-      this.figures.delete(id);
+      unitView.node.remove();
+      this.unitViews.delete(id);
     }
     for (const [id, place] of this.places) {
-      if (!this.figures.has(id)) this.figures.set(id, new Figure(id, roster, (chosen) => this.viewer.activate(chosen)));
-      const figure = this.figures.get(id);
-      figure.moveTo(place);
-      if (!figure.node.isConnected) byId("units").append(figure.node);
+      if (!this.unitViews.has(id))
+        this.unitViews.set(id, new UnitView(id, labels, (chosen) => this.viewer.activate(chosen)));
+      const unitView = this.unitViews.get(id);
+      unitView.moveTo(place);
+      if (!unitView.node.isConnected) byId("units").append(unitView.node);
     }
     replace(
       byId("lanes"),
@@ -106,11 +107,11 @@ export class Arena {
   }
 
   #result(end) {
-    const { roster, ownSide } = this.viewer;
-    const [headline, reason] = verdict(end, roster);
+    const { labels, ownSide } = this.viewer;
+    const [headline, reason] = resultText(end, labels);
     const personal = ownSide >= 0 && end.winner !== null && (end.winner === ownSide ? "Victory" : "Defeat");
     return h(
-      "div.verdict",
+      "div.outcome",
       { "data-side": end.winner ?? "" },
       h("strong", personal || headline),
       h("span", h("bdi", reason), ` · ${clock(end.t)}`),

@@ -18,7 +18,7 @@ function fill(node, children) {
   return node;
 }
 
-/** `h("span.name.big", {title}, "text", node)`. Children that are false or empty are passed over. */
+/** `h("span.name.big", {title}, "text", node)`. Children that are false or empty are skipped. */
 export function h(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const node = document.createElement(tag);
@@ -55,7 +55,7 @@ export function refresh(node, signature, build) {
 }
 
 /** Whether a click only ended a drag over the node's text. */
-export function selectingIn(node) {
+export function hasSelectionIn(node) {
   const selection = getSelection();
   return !selection.isCollapsed && node.contains(selection.anchorNode);
 }

@@ -1,16 +1,16 @@
-// What flies and fades: arrows, floating numbers and the banner. They hold still while playback does, to be read.
+// Short-lived animations: arrows, floating numbers and the banner. They freeze while playback is paused.
 
 import { Flags } from "../../client/src/decoder.js";
 import { byId, h, svg } from "./dom.js";
-import { brief } from "./numerals.js";
-import { meansOf } from "./roster.js";
+import { formatCompact } from "./format.js";
+import { definitionOf } from "./labels.js";
 
-const CALM = matchMedia("(prefers-reduced-motion: reduce)");
-const LIFE_MS = 1300;
+const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
+const LIFETIME_MS = 1300;
 const HOLD_MS = 380;
-const MOST = 70;
-const MOST_ARROWS = 12;
-const FLOATS_ON_UNIT = { token: 4, tile: 1 };
+const MAX_EFFECTS = 70;
+const MAX_ARROWS = 12;
+const FLOATS_ON_UNIT = { full: 4, tile: 1 };
 const WORDS = new Map([
   ["miss", "Miss"],
   ["resist", "Resisted"],
@@ -38,7 +38,7 @@ const BURST = [
 
 function start({ layer, node, keyframes }) {
   layer.append(node);
-  const animation = node.animate(keyframes, { duration: LIFE_MS, fill: "both" });
+  const animation = node.animate(keyframes, { duration: LIFETIME_MS, fill: "both" });
   animation.pause();
   return animation;
 }
@@ -66,15 +66,15 @@ export class Effects {
       // Only now does it enter the page: in a busy frame, most are pushed out by later ones before they are seen.
       effect.animation ??= start(effect);
       effect.animation.currentTime = Math.max(effect.age, 0);
-      if (effect.age >= LIFE_MS) effect.node.remove();
-      return effect.age < LIFE_MS;
+      if (effect.age >= LIFETIME_MS) effect.node.remove();
+      return effect.age < LIFETIME_MS;
     });
     return moving;
   }
 
   show(event) {
-    const { roster, ledger } = this.viewer;
-    const cause = ledger.causes.get(event.cause);
+    const { labels, fightIndex } = this.viewer;
+    const cause = fightIndex.causes.get(event.cause);
     switch (event.kind) {
       case "action":
       case "spell":
@@ -87,22 +87,22 @@ export class Effects {
       case "redirect":
         return this.#float(event.target, h("span.float.word", "Covers"));
       case "status":
-        if (this.arena.places.get(event.unit)?.shape !== "token") return;
-        return this.#float(event.unit, h("span.float.word", roster.term("status", event.status)), 120);
+        if (this.arena.places.get(event.unit)?.shape !== "full") return;
+        return this.#float(event.unit, h("span.float.word", labels.term("status", event.status)), 120);
       case "cue":
         return this.#banner(h("bdi", event.cue));
       case "wave":
-        return this.#add(byId("floats"), h("div.proclamation", `Wave ${event.wave}`), FADE, { group: "wave", most: 1 });
+        return this.#add(byId("floats"), h("div.banner-text", `Wave ${event.wave}`), FADE, { group: "wave", most: 1 });
       default:
         if (WORDS.has(event.kind)) this.#float(event.target ?? event.unit, h("span.float.word", WORDS.get(event.kind)));
     }
   }
 
-  #add(layer, node, keyframes, { delay_ms = 0, group = null, most = MOST } = {}) {
+  #add(layer, node, keyframes, { delay_ms = 0, group = null, most = MAX_EFFECTS } = {}) {
     const peers = group === null ? this.#live : this.#live.filter((effect) => effect.group === group);
-    const oldest = peers.length >= most ? peers[0] : this.#live.length >= MOST ? this.#live[0] : null;
+    const oldest = peers.length >= most ? peers[0] : this.#live.length >= MAX_EFFECTS ? this.#live[0] : null;
     if (oldest) this.#live.splice(this.#live.indexOf(oldest), 1)[0].node.remove();
-    this.#live.push({ layer, node, keyframes: CALM.matches ? FADE : keyframes, group, age: -delay_ms });
+    this.#live.push({ layer, node, keyframes: REDUCED_MOTION.matches ? FADE : keyframes, group, age: -delay_ms });
   }
 
   #banner(...words) {
@@ -110,40 +110,41 @@ export class Effects {
   }
 
   #action(event) {
-    const { roster } = this.viewer;
-    const who = event.kind === "spell" ? roster.mentionSide(event.side) : roster.mention(event.actor);
-    this.#banner(who, roster.term(...meansOf(event)));
+    const { labels } = this.viewer;
+    const who = event.kind === "spell" ? labels.mentionSide(event.side) : labels.mention(event.actor);
+    this.#banner(who, labels.term(...definitionOf(event)));
     // Past a dozen, arrows would hide the units that they point at. The numbers still show who was reached.
     const targets = [...new Set(event.targets)];
-    const step = Math.ceil(targets.length / MOST_ARROWS);
+    const step = Math.ceil(targets.length / MAX_ARROWS);
     targets.forEach((target, place) => place % step || this.#arrow(event, target, targets.length > 6));
     const [from, to] = [event.actor, event.targets[0]].map((id) => this.arena.places.get(id));
-    if (from?.shape !== "token" || !to) return;
+    if (from?.shape !== "full" || !to) return;
     const reach = (1.3 * from.em) / (Math.hypot(to.x - from.x, to.y - from.y) || 1);
-    this.#nudge(
+    this.#animateUnit(
       event.actor,
       [{ translate: `${(to.x - from.x) * reach}px ${(to.y - from.y) * reach}px`, offset: 0.35 }],
       340,
     );
   }
 
-  #nudge(id, keyframes, duration, delay = 0) {
-    if (!CALM.matches) this.arena.figures.get(id)?.body.animate(keyframes, { duration, delay, easing: "ease-out" });
+  #animateUnit(id, keyframes, duration, delay = 0) {
+    if (!REDUCED_MOTION.matches)
+      this.arena.unitViews.get(id)?.body.animate(keyframes, { duration, delay, easing: "ease-out" });
   }
 
   /** The middle of a unit's portrait, and how far its edge is. */
-  #spot(id) {
+  #anchorOf(id) {
     const place = this.arena.places.get(id);
     if (!place) return null;
-    const token = place.shape === "token";
-    return { ...place, y: place.y - (token ? 2.5 : 0.3) * place.em, radius: (token ? 2.6 : 1.6) * place.em };
+    const full = place.shape === "full";
+    return { ...place, y: place.y - (full ? 2.5 : 0.3) * place.em, radius: (full ? 2.6 : 1.6) * place.em };
   }
 
   #arrow(cause, target, faint) {
-    const { roster } = this.viewer;
-    const side = cause.side ?? roster.side(cause.actor);
+    const { labels } = this.viewer;
+    const side = cause.side ?? labels.side(cause.actor);
     const fromSky = { x: this.arena.width * (side ? 0.8 : 0.2), y: -10, radius: 0 }; // where its cast bar was
-    const [from, to] = [cause.kind === "spell" ? fromSky : this.#spot(cause.actor), this.#spot(target)];
+    const [from, to] = [cause.kind === "spell" ? fromSky : this.#anchorOf(cause.actor), this.#anchorOf(target)];
     if (!from || !to || cause.actor === target) return;
     const [dx, dy] = [to.x - from.x, to.y - from.y];
     // Arrows bow to their own left, so that a blow and its counter do not cover each other.
@@ -157,7 +158,7 @@ export class Effects {
     const arrow = svg(
       "g",
       {
-        class: `arrow ${side === roster.side(target) ? "help" : "harm"} ${faint ? "faint" : ""}`,
+        class: `arrow ${side === labels.side(target) ? "help" : "harm"} ${faint ? "faint" : ""}`,
         "data-side": side ?? "",
       },
       (faint ? ["shaft"] : ["glow", "shaft"]).map((part) => svg("path", { class: part, d })),
@@ -167,7 +168,7 @@ export class Effects {
         transform: `translate(${end.x} ${end.y}) rotate(${end.degrees})`,
       }),
     );
-    this.#add(byId("arrows"), arrow, FADE, { group: "arrows", most: MOST_ARROWS });
+    this.#add(byId("arrows"), arrow, FADE, { group: "arrows", most: MAX_ARROWS });
   }
 
   #amount(event, cause) {
@@ -175,28 +176,30 @@ export class Effects {
     const style =
       kind === "heal" ? "heal" : flags & Flags.CRITICAL ? "critical" : amount || !absorbed ? "damage" : "absorbed";
     const text = {
-      heal: `+${brief(amount)}`,
-      critical: `${brief(amount)}!`,
-      damage: brief(amount),
-      absorbed: `(${brief(absorbed)})`,
+      heal: `+${formatCompact(amount)}`,
+      critical: `${formatCompact(amount)}!`,
+      damage: formatCompact(amount),
+      absorbed: `(${formatCompact(absorbed)})`,
     };
     const ticking = cause?.kind === "tick";
-    const spot = this.#spot(event.target);
-    if (ticking && spot?.shape === "tile" && event.target !== this.viewer.selected) return; // a crowd's would drown the rest
+    const spot = this.#anchorOf(event.target);
+    if (ticking && spot?.shape === "tile" && event.target !== this.viewer.selected) return; // in a crowd, these would hide the other numbers
     const node = h(
       `button.float.${style}${ticking ? ".minor" : ""}`,
       { tabindex: -1, title: "Why?", onclick: () => this.viewer.explain(event) },
-      ticking && h("span.emoji", this.viewer.roster.look("status", cause.status).icon),
+      ticking && h("span.emoji", this.viewer.labels.look("status", cause.status).icon),
       text[style],
       flags & Flags.STRONG ? h("small", "▲") : flags & Flags.WEAK ? h("small", "▼") : "",
     );
     const delay_ms = 60 + Math.min(event.hit * 110, 550);
     this.#float(event.target, node, delay_ms);
-    if (ticking || spot?.shape !== "token") return;
-    const tint = kind === "heal" ? "var(--heal)" : cause ? this.viewer.roster.look(...meansOf(cause)).color : "white";
-    if (!CALM.matches) this.#add(byId("floats"), this.#at(h("i.burst", { "--tint": tint }), spot), BURST, { delay_ms });
+    if (ticking || spot?.shape !== "full") return;
+    const tint =
+      kind === "heal" ? "var(--heal)" : cause ? this.viewer.labels.look(...definitionOf(cause)).color : "white";
+    if (!REDUCED_MOTION.matches)
+      this.#add(byId("floats"), this.#at(h("i.burst", { "--tint": tint }), spot), BURST, { delay_ms });
     if (kind === "damage")
-      this.#nudge(
+      this.#animateUnit(
         event.target,
         [
           { rotate: "-4deg", offset: 0.25 },
@@ -214,7 +217,7 @@ export class Effects {
   }
 
   #float(id, node, delay_ms = 0) {
-    const spot = this.#spot(id);
+    const spot = this.#anchorOf(id);
     if (!spot) return;
     const [group, most] = [`unit ${id}`, FLOATS_ON_UNIT[spot.shape]];
     const taken = this.#live
@@ -223,7 +226,7 @@ export class Effects {
     const tier = taken.length >= most ? taken[0] : [0, 1, 2, 3].find((free) => !taken.includes(free));
     const em = Math.min(spot.em, 22);
     const [dx, dy] =
-      spot.shape === "token"
+      spot.shape === "full"
         ? [
             [0, -0.9],
             [1.2, 0.7],

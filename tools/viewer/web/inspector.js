@@ -2,9 +2,9 @@
 
 import { gaugeShare, shieldOf } from "../../client/src/bars.js";
 import { byId, h, refresh } from "./dom.js";
-import { remainder, temperOf } from "./figure.js";
+import { remainingText, statusClass } from "./unit_view.js";
 import { breakdown } from "./meters.js";
-import { figure, seconds } from "./numerals.js";
+import { formatNumber, seconds } from "./format.js";
 
 const METERS = { damage: "Damage", friendly: "Friendly damage", healing: "Healing", taken: "Damage taken" };
 
@@ -27,21 +27,21 @@ export class Inspector {
     refresh(
       vitals,
       moment,
-      () => id !== null && (present ? this.#vitals(unit, state) : h("p.empty", "Not on the field now.")),
+      () => id !== null && (present ? this.#stateRows(unit, state) : h("p.empty", "Not on the field now.")),
     );
     refresh(held, moment, () => present && unit.statuses.length > 0 && this.#statuses(unit, state));
     refresh(totals, JSON.stringify([id, player.played]), () => id !== null && this.#totals(id));
   }
 
   #identity(id) {
-    const { roster } = this.viewer;
-    const { template, side, row, slot } = roster.units.get(id);
-    const facts = [id, template, roster.sideName(side), ["front row", "back row"][row] ?? `row ${row}`, `slot ${slot}`];
+    const { labels } = this.viewer;
+    const { template, side, row, slot } = labels.units.get(id);
+    const facts = [id, template, labels.sideName(side), ["front row", "back row"][row] ?? `row ${row}`, `slot ${slot}`];
     return [
-      roster.portrait(id),
+      labels.portrait(id),
       h(
         "div",
-        h("h2", h("bdi", roster.name(id))),
+        h("h2", h("bdi", labels.name(id))),
         h(
           "p.note",
           facts.map((fact, place) => [place > 0 && " · ", h("bdi", fact)]),
@@ -50,18 +50,21 @@ export class Inspector {
     ];
   }
 
-  #vitals(unit, state) {
-    const { roster, replay } = this.viewer;
+  #stateRows(unit, state) {
+    const { labels, replay } = this.viewer;
     const turn = unit.rate > 0 && `, full in ${seconds((replay.header.bar - unit.gauge) / unit.rate)}`;
     const facts = [
-      ["hp", `${figure(unit.hp)} / ${figure(unit.max_hp)}${unit.life === "alive" ? "" : ", defeated"}`],
-      shieldOf(unit) && ["Shield", figure(shieldOf(unit))],
+      ["hp", `${formatNumber(unit.hp)} / ${formatNumber(unit.max_hp)}${unit.life === "alive" ? "" : ", defeated"}`],
+      shieldOf(unit) && ["Shield", formatNumber(shieldOf(unit))],
       ["Gauge", [`${Math.floor(gaugeShare(unit, replay.header) * 100)}%`, turn]],
-      unit.rate && ["Speed", figure(unit.rate / 1000)],
-      ...unit.pools.map(({ pool, value, max }) => [roster.term("pool", pool), `${figure(value)} / ${figure(max)}`]),
+      unit.rate && ["Speed", formatNumber(unit.rate / 1000)],
+      ...unit.pools.map(({ pool, value, max }) => [
+        labels.term("pool", pool),
+        `${formatNumber(value)} / ${formatNumber(max)}`,
+      ]),
       unit.windup && [
         "Winding up",
-        [roster.term("skill", unit.windup.skill), `, ${seconds(unit.windup.end_ms - state.battle_ms)}`],
+        [labels.term("skill", unit.windup.skill), `, ${seconds(unit.windup.end_ms - state.battle_ms)}`],
       ],
     ];
     return h(
@@ -71,25 +74,30 @@ export class Inspector {
   }
 
   #statuses(unit, state) {
-    const { roster } = this.viewer;
+    const { labels } = this.viewer;
     const rows = unit.statuses.map((status) => {
-      const temper = temperOf(roster.look("status", status.status));
+      const temper = statusClass(labels.look("status", status.status));
       const source =
-        status.source !== null && status.source !== unit.id && h("span.note", " from ", roster.mention(status.source));
+        status.source !== null && status.source !== unit.id && h("span.note", " from ", labels.mention(status.source));
       return [
-        h("dt", roster.term("status", status.status), temper !== "neutral" && [" ", h("span.tag", temper)]),
-        h("dd", remainder(status, state.battle_ms) || "no end", source),
+        h("dt", labels.term("status", status.status), temper !== "neutral" && [" ", h("span.tag", temper)]),
+        h("dd", remainingText(status, state.battle_ms) || "no end", source),
       ];
     });
     return [h("h3", "Statuses"), h("dl", rows)];
   }
 
   #totals(id) {
-    const { ledger, player, roster } = this.viewer;
-    const meters = ledger.meters(player.played);
+    const { fightIndex, player, labels } = this.viewer;
+    const meters = fightIndex.meters(player.played);
     return Object.entries(METERS).map(([meter, title]) => {
-      const account = meters[meter].get(id);
-      return account && [h("h3", title, h("b", figure(account.total))), h("p.parts", breakdown(account, roster))];
+      const meterEntry = meters[meter].get(id);
+      return (
+        meterEntry && [
+          h("h3", title, h("b", formatNumber(meterEntry.total))),
+          h("p.parts", breakdown(meterEntry, labels)),
+        ]
+      );
     });
   }
 }

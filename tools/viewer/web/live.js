@@ -1,7 +1,7 @@
 // The page for a live battle, at /live#battle=ID&token=TOKEN on the server.
 
 import { Connection } from "../../client/src/connection.js";
-import { Commands } from "./commands.js";
+import { LiveControls } from "./live_controls.js";
 import { Viewer, notify } from "./viewer.js";
 
 const JUMP_MS = 1500; // further behind than this, as after a reload or in a hidden tab, it skips the animations
@@ -9,7 +9,7 @@ const JUMP_MS = 1500; // further behind than this, as after a reload or in a hid
 let viewer = null;
 let commands = null;
 
-function keepUp(connection) {
+function followServerClock(connection) {
   const { player, replay } = viewer;
   const target = replay.clamp(connection.position_ms);
   player.speed = connection.clock.speed;
@@ -32,11 +32,11 @@ function changed(connection) {
     return notify(status === "reconnecting" ? "Cannot reach the server. Trying again…" : "Connecting…");
   notify("");
   viewer = new Viewer(replay, {
-    live: () => keepUp(connection),
+    live: () => followServerClock(connection),
     ownSide: welcome.side,
     castSpell: welcome.can_cast ? (place) => commands.press(place) : null,
   });
-  commands = new Commands(viewer, connection);
+  commands = new LiveControls(viewer, connection);
 }
 
 const fragment = new URLSearchParams(location.hash.slice(1));

@@ -1,14 +1,14 @@
 // The log. Only the rows near the one in view are in the page, so a fight's length costs nothing.
 
 import { countWhile } from "../../client/src/replay.js";
-import { byId, h, selectingIn } from "./dom.js";
-import { clock } from "./numerals.js";
-import { isDetail, sentence } from "./sentences.js";
+import { byId, h, hasSelectionIn } from "./dom.js";
+import { clock } from "./format.js";
+import { eventText, isDetail } from "./event_text.js";
 
 const SHORTEST_ROW_PX = 19;
 const MARGIN = 12; // rows kept beyond each edge of the view
-const PLACE = 0.7; // how far down the view the present stands
-const DEEPEST = 6;
+const CURRENT_ROW_POSITION = 0.7; // how far down the view the current row is
+const MAX_INDENT = 6;
 
 function involves(event, id) {
   return event.unit === id || event.target === id || event.actor === id || event.by === id || event.state?.id === id;
@@ -33,9 +33,9 @@ export class Log {
     byId("detail").addEventListener("change", () => this.filterChanged());
     byId("follow").addEventListener("click", () => this.follow());
     for (const gesture of ["wheel", "touchmove"])
-      this.list.addEventListener(gesture, () => this.#stray(), { passive: true });
-    this.list.addEventListener("pointerdown", ({ target }) => target === this.list && this.#stray()); // its scroll bar
-    this.list.addEventListener("keydown", ({ key }) => /^(Page|Arrow(Up|Down))/.test(key) && this.#stray());
+      this.list.addEventListener(gesture, () => this.#stopFollowing(), { passive: true });
+    this.list.addEventListener("pointerdown", ({ target }) => target === this.list && this.#stopFollowing()); // its scroll bar
+    this.list.addEventListener("keydown", ({ key }) => /^(Page|Arrow(Up|Down))/.test(key) && this.#stopFollowing());
     this.list.addEventListener("scroll", () => this.#extend());
     new ResizeObserver(([{ contentRect }]) => {
       this.#inView = Math.ceil(contentRect.height / SHORTEST_ROW_PX) || this.#inView;
@@ -79,10 +79,10 @@ export class Log {
     const cursor = countWhile(this.#rows, (row) => this.#isPast(row.reach));
     if (cursor === this.#cursor && !fresh) return;
     this.#cursor = cursor;
-    this.#show(this.#following ? cursor - Math.ceil(this.#inView * PLACE) - MARGIN : this.#from);
+    this.#show(this.#following ? cursor - Math.ceil(this.#inView * CURRENT_ROW_POSITION) - MARGIN : this.#from);
     if (!this.#following) return;
     const last = this.#rows[cursor - 1]?.node;
-    this.list.scrollTop = last ? last.offsetTop + last.offsetHeight - this.list.clientHeight * PLACE : 0;
+    this.list.scrollTop = last ? last.offsetTop + last.offsetHeight - this.list.clientHeight * CURRENT_ROW_POSITION : 0;
   }
 
   /** A live battle's log must not tell what is still to be played. */
@@ -95,7 +95,7 @@ export class Log {
     return index === undefined ? t <= player.t : index < player.played;
   }
 
-  #stray() {
+  #stopFollowing() {
     if (!this.#following) return;
     this.#following = false;
     byId("follow").hidden = false;
@@ -173,9 +173,9 @@ export class Log {
 
   #build({ event, depth, followed }) {
     const jump = ({ target }) => {
-      if (this.viewer.live || target.closest(".number") || selectingIn(row)) return;
+      if (this.viewer.live || target.closest(".number") || hasSelectionIn(row)) return;
       this.viewer.jumpTo(event);
-      this.#stray(); // the row stays under the pointer
+      this.#stopFollowing(); // the row stays under the pointer
     };
     const row = h(
       "li",
@@ -183,11 +183,11 @@ export class Log {
         "data-kind": event.kind,
         "data-depth": depth,
         "aria-level": depth + 1,
-        "--depth": Math.min(depth, DEEPEST),
+        "--depth": Math.min(depth, MAX_INDENT),
         onclick: jump,
       },
       depth === 0 ? h("button.when", { title: `${event.t} ms` }, clock(event.t)) : h("span.when"),
-      h("span.what", sentence(event, this.viewer, followed)),
+      h("span.what", eventText(event, this.viewer, followed)),
     );
     return row;
   }

@@ -1,16 +1,16 @@
 // Who has dealt, healed and taken how much so far.
 
 import { byId, h, refresh, setShare, setText } from "./dom.js";
-import { figure } from "./numerals.js";
+import { formatNumber } from "./format.js";
 
-const PARTS = 3;
+const MAX_PARTS = 3;
 
-/** An account's largest parts, as "Cleave 1,200 · Poison 300". */
-export function breakdown({ parts }, roster, most = Infinity) {
+/** A meter entry's largest parts, as "Cleave 1,200 · Poison 300". */
+export function breakdown({ parts }, labels, most = Infinity) {
   const largest = [...parts].sort((a, b) => b[1] - a[1]).slice(0, most);
-  return largest.map(([means, amount], place) => {
-    const [kind] = means.split(" ", 1);
-    return [place > 0 && " · ", roster.term(kind, means.slice(kind.length + 1)), `\u00a0${figure(amount)}`];
+  return largest.map(([definition, amount], place) => {
+    const [kind] = definition.split(" ", 1);
+    return [place > 0 && " · ", labels.term(kind, definition.slice(kind.length + 1)), `\u00a0${formatNumber(amount)}`];
   });
 }
 
@@ -23,15 +23,18 @@ export class Meters {
   }
 
   draw(state) {
-    const { ledger, player, roster, selected } = this.viewer;
+    const { fightIndex, player, labels, selected } = this.viewer;
     const meter = document.querySelector("[name=meter]:checked").value;
-    const ranking = [...ledger.meters(player.played)[meter]].sort((a, b) => b[1].total - a[1].total);
-    const rows = ranking.map(([who, account]) => {
+    const ranking = [...fightIndex.meters(player.played)[meter]].sort((a, b) => b[1].total - a[1].total);
+    const rows = ranking.map(([who, meterEntry]) => {
       const row = this.#rowOf(who);
-      setShare(row.fill, account.total / ranking[0][1].total);
-      setText(row.total, figure(account.total));
-      setText(row.rate, state.battle_ms ? `${figure(Math.round((account.total * 1000) / state.battle_ms))}/s` : "");
-      refresh(row.parts, `${meter} ${account.total}`, () => breakdown(account, roster, PARTS));
+      setShare(row.fill, meterEntry.total / ranking[0][1].total);
+      setText(row.total, formatNumber(meterEntry.total));
+      setText(
+        row.rate,
+        state.battle_ms ? `${formatNumber(Math.round((meterEntry.total * 1000) / state.battle_ms))}/s` : "",
+      );
+      refresh(row.parts, `${meter} ${meterEntry.total}`, () => breakdown(meterEntry, labels, MAX_PARTS));
       row.node.classList.toggle("selected", who === selected);
       return row.node;
     });
@@ -43,7 +46,7 @@ export class Meters {
   /** `who` is a unit's id or, for spells, a side. */
   #rowOf(who) {
     if (!this.#rows.has(who)) {
-      const { roster } = this.viewer;
+      const { labels } = this.viewer;
       const isSide = typeof who === "number";
       const row = {
         fill: h("i.fill"),
@@ -53,10 +56,10 @@ export class Meters {
       };
       row.node = h(
         "li",
-        { "data-side": isSide ? who : roster.side(who), "data-id": isSide ? "" : who },
+        { "data-side": isSide ? who : labels.side(who), "data-id": isSide ? "" : who },
         h(
           "div.line",
-          h("span.title", isSide ? [roster.mentionSide(who), " spells"] : roster.mention(who)),
+          h("span.title", isSide ? [labels.mentionSide(who), " spells"] : labels.mention(who)),
           row.rate,
           row.total,
         ),

@@ -2,7 +2,7 @@
 
 import { castBars, spellButtons } from "../../client/src/bars.js";
 import { byId, h, refresh, replace, setShare, setText } from "./dom.js";
-import { brief, clock, figure, seconds } from "./numerals.js";
+import { clock, formatCompact, formatNumber, seconds } from "./format.js";
 
 const CAST_BARS = 2;
 
@@ -14,7 +14,7 @@ class SideDisplay {
     this.casts = document.querySelector(`.casts[data-side="${side}"]`);
     this.health = { fill: h("i.fill"), text: h("span.amount") };
     this.facts = h("span.facts");
-    const name = viewer.roster.mentionSide(side);
+    const name = viewer.labels.mentionSide(side);
     replace(
       document.querySelector(`.team[data-side="${side}"]`),
       h("div.heading", h("h2", name), side === viewer.ownSide && h("span.you", "You"), this.facts),
@@ -31,7 +31,7 @@ class SideDisplay {
     const units = [...state.units.values()].filter((unit) => unit.side === this.side && unit.life !== "gone");
     const [hp, most] = ["hp", "max_hp"].map((field) => units.reduce((total, unit) => total + unit[field], 0));
     setShare(this.health.fill, most ? hp / most : 0);
-    setText(this.health.text, brief(hp));
+    setText(this.health.text, formatCompact(hp));
     const { wave, pools } = state.sides[this.side] ?? { wave: 1, pools: [] };
     setText(
       this.facts,
@@ -39,7 +39,8 @@ class SideDisplay {
         this.info.waves > 1 && `Wave ${wave} of ${this.info.waves}`,
         `${units.filter((unit) => unit.life === "alive").length}/${units.length} up`,
         ...pools.map(
-          ({ pool, value, max }) => `${this.viewer.roster.look("pool", pool).name} ${figure(value)}/${figure(max)}`,
+          ({ pool, value, max }) =>
+            `${this.viewer.labels.look("pool", pool).name} ${formatNumber(value)}/${formatNumber(max)}`,
         ),
       ]
         .filter(Boolean)
@@ -52,20 +53,20 @@ class SideDisplay {
   }
 
   #drawCasts(bars) {
-    const { roster } = this.viewer;
+    const { labels } = this.viewer;
     const shown = bars.slice(0, CAST_BARS);
     refresh(this.casts, bars.map(({ cast }) => cast.number).join(), () =>
       shown.map(({ cast }, place) => {
         const more = place === CAST_BARS - 1 && bars.length > CAST_BARS && ` and ${bars.length - CAST_BARS} more`;
         const label = h(
           "span.label",
-          roster.term("spell", cast.spell),
-          cast.target && [" → ", h("bdi", roster.label(cast.target))],
+          labels.term("spell", cast.spell),
+          cast.target && [" → ", h("bdi", labels.label(cast.target))],
           more,
         );
         return h(
           "div.bar.cast",
-          { "--tint": roster.look("spell", cast.spell).color },
+          { "--tint": labels.look("spell", cast.spell).color },
           h("i.fill"),
           label,
           h("span.left"),
@@ -79,8 +80,8 @@ class SideDisplay {
   }
 
   #button({ spell, cast_ms, cooldown_ms }, place) {
-    const { roster, castSpell, ownSide } = this.viewer;
-    const look = roster.look("spell", spell);
+    const { labels, castSpell, ownSide } = this.viewer;
+    const look = labels.look("spell", spell);
     const own = castSpell && this.side === ownSide;
     const parts = { shade: h("i.shade"), state: h("span.state") };
     const node = h(

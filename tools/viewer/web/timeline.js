@@ -1,7 +1,7 @@
 // The scrubber, drawn over a chart of hp, with marks for deaths, spells and waves.
 
 import { byId, h, replace, svg } from "./dom.js";
-import { clock } from "./numerals.js";
+import { clock } from "./format.js";
 
 const COLUMNS = 1000;
 const MARK_PX = 13;
@@ -48,13 +48,13 @@ export class Timeline {
   }
 
   #drawChart() {
-    const { ledger, roster, selected } = this.viewer;
-    const series = [0, 1, selected].filter((key) => ledger.history.get(key)?.length);
+    const { fightIndex, labels, selected } = this.viewer;
+    const series = [0, 1, selected].filter((key) => fightIndex.history.get(key)?.length);
     const style = (key) => ({ class: "curve", "data-side": typeof key === "number" ? key : "" });
     replace(
       byId("chart"),
       series.map((key) => {
-        const d = curve(ledger.history.get(key), (t) => this.#share(t));
+        const d = curve(fightIndex.history.get(key), (t) => this.#share(t));
         return [
           typeof key === "number" && svg("path", { ...style(key), class: "area", d: `${d}V100H0z` }),
           svg("path", style(key), { d }),
@@ -68,7 +68,7 @@ export class Timeline {
         h(
           "span",
           svg("svg", { viewBox: "0 0 22 4" }, svg("path", style(key), { d: "M0 2h22" })),
-          h("bdi", typeof key === "number" ? roster.sideName(key) : roster.label(key)),
+          h("bdi", typeof key === "number" ? labels.sideName(key) : labels.label(key)),
         ),
       ),
     );
@@ -76,18 +76,18 @@ export class Timeline {
 
   /** Marks that would cover one another share a button, which goes to the first. */
   #drawMarks() {
-    const { ledger, roster } = this.viewer;
+    const { fightIndex, labels } = this.viewer;
     const groups = [];
     const latest = new Map();
-    for (const event of ledger.marks) {
+    for (const event of fightIndex.marks) {
       const track = event.kind === "death" ? "deaths" : "spells";
       const group = latest.get(track);
       if (group && (this.#share(event.t) - this.#share(group[0].t)) * (this.width ?? 0) < MARK_PX) group.push(event);
       else groups.push(latest.set(track, [event]).get(track));
     }
     const words = (event) => {
-      if (event.kind === "death") return `${roster.label(event.unit)} is defeated`;
-      return event.kind === "wave" ? `Wave ${event.wave}` : roster.look("spell", event.spell).name;
+      if (event.kind === "death") return `${labels.label(event.unit)} is defeated`;
+      return event.kind === "wave" ? `Wave ${event.wave}` : labels.look("spell", event.spell).name;
     };
     replace(
       byId("marks"),
@@ -97,7 +97,7 @@ export class Timeline {
         const title = [...lines, ...(group.length > 8 ? [`and ${group.length - 8} more`] : [])].join("\n");
         return h(
           `button.mark.${first.kind}`,
-          { title, "aria-label": title, tabindex: -1, "data-side": first.side ?? roster.side(first.unit) ?? "" },
+          { title, "aria-label": title, tabindex: -1, "data-side": first.side ?? labels.side(first.unit) ?? "" },
           { "--at": `${this.#share(first.t) * 100}%`, onclick: () => this.viewer.jumpTo(first) },
           GLYPHS[first.kind],
         );

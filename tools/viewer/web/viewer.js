@@ -5,18 +5,18 @@ import { Arena } from "./arena.js";
 import { byId, h } from "./dom.js";
 import { Effects } from "./effects.js";
 import { Inspector } from "./inspector.js";
-import { Ledger } from "./ledger.js";
+import { FightIndex } from "./fight_index.js";
 import { Log } from "./log.js";
 import { Meters } from "./meters.js";
-import { Roster } from "./roster.js";
+import { Labels } from "./labels.js";
 import { Sides } from "./sides.js";
 import { Timeline } from "./timeline.js";
-import { Transport, keepShortcutsAfterClicks } from "./transport.js";
-import { explain } from "./why.js";
+import { PlaybackControls, keepShortcutsAfterClicks } from "./playback_controls.js";
+import { explain } from "./explanation.js";
 
 const LONGEST_FRAME_MS = 250; // a tab that was hidden resumes where it stopped
 const RECENT_MS = 700;
-const MOST_EFFECTS_IN_FRAME = 200;
+const MAX_EFFECTS_PER_FRAME = 200;
 
 export function notify(text) {
   byId("notice").textContent = text;
@@ -36,29 +36,29 @@ export class Viewer {
   #holding = true;
   #panel = "log";
 
-  /** `live`, while a battle runs, moves the player in place of the transport. It is called before each frame. */
+  /** `live`, while a battle runs, moves the player in place of the playback controls. It is called before each frame. */
   constructor(replay, { why = null, live = null, ownSide = -1, castSpell = null } = {}) {
     Object.assign(this, { replay, why, live, ownSide, castSpell });
     byId("app").hidden = false;
     byId("review").hidden = live !== null;
     this.player = new Player(replay);
     this.player.on("*", (event) => this.#pending.push(event));
-    this.roster = new Roster(replay);
-    this.ledger = new Ledger(replay, this.roster);
+    this.labels = new Labels(replay);
+    this.fightIndex = new FightIndex(replay, this.labels);
     this.sides = new Sides(this);
     this.arena = new Arena(this);
     this.effects = new Effects(this, this.arena);
     this.timeline = new Timeline(this);
-    this.transport = new Transport(this);
+    this.playbackControls = new PlaybackControls(this);
     this.panels = { log: new Log(this, why?.decisions ?? []), meters: new Meters(this), unit: new Inspector(this) };
-    this.#wirePanels();
+    this.#bindPanelEvents();
     keepShortcutsAfterClicks();
     this.catchUp();
   }
 
   /** Take in the frames that have come since the last call. */
   catchUp() {
-    this.#gather();
+    this.#indexNewEvents();
     this.panels.log.catchUp();
     this.redraw();
   }
@@ -77,7 +77,7 @@ export class Viewer {
     if (playing) this.panels.log.follow();
     this.playing = playing;
     this.#holding = !playing;
-    this.transport.remember();
+    this.playbackControls.updateUrl();
     this.redraw();
   }
 
@@ -107,7 +107,7 @@ export class Viewer {
     this.selected = id;
     byId("chosen").value = id ?? "";
     this.panels.log.filterChanged();
-    this.transport.remember();
+    this.playbackControls.updateUrl();
   }
 
   explain(event) {
@@ -125,20 +125,20 @@ export class Viewer {
   }
 
   /** A live battle is read only as far as it has played, so that no menu or label tells what is coming. */
-  #gather() {
-    const { ledger, roster, live, player, replay } = this;
-    ledger.catchUp(live ? player.played : replay.events.length);
+  #indexNewEvents() {
+    const { fightIndex, labels, live, player, replay } = this;
+    fightIndex.catchUp(live ? player.played : replay.events.length);
     const menu = byId("chosen");
-    if (menu.length > roster.units.size) return;
-    for (const id of [...roster.units.keys()].slice(menu.length - 1))
-      menu.append(h("option", { value: id }, roster.label(id)));
+    if (menu.length > labels.units.size) return;
+    for (const id of [...labels.units.keys()].slice(menu.length - 1))
+      menu.append(h("option", { value: id }, labels.label(id)));
   }
 
   #moved() {
     this.#holding = !this.playing;
     this.#replayEffects();
     this.panels.log.follow();
-    this.transport.remember();
+    this.playbackControls.updateUrl();
   }
 
   /** Show again what has just happened: the last action, and what came after it. */
@@ -148,7 +148,7 @@ export class Viewer {
     const since = action && t - action.t <= action.pause_ms ? action.t : t - RECENT_MS;
     const first = Math.max(this.replay.eventsUpTo(since - 1), action?.index ?? 0);
     this.effects.clear();
-    this.#pending = events.slice(first, Math.min(played, first + MOST_EFFECTS_IN_FRAME));
+    this.#pending = events.slice(first, Math.min(played, first + MAX_EFFECTS_PER_FRAME));
   }
 
   #draw(now) {
@@ -158,20 +158,20 @@ export class Viewer {
     if (this.live) this.live();
     else if (this.playing) player.advance(elapsed_ms);
     if (this.playing && player.ended) this.playing = false;
-    this.#gather();
+    this.#indexNewEvents();
     const running = this.playing || this.live !== null;
     if (running) this.#holding = false;
 
     const { state } = player;
     this.sides.draw(state);
     this.arena.draw(state);
-    for (const event of this.#pending.splice(0).slice(-MOST_EFFECTS_IN_FRAME)) this.effects.show(event);
+    for (const event of this.#pending.splice(0).slice(-MAX_EFFECTS_PER_FRAME)) this.effects.show(event);
     // Numbers need time to be read, so they keep up with the speed only so far.
     const pace = running ? Math.max(0.5, Math.min(player.speed, 2.5)) : 1;
     const moving = this.effects.tick(elapsed_ms * pace, this.#holding);
     if (!this.live) {
       this.timeline.draw(state);
-      this.transport.draw();
+      this.playbackControls.draw();
     }
     this.panels[this.#panel].draw(state);
 
@@ -180,7 +180,7 @@ export class Viewer {
     if (running || moving) this.redraw();
   }
 
-  #wirePanels() {
+  #bindPanelEvents() {
     const names = Object.keys(this.panels);
     const open = (chosen) => {
       this.#panel = chosen;

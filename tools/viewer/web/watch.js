@@ -6,4 +6,4 @@ import { Viewer } from "./viewer.js";
 
 const { frames, why } = JSON.parse(byId("data").textContent);
 const viewer = new Viewer(new Replay(frames), { why });
-if (!viewer.transport.trackUrl()) viewer.setPlaying(true);
+if (!viewer.playbackControls.trackUrl()) viewer.setPlaying(true);

@@ -2,13 +2,13 @@
 
 // Sizes are in em, and a layout chooses how many pixels an em is.
 const SHAPES = {
-  token: { width: 8.4, height: 10, largest: 21, smallest: 9.6 },
+  full: { width: 8.4, height: 10, largest: 21, smallest: 9.6 },
   tile: { width: 7.8, height: 4.3, largest: 14, smallest: 9.4 },
 };
-const GIANT = 1.6;
+const LARGE_UNIT_SCALE = 1.6;
 const LANE_GAP = 0.7;
 const MARGIN_PX = 6;
-const CROWD = 24;
+const CROWD_SIZE = 24;
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
@@ -28,10 +28,10 @@ function linesOf(row, longest) {
 }
 
 /** The way to stand that lets the units be drawn largest. Depth runs away from the enemy, and breadth along a line. */
-function arrange(units, shape, room, isGiant) {
+function arrange(units, shape, room, isLarge) {
   const { width, height, largest } = SHAPES[shape];
-  const [deep, broad] = room.upright ? [height, width] : [width, height];
-  const size = (unit) => (shape === "token" && isGiant(unit) ? GIANT : 1);
+  const [deep, broad] = room.vertical ? [height, width] : [width, height];
+  const size = (unit) => (shape === "full" && isLarge(unit) ? LARGE_UNIT_SCALE : 1);
   const thickness = (line) => deep * Math.max(...line.map(size));
   const length = (line) => broad * sum(line.map(size));
   const rows = rowsOf(units);
@@ -47,11 +47,11 @@ function arrange(units, shape, room, isGiant) {
   return best;
 }
 
-function choose(sides, rooms, isGiant) {
+function choose(sides, rooms, isLarge) {
   const plans = sides.map((units, side) => {
     const room = rooms[side];
-    const tokens = arrange(units, "token", room, isGiant);
-    return tokens.em >= SHAPES.token.smallest ? tokens : arrange(units, "tile", room, isGiant);
+    const fullSize = arrange(units, "full", room, isLarge);
+    return fullSize.em >= SHAPES.full.smallest ? fullSize : arrange(units, "tile", room, isLarge);
   });
   if (plans[0].shape === plans[1].shape) plans[0].em = plans[1].em = Math.min(plans[0].em, plans[1].em);
   return plans;
@@ -59,11 +59,11 @@ function choose(sides, rooms, isGiant) {
 
 function place(plan, side, room, layout) {
   const { em, lanes, shape } = plan;
-  const stretch = Math.min(room.depth / (plan.depth * em), shape === "token" ? 1.25 : 1.05);
-  const toward = (side === 0) === room.upright ? 1 : -1;
+  const stretch = Math.min(room.depth / (plan.depth * em), shape === "full" ? 1.25 : 1.05);
+  const toward = (side === 0) === room.vertical ? 1 : -1;
   const point = (depth, across) => {
     const along = room.middle + toward * (room.gap / 2 + depth);
-    return room.upright ? { x: across + MARGIN_PX, y: along } : { x: along, y: across + MARGIN_PX };
+    return room.vertical ? { x: across + MARGIN_PX, y: along } : { x: along, y: across + MARGIN_PX };
   };
   let depth = (room.depth - plan.depth * em * stretch) / 2;
   for (const lane of lanes) {
@@ -73,12 +73,12 @@ function place(plan, side, room, layout) {
       const thickness = plan.thickness(line) * em * stretch;
       const spread = Math.min(
         room.breadth / (plan.length(line) * em),
-        shape === "token" ? (room.upright ? 1.5 : 1.2) : 1.05,
+        shape === "full" ? (room.vertical ? 1.5 : 1.2) : 1.05,
       );
       let across = (room.breadth - plan.length(line) * em * spread) / 2;
       for (const unit of line) {
         const step = plan.broad * plan.size(unit) * em * spread;
-        const width = room.upright ? step : thickness;
+        const width = room.vertical ? step : thickness;
         layout.places.set(unit.id, {
           ...point(depth + thickness / 2, across + step / 2),
           em: em * plan.size(unit),
@@ -96,23 +96,23 @@ function place(plan, side, room, layout) {
 }
 
 /** Each unit's centre, size and shape. A crowd that would be too small to read gets a taller field instead. */
-export function formation(units, width, height, upright, isGiant) {
+export function layOutUnits(units, width, height, vertical, isLarge) {
   const sides = [0, 1].map((side) => units.filter((unit) => unit.side === side));
-  const crowded = units.length > CROWD;
-  const gap = upright ? 14 : width * (crowded ? 0.025 : 0.07);
+  const crowded = units.length > CROWD_SIZE;
+  const gap = vertical ? 14 : width * (crowded ? 0.025 : 0.07);
   // A crowd that faces a few takes most of the ground.
   const share = crowded ? Math.max(0.25, Math.min(sides[0].length / units.length, 0.75)) : 0.5;
   const inView = height;
   for (let tries = 0; ; tries++, height *= 1.08) {
-    const along = upright ? height : width;
+    const along = vertical ? height : width;
     const rooms = [share, 1 - share].map((part, side) => ({
-      upright,
+      vertical,
       gap,
-      middle: along * (upright ? 1 - share : share),
+      middle: along * (vertical ? 1 - share : share),
       depth: along * part - gap / 2 - MARGIN_PX,
-      breadth: (upright ? width : crowded && sides[side].length <= 4 ? inView : height) - 2 * MARGIN_PX,
+      breadth: (vertical ? width : crowded && sides[side].length <= 4 ? inView : height) - 2 * MARGIN_PX,
     }));
-    const plans = choose(sides, rooms, isGiant);
+    const plans = choose(sides, rooms, isLarge);
     if (tries < 40 && plans.some((plan) => plan.em < SHAPES.tile.smallest)) continue;
     const layout = { width, height, places: new Map(), lanes: [] };
     plans.forEach((plan, side) => plan.lanes && place(plan, side, rooms[side], layout));

@@ -2,10 +2,10 @@
 
 import { countWhile } from "../../client/src/replay.js";
 import { byId, setText } from "./dom.js";
-import { clock, figure } from "./numerals.js";
+import { clock, formatNumber } from "./format.js";
 
 const SKIP_MS = 5000;
-const REMEMBER_AFTER_MS = 150; // browsers limit how often the history may be written
+const URL_UPDATE_DELAY_MS = 150; // browsers limit how often the history may be written
 
 /** The key as a shortcut, or null where the browser or the focused control has a use for it. */
 export function shortcut(press) {
@@ -26,7 +26,7 @@ export function keepShortcutsAfterClicks() {
   addEventListener("mousedown", (press) => press.target.closest("#app button") && press.preventDefault());
 }
 
-export class Transport {
+export class PlaybackControls {
   #timer = 0;
 
   constructor(viewer) {
@@ -55,8 +55,8 @@ export class Transport {
         "-": () => this.#shiftSpeed(-1),
         "+": () => this.#shiftSpeed(1),
         "=": () => this.#shiftSpeed(1),
-        "[": () => this.#toMark(viewer.ledger.marks.findLast((mark) => mark.t < player.t)),
-        "]": () => this.#toMark(viewer.ledger.marks.find((mark) => mark.index >= player.played)),
+        "[": () => this.#toMark(viewer.fightIndex.marks.findLast((mark) => mark.t < player.t)),
+        "]": () => this.#toMark(viewer.fightIndex.marks.find((mark) => mark.index >= player.played)),
         w: () => this.#explainLast(),
         Escape: () => viewer.select(null),
       }),
@@ -72,11 +72,11 @@ export class Transport {
   /** Keep the moment in the URL from now on. Returns whether the URL named one. */
   trackUrl() {
     this.tracking = true;
-    addEventListener("hashchange", () => this.#recall());
-    return this.#recall();
+    addEventListener("hashchange", () => this.#restoreFromUrl());
+    return this.#restoreFromUrl();
   }
 
-  remember() {
+  updateUrl() {
     clearTimeout(this.#timer);
     if (!this.tracking) return;
     this.#timer = setTimeout(() => {
@@ -85,23 +85,23 @@ export class Transport {
       if (!playing && player.played < replay.eventsUpTo(player.t)) moment.set("event", player.played - 1);
       if (selected !== null) moment.set("unit", selected);
       history.replaceState(null, "", `${location.href.split("#")[0]}${moment.size ? "#" : ""}${moment}`);
-    }, REMEMBER_AFTER_MS);
+    }, URL_UPDATE_DELAY_MS);
   }
 
   draw() {
-    const { ledger, player, playing, replay } = this.viewer;
+    const { fightIndex, player, playing, replay } = this.viewer;
     byId("play").ariaLabel = playing ? "Pause" : "Play";
-    const done = countWhile(ledger.actions, (action) => action.index < player.played);
+    const done = countWhile(fightIndex.actions, (action) => action.index < player.played);
     setText(
       byId("position"),
-      `${clock(player.t)} / ${clock(replay.duration_ms)}\n(action ${figure(done)} of ${figure(ledger.actions.length)})`,
+      `${clock(player.t)} / ${clock(replay.duration_ms)}\n(action ${formatNumber(done)} of ${formatNumber(fightIndex.actions.length)})`,
     );
   }
 
-  #recall() {
+  #restoreFromUrl() {
     const { viewer } = this;
     const moment = new URLSearchParams(location.hash.slice(1));
-    viewer.select(viewer.roster.units.has(moment.get("unit")) ? moment.get("unit") : null);
+    viewer.select(viewer.labels.units.has(moment.get("unit")) ? moment.get("unit") : null);
     const [t, index] = ["t", "event"].map((name) => Number.parseInt(moment.get(name), 10));
     if (Number.isNaN(t)) return false;
     viewer.pauseAt(() =>
@@ -121,8 +121,8 @@ export class Transport {
   }
 
   #explainLast() {
-    const { ledger, player } = this.viewer;
-    const last = ledger.amounts.findLast(({ event }) => event.index < player.played);
+    const { fightIndex, player } = this.viewer;
+    const last = fightIndex.amounts.findLast(({ event }) => event.index < player.played);
     if (last) this.viewer.explain(last.event);
   }
 }

@@ -1,25 +1,25 @@
 // One unit on the field.
 
 import { gaugeShare, shieldOf, windupShare } from "../../client/src/bars.js";
-import { h, refresh, selectingIn, setShare, setText } from "./dom.js";
-import { brief, counted, figure, seconds } from "./numerals.js";
+import { h, hasSelectionIn, refresh, setShare, setText } from "./dom.js";
+import { formatCompact, formatCount, formatNumber, seconds } from "./format.js";
 
-const CHIPS = 3;
+const MAX_CHIPS = 3;
 
 /** What is left of a status, in words. */
-export function remainder(status, battle_ms) {
+export function remainingText(status, battle_ms) {
   return [
-    status.stacks > 1 && counted(status.stacks, "stack"),
-    status.shield && `absorbs ${figure(status.shield)}`,
+    status.stacks > 1 && formatCount(status.stacks, "stack"),
+    status.shield && `absorbs ${formatNumber(status.shield)}`,
     status.expires_ms && seconds(status.expires_ms - battle_ms),
-    status.turns && counted(status.turns, "turn"),
-    status.charges && counted(status.charges, "charge"),
+    status.turns && formatCount(status.turns, "turn"),
+    status.charges && formatCount(status.charges, "charge"),
   ]
     .filter(Boolean)
     .join(", ");
 }
 
-export function temperOf(look) {
+export function statusClass(look) {
   return ["debuff", "buff"].find((tag) => look.tags.includes(tag)) ?? "neutral";
 }
 
@@ -43,13 +43,13 @@ function timeLeft({ expires_ms, turns, charges }, battle_ms) {
   return turns ? `${turns}t` : charges ? `${charges}c` : "";
 }
 
-export class Figure {
+export class UnitView {
   #unit = null;
   #chips = [];
 
-  constructor(id, roster, activate) {
-    this.roster = roster;
-    this.portrait = roster.portrait(id);
+  constructor(id, labels, activate) {
+    this.labels = labels;
+    this.portrait = labels.portrait(id);
     this.suffix = h("small");
     this.hp = { trail: h("i.trail"), fill: h("i.fill"), shield: h("i.shield"), text: h("span.amount") };
     this.gauge = h("i.fill");
@@ -60,7 +60,7 @@ export class Figure {
     this.body = h(
       "div.body",
       this.portrait,
-      h("div.name", { title: roster.label(id) }, h("bdi", roster.name(id)), this.suffix),
+      h("div.name", { title: labels.label(id) }, h("bdi", labels.name(id)), this.suffix),
       h("div.bar.hp", Object.values(this.hp)),
       this.windup.node,
       h("div.bar.gauge", this.gauge),
@@ -68,8 +68,8 @@ export class Figure {
       this.statuses,
     );
     // Not a button element, whose text cannot be selected.
-    this.node = h("div.unit", { role: "button", tabindex: 0, "data-id": id, "data-side": roster.side(id) }, this.body, {
-      onclick: () => selectingIn(this.node) || activate(id),
+    this.node = h("div.unit", { role: "button", tabindex: 0, "data-id": id, "data-side": labels.side(id) }, this.body, {
+      onclick: () => hasSelectionIn(this.node) || activate(id),
       onkeydown: (press) => press.key === "Enter" && activate(id),
     });
   }
@@ -88,13 +88,13 @@ export class Figure {
     if (changed("pools")) this.#drawPools(unit);
     if (changed("statuses")) this.#chips = merged(unit.statuses);
     this.#drawStatuses(state.battle_ms, changed("statuses"));
-    setShare(this.gauge, gaugeShare(unit, this.roster.replay.header));
-    setText(this.suffix, this.roster.suffix(unit.id));
+    setShare(this.gauge, gaugeShare(unit, this.labels.replay.header));
+    setText(this.suffix, this.labels.suffix(unit.id));
     const winding = unit.life === "alive" && unit.windup;
     if (changed("windup", "life")) this.windup.node.hidden = !winding;
     if (winding) {
       setShare(this.windup.fill, windupShare(unit.windup, state));
-      setText(this.windup.text, this.roster.look("skill", unit.windup.skill).name);
+      setText(this.windup.text, this.labels.look("skill", unit.windup.skill).name);
     }
   }
 
@@ -105,44 +105,44 @@ export class Figure {
     setShare(this.hp.fill, unit.hp / span);
     setShare(this.hp.trail, unit.hp / span);
     Object.assign(this.hp.shield.style, { left: `${(unit.hp / span) * 100}%`, width: `${(shield / span) * 100}%` });
-    setText(this.hp.text, alive ? brief(unit.hp) + (shield ? ` +${brief(shield)}` : "") : "Defeated");
+    setText(this.hp.text, alive ? formatCompact(unit.hp) + (shield ? ` +${formatCompact(shield)}` : "") : "Defeated");
     this.node.dataset.life = unit.life;
     this.node.classList.toggle("low", unit.hp < unit.max_hp * 0.3);
-    const health = alive ? `${figure(unit.hp)} of ${figure(unit.max_hp)} hp` : "defeated";
+    const health = alive ? `${formatNumber(unit.hp)} of ${formatNumber(unit.max_hp)} hp` : "defeated";
     const parts = [
-      this.roster.label(unit.id),
-      this.roster.sideName(unit.side),
+      this.labels.label(unit.id),
+      this.labels.sideName(unit.side),
       health,
-      shield && `shield ${figure(shield)}`,
+      shield && `shield ${formatNumber(shield)}`,
     ];
     this.node.setAttribute("aria-label", parts.filter(Boolean).join(", "));
   }
 
   #drawPools({ pools }) {
     refresh(this.pools, pools.map(({ pool }) => pool).join("\n"), () =>
-      pools.map(({ pool }) => h("div.bar.pool", { "--tint": this.roster.look("pool", pool).color }, h("i.fill"))),
+      pools.map(({ pool }) => h("div.bar.pool", { "--tint": this.labels.look("pool", pool).color }, h("i.fill"))),
     );
     pools.forEach(({ pool, value, max }, place) => {
       const bar = this.pools.children[place];
       setShare(bar.firstChild, value / max);
-      bar.title = `${this.roster.look("pool", pool).name} ${figure(value)} / ${figure(max)}`;
+      bar.title = `${this.labels.look("pool", pool).name} ${formatNumber(value)} / ${formatNumber(max)}`;
     });
   }
 
   #drawStatuses(battle_ms, changed) {
-    const shown = this.#chips.slice(0, CHIPS);
-    const more = this.#chips.slice(CHIPS);
+    const shown = this.#chips.slice(0, MAX_CHIPS);
+    const more = this.#chips.slice(MAX_CHIPS);
     if (changed) {
       refresh(this.statuses, this.#chips.map((chip) => chip.status).join("\n"), () => [
         shown.map(({ status }) => {
-          const look = this.roster.look("status", status);
+          const look = this.labels.look("status", status);
           const glyph = h(look.icon ? "span.emoji" : "span.letters", look.glyph);
-          return h(`span.chip.${temperOf(look)}`, glyph, h("b.stacks"), h("span.left"));
+          return h(`span.chip.${statusClass(look)}`, glyph, h("b.stacks"), h("span.left"));
         }),
         more.length > 0 &&
           h(
             "span.more",
-            { title: more.map(({ status }) => this.roster.look("status", status).name).join(", ") },
+            { title: more.map(({ status }) => this.labels.look("status", status).name).join(", ") },
             `+${more.length}`,
           ),
       ]);
@@ -153,7 +153,7 @@ export class Figure {
       if (!changed && chip.lastChild.textContent === left) return;
       setText(chip.children[1], status.stacks > 1 ? String(status.stacks) : "");
       setText(chip.lastChild, left);
-      chip.title = [this.roster.look("status", status.status).name, remainder(status, battle_ms)]
+      chip.title = [this.labels.look("status", status.status).name, remainingText(status, battle_ms)]
         .filter(Boolean)
         .join(": ");
     });

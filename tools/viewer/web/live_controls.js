@@ -2,8 +2,8 @@
 
 import { spellButtons } from "../../client/src/bars.js";
 import { byId, setText } from "./dom.js";
-import { seconds } from "./numerals.js";
-import { shortcut } from "./transport.js";
+import { seconds } from "./format.js";
+import { shortcut } from "./playback_controls.js";
 
 const MESSAGE_MS = 3500;
 const AIMS = { enemy: "an enemy", ally: "an ally", anyone: "a unit" };
@@ -17,7 +17,7 @@ const REFUSALS = new Map([
   ["closed", "The connection has closed."],
 ]);
 
-export class Commands {
+export class LiveControls {
   #message = "";
   #messageEndsMs = 0;
   #sureUntilMs = 0;
@@ -47,25 +47,25 @@ export class Commands {
     const { replay, player, ownSide, aimedSpell, live } = this.viewer;
     const button = spellButtons(replay.header, player.state, ownSide)[place];
     if (!live || !button || this.#sending.has(button.spell)) return;
-    if (!button.ready) this.#say(REFUSALS.get(button.charges === 0 ? "no_charges" : "on_cooldown"));
+    if (!button.ready) this.#showMessage(REFUSALS.get(button.charges === 0 ? "no_charges" : "on_cooldown"));
     else if (button.aim in AIMS && aimedSpell !== button.spell) this.#aim(button);
     else this.#cast(button.spell);
   }
 
   draw() {
     const { status, clock, error, welcome } = this.connection;
-    const { aimedSpell, roster } = this.viewer;
+    const { aimedSpell, labels } = this.viewer;
     const lost = status === "closed" && error !== null;
     const state = lost ? "disconnected" : status === "reconnecting" ? status : clock.running ? "live" : "waiting";
     byId("link").dataset.state = state;
     setText(byId("link"), state);
     if (document.activeElement !== byId("pace")) byId("pace").value = clock.speed;
     const sure = performance.now() < this.#sureUntilMs;
-    byId("surrender").classList.toggle("sure", sure);
+    byId("surrender").classList.toggle("confirming", sure);
     setText(byId("surrender"), sure ? "Really surrender?" : "Surrender");
 
     const message = performance.now() < this.#messageEndsMs && this.#message;
-    const aiming = aimedSpell !== null && `${roster.look("spell", aimedSpell).name}: choose ${this.aimWords}.`;
+    const aiming = aimedSpell !== null && `${labels.look("spell", aimedSpell).name}: choose ${this.aimWords}.`;
     const commanded = welcome.side >= 0 && !welcome.can_cast;
     const standing = {
       disconnected: error?.message,
@@ -96,7 +96,7 @@ export class Commands {
     if (!button) return;
     // The keyboard goes straight to the first target: Enter casts, and Tab moves on.
     const first = [...viewer.player.state.units.values()].find((unit) => unit.life === "alive" && suits(unit));
-    viewer.arena.figures.get(first?.id)?.node.focus({ preventScroll: true });
+    viewer.arena.unitViews.get(first?.id)?.node.focus({ preventScroll: true });
   }
 
   async #cast(spell, target) {
@@ -115,17 +115,17 @@ export class Commands {
     const { accepted, at_ms, lands_at_ms } = await this.#report(this.connection.surrender());
     if (!accepted) return;
     byId("surrender").hidden = true;
-    this.#say(`You surrendered. It takes effect in ${seconds(lands_at_ms - at_ms)}.`);
+    this.#showMessage(`You surrendered. It takes effect in ${seconds(lands_at_ms - at_ms)}.`);
   }
 
   async #report(asked) {
     const receipt = await asked;
     if (!receipt.accepted)
-      this.#say(REFUSALS.get(receipt.refusal) ?? `Refused: ${receipt.refusal.replaceAll("_", " ")}.`);
+      this.#showMessage(REFUSALS.get(receipt.refusal) ?? `Refused: ${receipt.refusal.replaceAll("_", " ")}.`);
     return receipt;
   }
 
-  #say(message) {
+  #showMessage(message) {
     this.#message = message;
     this.#messageEndsMs = performance.now() + MESSAGE_MS;
   }

@@ -2,13 +2,13 @@
 
 import { countWhile } from "../../client/src/replay.js";
 import { byId, h, replace } from "./dom.js";
-import { clock, figure } from "./numerals.js";
-import { meansOf } from "./roster.js";
-import { flagWords } from "./sentences.js";
+import { clock, formatNumber } from "./format.js";
+import { definitionOf } from "./labels.js";
+import { flagWords } from "./event_text.js";
 
 function stepRow({ kind, text, amount, formula, inputs }, before) {
   const readings = inputs.map(({ name, value, parts }) =>
-    h("li", h("code", name), ` = ${figure(value)}`, parts.length > 0 && h("bdi.note", ` = ${parts.join(" ")}`)),
+    h("li", h("code", name), ` = ${formatNumber(value)}`, parts.length > 0 && h("bdi.note", ` = ${parts.join(" ")}`)),
   );
   return h(
     "tr",
@@ -16,36 +16,36 @@ function stepRow({ kind, text, amount, formula, inputs }, before) {
     h("td", h("bdi", text), formula && h("code.formula", formula), readings.length > 0 && h("ul", readings)),
     h(
       amount === before?.amount ? "td.running.note" : "td.running",
-      figure(Math.abs(amount) < 1e9 ? Math.round(amount * 100) / 100 : amount),
+      formatNumber(Math.abs(amount) < 1e9 ? Math.round(amount * 100) / 100 : amount),
     ),
   );
 }
 
 /** Open the answer for a damage or heal event. `why` is the page's explanation, if it has one. */
-export function explain(event, { ledger, roster }, why) {
-  const place = countWhile(ledger.amounts, (amount) => amount.event.index < event.index);
-  const { moved, meter } = ledger.amounts[place];
-  const cause = ledger.causes.get(event.cause);
+export function explain(event, { fightIndex, labels }, why) {
+  const place = countWhile(fightIndex.amounts, (amount) => amount.event.index < event.index);
+  const { moved, meter } = fightIndex.amounts[place];
+  const cause = fightIndex.causes.get(event.cause);
   const steps = why?.amounts[place]?.map((step) => why.steps[step]);
   const healing = event.kind === "heal";
   const wasted = event.amount - moved;
   const facts = [
     ...flagWords(event),
     meter === "friendly" && "friendly damage",
-    event.absorbed && `${figure(event.absorbed)} absorbed`,
-    wasted > 0 && `${figure(wasted)} ${healing ? "overheal" : "overkill"}`,
-    `hp ${figure(healing ? event.hp - moved : event.hp + moved)} → ${figure(event.hp)}`,
+    event.absorbed && `${formatNumber(event.absorbed)} absorbed`,
+    wasted > 0 && `${formatNumber(wasted)} ${healing ? "overheal" : "overkill"}`,
+    `hp ${formatNumber(healing ? event.hp - moved : event.hp + moved)} → ${formatNumber(event.hp)}`,
   ];
-  replace(byId("question"), `Why ${figure(event.amount)}?`);
+  replace(byId("question"), `Why ${formatNumber(event.amount)}?`);
   replace(
     byId("answer"),
     h(
       "p",
       `${clock(event.t)} · `,
-      typeof event.credit === "number" ? roster.mentionSide(event.credit) : roster.mention(event.credit),
+      typeof event.credit === "number" ? labels.mentionSide(event.credit) : labels.mention(event.credit),
       healing ? " heals " : " hits ",
-      roster.mention(event.target),
-      cause && [" with ", roster.term(...meansOf(cause))],
+      labels.mention(event.target),
+      cause && [" with ", labels.term(...definitionOf(cause))],
     ),
     steps
       ? h(

@@ -1,17 +1,17 @@
 const PLAIN = new Intl.NumberFormat("en-US", { maximumFractionDigits: 4 });
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 
-export function figure(value) {
+export function formatNumber(value) {
   return Math.abs(value) < 1e16 ? PLAIN.format(value) : value.toExponential(3);
 }
 
 /** At most six characters or so, for a bar or a floating number. */
-export function brief(value) {
+export function formatCompact(value) {
   return Math.abs(value) < 100_000 ? PLAIN.format(value) : COMPACT.format(value);
 }
 
 export function signed(value) {
-  return `${value < 0 ? "−" : "+"}${figure(Math.abs(value))}`;
+  return `${value < 0 ? "−" : "+"}${formatNumber(Math.abs(value))}`;
 }
 
 export function clock(ms) {
@@ -24,6 +24,6 @@ export function seconds(ms) {
   return ms > 9900 ? `${Math.ceil(ms / 1000)}s` : `${(Math.ceil(Math.max(ms, 0) / 100) / 10).toFixed(1)}s`;
 }
 
-export function counted(count, noun) {
-  return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+export function formatCount(count, noun) {
+  return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

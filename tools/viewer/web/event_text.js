@@ -1,9 +1,9 @@
 // Each event in words.
 
 import { Flags } from "../../client/src/decoder.js";
-import { verdict } from "./arena.js";
+import { resultText } from "./arena.js";
 import { h } from "./dom.js";
-import { counted, figure, seconds, signed } from "./numerals.js";
+import { formatCount, formatNumber, seconds, signed } from "./format.js";
 
 const FLAG_WORDS = [
   [Flags.CRITICAL, "critical"],
@@ -11,7 +11,7 @@ const FLAG_WORDS = [
   [Flags.STRONG, "strong"],
   [Flags.WEAK, "weak"],
 ];
-const ENDINGS = {
+const STATUS_END_REASONS = {
   expired: "expires",
   removed: "is removed",
   spent: "is used up",
@@ -33,10 +33,10 @@ export function isDetail(event) {
 }
 
 /** `followed` says that rows under this one will name its target. */
-export function sentence(event, viewer, followed) {
-  const { roster, replay } = viewer;
-  const who = (id) => roster.mention(id);
-  const status = () => roster.term("status", event.status);
+export function eventText(event, viewer, followed) {
+  const { labels, replay } = viewer;
+  const who = (id) => labels.mention(id);
+  const status = () => labels.term("status", event.status);
   const note = (...words) => words.some(Boolean) && [" ", h("span.note", `(${words.filter(Boolean).join(", ")})`)];
   const tags = (words) => words.map((word) => [" ", h("bdi.tag", word)]);
   const number = (text) =>
@@ -49,22 +49,22 @@ export function sentence(event, viewer, followed) {
   };
   const held = () =>
     note(
-      event.stacks > 1 && counted(event.stacks, "stack"),
-      event.shield && `absorbs ${figure(event.shield)}`,
-      event.turns && counted(event.turns, "turn"),
-      event.charges && counted(event.charges, "charge"),
+      event.stacks > 1 && formatCount(event.stacks, "stack"),
+      event.shield && `absorbs ${formatNumber(event.shield)}`,
+      event.turns && formatCount(event.turns, "turn"),
+      event.charges && formatCount(event.charges, "charge"),
     );
   switch (event.kind) {
     case "action":
       return [
         who(event.actor),
         " uses ",
-        roster.term("skill", event.skill),
+        labels.term("skill", event.skill),
         at(event.targets, event.actor),
         tags(event.tags.filter((tag) => tag !== "queued")),
       ];
     case "spell":
-      return [roster.mentionSide(event.side), " lands ", roster.term("spell", event.spell), at(event.targets)];
+      return [labels.mentionSide(event.side), " lands ", labels.term("spell", event.spell), at(event.targets)];
     case "tick":
       return [status(), " ticks", !followed && [" on ", who(event.unit)]];
     case "reaction":
@@ -73,41 +73,49 @@ export function sentence(event, viewer, followed) {
       return [
         who(event.target),
         " takes ",
-        number(figure(event.amount)),
+        number(formatNumber(event.amount)),
         tags(flagWords(event)),
-        note(event.absorbed && `${figure(event.absorbed)} absorbed`, `${figure(event.hp)} left`),
+        note(event.absorbed && `${formatNumber(event.absorbed)} absorbed`, `${formatNumber(event.hp)} left`),
       ];
     case "heal":
-      return [who(event.target), " heals ", number(`+${figure(event.amount)}`), note(`to ${figure(event.hp)}`)];
+      return [
+        who(event.target),
+        " heals ",
+        number(`+${formatNumber(event.amount)}`),
+        note(`to ${formatNumber(event.hp)}`),
+      ];
     case "hp":
       return [
         who(event.target),
         event.amount ? ` ${signed(event.amount)} hp` : " has a new maximum",
-        note(`${figure(event.hp)} of ${figure(event.max_hp)}`),
+        note(`${formatNumber(event.hp)} of ${formatNumber(event.max_hp)}`),
       ];
     case "death":
       return [who(event.unit), " is defeated"];
     case "revive":
-      return [who(event.unit), ` returns with ${figure(event.hp)} hp`];
+      return [who(event.unit), ` returns with ${formatNumber(event.hp)} hp`];
     case "turn":
       return [who(event.unit), event.extra ? " takes an extra turn" : " takes a turn"];
     case "gauge":
       if (!event.amount)
-        return [who(event.unit), event.rate ? ` is at speed ${figure(event.rate / 1000)}` : " stops filling its gauge"];
+        return [
+          who(event.unit),
+          event.rate ? ` is at speed ${formatNumber(event.rate / 1000)}` : " stops filling its gauge",
+        ];
       return [who(event.unit), ` gauge ${signed(Number(((event.amount / replay.header.bar) * 100).toPrecision(3)))}%`];
     case "pool":
       return [
-        event.unit === null ? roster.mentionSide(event.side) : who(event.unit),
+        event.unit === null ? labels.mentionSide(event.side) : who(event.unit),
         ` ${signed(event.amount)} `,
-        roster.term("pool", event.pool),
-        note(`now ${figure(event.value)}`),
+        labels.term("pool", event.pool),
+        note(`now ${formatNumber(event.value)}`),
       ];
     case "status":
       return [who(event.unit), " gains ", status(), held()];
     case "status_change":
       return [status(), " changes on ", who(event.unit), held()];
     case "status_end":
-      return [status(), " on ", who(event.unit), ` ${ENDINGS[event.reason] ?? "ends"}`];
+      return [status(), " on ", who(event.unit), ` ${STATUS_END_REASONS[event.reason] ?? "ends"}`];
     case "miss":
       return [who(event.target), " dodges"];
     case "resist":
@@ -121,12 +129,12 @@ export function sentence(event, viewer, followed) {
     case "skip":
       return [who(event.unit), " loses the turn", event.status !== null && [" to ", status()]];
     case "windup":
-      return [who(event.unit), " winds up ", roster.term("skill", event.skill), at(event.targets, event.unit)];
+      return [who(event.unit), " winds up ", labels.term("skill", event.skill), at(event.targets, event.unit)];
     case "interrupt":
-      return [who(event.unit), " is interrupted in ", roster.term("skill", event.skill)];
+      return [who(event.unit), " is interrupted in ", labels.term("skill", event.skill)];
     case "fizzle": {
       const kind = event.reason === "no_room" ? "template" : event.unit === null ? "spell" : "skill";
-      return [roster.term(kind, event.what), event.reason === "no_room" ? " finds no room" : " finds no target"];
+      return [labels.term(kind, event.what), event.reason === "no_room" ? " finds no room" : " finds no target"];
     }
     case "enter":
       return [who(event.state.id), event.summoned ? " is summoned" : " enters"];
@@ -135,20 +143,20 @@ export function sentence(event, viewer, followed) {
     case "row":
       return [who(event.unit), ` moves to ${["the front", "the back"][event.row] ?? `row ${event.row + 1}`}`];
     case "wave":
-      return [`Wave ${event.wave} of `, roster.mentionSide(event.side)];
+      return [`Wave ${event.wave} of `, labels.mentionSide(event.side)];
     case "cast":
       return [
-        roster.mentionSide(event.side),
+        labels.mentionSide(event.side),
         " casts ",
-        roster.term("spell", event.spell),
+        labels.term("spell", event.spell),
         event.target && [" at ", who(event.target)],
         note(`lands in ${seconds(event.lands_at_ms - event.at_ms)}`),
       ];
     case "cue":
       return [event.unit !== null && [who(event.unit), " "], "signals ", h("bdi.term", event.cue)];
     case "decision":
-      return [roster.mentionSide(event.side), " ", h("bdi", `${event.commander}: ${event.text}`)];
+      return [labels.mentionSide(event.side), " ", h("bdi", `${event.commander}: ${event.text}`)];
     case "end":
-      return [verdict(event, roster).join(". "), note(event.message)];
+      return [resultText(event, labels).join(". "), note(event.message)];
   }
 }

@@ -1,4 +1,4 @@
-// Who and what is in the fight, and how each is named and drawn.
+// The names, icons and colours of the units, sides and definitions in a fight.
 
 import { h } from "./dom.js";
 
@@ -15,7 +15,7 @@ function initials(name) {
   return first.toUpperCase() + (/^[a-z]{2}$/i.test(first + second) ? second.toLowerCase() : "");
 }
 
-export class Roster {
+export class Labels {
   units = new Map();
   #namesakes = new Map();
   #looks = new Map();
@@ -52,7 +52,7 @@ export class Roster {
     return this.replay.header.sides[side]?.name || `Team ${side ? "B" : "A"}`;
   }
 
-  /** A definition's name, `icon` and `color`, with stand-ins for those that it lacks. A hidden status has no id. */
+  /** A definition's name, `icon` and `color`, with defaults for those that it lacks. A hidden status has no id. */
   look(kind, id) {
     const key = `${kind} ${id}`;
     if (!this.#looks.has(key)) {
@@ -99,7 +99,7 @@ export class Roster {
 }
 
 /** The kind and the id of the skill, spell or status behind a cause. */
-export function meansOf(cause) {
+export function definitionOf(cause) {
   if (cause.kind === "action") return ["skill", cause.skill];
   return cause.kind === "spell" ? ["spell", cause.spell] : ["status", cause.status];
 }

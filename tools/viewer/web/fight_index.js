@@ -1,15 +1,15 @@
 // What the panels need of the whole fight, gathered in one pass over the events as they come.
 
-import { meansOf } from "./roster.js";
+import { definitionOf } from "./labels.js";
 
-function credit(meter, who, means, amount) {
+function credit(meter, who, definition, amount) {
   if (!meter.has(who)) meter.set(who, { total: 0, parts: new Map() });
-  const account = meter.get(who);
-  account.total += amount;
-  account.parts.set(means, (account.parts.get(means) ?? 0) + amount);
+  const meterEntry = meter.get(who);
+  meterEntry.total += amount;
+  meterEntry.parts.set(definition, (meterEntry.parts.get(definition) ?? 0) + amount);
 }
 
-export class Ledger {
+export class FightIndex {
   causes = new Map();
   /** The damage and heal events in order, each with the hp that really moved and the meter that counts it. */
   amounts = [];
@@ -26,15 +26,15 @@ export class Ledger {
   #counted = 0;
   #meters = null;
 
-  constructor(replay, roster) {
+  constructor(replay, labels) {
     this.replay = replay;
-    this.roster = roster;
+    this.labels = labels;
     for (const unit of replay.segments[0].keyframe.units) this.#enter(unit, replay.start_ms);
   }
 
   /** Take in what is new among the first `count` events. */
   catchUp(count) {
-    for (; this.#read < count; this.#read++) this.#note(this.replay.events[this.#read]);
+    for (; this.#read < count; this.#read++) this.#indexEvent(this.replay.events[this.#read]);
   }
 
   /**
@@ -47,15 +47,15 @@ export class Ledger {
       this.#counted = 0;
     }
     for (; this.amounts[this.#counted]?.event.index < played; this.#counted++) {
-      const { event, moved, meter, means } = this.amounts[this.#counted];
+      const { event, moved, meter, definition } = this.amounts[this.#counted];
       if (!moved) continue;
-      credit(this.#meters[meter], event.credit, means, moved);
-      if (event.kind === "damage") credit(this.#meters.taken, event.target, means, moved);
+      credit(this.#meters[meter], event.credit, definition, moved);
+      if (event.kind === "damage") credit(this.#meters.taken, event.target, definition, moved);
     }
     return this.#meters;
   }
 
-  #note(event) {
+  #indexEvent(event) {
     switch (event.kind) {
       case "action":
       case "spell":
@@ -86,20 +86,20 @@ export class Ledger {
   #amount(event) {
     const cause = this.causes.get(event.cause);
     const moved = Math.abs(event.hp - (this.#hp.get(event.target) ?? 0));
-    const side = typeof event.credit === "number" ? event.credit : this.roster.side(event.credit);
-    const meter = event.kind === "heal" ? "healing" : side === this.roster.side(event.target) ? "friendly" : "damage";
-    this.amounts.push({ event, moved, meter, means: cause ? meansOf(cause).join(" ") : "status " });
+    const side = typeof event.credit === "number" ? event.credit : this.labels.side(event.credit);
+    const meter = event.kind === "heal" ? "healing" : side === this.labels.side(event.target) ? "friendly" : "damage";
+    this.amounts.push({ event, moved, meter, definition: cause ? definitionOf(cause).join(" ") : "status " });
     this.#setHp(event.target, event.hp, event.t);
   }
 
   #enter(unit, t) {
-    this.roster.add(unit);
+    this.labels.add(unit);
     if (!this.history.has(unit.id)) this.history.set(unit.id, []);
     this.#setHp(unit.id, unit.hp, t);
   }
 
   #setHp(id, hp, t) {
-    const side = this.roster.side(id);
+    const side = this.labels.side(id);
     if (side !== 0 && side !== 1) return;
     this.#totals[side] += hp - (this.#hp.get(id) ?? 0);
     this.#hp.set(id, hp);
