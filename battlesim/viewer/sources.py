@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 _HERE = Path(__file__).resolve().parent
-_IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\./|\.\./\.\./client/src/)(\w+)\.js";$', re.MULTILINE)
+_IMPORT = re.compile(r'^import (\{\s*\w+(?:,\s*\w+)*,?\s*\}) from "(\./|\.\./\.\./client/src/)(\w+)\.js";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:function|class|const) (\w+))", re.MULTILINE)
+_MODULE_STATEMENT = re.compile(r"^[ \t]*((?:import|export)\b.*)", re.MULTILINE)
 
 
 def _folder(name: str) -> Path:
@@ -28,6 +29,18 @@ def stylesheet() -> str:
     return "".join(web_file(f"{name}.css") for name in ("page", "arena", "panels"))
 
 
+def _check_module_syntax(source: str, file_name: str) -> None:
+    """Any other form of import or export would reach the page as invalid code."""
+    for statement in _MODULE_STATEMENT.finditer(source):
+        start = statement.start()
+        if not (_IMPORT.match(source, start) or _EXPORT.match(source, start)):
+            line = source.count("\n", 0, start) + 1
+            raise ValueError(
+                f"{file_name}:{line}: cannot bundle `{statement[1]}`. "
+                'Use `import { a, b } from "./name.js";`, or `export` before `function`, `class` or `const`.'
+            )
+
+
 @functools.cache
 def script(entry: str) -> str:
     """The module `entry` and all that it imports as one script, each in a scope of its own.
@@ -41,6 +54,7 @@ def script(entry: str) -> str:
         name = f"{folder}${module}"
         if name not in linked:
             source = (_folder(folder) / f"{module}.js").read_text(encoding="utf-8")
+            _check_module_syntax(source, f"{module}.js")
             exported = ", ".join(match[2] for match in _EXPORT.finditer(source))
             body = _IMPORT.sub(lambda m: f"const {m[1]} = {link(folder if m[2] == './' else 'client', m[3])};", source)
             body = _EXPORT.sub(r"\1", body)
