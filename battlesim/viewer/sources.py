@@ -5,7 +5,9 @@ import re
 from pathlib import Path
 
 _HERE = Path(__file__).resolve().parent
-_IMPORT = re.compile(r'^import (\{\s*\w+(?:,\s*\w+)*,?\s*\}) from "(\./|\.\./\.\./client/src/)(\w+)\.js";$', re.MULTILINE)
+_IMPORT = re.compile(
+    r'^import (\{\s*\w+(?:,\s*\w+)*,?\s*\}) from "(\./|\.\./\.\./client/src/)(\w+)\.js";$', re.MULTILINE
+)
 _EXPORT = re.compile(r"^export ((?:function|class|const) (\w+))", re.MULTILINE)
 _MODULE_STATEMENT = re.compile(r"^[ \t]*((?:import|export)\b.*)", re.MULTILINE)
 
