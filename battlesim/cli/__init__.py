@@ -26,7 +26,7 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and the build.")
     ] = False,
 ) -> None:
-    """Resolve, inspect and balance ATB fights, and estimate matchmaking waits."""
+    """Resolve, inspect and balance active time battles (ATB), and estimate matchmaking waits."""
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -43,23 +43,39 @@ def run(
         Path | None, typer.Option(metavar="OLD_CONTENT", help="Compare with this version, on the same seeds.")
     ] = None,
     old_battle: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="For --against. Left out, the old version's copy of the battle.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="For --against, the battle for the old version. Default: its own copy of the battle."
+        ),
     ] = None,
-    round_robin: Annotated[bool, typer.Option("--round-robin", help="Play the teams from both sides.")] = False,
+    round_robin: Annotated[
+        bool, typer.Option("--round-robin", help="Make every team fight every other team, on both sides.")
+    ] = False,
     solve: Annotated[str | None, typer.Option(metavar="PATH", help="Find the value that gives the --target.")] = None,
-    target: Annotated[str | None, typer.Option(metavar="SHARE", help="Side 0's score. Left out, 50%.")] = None,
-    between: Annotated[str | None, typer.Option(metavar="LOW..HIGH[:STEP]", help="Where --solve looks.")] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="SHARE", help="For --solve, the score that side 0 should get. Default: 50%.")
+    ] = None,
+    between: Annotated[
+        str | None, typer.Option(metavar="LOW..HIGH[:STEP]", help="The range that --solve searches.")
+    ] = None,
     rank: Annotated[
-        str | None, typer.Option(metavar="TAG,ID,...", help="Rank these units, or all, in random teams.")
+        str | None,
+        typer.Option(
+            metavar="TAG,ID,...", help="Rank units by their wins in random teams. Give tags, unit ids or 'all'."
+        ),
     ] = None,
-    team_size: Annotated[int | None, typer.Option(help="For --rank. Left out, 5.")] = None,
-    level: Annotated[int | None, typer.Option(help="For --rank. Left out, 1.")] = None,
+    team_size: Annotated[int | None, typer.Option(help="For --rank, the units in each team. Default: 5.")] = None,
+    level: Annotated[int | None, typer.Option(help="For --rank, the level of the units. Default: 1.")] = None,
     margin: Annotated[
-        str | None, typer.Option(metavar="SHARE", help="For --rank, how far from 50% is fair. Left out, 5%.")
+        str | None, typer.Option(metavar="SHARE", help="For --rank, how far from 50% is fair. Default: 5%.")
     ] = None,
-    runs: Annotated[int | None, typer.Option(help="Fight this many times, whatever the precision.")] = None,
+    runs: Annotated[int | None, typer.Option(help="Run exactly this many fights, and ignore --precision.")] = None,
     precision: Annotated[
-        str | None, typer.Option(metavar="SHARE", help="Fight until the interval reaches this far. Left out, 1%.")
+        str | None,
+        typer.Option(
+            metavar="SHARE",
+            help="Run fights until the 95% confidence interval is within plus or minus this. Default: 1%.",
+        ),
     ] = None,
     seed: StudySeed = "1",
     workers: WorkerCount = None,

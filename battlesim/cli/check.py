@@ -18,7 +18,9 @@ from battlesim.inputs.problems import printable
 def run(
     game: Annotated[Path | None, typer.Argument(help=GAME_HELP)] = None,
     content: ContentPath = None,
-    request: Annotated[list[Path] | None, typer.Option(help="Also check this request. May be repeated.")] = None,
+    request: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Also check this request. May be repeated.")
+    ] = None,
     extension: ExtensionPaths = None,
     stress: Annotated[
         bool,
@@ -29,7 +31,7 @@ def run(
     seed: Annotated[str | None, typer.Option(help="For --stress, another seed.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check a game's content. Exits 2 for a fault, and 1 for a likely mistake or if --stress finds something."""
+    """Check a game's content. Exits with 2 for an error, and 1 for a likely mistake or a --stress finding."""
     if not stress and (units, runs, seed) != (None, None, None):
         raise bs.RequestError("--units, --runs and --seed go with --stress")
     try:

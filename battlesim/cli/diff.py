@@ -12,11 +12,11 @@ from battlesim.replay.difference import Difference, first_difference
 
 def run(
     first: Annotated[Path, typer.Argument(help="A stored replay.")],
-    second: Annotated[Path, typer.Argument(help="Another.")],
+    second: Annotated[Path, typer.Argument(help="The replay to compare it with.")],
     context: Annotated[int, typer.Option(min=0, help="How many events to show before the difference.")] = 5,
     as_json: AsJson = False,
 ) -> None:
-    """Show the first event at which two replays part. Exits 1 if they do."""
+    """Show the first event at which two replays differ. Exits with 1 if they differ."""
     conclude(
         first_difference(bs.read_replay(first), bs.read_replay(second), context), "The replays are the same.", as_json
     )

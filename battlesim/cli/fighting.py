@@ -12,7 +12,7 @@ from battlesim.combat.result import BattleResult
 from battlesim.inputs.files import write_atomically
 from battlesim.inputs.problems import printable
 
-SeedOption = Annotated[str | None, typer.Option(help="In place of the request's seed.")]
+SeedOption = Annotated[str | None, typer.Option(help="Use this seed instead of the request's.")]
 
 
 def seed_from(text: str | None) -> int | str | None:

@@ -12,13 +12,15 @@ from battlesim.inputs.problems import printable
 
 
 def run(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the game goes. It is made if need be.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The folder for the game. It is created if it is missing.")
+    ],
     only_schemas: Annotated[
         bool, typer.Option("--only-schemas", help="Write only the schemas, for a game that exists already.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Start a game from the starter pack, with JSON Schemas for editors. No existing file is changed."""
+    """Create a game: copy the example game and JSON Schemas for editors. Existing files are not changed."""
     files = copy_starter(folder, only_schemas=only_schemas)
     if as_json:
         print_json({"folder": str(folder), "files": [path.relative_to(folder).as_posix() for path in files]})

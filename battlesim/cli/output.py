@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 GAME_HELP = (
-    "The game's folder or file. Left out, the game from `init` that you are working in, or else the starter pack."
+    "The game's folder or file. Default: the game from `init` that you are working in, or else the starter pack."
 )
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

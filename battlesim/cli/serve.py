@@ -15,19 +15,24 @@ from battlesim.inputs.files import read_text
 def run(
     content: ContentPath = None,
     extension: ExtensionPaths = None,
-    host: Annotated[str, typer.Option(help="Any address but loopback needs an API key.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes a free one.")] = 8750,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Any address other than loopback needs an API key.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(min=0, max=65_535, help="The port to listen on. With 0, the system chooses a free port.")
+    ] = 8750,
     db: Annotated[Path, typer.Option(help="The SQLite file that holds the live battles.")] = Path("battles.db"),
     api_key_file: Annotated[
-        Path | None, typer.Option(help="A file that holds the API key. Left out, the variable BATTLESIM_API_KEY.")
+        Path | None, typer.Option(help="A file that holds the API key. Default: the variable BATTLESIM_API_KEY.")
     ] = None,
     allow_origin: Annotated[
-        list[str] | None, typer.Option(help="A web origin whose pages may open the socket. May be repeated.")
+        list[str] | None,
+        typer.Option(metavar="ORIGIN", help="A web origin whose pages may open the socket. May be repeated."),
     ] = None,
     workers: Annotated[
-        int | None, typer.Option(help="Processes for HTTP fights, and as many for live battles. Left out, 2 to 4.")
+        int | None, typer.Option(help="Processes for HTTP fights, and as many for live battles. Default: 2 to 4.")
     ] = None,
-    max_battles: Annotated[int, typer.Option(help="Live battles open at once.")] = 2_000,
+    max_battles: Annotated[int, typer.Option(help="The most live battles that can be open at once.")] = 2_000,
     keep_hours: Annotated[float, typer.Option(help="How long a finished battle can be read.")] = 24,
     abandon_s: Annotated[float, typer.Option(help="A battle with no client for this long skips to its end.")] = 300,
     fight_s: Annotated[float, typer.Option(help="A worker that spends this long on one fight is stopped.")] = 30,

@@ -22,7 +22,7 @@ SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="PATH=VALUE", help="Change a value first; also += -= *= /=. May be repeated."),
 ]
-WorkerCount = Annotated[int | None, typer.Option("--workers", help="Processes to use. Left out, one for each core.")]
+WorkerCount = Annotated[int | None, typer.Option("--workers", help="Processes to use. Default: one for each core.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 CsvPath = Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Save every figure as CSV; - prints it.")]
 PagePath = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Save a report with charts.")]

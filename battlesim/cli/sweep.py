@@ -33,7 +33,10 @@ def run(
     ] = None,
     settings: SetOption = None,
     samples: Annotated[int | None, typer.Option(help="Take this many points of a Latin hypercube, not a grid.")] = None,
-    runs: Annotated[int | None, typer.Option(help="Seeds a point. Left out, 1000 fights or 20 other runs.")] = None,
+    runs: Annotated[
+        int | None,
+        typer.Option(help="Runs at each point, each with its own seed. Default: 1000 for a battle, otherwise 20."),
+    ] = None,
     content: ContentPath = None,
     extension: ExtensionPaths = None,
     matcher: Annotated[str | None, typer.Option(metavar="MODULE:NAME", help="A queue's own matcher.")] = None,
@@ -42,7 +45,7 @@ def run(
     ] = None,
     burn_in: Annotated[int | None, typer.Option(help="Samples to leave out at the start of a model's series.")] = None,
     tolerance: Annotated[
-        str | None, typer.Option(metavar="SHARE", help="How far a converged series may drift. Left out, 5%.")
+        str | None, typer.Option(metavar="SHARE", help="How far a converged series may drift. Default: 5%.")
     ] = None,
     absolute: Annotated[float | None, typer.Option(help="A drift that is small enough at any level.")] = None,
     model_version: Annotated[

@@ -19,7 +19,10 @@ def run(
     extension: ExtensionPaths = None,
     as_json: AsJson = False,
 ) -> None:
-    """Resolve a record again and compare it (<) with a replay (>). Exits 1 if they differ."""
+    """Resolve a record again and compare the fight with a replay. Exits with 1 if they differ.
+
+    In a difference, < marks an event of the fight resolved from the record, and > marks an event of the replay.
+    """
     if record.suffix.lower() == ".replay":
         raise bs.RequestError("the record comes first, as in: battlesim verify fight.record.json fight.replay")
     request = bs.load_request(record)

@@ -16,22 +16,35 @@ from battlesim.inputs.problems import printable, shown
 
 
 def run(
-    queue: Annotated[Path | None, typer.Argument(help="A queue file. Left out, a five-against-five queue.")] = None,
+    queue: Annotated[Path | None, typer.Argument(help="A queue file. Default: a five-against-five queue.")] = None,
     online: Annotated[
-        str | None, typer.Option(metavar="N,N,...", help="Players online, in place of the file's. Several compare.")
+        str | None,
+        typer.Option(
+            metavar="N,N,...",
+            help="The number of players online. Overrides the file. Give several numbers to compare them.",
+        ),
     ] = None,
     p95: Annotated[
-        float | None, typer.Option("--p95", metavar="SECONDS", help="Find the players needed to match 95% this soon.")
+        float | None,
+        typer.Option(
+            "--p95",
+            metavar="SECONDS",
+            help="Find how many players must be online for 95% of waits to be at most this long.",
+        ),
     ] = None,
     worst: Annotated[
         str | None,
         typer.Option(metavar="BY", help="With --p95, for the worst group: rating, party, role, region, hour or any."),
     ] = None,
     precision: Annotated[
-        str, typer.Option(metavar="SHARE", help="How far the intervals may reach, as a share of a figure.")
+        str,
+        typer.Option(
+            metavar="SHARE",
+            help="Add runs until the 95% confidence intervals are within plus or minus this share of each value.",
+        ),
     ] = "1%",
     seed: Annotated[str, typer.Option(help="The same seed gives the same figures.")] = "1",
-    workers: Annotated[int | None, typer.Option(help="Processes to use. Left out, one for each core.")] = None,
+    workers: Annotated[int | None, typer.Option(help="Processes to use. Default: one for each core.")] = None,
     matcher: Annotated[str | None, typer.Option(metavar="MODULE:NAME", help="Your own matcher, in Python.")] = None,
     extension: ExtensionPaths = None,
     as_json: AsJson = False,
