@@ -56,14 +56,14 @@ export class Effects {
     this.#live = [];
   }
 
-  /** Age everything. Returns whether anything is still moving. */
+  /** Advance every animation. Returns whether anything is still moving. */
   tick(elapsed_ms, holding) {
     let moving = false;
     this.#live = this.#live.filter((effect) => {
       const limit = holding ? Math.max(effect.age, HOLD_MS) : Infinity;
       effect.age = Math.min(effect.age + elapsed_ms, limit);
       moving ||= effect.age < limit;
-      // Only now does it enter the page: in a busy frame, most are pushed out by later ones before they are seen.
+      // Add it to the page only now: in a busy frame, later effects replace most others before they are seen.
       effect.animation ??= start(effect);
       effect.animation.currentTime = Math.max(effect.age, 0);
       if (effect.age >= LIFETIME_MS) effect.node.remove();
@@ -147,7 +147,7 @@ export class Effects {
     const [from, to] = [cause.kind === "spell" ? fromSky : this.#anchorOf(cause.actor), this.#anchorOf(target)];
     if (!from || !to || cause.actor === target) return;
     const [dx, dy] = [to.x - from.x, to.y - from.y];
-    // Arrows bow to their own left, so that a blow and its counter do not cover each other.
+    // Arrows curve to their own left, so that a hit and its counter do not cover each other.
     const bend = { x: from.x + dx / 2 + dy * 0.14, y: from.y + dy / 2 - dx * 0.14 };
     const edge = ({ x, y, radius }) => {
       const angle = Math.atan2(bend.y - y, bend.x - x);

@@ -11,7 +11,7 @@ function credit(meter, who, definition, amount) {
 
 export class FightIndex {
   causes = new Map();
-  /** The damage and heal events in order, each with the hp that really moved and the meter that counts it. */
+  /** The damage and heal events in order, each with the hp actually lost or restored and the meter that counts it. */
   amounts = [];
   marks = [];
   actions = [];
@@ -32,7 +32,7 @@ export class FightIndex {
     for (const unit of replay.segments[0].keyframe.units) this.#enter(unit, replay.start_ms);
   }
 
-  /** Take in what is new among the first `count` events. */
+  /** Index the new events among the first `count` events. */
   catchUp(count) {
     for (; this.#read < count; this.#read++) this.#indexEvent(this.replay.events[this.#read]);
   }

@@ -44,7 +44,7 @@ export class Log {
     }).observe(this.list);
   }
 
-  /** Hang the events that have come since the last call under their causes. */
+  /** Add the events received since the last call as children of their causes. */
   catchUp() {
     const { events, announcements } = this.viewer.replay;
     if (this.#read === events.length && this.#announced === announcements.length) return;
@@ -85,7 +85,7 @@ export class Log {
     this.list.scrollTop = last ? last.offsetTop + last.offsetHeight - this.list.clientHeight * CURRENT_ROW_POSITION : 0;
   }
 
-  /** A live battle's log must not tell what is still to be played. */
+  /** A live battle's log must not reveal events that have not played yet. */
   get #end() {
     return this.viewer.live ? Math.max(this.#cursor, 0) : this.#rows.length;
   }
@@ -121,7 +121,7 @@ export class Log {
       if (emptied || !(wanted || event.kind === "end" || event.kind === "wave")) rows.pop();
     };
     for (const root of this.#roots) visit(root, 0);
-    // A counter stands under its cause but comes later. `reach` is the last event so far, and so never goes back.
+    // A counter is listed under its cause but happens later. `reach` is the latest event so far, so it only grows.
     rows.forEach((row, place) => {
       const before = rows[place - 1]?.reach;
       if (before && (before.t > row.event.t || before.index > row.event.index)) row.reach = before;
@@ -130,7 +130,7 @@ export class Log {
   }
 
   #show(from) {
-    // Playback needs little more than the view. Scrolling by hand needs room to run.
+    // Playback needs few rows outside the view. Manual scrolling needs more.
     const count = this.#following ? this.#inView + 2 * MARGIN : 4 * this.#inView;
     const before = this.#rows.slice(this.#from, this.#to);
     this.#from = Math.max(Math.min(from, this.#end - count), 0);

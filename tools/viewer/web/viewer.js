@@ -56,7 +56,7 @@ export class Viewer {
     this.catchUp();
   }
 
-  /** Take in the frames that have come since the last call. */
+  /** Process the frames received since the last call. */
   catchUp() {
     this.#indexNewEvents();
     this.panels.log.catchUp();
@@ -124,7 +124,7 @@ export class Viewer {
     this.#frame ||= requestAnimationFrame((now) => this.#draw(now));
   }
 
-  /** A live battle is read only as far as it has played, so that no menu or label tells what is coming. */
+  /** A live battle is read only as far as it has played, so that no menu or label reveals future events. */
   #indexNewEvents() {
     const { fightIndex, labels, live, player, replay } = this;
     fightIndex.catchUp(live ? player.played : replay.events.length);
@@ -166,7 +166,7 @@ export class Viewer {
     this.sides.draw(state);
     this.arena.draw(state);
     for (const event of this.#pending.splice(0).slice(-MAX_EFFECTS_PER_FRAME)) this.effects.show(event);
-    // Numbers need time to be read, so they keep up with the speed only so far.
+    // Numbers need time to be read, so their animation follows the speed only up to a limit.
     const pace = running ? Math.max(0.5, Math.min(player.speed, 2.5)) : 1;
     const moving = this.effects.tick(elapsed_ms * pace, this.#holding);
     if (!this.live) {
