@@ -61,7 +61,8 @@ def test_after_a_kill_and_a_balance_patch_the_fight_goes_on_as_it_was(tmp_path):
         assert patched["sides"][0]["spells"]["bolt"]["damage"] == 5
         with server.join(untouched, 1) as waiting:
             server.process.terminate()
-            assert waiting.close_code() == 1012
+            # On Windows, terminate() is a kill, which leaves no time for a close frame.
+            assert waiting.close_code() == (1012 if os.name == "posix" else 1006)
     assert server.log.read_text() == ""
     assert count(tmp_path, "contents") == 2
 
