@@ -21,7 +21,8 @@ def games():
 class Inventor:
     """`offers` is what a formula may read where it stands: any of actor, status, event and dice, and a hook."""
 
-    def __init__(self, dice):
+    def __init__(self, dice, unit_fields_left_out=()):
+        self.unit_fields = [name for name in keywords.UNIT_FIELDS if name not in unit_fields_left_out]
         self.dice = dice
         self.pick = dice.choice
         self.number = dice.randint
@@ -34,10 +35,14 @@ class Inventor:
     def several(self, make, most, fewest=1):
         return [make() for _ in range(self.number(fewest, most))]
 
+    def credit(self, offers):
+        units = ["target"] + ["self", "summoner"] * ("actor" in offers) + ["source", "bearer"] * ("status" in offers)
+        return self.some(0.1, credit=self.pick(units + ["event.source", "event.target"] * ("event" in offers)))
+
     def reading(self, offers):
         units = ["b", "target"] + ["a", "a", "summoner"] * ("actor" in offers) + ["source"] * ("status" in offers)
         who = self.pick(units + ["event.source", "event.target"] * ("event" in offers))
-        fields = ["atk", "def", "speed", "max_hp", "base.atk", "mana", "max.mana", "morale", *keywords.UNIT_FIELDS]
+        fields = ["atk", "def", "speed", "max_hp", "base.atk", "mana", "max.mana", "morale", *self.unit_fields]
         questions = [
             "has(buff)",
             "stacks(s0)",
@@ -76,7 +81,7 @@ class Inventor:
         narrowed = self.some(where=lambda: self.condition(offers), of="target")
         return {
             "from": self.several(lambda: self.pick([*names, "target"]), 2),
-            "take": self.number(1, 3),
+            "take": self.pick([1, 2, 3, f"1 + ({self.condition(offers)})"]),
             **order,
             **narrowed,
         }
@@ -106,11 +111,12 @@ class Inventor:
             status = self.pick(STATUSES * 2 + TEMPLATES)
             captured = {"shield": "amount", "dot": "damage"}.get(status, "x" if status in STATUSES else None)
             more = self.some(0.15, stacks=2, turns=self.number(1, 3), duration_ms=self.number(1, 3000), resist=0.3)
+            more |= self.credit(offers)
             return {"apply": status, **more} | ({"with": {captured: formula()}} if captured else {})
 
         def damage():
             more = self.some(0.15, hit=0.6, crit=0.5, pierce=True, bypass_shields=True, element="fire", tags=["burn"])
-            return {"damage": f"40 + {self.reading(offers)} % 200", **more}
+            return {"damage": f"40 + {self.reading(offers)} % 200", **more, **self.credit(offers)}
 
         makers = [damage] * 7 + [apply] * 6
         makers += [
@@ -238,6 +244,7 @@ class Inventor:
         rules |= self.some(0.2, miss_scale=0.5, defence_scale="100 / (100 + b.def)", start_gauge=0.5, wave_pause_ms=300)
         content = {
             "rules": {"turn_ms": 1000, "time_limit_ms": self.number(2000, 26_000), "slots": 5, **rules},
+            "stat_limits": self.some(0.3, def_={"min": 0}, atk={"min": 10, "max": 70}, speed={"max": 150}),
             "pools": {"mana": {"max": "a.atk", "start": 20}, "morale": {"per": "team", "max": 50, "start": 25}},
             "elements": {"water": {"fire": 1.5}, "fire": {"water": 0.5}},
             "statuses": {id: self.status() for id in STATUSES},

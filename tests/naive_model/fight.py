@@ -1,0 +1,179 @@
+"""The field, the two clocks, and the order of one instant."""
+
+import itertools
+import math
+
+from naive_model import effects, statuses, turns
+from naive_model.formulas import half_up
+from naive_model.state import Spells, Unit
+from naive_model.targets import unit_named
+from naive_model.templates import STATUSES
+
+
+class Model:
+    """`run` plays the fight and fills `log`. To let a player choose, override `decide`."""
+
+    def __init__(self, content, request):
+        self.content, self.rules = content, content["rules"]
+        self.statuses = STATUSES | content["statuses"]
+        self.bar = self.rules["turn_ms"] * 100_000
+        self.now = self.t = self.turns = self.actions = 0
+        self.sequence = itertools.count()
+        self.log, self.queued, self.extra_turns, self.replacing, self.summons = [], [], [], [], []
+        self.spells = [Spells(0), Spells(1)]
+        self.units = [
+            Unit(self, f"{'ab'[side]}{slot + 1}", side, slot, content["units"][entry["template"]])
+            for side, team in enumerate(request["teams"])
+            for slot, entry in enumerate(team["units"])
+        ]
+        self.lineups = list(self.units)
+        self.enter(self.units)
+        self.casts = sorted(
+            (cast["at_ms"] + content["spells"][cast["spell"]]["cast_ms"], cast["at_ms"], cast["side"], n, cast["spell"])
+            for n, cast in enumerate(request["casts"])
+        )
+
+    def decide(self, unit):
+        """The skill and the targets of this turn, or None to pass."""
+        return next(turns.options(self, unit), None)
+
+    def run(self):
+        """The winner, the reason and the duration."""
+        while self.now < self.rules["time_limit_ms"]:
+            if self.instant():
+                sides = {unit.side for unit in self.living()}
+                return (sides.pop(), "wipe", self.t) if sides else (None, "draw", self.t)
+            self.now += 1
+            self.t += 1
+            for unit in self.living():
+                unit.gauge += unit.gain
+            self.note_ready()
+        return self.higher_score(), "timeout", self.t
+
+    def higher_score(self):
+        if "timeout_score" not in self.rules:
+            return None
+        meter, scores = self.rules["timeout_score"].removeprefix("a."), [0, 0]
+        for who in (*self.lineups, *self.summons, *self.spells):
+            scores[who.side] += getattr(who, "hp", 0) if meter == "hp" else who.meters[meter]
+        return None if scores[0] == scores[1] else scores.index(max(scores))
+
+    def instant(self):
+        """True if the fight ends."""
+        if self.land_spells():
+            return True
+        for status in self.oldest_first():
+            every_ms = status.spec.get("every_ms")
+            if every_ms and self.now > status.since and (self.now - status.since) % every_ms == 0:
+                self.tick(status)
+        if self.settle():
+            return True
+        for status in self.oldest_first():
+            statuses.spend(self, status, "duration_ms")
+        if self.settle():
+            return True
+        while not self.land_spells():
+            if self.extra_turns:
+                turns.take_turn(self, self.extra_turns.pop(0), extra=True)
+            elif ready := [unit for unit in self.living() if unit.gauge >= self.bar]:
+                unit = min(ready, key=lambda unit: (-unit.gauge, unit.ready_since, unit.place))
+                unit.gauge -= self.bar
+                self.note_ready()
+                turns.take_turn(self, unit, extra=False)
+            else:
+                return False
+            if self.settle():
+                break
+        return True
+
+    def land_spells(self):
+        while self.casts and self.casts[0][0] <= self.t:
+            _, _, side, _, id = self.casts.pop(0)
+            turns.cast(self, self.spells[side], id)
+            self.finish_chain()
+        return self.settle()
+
+    def tick(self, status):
+        if status.active and status.bearer.alive:
+            self.actions += 1
+            self.run_effects(status.spec["tick"], statuses.own_scope(status, kind="tick"))
+
+    def settle(self):
+        """Finishes the reactions to what just happened. True if the fight ends."""
+        self.finish_chain()
+        return self.is_over()
+
+    def finish_chain(self):
+        while True:
+            for unit in self.units:
+                unit.clamped = 0
+            if not self.queued:
+                return
+            turns.run_queued(self, *self.queued.pop(0))
+
+    def is_over(self):
+        return len({unit.side for unit in self.living()}) < 2
+
+    def enter(self, units):
+        for unit in units:
+            statuses.give_passives(self, unit)
+        self.restat()
+        for unit in units:
+            unit.hp = unit.max_hp
+
+    def summon(self, template, side):
+        own = [unit for unit in self.units if unit.side == side]
+        dead = min((unit for unit in own if unit.summoned and not unit.alive), key=lambda u: u.slot, default=None)
+        if dead:
+            self.units.remove(dead)
+            dead.statuses = []
+        elif len(own) >= self.rules["slots"]:
+            return None
+        id = f"{'ab'[side]}+{sum(unit.side == side for unit in self.summons) + 1}"
+        unit = Unit(self, id, side, dead.slot if dead else len(own), self.content["units"][template], summoned=True)
+        self.units.append(unit)
+        self.summons.append(unit)
+        self.enter([unit])
+        return unit
+
+    def drop_pending(self, unit):
+        self.queued = [action for action in self.queued if action[0] is not unit]
+        self.extra_turns = [other for other in self.extra_turns if other is not unit]
+
+    def run_effects(self, listed, scope):
+        for effect in listed:
+            effects.run(self, effect, scope)
+
+    def spend_charge(self, status, chain):
+        statuses.spend(self, status, "charges", chain)
+
+    def credit(self, effect, scope, target):
+        """Whose meters count the harm that this effect does to the target."""
+        if "credit" in effect and (named := unit_named(effect["credit"], scope)):
+            return named
+        if status := scope.status:
+            if status.credit and status.credit.side != target.side:
+                return status.credit
+            if not status.credit and status.source.side != target.side == status.bearer.side:
+                return status.source
+        return scope.actor
+
+    def restat(self):
+        for unit in self.units:
+            unit.gain = max(half_up(unit.speed * 1000), 0)
+            if unit not in self.replacing:
+                unit.follow_max_hp()
+
+    def note_ready(self):
+        moment = next(self.sequence)
+        for unit in self.units:
+            unit.ready_since = min(unit.ready_since, moment) if unit.gauge >= self.bar else math.inf
+
+    def note(self, *event):
+        self.log.append((self.t, *event))
+
+    def oldest_first(self):
+        return sorted((status for unit in self.units for status in unit.statuses), key=lambda status: status.age)
+
+    def living(self):
+        return [unit for unit in self.units if unit.alive]

@@ -1,0 +1,167 @@
+"""Applying, stacking, moving and ending statuses."""
+
+from collections import Counter
+from dataclasses import replace
+from types import SimpleNamespace
+
+from naive_model.formulas import exact, half_up
+from naive_model.state import Duration, Scope, Status
+from naive_model.targets import choose
+from naive_model.triggers import fire
+
+
+def own_scope(status, chain=(), kind="reaction"):
+    """For its ticks and `on_` effects."""
+    return Scope(status.source, frozenset({kind, *status.words}), (status.bearer,), chain, status)
+
+
+def make(fight, id, bearer, scope, credit, given):
+    """`given` is an `apply` effect, or a passive's entry."""
+    spec = fight.statuses[id]
+    params = {name: exact(value) for name, value in spec.get("params", {}).items()}
+    params |= {name: scope.read(formula, bearer) for name, formula in given.get("with", {}).items()}
+    status = Status(id, spec, bearer, scope.actor, credit, SimpleNamespace(**params))
+    status.lasts = _durations(fight, given) or _durations(fight, spec)
+    status.shield = half_up(own_scope(status).read(spec.get("absorb", 0), bearer))
+    return status
+
+
+def _durations(fight, fields):
+    starts = {"duration_ms": fight.now, "turns": 0, "charges": 0}
+    return [Duration(kind, start + fields[kind]) for kind, start in starts.items() if kind in fields]
+
+
+def give_passives(fight, unit):
+    for id in unit.template.get("passives", ()):
+        status = make(fight, id, unit, Scope(unit), None, {})
+        status.passive = True
+        unit.passives.append(status)
+        _add(fight, status)
+
+
+def restore_passives(fight, unit):
+    for status in sorted(unit.passives, key=lambda status: "absorb" in status.spec):
+        if _can_revive(fight, status.spec, []):
+            continue
+        status.lasts = _durations(fight, status.spec)
+        status.shield = half_up(own_scope(status).read(status.spec.get("absorb", 0), unit))
+        if not status.active:
+            _add(fight, status)
+
+
+def _can_revive(fight, value, seen):
+    """Whether there is a `revive` in this part of the content, or in anything that it names."""
+    if isinstance(value, str):
+        named = fight.statuses.get(value) or fight.content["skills"].get(value) or fight.content["units"].get(value)
+        return named and value not in seen and not seen.append(value) and _can_revive(fight, named, seen)
+    if isinstance(value, dict):
+        return "revive" in value or _can_revive(fight, list(value.values()), seen)
+    return isinstance(value, list) and any(_can_revive(fight, item, seen) for item in value)
+
+
+def apply(fight, effect, scope, target):
+    id = effect["apply"]
+    credit = fight.credit(effect, scope, target)
+    is_usual = credit is scope.actor and "credit" not in effect
+    _offer(fight, make(fight, id, target, scope, None if is_usual else credit, effect), scope)
+
+
+def _offer(fight, status, scope):
+    event = fire(fight, scope.event_on("before_status", status.bearer, words=status.words), scope.chain)
+    status.bearer = event.target
+    if not event.cancelled and status.bearer.alive:
+        _land(fight, status, scope)
+
+
+def matching(unit, word):
+    return [status for status in unit.statuses if not status.passive and word in {"all", *status.words}]
+
+
+def move(fight, effect, scope, unit):
+    for status in matching(unit, effect["move"]):
+        receivers = [other for other in choose(fight, effect["onto"], scope) if other is not unit and other.alive]
+        if not receivers or not status.active:
+            continue
+        if not effect.get("copy"):
+            end(fight, status, scope.chain)
+        for receiver in receivers:
+            lasts = [replace(each, counts_turn=False) for each in status.lasts]
+            given = replace(status, bearer=receiver, fired=Counter(), lasts=lasts)
+            if (status.credit or status.source).side == receiver.side != scope.actor.side:
+                given.credit = scope.actor
+            if receiver.alive:
+                _offer(fight, given, scope)
+
+
+def _land(fight, new, scope):
+    unit, spec = new.bearer, new.spec
+    stacking = spec.get("stacking", "refresh")
+    held = [status for status in unit.statuses if not status.passive]
+    copies = [s for s in held if s.id == new.id and (not spec.get("per_source") or s.source is new.source)]
+    replaced = [s for s in held if "group" in spec and s.spec.get("group") == spec["group"] and s.id != new.id]
+    if stacking == "independent" and len(copies) == spec.get("max_stacks"):
+        replaced.append(copies[0])
+    fight.replacing.append(unit)
+    for old in replaced:
+        end(fight, old, scope.chain)
+    fight.replacing.pop()
+    if not unit.alive:
+        return
+    if stacking == "independent" or not copies:
+        _add(fight, new)
+    elif stacking == "ignore" or (stacking == "strongest" and new.params.x < copies[0].params.x):
+        return
+    else:
+        new = _merge(fight, copies[0], new, stacking)
+    fight.restat()
+    fight.run_effects(spec.get("on_apply", ()), own_scope(new, scope.chain))
+    fire(fight, scope.event_on("after_status", unit, words=new.words, status=new), scope.chain)
+
+
+def _add(fight, status):
+    status.since, status.age = fight.now, next(fight.sequence)
+    status.bearer.statuses.append(status)
+
+
+def _merge(fight, old, new, stacking):
+    kinds = [each.kind for each in old.lasts]
+    if not old.lasts or not new.lasts:
+        old.lasts = []
+    for given in new.lasts if old.lasts else ():
+        had = old.lasts[kinds.index(given.kind)] if given.kind in kinds else None
+        if had is None:
+            old.lasts.append(given)
+        elif stacking == "extend":
+            had.left += given.left - fight.now * (given.kind == "duration_ms")
+        elif given.left >= had.left:
+            had.left, had.counts_turn = given.left, given.counts_turn
+    if stacking == "add":
+        old.stacks, old.shield = min(old.stacks + new.stacks, old.spec["max_stacks"]), old.shield + new.shield
+    else:
+        old.shield = new.shield
+    old.source, old.credit, old.params = new.source, new.credit, new.params
+    return old
+
+
+def spend(fight, status, kind, chain=()):
+    """Counts a turn or a charge, or looks at the clock. The status ends when the last of its durations is over."""
+    for duration in list(status.lasts):
+        if duration.kind != kind or not status.active:
+            continue
+        if kind == "charges" or (kind == "turns" and duration.counts_turn):
+            duration.left -= 1
+        duration.counts_turn = False
+        if duration.left == (fight.now if kind == "duration_ms" else 0):
+            if len(status.lasts) == 1:
+                end(fight, status, chain, expired=kind != "charges")
+            else:
+                status.lasts.remove(duration)
+
+
+def end(fight, status, chain, expired=False):
+    if not status.active:
+        return
+    status.bearer.statuses.remove(status)
+    fight.restat()
+    for effects in ["on_expire"] * expired + ["on_end"]:
+        fight.run_effects(status.spec.get(effects, ()), own_scope(status, chain))

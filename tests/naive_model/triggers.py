@@ -1,0 +1,76 @@
+"""Which triggers an event fires, and in what order."""
+
+from naive_model.state import Scope, is_whose
+
+_ABOUT_THE_SOURCE = ("turn_start", "turn_end", "before_action", "after_action", "after_summon")
+_STATUS_VERBS = {"remove", "move"}
+
+
+def fire(fight, event, chain):
+    listening = [
+        (status, index, trigger)
+        for unit in fight.units
+        for status in unit.statuses
+        for index, trigger in enumerate(status.spec.get("triggers", ()))
+        if trigger["on"] == event.hook
+    ]
+    listening.sort(key=lambda x: (-x[2].get("priority", 0), x[0].id == "reflect", x[0].bearer.place, x[0].age))
+    for status, index, trigger in listening:
+        if (
+            not event.cancelled
+            and (status.bearer, status.id, index) not in chain
+            and not _cause_has_gone(event, trigger)
+        ):
+            _try(fight, event, status, index, chain)
+    return event
+
+
+def _cause_has_gone(event, trigger):
+    verbs = {verb for effect in trigger["effects"] for verb in effect}
+    match event.hook:
+        case "before_death":
+            return event.target.hp > 0
+        case "before_damage":
+            return not event.target.alive or event.target.blocks("damage")
+        case "before_heal" | "before_status" | "turn_start":
+            return not event.target.alive
+        case "before_targeted" | "before_action":
+            return event.source.deaths != event.deaths
+        case "after_death":
+            return event.target.alive and "revive" in verbs
+        case "after_status":
+            return not event.status.active and verbs & _STATUS_VERBS
+    return False
+
+
+def _try(fight, event, status, index, chain):
+    trigger, bearer = status.spec["triggers"][index], status.bearer
+    if not status.active:
+        return
+    if not bearer.alive and not (event.hook == "after_death" and event.target is bearer):
+        return
+    watched = {party: trigger[party] for party in ("source", "target") if party in trigger}
+    watched = watched or {"source" if event.hook in _ABOUT_THE_SOURCE else "target": "self"}
+    if not all(is_whose(whose, bearer, getattr(event, party)) for party, whose in watched.items()):
+        return
+    other = event.target if watched.get("source") == "self" or "target" not in watched else event.source
+    words = frozenset({"reaction", *status.words})
+    scope = Scope(bearer, words, (other,), (*chain, (bearer, status.id, index)), status, event)
+    if not scope.read(trigger.get("if", 1), other) or not _use_limit(fight, status, index):
+        return
+    fight.run_effects(trigger["effects"], scope)
+    fight.spend_charge(status, scope.chain)
+
+
+def _use_limit(fight, status, index):
+    for kind, most in status.spec["triggers"][index].get("limit", {}).items():
+        if kind == "cooldown_ms":
+            if fight.now < status.fired[index]:
+                return False
+            status.fired[index] = fight.now + most
+        else:
+            period = index, {"per_action": fight.actions, "per_turn": fight.turns, "per_battle": 0}[kind]
+            if status.fired[period] >= most:
+                return False
+            status.fired[period] += 1
+    return True

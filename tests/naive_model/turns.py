@@ -1,0 +1,99 @@
+"""Turns, actions and spells."""
+
+from naive_model import statuses
+from naive_model.state import Event, Scope
+from naive_model.targets import can_target, candidates, choose, rule_of, takes_one
+from naive_model.triggers import fire
+
+
+def take_turn(fight, unit, extra):
+    deaths = unit.deaths
+    fight.turns += 1
+    unit.meters["turns"] += 1
+    fight.note("turn", unit.id, extra)
+    for status in list(unit.statuses):
+        if "every_turns" in status.spec:
+            fight.tick(status)
+    cancelled = fire(fight, Event("turn_start", unit, unit), ()).cancelled
+    fight.finish_chain()
+    for status in unit.statuses:
+        for duration in status.lasts:
+            duration.counts_turn = True
+    if unit.deaths == deaths and not fight.is_over():
+        if cancelled or unit.blocks("turns"):
+            fight.note("skip", unit.id)
+        elif decision := fight.decide(unit):
+            perform(fight, unit, *decision)
+    fight.finish_chain()
+    if not fight.is_over():
+        if unit.alive:
+            fire(fight, Event("turn_end", unit, unit), ())
+        for status in list(unit.statuses):
+            statuses.spend(fight, status, "turns")
+
+
+def options(fight, unit):
+    """Each skill that the unit could use now, in the order of its list, with the targets of the skill's own rule."""
+    for id in unit.template["skills"]:
+        targets = choose(fight, fight.content["skills"][id]["target"], Scope(unit))
+        if targets and fight.now >= unit.ready_at.get(id, 0):
+            yield id, targets
+
+
+def run_queued(fight, unit, effect, aimed_at, chain):
+    id = unit.template["skills"][-1] if effect["act"] == "basic" else effect["act"]
+    rule, scope = rule_of(fight.content["skills"][id]["target"]), Scope(unit)
+    if rule["from"] == "enemies" and takes_one(rule, scope) and aimed_at and aimed_at[0].side != unit.side:
+        targets = aimed_at[:1] if aimed_at[0].alive else ()
+    else:
+        targets = choose(fight, rule, scope)
+    if targets and not unit.blocks("turns"):
+        perform(fight, unit, id, targets, {"queued", *effect.get("tags", ())}, chain)
+
+
+def perform(fight, unit, id, targets, tags=frozenset(), chain=()):
+    skill, deaths = fight.content["skills"][id], unit.deaths
+    scope = _aim(fight, skill, Scope(unit, {"skill", id, *tags}, targets, chain))
+    if unit.deaths != deaths:
+        return
+    if "queued" not in tags:
+        unit.ready_at[id] = fight.now + skill.get("cooldown_ms", 0)
+    fight.note("action", unit.id, id, tuple(target.id for target in scope.targets))
+    _act(fight, skill, scope)
+    fight.t += skill.get("pause_ms", 0)
+
+
+def cast(fight, spells, id):
+    spell = fight.content["spells"][id]
+    scope = _aim(fight, spell, Scope(spells, {"spell", id}, choose(fight, spell["target"], Scope(spells))))
+    fight.note("spell", spells.side, id)
+    _act(fight, spell, scope)
+
+
+def _aim(fight, ability, scope):
+    """The scope of an action, after redirects."""
+    rule, deaths = rule_of(ability["target"]), scope.actor.deaths
+    words = scope.words | {"single" if takes_one(rule, scope) else "area"}
+    words |= {"attack" for effect in ability["effects"] if "damage" in effect}
+
+    def allows(event, unit):
+        if "take" in rule and event.target in scope.targets and not can_target(scope, unit):
+            return False
+        is_free = event.hook != "before_targeted" or unit.side != event.target.side
+        return is_free or unit in candidates(fight, rule, scope)
+
+    scope = scope.but(words=words, allows=allows)
+    events = [fire(fight, scope.event_on("before_targeted", aim, deaths=deaths), scope.chain) for aim in scope.targets]
+    return scope.but(targets=tuple(sorted((event.target for event in events), key=lambda unit: unit.place)))
+
+
+def _act(fight, ability, scope):
+    fight.actions += 1
+    deaths = scope.actor.deaths
+    if not scope.targets or fire(fight, scope.event_on("before_action", scope.targets[0]), scope.chain).cancelled:
+        return
+    if scope.actor.deaths == deaths:
+        fight.run_effects(ability["effects"], scope)
+        for target in dict.fromkeys(scope.targets):
+            fire(fight, scope.event_on("after_targeted", target), scope.chain)
+        fire(fight, scope.event_on("after_action", scope.targets[0]), scope.chain)
