@@ -84,3 +84,12 @@ def test_the_replay_of_a_loop_does_not_name_it():
     statuses = {"secret": {"hidden": True, "on_apply": [{"apply": "secret"}]}}
     result = duel(unit("a", uses={"apply": "secret"}), dummy(), statuses=statuses).result
     assert "secret" in result.message and b"secret" not in result.replay
+
+
+def test_an_idle_hidden_tick_does_not_update_a_speed_that_varies_with_time():
+    statuses = {"rush": {"add": {"speed": "time / 100"}}, "secret": {**IDLE, "triggers": []}}
+    plain, hidden = (
+        duel(unit("runner", passives=passives), dummy(), statuses=statuses).result.replay
+        for passives in (["rush"], ["rush", "secret"])
+    )
+    assert hidden == plain

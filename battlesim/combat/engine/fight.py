@@ -100,6 +100,7 @@ class Fight:
         self.serials: i64 = 0
         self.hidden_serials: i64 = 0
         self.both_sides_alive = False  # whether both sides have someone alive on the field
+        self.unfinished = False  # whether ticks or expiries of this instant still wait for `finish_event`
         self.in_extra_turn = False
         self.gauges_changed = True
         self.scope: Scope | None = None  # the innermost that is running

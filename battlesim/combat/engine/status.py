@@ -60,12 +60,16 @@ class Status(Event):
         if band == order.TICKS:
             self.tick_ms += self.rule.every_ms
             self.plan()
-            self.tick(None)
+            if self.tick(None):
+                fight.unfinished = True
         else:
             self.run_out(tags.EXPIRED, None)
+            fight.unfinished = True
         # The end is checked once all the ticks of an instant are done, and again after its expiries.
         following = fight.sim.peek()
-        if following is None or following.time > fight.sim.now or following.priority >= band + order.BAND:
+        is_last = following is None or following.time > fight.sim.now or following.priority >= band + order.BAND
+        if is_last and fight.unfinished:
+            fight.unfinished = False
             fight.finish_event()
 
     def plan(self) -> None:
@@ -176,15 +180,22 @@ class Status(Event):
         if self.visible and self.fight.recorder is not None:
             self.fight.recorder.status(cause, self, tags.STATUS_CHANGE)
 
-    def tick(self, cause: Scope | None) -> None:
-        self.fight.spend(2, self.rule)
-        self.fight.events += 1
+    def tick(self, cause: Scope | None) -> bool:
+        """False if it is hidden and did nothing. Such a tick must leave no trace, or it would give the status away."""
+        fight = self.fight
+        fight.spend(2, self.rule)
+        fight.events += 1
+        events, actions = fight.events, fight.actions
         if self.bearer.alive and not self.muted:
             if cause is None:
-                self.fight.actions += 1
+                fight.actions += 1
             ticking = self.scope_as_source(scope.TICK, cause)
             ticking.labels = self.rule.tick_labels
             run_scope(self.rule.tick, ticking)
+        if self.rule.hidden and fight.events == events:
+            fight.actions = actions
+            return False
+        return True
 
     def run(self, effects: list[Effect], cause: Scope | None) -> None:
         """Run effects in which `a` is whoever applied the status and the target is its bearer."""

@@ -64,11 +64,13 @@ def run_effects(effects: list[Effect], scope: Scope) -> None:
     for effect in effects:
         fight.spend(1, scope.entry)
         scope.b = scope.targets[0] if scope.targets else scope.actor
+        events = fight.events
         if effect.binds:
             _run_and_bind(effect, scope)
         else:
             effect.run(scope)
-        if fight.varying_speed_or_hp:
+        # A stat that varies with time would give away a hidden status whose effect did nothing.
+        if fight.varying_speed_or_hp and not (scope.entry.hidden and fight.events == events):
             sync_varying_stats(fight)
 
 
