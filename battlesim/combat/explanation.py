@@ -7,7 +7,7 @@ import attrs
 
 from battlesim.combat.commanders.commander import Commander
 from battlesim.combat.commanders.compiler import CommanderCompiler
-from battlesim.combat.compiler.formulas import FormulaCompiler
+from battlesim.combat.compiler.formulas import FormulaCompiler, who
 from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.selectors import unit_named
@@ -130,7 +130,7 @@ class AmountTracer:
 
     def _parts(self, scope: Scope, term: Term) -> Iterator[str]:
         stat = self._compiler.book.stats.get(term.name) if term.kind == "field" else None
-        unit = None if stat is None else unit_named(keywords.UNITS.index(term.who), scope)
+        unit = None if stat is None else unit_named(who(term.who), scope)
         if unit is None or stat is None or unit.number <= 0:
             return
         modifiers = [modifier for modifier in (*unit.modifiers, *scope.fight.auras) if modifier.rule.stat == stat]

@@ -6,7 +6,7 @@ from numbers import Real
 from types import MappingProxyType
 from typing import Any
 
-from battlesim.combat.engine import rulebook
+from battlesim.combat.engine import rulebook, work
 from battlesim.combat.engine.damage import DamageSpec, deal_damage
 from battlesim.combat.engine.fight import LimitReached
 from battlesim.combat.engine.formulas.arithmetic import Constant
@@ -129,7 +129,7 @@ class BattleControl(BattleView):
 
     def _on(self, target: UnitView, change: Callable[[Scope, Unit], None]) -> TriggerEvent:
         scope, unit = self._scope, target._unit
-        scope.fight.spend(5, scope.entry)
+        scope.fight.spend(work.EXTENSION_CALL, scope.entry)
         scope.fight.events += 1
         outer = scope.result
         result = scope.result = scope.new_event(unit, rulebook.NO_LABELS)

@@ -7,7 +7,7 @@ from typing import Final, Protocol
 from battlesim.agents import Action, Agent, Beliefs, Change, Commitment, Delays, Desire, Environment, Step
 from battlesim.combat.commanders.compiler import CommanderRule, DesireRule, StepRule, commander_rule
 from battlesim.combat.commanders.perception import DesireScore, can_cast, commander_scope, score_desire
-from battlesim.combat.engine import casts, order
+from battlesim.combat.engine import casts, order, work
 from battlesim.combat.engine.fight import Fight
 from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.scope import Scope
@@ -18,8 +18,6 @@ from battlesim.inputs.problems import shown, unknown
 from battlesim.kernel import Stream
 
 POLL_MS: Final = 100  # how often it looks at what changes between events, such as a gauge
-_LOOK_WORK: Final = 15
-_THOUGHT_WORK: Final = 60
 
 
 class DecisionLog(Protocol):
@@ -83,7 +81,7 @@ class Commander(Environment):
         now, reaction_ms = fight.sim.now, self._rule.written.reaction_ms
         desire, index = action.step.detail
         step: StepRule = desire.steps[index]
-        fight.spend(_THOUGHT_WORK, self._rule.entry)
+        fight.spend(work.COMMANDER_DECISION, self._rule.entry)
         if not step.spell:
             self._finish(action, step.wait_ms)
             return
@@ -125,11 +123,11 @@ class Commander(Environment):
     def _look(self) -> None:
         fight, rule, history = self._fight, self._rule, self._history
         now = fight.sim.now
-        fight.spend(_LOOK_WORK, rule.entry)
+        fight.spend(work.COMMANDER_LOOK, rule.entry)
         scope = commander_scope(fight, rule, history)
         scores = {desire.name: score_desire(desire, scope, history) for desire in rule.desires}
         if scores != self._last_scores or self._last_scores_ms < self._settled_ms <= now:
-            fight.spend(_THOUGHT_WORK + 5 * len(scores), rule.entry)
+            fight.spend(work.COMMANDER_DECISION + work.COMMANDER_DESIRE * len(scores), rule.entry)
             self._last_scores, self._last_scores_ms = scores, now
             # A dict in a percept would be copied deeply, and these are never changed.
             facts: dict[str, object] = {"seen_ms": now, "scores": MappingProxyType(scores)}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from battlesim import limits
 from battlesim.combat.commanders.compiler import CommanderRule, DesireRule
+from battlesim.combat.engine import work
 from battlesim.combat.engine.casts import CastHistory
 from battlesim.combat.engine.fight import Fight
 from battlesim.combat.engine.scope import QUIET, Scope
@@ -24,7 +25,7 @@ class DesireScore(NamedTuple):
 def commander_scope(fight: Fight, rule: CommanderRule, history: CastHistory) -> Scope:
     scope = Scope(fight, QUIET, rule.entry, fight.sides[history.side].player, None)
     if rule.asked:
-        fight.spend(2 * len(rule.asked), rule.entry)
+        fight.spend(work.COMMANDER_QUESTION * len(rule.asked), rule.entry)
         scope.bound = {
             f"{what} {spell}": float(_answer(what, spell, history, fight.sim.now)) for what, spell in rule.asked
         }
@@ -33,7 +34,7 @@ def commander_scope(fight: Fight, rule: CommanderRule, history: CastHistory) -> 
 
 def score_desire(desire: DesireRule, scope: Scope, history: CastHistory) -> DesireScore:
     fight = scope.fight
-    fight.spend(5 + 2 * len(desire.steps), scope.entry)
+    fight.spend(work.COMMANDER_DESIRE + work.COMMANDER_QUESTION * len(desire.steps), scope.entry)
     utility = min(desire.utility.value(scope), float(limits.NUMBER))
     if utility <= 0:
         return DesireScore(0.0, False, ())

@@ -8,7 +8,8 @@ from typing import Any
 import attrs
 
 from battlesim.combat.compiler.effects import EffectCompiler
-from battlesim.combat.engine import rulebook
+from battlesim.combat.compiler.formulas import constant_for
+from battlesim.combat.engine import hooks, rulebook
 from battlesim.combat.engine.rulebook import Ability, Entry, Rulebook
 from battlesim.content import definitions as spec
 from battlesim.content import effects, keywords
@@ -17,8 +18,6 @@ from battlesim.content.load import Content, built_in_templates
 from battlesim.replay import tags
 from battlesim.replay.writer import pack
 
-_WHOSE = ("anyone", "self", "allies", "other_allies", "enemies")
-_STACKINGS = ("refresh", "ignore", "extend", "add", "independent", "strongest")
 _NEUTRAL_RULES = {
     "variance": 0,
     "crit_chance": 0,
@@ -131,7 +130,7 @@ class Compiler(EffectCompiler):
 
     def _ability(self, rule: Ability, written: spec.Skill | spec.Spell, *labels: str) -> None:
         rule.target = self.selector(written.target)
-        rule.effects = self.effects(written.effects, rule)
+        rule.effects = self.effects_of(rule, written.effects)
         rule.element = written.element or ""
         rule.pause_ms = written.pause_ms
         rule.retarget = written.retarget
@@ -175,14 +174,14 @@ class Compiler(EffectCompiler):
         for name in ("every_ms", "every_turns", "max_stacks"):
             setattr(rule, name, getattr(written, name) or 0)
         for name in ("tick", "on_apply", "on_expire", "on_end"):
-            setattr(rule, name, self.effects(getattr(written, name), rule))
+            setattr(rule, name, self.effects_of(rule, getattr(written, name)))
         rule.group = written.group or ""
         rule.element = written.bearer_element or ""
         rule.labels = rule.labels.union(filter(None, [rule.group]))
         rule.tick_labels = rule.labels | {"tick"}
         rule.reaction_labels = rule.labels | {"reaction"}
         rule.durations = self.durations(written.duration_ms, written.turns, written.charges)
-        rule.stacking = _STACKINGS.index(written.stacking)
+        rule.stacking = constant_for(rulebook, written.stacking)
         rule.strength = self.optional(written.strength)
         rule.absorb = self.optional(written.absorb)
         modifiers = (spec.Modifier(add=written.add, scale=written.scale), *written.modifiers)
@@ -190,9 +189,8 @@ class Compiler(EffectCompiler):
         rule.modifies_max_hp = any(modifier.stat == rulebook.MAX_HP for modifier in rule.modifiers)
         rule.has_aura = any(modifier.whom != rulebook.SELF for modifier in rule.modifiers)
         if written.blocks != spec.Blocks():
-            rule.blocks = [
-                ["all"] if b is True else list(b or ()) for b in attrs.astuple(written.blocks, recurse=False)
-            ]
+            blocked = {constant_for(rulebook, kind): what for kind, what in attrs.asdict(written.blocks).items()}
+            rule.blocks = [["all"] if what is True else list(what or ()) for _, what in sorted(blocked.items())]
         rule.skills = None if written.skills is None else [skills[id] for id in written.skills]
         rule.swaps = {old: skills[new] for old, new in written.swap.items()}
         rule.changes_skills = rule.skills is not None or bool(rule.swaps)
@@ -203,7 +201,9 @@ class Compiler(EffectCompiler):
         for scales, formulas in ((False, written.add), (True, written.scale)):
             for stat, node in self.named(formulas).items():
                 condition = self.optional(written.if_)
-                rule = rulebook.ModifierRule(self.book.stats[stat], scales, node, condition, _WHOSE.index(written.to))
+                rule = rulebook.ModifierRule(
+                    self.book.stats[stat], scales, node, condition, constant_for(rulebook, written.to)
+                )
                 terms = [term for formula in (formulas[stat], written.if_) if formula for term in formula.term.walk()]
                 rule.constant = condition is None and all(map(_is_constant, terms))
                 rule.varies = not all(_is_constant(term) or _is_base_stat(term) for term in terms)
@@ -212,14 +212,14 @@ class Compiler(EffectCompiler):
                 yield rule
 
     def _trigger(self, written: spec.Trigger, owner: Entry) -> rulebook.TriggerRule:
-        rule = rulebook.TriggerRule(keywords.HOOKS.index(written.on), self.effects(written.effects, owner))
+        rule = rulebook.TriggerRule(constant_for(hooks, written.on), self.effects_of(owner, written.effects))
         source, target = written.source, written.target
         if written.on not in keywords.HOOKS_OF_ALL:
             if source is None and target is None:
                 source, target = ("self", None) if written.on in keywords.HOOKS_OF_SOURCE else (None, "self")
             rule.other = rulebook.THE_TARGET if target is None or source == "self" else rulebook.THE_SOURCE
-        rule.source = _WHOSE.index(source or "anyone")
-        rule.target = _WHOSE.index(target or "anyone")
+        rule.source = constant_for(rulebook, source or "anyone")
+        rule.target = constant_for(rulebook, target or "anyone")
         rule.condition = self.optional(written.if_)
         rule.chance = self.optional(written.chance)
         # `reflect` goes last among its equals, so lifesteal comes first. Its definition cannot say so: `like` copies

@@ -1,8 +1,9 @@
 """Compiles formulas and selectors."""
 
 from collections.abc import Callable
+from types import ModuleType
 
-from battlesim.combat.engine import rulebook, selectors
+from battlesim.combat.engine import rulebook, selectors, work
 from battlesim.combat.engine.formulas import arithmetic, state
 from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.rulebook import Rulebook
@@ -23,7 +24,14 @@ _PAIRS: dict[str, Callable[[Node, Node], Node]] = {
     "max": arithmetic.Greatest,
     "roll": arithmetic.Roll,
 }
-_TERMS_A_STEP = 16
+_COMPARISONS = {
+    "<": arithmetic.LESS,
+    "<=": arithmetic.AT_MOST,
+    ">": arithmetic.GREATER,
+    ">=": arithmetic.AT_LEAST,
+    "==": arithmetic.EQUAL,
+    "!=": arithmetic.UNEQUAL,
+}
 
 
 class FormulaCompiler:
@@ -33,8 +41,8 @@ class FormulaCompiler:
 
     def formula(self, formula: Formula) -> Node:
         node = self.term(formula.term)
-        if work := sum(1 for _ in formula.term.walk()) // _TERMS_A_STEP:
-            node = arithmetic.CountedFormula(node, work)
+        if steps := sum(1 for _ in formula.term.walk()) // work.TERMS_A_STEP:
+            node = arithmetic.CountedFormula(node, steps)
         node.formula = formula
         return node
 
@@ -45,7 +53,7 @@ class FormulaCompiler:
         )
 
     def named(self, formulas: dict[str, Formula]) -> dict[str, Node]:
-        # Sorted, because the order of keys is not part of a game's meaning and these may roll dice.
+        # Sorted, because the order of keys is not part of a game's meaning and these may draw random numbers.
         return {name: self.formula(formulas[name]) for name in sorted(formulas)}
 
     def term(self, term: Term) -> Node:
@@ -56,7 +64,7 @@ class FormulaCompiler:
         if term.kind == "question":
             return self._question(term)
         if term.kind in ("unit", "field"):
-            return self._field(keywords.UNITS.index(term.who), term.name)
+            return self._field(who(term.who), term.name)
         return self._operation(term, [self.term(argument) for argument in term.arguments])
 
     def selector(self, spec: Selector) -> selectors.Selector:
@@ -65,7 +73,7 @@ class FormulaCompiler:
         if isinstance(only, selectors.Selector) and spec == Selector(from_=spec.from_):
             return only
         made = selectors.Selector(groups)
-        made.of = -1 if spec.of is None else who(spec.of)
+        made.of = who(spec.of)
         made.where = self.optional(spec.where)
         made.shuffles = spec.shuffles
         made.order = None if spec.shuffles else self.optional(spec.order)
@@ -92,7 +100,7 @@ class FormulaCompiler:
 
     def _group(self, name: str) -> selectors.Group:
         if name in keywords.GROUPS:
-            return selectors.Related(keywords.GROUPS.index(name))
+            return selectors.Related(constant_for(selectors, name))
         return selectors.Named(who(name)) if name in keywords.SINGLES else self.book.targets[name]
 
     def _operation(self, term: Term, operands: list[Node]) -> Node:
@@ -101,17 +109,17 @@ class FormulaCompiler:
             return _paired(_PAIRS[name], operands)
         if name in ("/", "%"):
             return arithmetic.Divide(operands[0], operands[1], name == "%", term.spell())
-        if name in arithmetic.COMPARISONS:
-            return arithmetic.Compare(operands[0], operands[1], arithmetic.COMPARISONS.index(name))
-        if name in arithmetic.ROUNDINGS:
-            return arithmetic.Function(operands[0], arithmetic.ROUNDINGS.index(name))
+        if name in _COMPARISONS:
+            return arithmetic.Compare(operands[0], operands[1], _COMPARISONS[name])
+        if name in ("floor", "ceil", "round", "abs", "sqrt"):
+            return arithmetic.Function(operands[0], constant_for(arithmetic, name))
         if name in keywords.AGGREGATES:
             inner = operands[0] if operands else arithmetic.Constant(1.0)
-            return state.Aggregate(keywords.AGGREGATES.index(name), self._group(term.who), inner)
+            return state.Aggregate(constant_for(state, name), self._group(term.who), inner)
         if name == "?":
             return arithmetic.Choose(*operands)
         if name == "!":
-            return arithmetic.Compare(operands[0], arithmetic.Constant(0.0), arithmetic.COMPARISONS.index("=="))
+            return arithmetic.Compare(operands[0], arithmetic.Constant(0.0), arithmetic.EQUAL)
         if name == "neg":
             return arithmetic.Subtract(arithmetic.Constant(0.0), operands[0])
         if name == "clamp":
@@ -123,9 +131,9 @@ class FormulaCompiler:
         layer, _, inner = name.partition(".")
         if name in book.stats:
             stat = book.stats[name]
-            if unit > 1 or stat == rulebook.MAX_HP:
+            if unit not in (selectors.WHO_A, selectors.WHO_B) or stat == rulebook.MAX_HP:
                 return state.Stat(unit, stat, False)
-            return state.ActorStat(stat) if unit == 0 else state.TargetStat(stat)
+            return state.ActorStat(stat) if unit == selectors.WHO_A else state.TargetStat(stat)
         if name in book.pools:
             return state.PoolLevel(unit, book.pools[name], False)
         if inner:
@@ -134,13 +142,13 @@ class FormulaCompiler:
                 if layer == "base"
                 else state.PoolLevel(unit, book.pools[inner], True)
             )
-        return state.UnitField(unit, keywords.UNIT_FIELDS.index(name)) if name else state.OfUnit(unit)
+        return state.UnitField(unit, constant_for(state, f"unit_{name}")) if name else state.OfUnit(unit)
 
     def _question(self, term: Term) -> Node:
         label = term.arguments[0].name
         if term.who == "event":
             return state.InExtraTurn() if label == "extra_turn" else state.EventHas(label)
-        unit = keywords.UNITS.index(term.who)
+        unit = who(term.who)
         if term.name == "is":
             return state.Is(unit, label)
         if term.name in ("has", "stacks"):
@@ -150,8 +158,15 @@ class FormulaCompiler:
         return state.CooldownLeft(unit, self.book.skills[label], term.name == "cooldown_turns")
 
 
-def who(name: str) -> int:
-    return keywords.UNITS.index("a" if name == "self" else name)
+def constant_for(module: ModuleType, keyword: str) -> int:
+    """The engine has a constant for each keyword, named after it: `event.targets` is `EVENT_TARGETS`."""
+    value: int = getattr(module, keyword.upper().replace(".", "_"))
+    return value
+
+
+def who(name: str | None) -> int:
+    """A unit's name as `unit_named` takes it, or -1 for none."""
+    return -1 if name is None else constant_for(selectors, "who_a" if name == "self" else f"who_{name}")
 
 
 def _paired(pair: Callable[[Node, Node], Node], operands: list[Node]) -> Node:
@@ -165,7 +180,7 @@ def _variable(name: str) -> Node:
     if head == "p":
         return state.Param(tail)
     if head == "event":
-        return state.EventField(keywords.EVENT_FIELDS.index(tail))
+        return state.EventField(constant_for(state, name))
     if name in keywords.VARIABLES:
-        return state.Variable(keywords.VARIABLES.index(name))
-    return state.ResultField(head, keywords.EVENT_FIELDS.index(tail)) if tail else state.Bound(name)
+        return state.Variable(constant_for(state, f"variable_{name}"))
+    return state.ResultField(head, constant_for(state, f"event_{tail}")) if tail else state.Bound(name)

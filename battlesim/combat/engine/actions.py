@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
-from battlesim.combat.engine import hooks, rulebook
+from battlesim.combat.engine import hooks, rulebook, work
 from battlesim.combat.engine.effects.base import run_scope
 from battlesim.combat.engine.formulas.arithmetic import amount_of
 from battlesim.combat.engine.rulebook import Ability
@@ -40,7 +40,7 @@ class QueuedAction:
     def run(self, fight: Fight) -> None:
         actor = self.actor
         skill = self.slot.rule
-        fight.spend(5 + 10 * len(self.tags), skill)
+        fight.spend(work.ACTION + work.QUEUED_TAG * len(self.tags), skill)
         if actor.deaths != self.deaths or actor.windup is not None or not can_use(actor, skill.steady_labels):
             return
         scope = skill_scope(fight, actor, self.slot, self.cause)

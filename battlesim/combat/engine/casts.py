@@ -6,7 +6,7 @@ import bisect
 from typing import TYPE_CHECKING, Final
 
 from battlesim import limits
-from battlesim.combat.engine import order, selectors
+from battlesim.combat.engine import order, work
 from battlesim.combat.engine.actions import NO_TAGS, announce, confirm_targets, perform, settle_take
 from battlesim.combat.engine.numbers import NEVER, capped
 from battlesim.combat.engine.rulebook import SpellRule
@@ -14,6 +14,7 @@ from battlesim.combat.engine.scope import NOBODY, SPELL, Scope
 from battlesim.combat.engine.unit import Side
 from battlesim.content.request import CastRequest
 from battlesim.kernel.simulation import Event
+from battlesim.replay import tags
 
 if TYPE_CHECKING:
     from battlesim.combat.engine.fight import Fight
@@ -97,7 +98,7 @@ class CastHistory:
         aim = spell.target.aim
         if aim == 0 or side < 0:
             return False
-        return aim != (selectors.AIMS_AT_ENEMY if side == self.side else selectors.AIMS_AT_ALLY)
+        return aim != (tags.AIMS.index("enemy" if side == self.side else "ally"))
 
 
 def history_of(fight: Fight, side: Side) -> CastHistory:
@@ -160,7 +161,7 @@ class CastQueue(Event):
 
 
 def land(fight: Fight, cast: Cast, spell: SpellRule) -> None:
-    fight.spend(5, spell)
+    fight.spend(work.ACTION, spell)
     player = fight.sides[cast.side].player
     scope = Scope(fight, SPELL, spell, player, None)
     scope.labels = spell.labels

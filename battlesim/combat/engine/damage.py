@@ -31,7 +31,7 @@ class DamageSpec:
         self.crit_chance: Node | None = None
         self.pierces = False
         self.bypasses_shields = False
-        self.credit: i64 = -1  # one of `content.keywords.UNITS`, if the effect names one
+        self.credit: i64 = -1  # as `unit_named` takes it, if the effect names one
 
 
 def deal_damage(scope: Scope, spec: DamageSpec, target: Unit) -> None:

@@ -47,7 +47,11 @@ class BattleStart(Event):
         fight.finish_event()
 
 
-class Timeout(BattleStart):
+class Timeout(Event):
+    def __init__(self, fight: Fight) -> None:
+        Event.__init__(self)
+        self.fight = fight
+
     def fire(self) -> None:
         fight = self.fight
         score = fight.timeout_score

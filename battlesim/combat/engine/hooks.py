@@ -1,4 +1,4 @@
-"""The moments that a trigger can watch, numbered as in `content.keywords.HOOKS`."""
+"""The moments that a trigger can watch."""
 
 from typing import Final
 

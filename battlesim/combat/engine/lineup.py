@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mypy_extensions import i64
 
 from battlesim import limits
-from battlesim.combat.engine import hooks, stats, status_apply
+from battlesim.combat.engine import hooks, stats, status_apply, work
 from battlesim.combat.engine.formulas.arithmetic import amount_of
 from battlesim.combat.engine.numbers import amount, at_cap
 from battlesim.combat.engine.passives import give_passive
@@ -129,7 +129,10 @@ def summon(scope: Scope, template: TemplateRule, changes: dict[int, float], row:
         return None
     if len(fight.units) >= limits.UNITS_IN_FIGHT:
         fight.stop_at_limit(f"{limits.UNITS_IN_FIGHT:,} units", [scope.entry])
-    fight.spend(20 + len(template.skills) + len(template.passives) + (len(template.stats) >> 3), scope.entry)
+    fight.spend(
+        work.SUMMON + len(template.skills) + len(template.passives) + len(template.stats) // work.SEARCHED_A_STEP,
+        scope.entry,
+    )
     unit = Unit(len(fight.units) + 1, _summon_id(side), template, side.index, slot)
     unit.summoner = scope.actor
     unit.level = scope.level

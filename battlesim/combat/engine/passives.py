@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from battlesim.combat.engine import stats, status_apply
+from battlesim.combat.engine import stats, status_apply, work
 from battlesim.combat.engine.rulebook import Durations, PassiveRule
 from battlesim.combat.engine.scope import Scope
 from battlesim.combat.engine.status import Status
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def give_passive(fight: Fight, unit: Unit, passive: PassiveRule) -> None:
     rule = passive.status
-    fight.spend(1, rule)
+    fight.spend(work.PASSIVE, rule)
     status = Status(fight, rule, unit, unit)
     status.passive = True
     status.visible = rule.absorb is not None and not rule.hidden
@@ -39,7 +39,7 @@ def restore_passives(scope: Scope, unit: Unit, shields: bool) -> None:
     """
     for status in unit.given_passives:
         if (status.rule.absorb is not None) == shields and not status.rule.revives:
-            scope.fight.spend(1, status.rule)
+            scope.fight.spend(work.PASSIVE, status.rule)
             _restore(scope, status)
 
 

@@ -69,20 +69,6 @@ class TriggerEvent:
         self.landed += other.landed
         self.missed += other.missed
 
-    def field(self, index: i64) -> float:
-        """By its place in `content.keywords.EVENT_FIELDS`."""
-        if index == 0:
-            return self.amount
-        if index == 4:
-            return self.delta
-        if index >= 10:
-            return self.old if index == 10 else self.new
-        if index < 4:
-            return self.dealt if index == 1 else self.absorbed if index == 2 else self.overflow
-        if index < 8:
-            return float(self.count if index == 5 else self.crit if index == 6 else self.killed)
-        return float(self.landed if index == 8 else self.missed)
-
 
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Scope:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
-from battlesim.combat.engine import rulebook
+from battlesim.combat.engine import rulebook, work
 from battlesim.combat.engine.formulas.arithmetic import Node, amount_of, holds
 from battlesim.combat.engine.scope import NOBODY, Scope
 from battlesim.combat.engine.unit import Unit
@@ -14,7 +14,7 @@ from battlesim.combat.engine.unit import Unit
 if TYPE_CHECKING:
     from battlesim.combat.engine.fight import Fight
 
-# Places in `content.keywords.GROUPS`.
+# The groups.
 ALLIES: Final = 0
 OTHER_ALLIES: Final = 1
 DEAD_ALLIES: Final = 2
@@ -27,26 +27,34 @@ ADJACENT: Final = 8
 SAME_ROW: Final = 9
 EVENT_TARGETS: Final = 10
 
-_TARGET: Final = 2
+# The ways to name one unit.
+WHO_A: Final = 0
+WHO_B: Final = 1
+WHO_TARGET: Final = 2
+WHO_EACH: Final = 3
+WHO_SOURCE: Final = 4
+WHO_BEARER: Final = 5
+WHO_SUMMONER: Final = 6
+WHO_EVENT_SOURCE: Final = 7
+WHO_EVENT_TARGET: Final = 8
 
-# Places in `replay.tags.AIMS`.
-AIMS_AT_ENEMY: Final = 1
-AIMS_AT_ALLY: Final = 2
 
-
-def unit_named(who: int, scope: Scope) -> Unit | None:
-    """One of `content.keywords.UNITS`, by its place there."""
-    if who < 2:
-        return scope.actor if who == 0 else scope.b
-    if who < 4:
-        return (scope.aimed[0] if scope.aimed else None) if who == _TARGET else scope.each
-    if who < 6:
-        status = scope.status
-        return None if status is None else status.source if who == 4 else status.bearer
-    if who == 6:
+def unit_named(who: i64, scope: Scope) -> Unit | None:
+    if who == WHO_A:
+        return scope.actor
+    if who == WHO_B:
+        return scope.b
+    if who == WHO_TARGET:
+        return scope.aimed[0] if scope.aimed else None
+    if who == WHO_EACH:
+        return scope.each
+    if who == WHO_SUMMONER:
         return scope.actor.summoner
+    if who in (WHO_SOURCE, WHO_BEARER):
+        status = scope.status
+        return None if status is None else status.source if who == WHO_SOURCE else status.bearer
     event = scope.event
-    return None if event is None else event.source if who == 7 else event.target
+    return None if event is None else event.source if who == WHO_EVENT_SOURCE else event.target
 
 
 def in_reach_order(fight: Fight, units: list[Unit]) -> list[Unit]:
@@ -71,7 +79,7 @@ class Named(Group):
         self.who = who
 
     def members(self, scope: Scope, of: Unit | None) -> list[Unit]:
-        if self.who == _TARGET:
+        if self.who == WHO_TARGET:
             return scope.aimed
         unit = unit_named(self.who, scope)
         return NOBODY if unit is None or not unit.on_field else unit.as_list
@@ -92,7 +100,7 @@ class Related(Group):
         if group == EVENT_TARGETS:
             event = scope.event
             return NOBODY if event is None else event.targets or [event.target]
-        scope.fight.spend(len(scope.fight.field) >> 4, scope.entry)
+        scope.fight.spend(len(scope.fight.field) // work.SCANNED_A_STEP, scope.entry)
         if group == EVERYONE:
             return sides[0].living + sides[1].living
         if group in (DEAD_ALLIES, DEAD_ENEMIES):
@@ -124,7 +132,7 @@ class Selector(Group):
         self.limited = False  # whether it, or the rule that it narrows, has a `take`, so that a unit can hide from it
         self.takes_enemies = False  # whether it has a `take` and draws only on the actor's enemies
         self.reaches_dead = False
-        self.aim = 0  # whom a player may point it at
+        self.aim = 0  # whom a player may point it at, as a replay's spell button says
 
     def select(self, scope: Scope) -> list[Unit]:
         return self.choose(scope, None, -1)
@@ -192,7 +200,7 @@ class Selector(Group):
             for group in self.others:
                 numbers.update([unit.number for unit in group.members(scope, of)])
             units = [unit for unit in scope.fight.field if unit.number in numbers]
-        scope.fight.spend(len(units) >> 4, scope.entry)
+        scope.fight.spend(len(units) // work.SCANNED_A_STEP, scope.entry)
         if self.where is not None:
             values = self._values(self.where, units, scope)
             units = [unit for index, unit in enumerate(units) if values[index] != 0.0]
@@ -204,7 +212,7 @@ class Selector(Group):
         return units
 
     def _values(self, node: Node, units: list[Unit], scope: Scope) -> list[float]:
-        scope.fight.spend(len(units) >> 2, scope.entry)
+        scope.fight.spend(len(units) // work.EVALUATED_A_STEP, scope.entry)
         outer = scope.b
         values = []
         for unit in units:
@@ -230,7 +238,7 @@ def _at_random(units: list[Unit], take: int, scope: Scope) -> list[Unit]:
 def _drawn(weights: list[float], take: int, scope: Scope) -> list[int]:
     places: list[int] = []
     while len(places) < take:
-        scope.fight.spend(len(weights) >> 3, scope.entry)
+        scope.fight.spend(len(weights) // work.SEARCHED_A_STEP, scope.entry)
         place = scope.fight.stream(scope.actor).weighted(weights)
         if place < 0:
             break

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
-from battlesim.combat.engine import rulebook
+from battlesim.combat.engine import rulebook, work
 from battlesim.combat.engine.formulas.arithmetic import holds
 from battlesim.combat.engine.numbers import amount, capped, excess
 from battlesim.combat.engine.rulebook import ModifierRule
@@ -156,7 +156,7 @@ def update_reached(fight: Fight, status: Status, aura: ModifierRule) -> None:
     for unit in fight.field:
         if unit.on_field and status.bearer.relates(aura.whom, unit):
             _update_stat_lazily(fight, unit, aura.stat)
-    fight.spend(len(fight.field) >> 4, status.rule)
+    fight.spend(len(fight.field) // work.SCANNED_A_STEP, status.rule)
 
 
 def enter_auras(fight: Fight, units: list[Unit]) -> None:
@@ -184,7 +184,7 @@ def update_stat(fight: Fight, unit: Unit, stat: int) -> None:
 
 def sync_varying_stats(fight: Fight) -> None:
     """Speed and maximum hp act without being read, so their varying modifiers are looked at after every change."""
-    fight.work += len(fight.varying_speed_or_hp) >> 3
+    fight.work += len(fight.varying_speed_or_hp) // work.SEARCHED_A_STEP
     for_everyone = [False, False]  # by stat
     for modifier in fight.varying_speed_or_hp:
         bearer = modifier.status.bearer
@@ -283,7 +283,8 @@ def _current(fight: Fight, unit: Unit, stat: int) -> float:
 
 def _compute(fight: Fight, unit: Unit, stat: int, varying: bool) -> float:
     modifiers = unit.modifiers + fight.auras if fight.auras else unit.modifiers
-    fight.work += len(modifiers) >> 3  # checked by a later `spend`, so that a stat is never left half done
+    # Checked by a later `spend`, so that a stat is never left half done.
+    fight.work += len(modifiers) // work.SEARCHED_A_STEP
     total = unit.base[stat]
     for modifier in modifiers:
         if modifier.rule.stat == stat and not modifier.rule.scales:

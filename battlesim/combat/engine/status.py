@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 from mypy_extensions import i64
 
 from battlesim import limits
-from battlesim.combat.engine import hooks, order, rulebook, scope, stats
+from battlesim.combat.engine import hooks, order, rulebook, scope, stats, work
 from battlesim.combat.engine.effects.base import Effect, run_scope
 from battlesim.combat.engine.formulas.arithmetic import Constant, Node
 from battlesim.combat.engine.numbers import NEVER
@@ -111,7 +111,7 @@ class Status(Event):
         fight = self.fight
         rule = self.rule
         bearer = self.bearer
-        fight.spend(1 + (len(bearer.statuses) >> 3), rule)
+        fight.spend(work.STATUS_END + len(bearer.statuses) // work.SEARCHED_A_STEP, rule)
         fight.events += 1
         self.active = False
         bearer.statuses = _without(bearer.statuses, self)
@@ -183,7 +183,7 @@ class Status(Event):
     def tick(self, cause: Scope | None) -> bool:
         """False if it is hidden and did nothing. Such a tick must leave no trace, or it would give the status away."""
         fight = self.fight
-        fight.spend(2, self.rule)
+        fight.spend(work.TICK, self.rule)
         fight.events += 1
         events, actions = fight.events, fight.actions
         if self.bearer.alive and not self.muted:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mypy_extensions import i64
 
-from battlesim.combat.engine import durations, hooks, rulebook, stats
+from battlesim.combat.engine import durations, hooks, rulebook, stats, work
 from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.numbers import amount, at_cap, capped, excess
 from battlesim.combat.engine.rulebook import Durations, StatusRule
@@ -121,7 +121,7 @@ def _place_at_once(scope: Scope, new: Status) -> Status | None:
 def _place(scope: Scope, new: Status) -> Status | None:
     rule = new.rule
     bearer = new.bearer
-    scope.fight.spend(2 + (len(bearer.statuses) >> 3), rule)
+    scope.fight.spend(work.STATUS_APPLY + len(bearer.statuses) // work.SEARCHED_A_STEP, rule)
     if rule.group:
         for status in bearer.statuses.copy():
             if status.rule.group == rule.group and status.rule is not rule and not status.passive:
@@ -153,7 +153,7 @@ def _place_copies(scope: Scope, new: Status) -> Status | None:
         left -= 1
         if left == 0:
             return new
-        scope.fight.spend(2 + (len(new.bearer.statuses) >> 3), new.rule)
+        scope.fight.spend(work.STATUS_APPLY + len(new.bearer.statuses) // work.SEARCHED_A_STEP, new.rule)
         new = copy_of(new, new.bearer)
 
 

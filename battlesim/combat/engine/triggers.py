@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
-from battlesim.combat.engine import hooks, rulebook
+from battlesim.combat.engine import hooks, rulebook, work
 from battlesim.combat.engine.effects.base import run_scope
 from battlesim.combat.engine.formulas.arithmetic import holds, roll_chance
 from battlesim.combat.engine.rulebook import TriggerRule
@@ -65,7 +65,7 @@ def listen(fight: Fight, status: Status) -> None:
     for listener in own:
         rule = listener.rule
         listeners = fight.listeners[rule.hook].copy()
-        fight.spend(len(listeners) >> 4, status.rule)
+        fight.spend(len(listeners) // work.SCANNED_A_STEP, status.rule)
         place = len(listeners)
         while place > 0 and listener.before(listeners[place - 1]):
             place -= 1
@@ -76,13 +76,13 @@ def listen(fight: Fight, status: Status) -> None:
 def stop_listening(fight: Fight, status: Status) -> None:
     for rule in status.rule.triggers:
         listeners = fight.listeners[rule.hook]
-        fight.spend(len(listeners) >> 4, status.rule)
+        fight.spend(len(listeners) // work.SCANNED_A_STEP, status.rule)
         fight.set_listeners(rule.hook, [listener for listener in listeners if listener.status is not status])
 
 
 def fire(fight: Fight, hook: i64, event: TriggerEvent, cause: Scope | None) -> None:
     listeners = fight.listeners[hook]
-    fight.work += len(listeners) >> 5
+    fight.work += len(listeners) // work.LISTENERS_A_STEP
     for listener in listeners:
         bearer = listener.bearer
         rule = listener.rule
@@ -124,7 +124,7 @@ def react(fight: Fight, listener: Listener, event: TriggerEvent, cause: Scope | 
     bearer = listener.bearer
     if not status.active or status.muted or listener.used_up(fight) or _in_chain(listener, cause):
         return
-    fight.spend(2, status.rule)
+    fight.spend(work.TRIGGER, status.rule)
     scope = Scope(fight, REACTION, status.rule, bearer, cause)
     scope.status = status
     scope.trigger = rule

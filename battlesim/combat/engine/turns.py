@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
-from battlesim.combat.engine import hooks, order, rulebook, stats
+from battlesim.combat.engine import hooks, order, rulebook, stats, work
 from battlesim.combat.engine.actions import (
     NO_TAGS,
     announce,
@@ -119,7 +119,7 @@ class Windup(Event):
     def fire(self) -> None:
         fight = self.fight
         skill = self.slot.rule
-        fight.spend(5, skill)
+        fight.spend(work.ACTION, skill)
         scope = skill_scope(fight, self.unit, self.slot, None)
         scope.aim(valid_targets(self.targets, self.selector))
         if scope.aimed:
@@ -152,7 +152,7 @@ def take_turn(fight: Fight, unit: Unit) -> None:
     unit.turns += 1
     if fight.recorder is not None:
         fight.recorder.turn(unit, fight.in_extra_turn)
-    fight.spend(5 + ((len(fight.field) + len(unit.statuses)) >> 4), unit.template)
+    fight.spend(work.ACTION + ((len(fight.field) + len(unit.statuses)) // work.SCANNED_A_STEP), unit.template)
     fight.events += 2
     deaths = unit.deaths
     goes_on = _begin_turn(fight, unit)

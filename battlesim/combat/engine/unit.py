@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64, mypyc_attr
 
-from battlesim.combat.engine import rulebook
+from battlesim.combat.engine import rulebook, work
 from battlesim.combat.engine.numbers import NEVER, amount
 from battlesim.combat.engine.rulebook import AiRule, PassiveRule, SkillRule, SpellRule, TemplateRule
 from battlesim.kernel.streams import Stream
@@ -194,8 +194,8 @@ class Unit:
 
     def count_scans(self, scans: i64) -> None:
         """Looking through a long list of statuses is work."""
-        if len(self.statuses) >= 16:
-            self.statuses[0].fight.work += scans * (len(self.statuses) >> 4)
+        if len(self.statuses) >= work.SCANNED_A_STEP:
+            self.statuses[0].fight.work += scans * (len(self.statuses) // work.SCANNED_A_STEP)
 
     def relates(self, whose: i64, other: Unit) -> bool:
         if whose == rulebook.ANYONE:

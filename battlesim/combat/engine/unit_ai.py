@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import mypyc_attr
 
-from battlesim.combat.engine import rulebook
+from battlesim.combat.engine import rulebook, work
 from battlesim.combat.engine.actions import settle_take, skill_scope
 from battlesim.combat.engine.formulas.arithmetic import amount_of, holds, roll_chance
 from battlesim.combat.engine.pools import level_of
@@ -34,7 +34,7 @@ def choose(fight: Fight, unit: Unit) -> PlannedAction | None:
         if choice is not None:
             return choice
     now = fight.sim.now
-    fight.work += len(unit.skills) >> 3
+    fight.work += len(unit.skills) // work.SEARCHED_A_STEP
     for slot in unit.skills:
         # A skill that the AI has a rule for is used only by that rule.
         if slot.ready_ms <= now and slot.ready_turn <= unit.turns and not _ruled(unit, slot):
@@ -56,7 +56,7 @@ def _by_ai(fight: Fight, unit: Unit) -> PlannedAction | None:
     """The first rule that applies decides. If it has a weight, it is drawn against the later ones that have one."""
     choices: list[PlannedAction] = []
     weights: list[float] = []
-    fight.work += (len(unit.ai) * len(unit.skills)) >> 3
+    fight.work += (len(unit.ai) * len(unit.skills)) // work.SEARCHED_A_STEP
     for rule in unit.ai:
         if rule.weight is None and choices:
             continue
@@ -76,7 +76,7 @@ def _by_ai(fight: Fight, unit: Unit) -> PlannedAction | None:
 
 def _usable(fight: Fight, unit: Unit, slot: SkillSlot, rule: AiRule | None) -> PlannedAction | None:
     skill = slot.rule
-    fight.spend(1, skill)
+    fight.spend(work.SKILL_CHECK, skill)
     if unit.blockers and unit.blocker(rulebook.SKILLS, skill.steady_labels) is not None:
         return None
     scope = skill_scope(fight, unit, slot, None)

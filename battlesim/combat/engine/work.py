@@ -1,4 +1,7 @@
-"""How much work a fight may do. The allowance grows with the number of units on the field and with battle time."""
+"""What each thing costs in steps of work, and how much work a fight may do.
+
+These numbers decide where a looping fight stops, so they are part of the rules.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +12,31 @@ from battlesim.combat.engine.rulebook import Entry, TemplateRule
 
 if TYPE_CHECKING:
     from battlesim.combat.engine.fight import Fight
+
+EFFECT: Final = 1  # for the effect itself, and again for each target, status, skill, option or repeat
+SKILL_CHECK: Final = 1
+PASSIVE: Final = 1
+STATUS_END: Final = 1
+STATUS_APPLY: Final = 2
+TICK: Final = 2
+TRIGGER: Final = 2
+QUEUEING: Final = 2
+ACTION: Final = 5  # a turn, a spell, a finished wind-up or a queued action
+EXTENSION_CALL: Final = 5
+QUEUED_TAG: Final = 10
+SUMMON: Final = 20
+COMMANDER_QUESTION: Final = 2  # also each step of a plan
+COMMANDER_DESIRE: Final = 5
+COMMANDER_LOOK: Final = 15
+COMMANDER_DECISION: Final = 60
+
+# How many items of a list make one step, by what is done with each.
+SUMMED_A_STEP: Final = 2
+EVALUATED_A_STEP: Final = 4
+SEARCHED_A_STEP: Final = 8
+SCANNED_A_STEP: Final = 16
+LISTENERS_A_STEP: Final = 32
+TERMS_A_STEP: Final = 16  # of a formula
 
 _WORK_WATCHED: Final = 2_000  # past a limit, a fight runs this much further to learn what is looping
 _SHORTEST_ROUND_MS: Final = 200  # so that a tiny `turn_ms` does not give a loop a huge allowance

@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
+from battlesim.combat.engine import work
 from battlesim.combat.engine.actions import QueuedAction
-from battlesim.combat.engine.effects.base import Effect, event_skill, run_block
+from battlesim.combat.engine.effects.base import Compiler, Effect, event_skill, run_block
 from battlesim.combat.engine.effects.control import Once
-from battlesim.combat.engine.formulas.arithmetic import Node, amount_of
+from battlesim.combat.engine.formulas.arithmetic import amount_of
 from battlesim.combat.engine.lineup import summon
-from battlesim.combat.engine.rulebook import NO_LABELS, TARGETING, Ability, SkillRule, TemplateRule
+from battlesim.combat.engine.rulebook import TARGETING, Ability
 from battlesim.combat.engine.scope import NOBODY, Scope, TriggerEvent
-from battlesim.combat.engine.selectors import Selector
 from battlesim.combat.engine.unit import Unit
+from battlesim.content import effects as schema
 
 
 class Act(Once):
-    def __init__(self, skill: SkillRule | None, by: Selector, tags: list[str], retarget: bool) -> None:
-        Once.__init__(self)
-        self.skill = skill  # None is the last in the actor's list
-        self.uses_event_skill = False  # the event's skill, in place of that
-        self.by = by
-        self.tags = tags
-        self.retarget = retarget
+    def __init__(self, written: schema.Act, compiler: Compiler) -> None:
+        Once.__init__(self, written, compiler)
+        self.skill = compiler.book.skills.get(written.act)  # None is the last in the actor's list
+        self.uses_event_skill = written.act == "event.skill"
+        self.by = compiler.selector(written.by)
+        self.tags = list(written.tags)
+        self.retarget = written.retarget
+        if self.skill is not None:
+            compiler.owner.mentions.append(self.skill)
 
     def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         skill = event_skill(scope) if self.uses_event_skill else self.skill
@@ -30,7 +31,7 @@ class Act(Once):
             return
         count = 0
         for actor in self.by.select(scope):
-            scope.fight.spend(2, scope.entry)
+            scope.fight.spend(work.QUEUEING, scope.entry)
             if not actor.alive or (skill is None and not actor.skills):
                 continue
             slot = actor.skills[-1] if skill is None else actor.slot_for(skill)
@@ -47,15 +48,15 @@ class Act(Once):
 
 
 class ExtraTurn(Effect):
-    def __init__(self, count: Node) -> None:
-        Effect.__init__(self)
-        self.count = count
+    def __init__(self, written: schema.ExtraTurn, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        self.count = compiler.formula(written.extra_turn)
 
     def reach(self, scope: Scope, target: Unit) -> None:
         fight = scope.fight
         count = amount_of(self.count, scope)
         for _ in range(count):
-            fight.spend(5, scope.entry)
+            fight.spend(work.ACTION, scope.entry)
             fight.next_turn().extra.append(target)
         if count and fight.recorder is not None:
             fight.recorder.notice(scope)
@@ -64,9 +65,9 @@ class ExtraTurn(Effect):
 
 
 class Interrupt(Effect):
-    def __init__(self, wanted: Node) -> None:
-        Effect.__init__(self)
-        self.wanted = wanted
+    def __init__(self, written: schema.Interrupt, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        self.wanted = compiler.formula(written.interrupt)
 
     def reach(self, scope: Scope, target: Unit) -> None:
         if target.windup is not None and self.wanted.value(scope) != 0.0:
@@ -75,9 +76,9 @@ class Interrupt(Effect):
 
 
 class Reposition(Effect):
-    def __init__(self, row: int) -> None:
-        Effect.__init__(self)
-        self.row = row
+    def __init__(self, written: schema.Reposition, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        self.row = written.reposition
 
     def reach(self, scope: Scope, target: Unit) -> None:
         if target.row != self.row:
@@ -88,12 +89,13 @@ class Reposition(Effect):
 
 
 class Summon(Once):
-    def __init__(self, template: TemplateRule, stats: dict[int, Node], row: int, effects: list[Effect]) -> None:
-        Once.__init__(self)
-        self.template = template
-        self.stats = stats
-        self.row = row
-        self.effects = effects
+    def __init__(self, written: schema.Summon, compiler: Compiler) -> None:
+        Once.__init__(self, written, compiler)
+        self.template = compiler.book.templates[written.summon]
+        self.stats = {compiler.book.stats[name]: node for name, node in compiler.named(written.stats).items()}
+        self.row = -1 if written.row is None else written.row
+        self.effects = compiler.effects(written.effects)
+        compiler.owner.mentions.append(self.template)
 
     def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         unit = summon(scope, self.template, {stat: node.value(scope) for stat, node in self.stats.items()}, self.row)
@@ -103,13 +105,14 @@ class Summon(Once):
 
 
 class Alter(Once):
-    def __init__(self, amount: Node | None, target: Selector | None, crit: Node | None, cancels: bool) -> None:
-        Once.__init__(self)
-        self.amount = amount
-        self.target = target
-        self.crit = crit
-        self.cancels = cancels
-        self.labels = NO_LABELS
+    def __init__(self, written: schema.Alter, compiler: Compiler) -> None:
+        Once.__init__(self, written, compiler)
+        change = written.alter
+        self.amount = compiler.optional(change.amount)
+        self.target = None if change.target is None else compiler.selector(change.target)
+        self.crit = compiler.optional(change.crit)
+        self.cancels = change.cancel
+        self.labels = frozenset(change.tags)
 
     def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         event = scope.event
@@ -170,9 +173,9 @@ def _could_target(action: Scope | None, event: TriggerEvent, unit: Unit) -> bool
 
 
 class Cue(Once):
-    def __init__(self, cue: str) -> None:
-        Once.__init__(self)
-        self.cue = cue
+    def __init__(self, written: schema.Cue, compiler: Compiler) -> None:
+        Once.__init__(self, written, compiler)
+        self.cue = written.cue
 
     def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         scope.fight.spend(len(self.cue), scope.entry)
@@ -183,12 +186,12 @@ class Cue(Once):
 class Call(Effect):
     """A game's own Python effect."""
 
-    def __init__(self, call: Callable[[Scope, Unit, dict[str, float]], None], arguments: dict[str, Node]) -> None:
-        Effect.__init__(self)
-        self.call = call
-        self.arguments = arguments
+    def __init__(self, written: schema.Call, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        self.call = compiler.extension_effect(written.call)
+        self.arguments = compiler.named(written.with_)
 
     def reach(self, scope: Scope, target: Unit) -> None:
-        scope.fight.spend(5, scope.entry)
+        scope.fight.spend(work.EXTENSION_CALL, scope.entry)
         call = self.call
         call(scope, target, {name: node.value(scope) for name, node in self.arguments.items()})

@@ -2,23 +2,55 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Protocol
+
 from battlesim import limits
+from battlesim.combat.engine import work
 from battlesim.combat.engine.formulas.arithmetic import Node, holds, roll_chance
-from battlesim.combat.engine.rulebook import NO_LABELS, SkillRule
+from battlesim.combat.engine.rulebook import NO_LABELS, Durations, Entry, Rulebook, SkillRule
 from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.selectors import Selector
 from battlesim.combat.engine.stats import sync_varying_stats
 from battlesim.combat.engine.unit import Unit
+from battlesim.content import effects as schema
+from battlesim.content.formula import Formula
+from battlesim.content.load import Content
+from battlesim.content.selectors import Selector as WrittenSelector
+
+
+class Compiler(Protocol):
+    """What an effect builds itself with."""
+
+    content: Content
+    book: Rulebook
+    owner: Entry  # the skill, spell or status that has the effect
+
+    def formula(self, formula: Formula) -> Node: ...
+
+    def optional(self, formula: Formula | None, neutral: float | None = None) -> Node | None: ...
+
+    def named(self, formulas: dict[str, Formula]) -> dict[str, Node]: ...
+
+    def selector(self, spec: WrittenSelector) -> Selector: ...
+
+    def who(self, name: str | None) -> int: ...
+
+    def durations(self, ms: Formula | None, turns: Formula | None, charges: Formula | None) -> Durations: ...
+
+    def effects(self, written: schema.Effects) -> list[Effect]: ...
+
+    def extension_effect(self, name: str) -> Callable[[Scope, Unit, dict[str, float]], None]: ...
 
 
 class Effect:
-    """A subclass says in `reach` what happens to one target."""
+    """A subclass builds itself from the schema class of the same name. `reach` says what happens to one target."""
 
-    def __init__(self) -> None:
-        self.to: Selector | None = None
-        self.condition: Node | None = None
-        self.chance: Node | None = None
-        self.binds = ""
+    def __init__(self, written: schema.Effect, compiler: Compiler) -> None:
+        self.to = None if written.to is None else compiler.selector(written.to)
+        self.condition = compiler.optional(written.if_)
+        self.chance = compiler.optional(written.chance)
+        self.binds = written.as_ or ""
         self.reaches_dead = False
         self.ignores_misses = False
 
@@ -28,7 +60,7 @@ class Effect:
         for target in targets:
             if not target.alive and not self.reaches_dead:
                 continue
-            scope.fight.spend(1, scope.entry)
+            scope.fight.spend(work.EFFECT, scope.entry)
             if scope.missed is not None and to is None and not self.ignores_misses and target in scope.missed:
                 continue
             scope.b = target
@@ -62,7 +94,7 @@ def run_effects(effects: list[Effect], scope: Scope) -> None:
     if scope.depth > limits.DEPTH:
         fight.stop_too_deep(scope)
     for effect in effects:
-        fight.spend(1, scope.entry)
+        fight.spend(work.EFFECT, scope.entry)
         scope.b = scope.targets[0] if scope.targets else scope.actor
         events = fight.events
         if effect.binds:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from battlesim import limits
-from battlesim.combat.engine.effects.base import Effect, run_block
-from battlesim.combat.engine.formulas.arithmetic import Node, amount_of, holds
+from battlesim.combat.engine import work
+from battlesim.combat.engine.effects.base import Compiler, Effect, run_block
+from battlesim.combat.engine.formulas.arithmetic import amount_of, holds
 from battlesim.combat.engine.scope import Scope
-from battlesim.combat.engine.selectors import Selector
 from battlesim.combat.engine.unit import Unit
+from battlesim.content import effects as schema
 
 
 class Once(Effect):
@@ -35,10 +36,10 @@ class Once(Effect):
 
 
 class Branch(Once):
-    def __init__(self, then: list[Effect], otherwise: list[Effect]) -> None:
-        Once.__init__(self)
-        self.then = then
-        self.otherwise = otherwise
+    def __init__(self, written: schema.Branch, compiler: Compiler) -> None:
+        Once.__init__(self, written, compiler)
+        self.then = compiler.effects(written.then)
+        self.otherwise = compiler.effects(written.else_)
 
     def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         run_block(self.then, scope, targets)
@@ -48,10 +49,10 @@ class Branch(Once):
 
 
 class Repeat(Once):
-    def __init__(self, times: Node, effects: list[Effect]) -> None:
-        Once.__init__(self)
-        self.times = times
-        self.effects = effects
+    def __init__(self, written: schema.Repeat, compiler: Compiler) -> None:
+        Once.__init__(self, written, compiler)
+        self.times = compiler.formula(written.repeat)
+        self.effects = compiler.effects(written.effects)
 
     def run(self, scope: Scope) -> None:
         if not self.passes(scope):
@@ -61,7 +62,7 @@ class Repeat(Once):
             scope.fight.stop_at_limit(f"{limits.REPEATS:,} repeats", [scope.entry])
         outer = scope.index
         for index in range(times):
-            scope.fight.spend(1, scope.entry)
+            scope.fight.spend(work.EFFECT, scope.entry)
             scope.index = index
             run_block(self.effects, scope, self.aim(scope))
         scope.index = outer
@@ -70,16 +71,16 @@ class Repeat(Once):
 class Each(Effect):
     """Unlike the others here, it checks its `if` and `chance` for each unit."""
 
-    def __init__(self, units: Selector, effects: list[Effect]) -> None:
-        Effect.__init__(self)
-        self.units = units
-        self.effects = effects
+    def __init__(self, written: schema.Each, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        self.units = compiler.selector(written.each)
+        self.effects = compiler.effects(written.effects)
 
     def run(self, scope: Scope) -> None:
         outer_unit = scope.each
         outer_index = scope.index
         for index, unit in enumerate(self.units.ranked(scope)):
-            scope.fight.spend(1, scope.entry)
+            scope.fight.spend(work.EFFECT, scope.entry)
             scope.each = scope.b = unit
             scope.index = index
             if (unit.alive or self.units.reaches_dead) and self.passes(scope):
@@ -89,16 +90,16 @@ class Each(Effect):
 
 
 class Option:
-    def __init__(self, condition: Node | None, weight: Node, effects: list[Effect]) -> None:
-        self.condition = condition
-        self.weight = weight
-        self.effects = effects
+    def __init__(self, written: schema.Option, compiler: Compiler) -> None:
+        self.condition = compiler.optional(written.if_)
+        self.weight = compiler.formula(written.weight)
+        self.effects = compiler.effects(written.effects)
 
 
 class Pick(Once):
-    def __init__(self, options: list[Option]) -> None:
-        Once.__init__(self)
-        self.options = options
+    def __init__(self, written: schema.Pick, compiler: Compiler) -> None:
+        Once.__init__(self, written, compiler)
+        self.options = [Option(option, compiler) for option in written.pick]
 
     def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         scope.fight.spend(len(self.options), scope.entry)
@@ -109,9 +110,9 @@ class Pick(Once):
 
 
 class Let(Once):
-    def __init__(self, values: dict[str, Node]) -> None:
-        Once.__init__(self)
-        self.values = values
+    def __init__(self, written: schema.Let, compiler: Compiler) -> None:
+        Once.__init__(self, written, compiler)
+        self.values = compiler.named(written.let)
 
     def run_once(self, scope: Scope, targets: list[Unit]) -> None:
         scope.fight.spend(len(self.values), scope.entry)

@@ -4,28 +4,31 @@ from __future__ import annotations
 
 from typing import Final
 
-from battlesim.combat.engine import durations, stats, status_apply
+from battlesim.combat.engine import durations, stats, status_apply, work
 from battlesim.combat.engine.credit import credited
-from battlesim.combat.engine.effects.base import Effect
+from battlesim.combat.engine.effects.base import Compiler, Effect
 from battlesim.combat.engine.formulas.arithmetic import Node, amount_of
 from battlesim.combat.engine.numbers import capped, whole
-from battlesim.combat.engine.rulebook import Durations, StatusRule
 from battlesim.combat.engine.scope import Scope
-from battlesim.combat.engine.selectors import Selector, unit_named
+from battlesim.combat.engine.selectors import unit_named
 from battlesim.combat.engine.status import Status
 from battlesim.combat.engine.unit import Unit
+from battlesim.content import effects as schema
 from battlesim.replay import tags
 
 
 class Apply(Effect):
-    def __init__(self, status: StatusRule, captured: dict[str, Node]) -> None:
-        Effect.__init__(self)
-        self.status: Final = status
-        self.captured: Final = captured
-        self.stacks: Node | None = None
-        self.durations: Durations | None = None
-        self.resist: Node | None = None
-        self.credit = -1
+    def __init__(self, written: schema.Apply, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        self.status: Final = compiler.book.statuses[written.apply]
+        self.captured: Final = compiler.named(written.with_)
+        self.stacks = compiler.optional(written.stacks, 1)
+        timed = written.duration_ms or written.turns or written.charges
+        self.durations = compiler.durations(written.duration_ms, written.turns, written.charges) if timed else None
+        self.resist = compiler.optional(written.resist)
+        self.credit = compiler.who(written.credit)
+        self.reaches_dead = compiler.content.game.statuses[written.apply].survives_death
+        compiler.owner.mentions.append(self.status)
 
     def reach(self, scope: Scope, target: Unit) -> None:
         params = {name: node.value(scope) for name, node in self.captured.items()} if self.captured else None
@@ -50,17 +53,17 @@ class Apply(Effect):
 class StatusEdit(Effect):
     """A subclass says in `edit` what happens to each status that the filter finds, and whether that counts."""
 
-    def __init__(self) -> None:
-        Effect.__init__(self)
-        self.labels: list[str] = []
-        self.take: Node | None = None
-        self.order = "oldest"
-        self.applied_by = -1
-        self.takes_away = False  # whether it spares what cannot be dispelled, unless that is named
+    def __init__(self, written: schema.StatusEdit, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        self.labels: list[str] = list(getattr(written, schema.verb_of(type(written))))
+        self.take = compiler.optional(written.take)
+        self.order: str = written.order
+        self.applied_by = compiler.who(written.applied_by)
+        self.spares_undispellable = True  # unless the filter names its id
         self.reaches_dead = True  # a trigger on a death still finds the statuses there
 
     def reach(self, scope: Scope, target: Unit) -> None:
-        scope.fight.spend((len(target.statuses) * len(self.labels)) >> 2, scope.entry)
+        scope.fight.spend((len(target.statuses) * len(self.labels)) // work.EVALUATED_A_STEP, scope.entry)
         found = [status for status in target.statuses if self._matches(status, scope)]
         if self.order == "newest":
             found.reverse()
@@ -70,7 +73,7 @@ class StatusEdit(Effect):
             found = found[: amount_of(self.take, scope)]
         count = 0
         for status in found:
-            scope.fight.spend(1, scope.entry)
+            scope.fight.spend(work.EFFECT, scope.entry)
             scope.b = target
             if status.active and self.edit(scope, status):
                 count += 1
@@ -89,35 +92,30 @@ class StatusEdit(Effect):
                     return True
             elif not status.passive and (
                 label == rule.id
-                or ((rule.dispellable or not self.takes_away) and (label == "all" or label in rule.labels))
+                or ((rule.dispellable or not self.spares_undispellable) and (label == "all" or label in rule.labels))
             ):
                 return True
         return False
 
 
 class Remove(StatusEdit):
-    def __init__(self) -> None:
-        StatusEdit.__init__(self)
-        self.takes_away = True
-
     def edit(self, scope: Scope, status: Status) -> bool:
         status.end(tags.REMOVED, scope)
         return True
 
 
 class Move(StatusEdit):
-    def __init__(self, onto: Selector, copies: bool) -> None:
-        StatusEdit.__init__(self)
-        self.onto = onto
-        self.copies = copies
-        self.takes_away = True
+    def __init__(self, written: schema.Move, compiler: Compiler) -> None:
+        StatusEdit.__init__(self, written, compiler)
+        self.onto = compiler.selector(written.onto)
+        self.copies = written.copy
 
     def edit(self, scope: Scope, status: Status) -> bool:
         bearers = [unit for unit in self.onto.select(scope) if unit.alive and unit is not status.bearer]
         if bearers and not self.copies:
             status.end(tags.MOVED, scope)
         for bearer in bearers:
-            scope.fight.spend(1, scope.entry)
+            scope.fight.spend(work.EFFECT, scope.entry)
             scope.b = bearer
             if bearer.alive:
                 copy = status_apply.copy_of(status, bearer)
@@ -128,10 +126,9 @@ class Move(StatusEdit):
 
 
 class Lengthen(StatusEdit):
-    def __init__(self, changes: Durations) -> None:
-        StatusEdit.__init__(self)
-        self.changes = changes
-        self.takes_away = True
+    def __init__(self, written: schema.Lengthen, compiler: Compiler) -> None:
+        StatusEdit.__init__(self, written, compiler)
+        self.changes = compiler.durations(written.ms, written.turns, written.charges)
 
     def edit(self, scope: Scope, status: Status) -> bool:
         changes = self.changes
@@ -152,10 +149,9 @@ class Lengthen(StatusEdit):
 
 
 class Restack(StatusEdit):
-    def __init__(self, change: Node) -> None:
-        StatusEdit.__init__(self)
-        self.change = change
-        self.takes_away = True
+    def __init__(self, written: schema.Restack, compiler: Compiler) -> None:
+        StatusEdit.__init__(self, written, compiler)
+        self.change = compiler.formula(written.add)
 
     def edit(self, scope: Scope, status: Status) -> bool:
         stacks = capped(status.stacks + whole(self.change.value(scope)))
@@ -174,6 +170,10 @@ class Restack(StatusEdit):
 
 
 class Tick(StatusEdit):
+    def __init__(self, written: schema.Tick, compiler: Compiler) -> None:
+        StatusEdit.__init__(self, written, compiler)
+        self.spares_undispellable = False
+
     def edit(self, scope: Scope, status: Status) -> bool:
         status.tick(scope)
         return bool(status.rule.tick)

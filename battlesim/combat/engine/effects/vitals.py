@@ -4,22 +4,29 @@ from __future__ import annotations
 
 from typing import Final
 
+from battlesim.combat.engine import work
 from battlesim.combat.engine.actions import skill_scope
 from battlesim.combat.engine.damage import DamageSpec, deal_damage
-from battlesim.combat.engine.effects.base import Effect, event_skill
-from battlesim.combat.engine.formulas.arithmetic import Node
+from battlesim.combat.engine.effects.base import Compiler, Effect, event_skill
 from battlesim.combat.engine.hp import heal, revive
 from battlesim.combat.engine.numbers import capped, whole
 from battlesim.combat.engine.pools import change_pool, level_of, push_gauge
-from battlesim.combat.engine.rulebook import PoolRule
 from battlesim.combat.engine.scope import Scope
 from battlesim.combat.engine.turns import start_cooldown
 from battlesim.combat.engine.unit import Unit
+from battlesim.content import effects as schema
 
 
 class Damage(Effect):
-    def __init__(self, spec: DamageSpec) -> None:
-        Effect.__init__(self)
+    def __init__(self, written: schema.Damage, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        spec = DamageSpec(compiler.formula(written.damage), frozenset(written.tags))
+        spec.element = written.element or ""
+        spec.hit_chance = compiler.optional(written.hit)
+        spec.crit_chance = compiler.optional(written.crit)
+        spec.pierces = written.pierce
+        spec.bypasses_shields = written.bypass_shields
+        spec.credit = compiler.who(written.credit)
         self.spec: Final = spec
         self.ignores_misses = True
 
@@ -32,20 +39,21 @@ class Damage(Effect):
 
 
 class Heal(Effect):
-    def __init__(self, power: Node, labels: frozenset[str]) -> None:
-        Effect.__init__(self)
-        self.power = power
-        self.labels = labels
+    def __init__(self, written: schema.Heal, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        self.power = compiler.formula(written.heal)
+        self.labels = frozenset(written.tags)
 
     def reach(self, scope: Scope, target: Unit) -> None:
         heal(scope, self.power, self.labels, target)
 
 
 class Revive(Effect):
-    def __init__(self, hp: Node) -> None:
-        Effect.__init__(self)
-        self.hp = hp
+    def __init__(self, written: schema.Revive, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        self.hp = compiler.formula(written.revive)
         self.reaches_dead = True
+        compiler.owner.revives = True
 
     def reach(self, scope: Scope, target: Unit) -> None:
         if target.on_field and not target.alive:
@@ -53,9 +61,9 @@ class Revive(Effect):
 
 
 class Gauge(Effect):
-    def __init__(self, bars: Node) -> None:
-        Effect.__init__(self)
-        self.bars = bars
+    def __init__(self, written: schema.Gauge, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        self.bars = compiler.formula(written.gauge)
 
     def run(self, scope: Scope) -> None:
         scope.ready_order = scope.fight.next_ready_order()
@@ -66,11 +74,13 @@ class Gauge(Effect):
 
 
 class Pool(Effect):
-    def __init__(self, pool: PoolRule | None, value: Node, sets: bool) -> None:
-        Effect.__init__(self)
-        self.pool = pool
-        self.value = value
-        self.sets = sets
+    def __init__(self, written: schema.Pool, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        value = written.add or written.set
+        assert value is not None
+        self.pool = compiler.book.pools.get(written.pool)  # None is hp
+        self.value = compiler.formula(value)
+        self.sets = written.add is None
 
     def reach(self, scope: Scope, target: Unit) -> None:
         change = self.value.value(scope)
@@ -80,12 +90,12 @@ class Pool(Effect):
 
 
 class Cooldown(Effect):
-    def __init__(self, labels: list[str], ms: Node | None, turns: Node | None, sets: str) -> None:
-        Effect.__init__(self)
-        self.labels = labels
-        self.ms = ms
-        self.turns = turns
-        self.sets = sets
+    def __init__(self, written: schema.Cooldown, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        self.labels = list(written.cooldown)
+        self.ms = compiler.optional(written.ms)
+        self.turns = compiler.optional(written.turns)
+        self.sets: str = written.set or ""
 
     def reach(self, scope: Scope, target: Unit) -> None:
         now = scope.fight.sim.now
@@ -95,7 +105,7 @@ class Cooldown(Effect):
         count = 0
         for slot in target.all_slots():
             skill = slot.rule
-            scope.fight.spend(1, scope.entry)
+            scope.fight.spend(work.EFFECT, scope.entry)
             if skill is not used and not any(label == "all" or label in skill.labels for label in self.labels):
                 continue
             count += 1

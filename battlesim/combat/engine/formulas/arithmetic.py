@@ -12,8 +12,20 @@ from battlesim.combat.engine import numbers
 if TYPE_CHECKING:
     from battlesim.combat.engine.scope import Scope
 
-COMPARISONS: Final = ("<", "<=", ">", ">=", "==", "!=")
-ROUNDINGS: Final = ("floor", "ceil", "round", "abs", "sqrt")
+# The comparisons. `a > b` is not `b < a`, since either side may roll.
+LESS: Final = 0
+AT_MOST: Final = 1
+GREATER: Final = 2
+AT_LEAST: Final = 3
+EQUAL: Final = 4
+UNEQUAL: Final = 5
+
+# The functions of one number.
+FLOOR: Final = 0
+CEIL: Final = 1
+ROUND: Final = 2
+ABS: Final = 3
+SQRT: Final = 4
 
 
 class Node:
@@ -124,12 +136,12 @@ class Compare(Pair):
         left = self.left.value(scope)
         right = self.right.value(scope)
         operator = self.operator
-        if operator < 2:
-            holds = left < right if operator == 0 else left <= right
-        elif operator < 4:
-            holds = left > right if operator == 2 else left >= right
+        if operator in (LESS, AT_MOST):
+            holds = left < right if operator == LESS else left <= right
+        elif operator in (GREATER, AT_LEAST):
+            holds = left > right if operator == GREATER else left >= right
         else:
-            holds = (left == right) == (operator == 4)
+            holds = (left == right) == (operator == EQUAL)
         return 1.0 if holds else 0.0
 
 
@@ -143,8 +155,6 @@ class Choose(Pair):
 
 
 class Function(Node):
-    """One of `ROUNDINGS`."""
-
     def __init__(self, operand: Node, function: int) -> None:
         Node.__init__(self)
         self.operand: Final = operand
@@ -152,13 +162,13 @@ class Function(Node):
 
     def value(self, scope: Scope) -> float:
         value = self.operand.value(scope)
-        if self.function == 0:
+        if self.function == FLOOR:
             return numbers.floor(value)
-        if self.function == 1:
+        if self.function == CEIL:
             return numbers.ceil(value)
-        if self.function == 2:
+        if self.function == ROUND:
             return numbers.rounded(value)
-        if self.function == 3:
+        if self.function == ABS:
             return abs(value)
         return math.sqrt(value) if value > 0.0 else 0.0
 

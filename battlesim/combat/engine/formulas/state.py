@@ -7,19 +7,58 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from battlesim.combat.engine import rulebook
+from battlesim.combat.engine import rulebook, work
 from battlesim.combat.engine.formulas.arithmetic import Node, defined
 from battlesim.combat.engine.numbers import at_cap
 from battlesim.combat.engine.rulebook import PoolRule, SkillRule
-from battlesim.combat.engine.scope import Scope
+from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.selectors import Group, unit_named
 from battlesim.combat.engine.stats import max_hp_of, stat_of
 from battlesim.combat.engine.unit import Unit
 
-# Places in `content.keywords.AGGREGATES`. The one left is `lowest`.
+# The aggregates.
 COUNT: Final = 0
 SUM: Final = 1
 HIGHEST: Final = 2
+LOWEST: Final = 3
+
+# The fields of a unit.
+UNIT_HP: Final = 0
+UNIT_GAUGE: Final = 1
+UNIT_SHIELD: Final = 2
+UNIT_ALIVE: Final = 3
+UNIT_SIDE: Final = 4
+UNIT_SLOT: Final = 5
+UNIT_ROW: Final = 6
+UNIT_TURNS: Final = 7
+UNIT_WINDING_UP: Final = 8
+UNIT_SUMMONED: Final = 9
+UNIT_KILLS: Final = 10
+UNIT_DAMAGE_DEALT: Final = 11
+UNIT_DAMAGE_TAKEN: Final = 12
+UNIT_FRIENDLY_DAMAGE: Final = 13
+
+# The variables.
+VARIABLE_TIME: Final = 0
+VARIABLE_TURN: Final = 1
+VARIABLE_WAVE: Final = 2
+VARIABLE_LEVEL: Final = 3
+VARIABLE_STACKS: Final = 4
+VARIABLE_I: Final = 5
+
+# The fields of an event or a result.
+EVENT_AMOUNT: Final = 0
+EVENT_DEALT: Final = 1
+EVENT_ABSORBED: Final = 2
+EVENT_OVERFLOW: Final = 3
+EVENT_DELTA: Final = 4
+EVENT_OLD: Final = 5
+EVENT_NEW: Final = 6
+EVENT_COUNT: Final = 7
+EVENT_CRIT: Final = 8
+EVENT_KILLED: Final = 9
+EVENT_LANDED: Final = 10
+EVENT_MISSED: Final = 11
 
 
 class ActorStat(Node):
@@ -31,13 +70,17 @@ class ActorStat(Node):
         return stat_of(scope, scope.actor, self.stat)
 
 
-class TargetStat(ActorStat):
+class TargetStat(Node):
+    def __init__(self, stat: i64) -> None:
+        Node.__init__(self)
+        self.stat = stat
+
     def value(self, scope: Scope) -> float:
         return stat_of(scope, scope.b, self.stat)
 
 
 class OfUnit(Node):
-    """Reads one of `content.keywords.UNITS`, or 0 if there is none. On its own it is the unit's identity."""
+    """Reads a unit that a formula names, or 0 if there is none. On its own it is the unit's identity."""
 
     def __init__(self, who: int) -> None:
         Node.__init__(self)
@@ -76,32 +119,37 @@ class PoolLevel(OfUnit):
 
 
 class UnitField(OfUnit):
-    """One of `content.keywords.UNIT_FIELDS`, by its place there."""
-
-    def __init__(self, who: int, field: int) -> None:
+    def __init__(self, who: int, field: i64) -> None:
         OfUnit.__init__(self, who)
         self.field = field
 
     def read(self, scope: Scope, unit: Unit) -> float:
         field = self.field
-        if field == 0:
+        if field == UNIT_HP:
             return float(max(unit.hp, 0))
-        if field == 1:
+        if field == UNIT_GAUGE:
             return float(unit.gauge_at(scope.fight.sim.now)) / float(scope.fight.book.bar)
-        if field < 4:
-            return float(unit.shield()) + unit.shield_excess() if field == 2 else 1.0 if unit.alive else 0.0
-        if field < 8:
-            return float(
-                unit.side if field == 4 else unit.slot if field == 5 else unit.row if field == 6 else unit.turns
-            )
-        if field < 10:
-            return 1.0 if (unit.windup is not None if field == 8 else unit.summoner is not None) else 0.0
-        if field == 12:
+        if field == UNIT_SHIELD:
+            return float(unit.shield()) + unit.shield_excess()
+        if field == UNIT_ALIVE:
+            return 1.0 if unit.alive else 0.0
+        if field == UNIT_SIDE:
+            return float(unit.side)
+        if field == UNIT_SLOT:
+            return float(unit.slot)
+        if field == UNIT_ROW:
+            return float(unit.row)
+        if field == UNIT_TURNS:
+            return float(unit.turns)
+        if field == UNIT_WINDING_UP:
+            return 0.0 if unit.windup is None else 1.0
+        if field == UNIT_SUMMONED:
+            return 0.0 if unit.summoner is None else 1.0
+        if field == UNIT_KILLS:
             return float(unit.kills)
-        meter = unit.damage_dealt if field == 10 else unit.damage_taken if field == 11 else unit.friendly_damage
-        if at_cap(meter):
-            scope.fight.stop_at_cap(f"A damage meter of {unit.id or 'a team'}", float(meter))
-        return float(meter)
+        if field == UNIT_DAMAGE_DEALT:
+            return _damage_meter(scope, unit, unit.damage_dealt)
+        return _damage_meter(scope, unit, unit.damage_taken if field == UNIT_DAMAGE_TAKEN else unit.friendly_damage)
 
 
 class Stacks(OfUnit):
@@ -113,7 +161,7 @@ class Stacks(OfUnit):
         self.counts = counts
 
     def read(self, scope: Scope, unit: Unit) -> float:
-        scope.fight.spend(len(unit.statuses) >> 3, scope.entry)
+        scope.fight.spend(len(unit.statuses) // work.SEARCHED_A_STEP, scope.entry)
         total = 0
         for status in unit.statuses:
             # A passive made from a buff is not a buff that the unit has been given.
@@ -133,7 +181,7 @@ class DurationLeft(OfUnit):
         self.in_turns = in_turns
 
     def read(self, scope: Scope, unit: Unit) -> float:
-        scope.fight.spend(len(unit.statuses) >> 3, scope.entry)
+        scope.fight.spend(len(unit.statuses) // work.SEARCHED_A_STEP, scope.entry)
         longest = 0
         for status in unit.statuses:
             if self.label in status.rule.labels:
@@ -167,20 +215,22 @@ class CooldownLeft(OfUnit):
 
 
 class Variable(Node):
-    """One of `content.keywords.VARIABLES`, by its place there."""
-
-    def __init__(self, index: int) -> None:
+    def __init__(self, variable: i64) -> None:
         Node.__init__(self)
-        self.index = index
+        self.variable = variable
 
     def value(self, scope: Scope) -> float:
         fight = scope.fight
-        index = self.index
-        if index < 2:
-            return float(fight.sim.now if index == 0 else fight.turns)
-        if index < 4:
-            return float(max(fight.sides[0].wave, fight.sides[1].wave) if index == 2 else scope.level)
-        if index == 4:
+        variable = self.variable
+        if variable == VARIABLE_TIME:
+            return float(fight.sim.now)
+        if variable == VARIABLE_TURN:
+            return float(fight.turns)
+        if variable == VARIABLE_WAVE:
+            return float(max(fight.sides[0].wave, fight.sides[1].wave))
+        if variable == VARIABLE_LEVEL:
+            return float(scope.level)
+        if variable == VARIABLE_STACKS:
             return 0.0 if scope.status is None else float(scope.status.stacks)
         return float(scope.index)
 
@@ -194,7 +244,13 @@ class Param(Node):
         return scope.params[self.name]
 
 
-class Bound(Param):
+class Bound(Node):
+    """A number that `let` has named."""
+
+    def __init__(self, name: str) -> None:
+        Node.__init__(self)
+        self.name = name
+
     def value(self, scope: Scope) -> float:
         return 0.0 if scope.bound is None else scope.bound.get(self.name, 0.0)
 
@@ -207,7 +263,7 @@ class ResultField(Node):
 
     def value(self, scope: Scope) -> float:
         result = None if scope.results is None else scope.results.get(self.name)
-        return 0.0 if result is None else defined(result.field(self.field))
+        return 0.0 if result is None else defined(_event_field(result, self.field))
 
 
 class EventField(Node):
@@ -216,7 +272,7 @@ class EventField(Node):
         self.field = field
 
     def value(self, scope: Scope) -> float:
-        return 0.0 if scope.event is None else defined(scope.event.field(self.field))
+        return 0.0 if scope.event is None else defined(_event_field(scope.event, self.field))
 
 
 class EventHas(Node):
@@ -242,7 +298,7 @@ class Aggregate(Node):
 
     def value(self, scope: Scope) -> float:
         units = self.group.members(scope, None)
-        scope.fight.spend(1 + (len(units) >> 1), scope.entry)
+        scope.fight.spend(work.EFFECT + len(units) // work.SUMMED_A_STEP, scope.entry)
         outer = scope.b
         total = 0.0
         for index, unit in enumerate(units):
@@ -267,6 +323,38 @@ class Extended(Node):
         self.arguments = arguments
 
     def value(self, scope: Scope) -> float:
-        scope.fight.spend(5, scope.entry)
+        scope.fight.spend(work.EXTENSION_CALL, scope.entry)
         call = self.call
         return call(scope, [argument.value(scope) for argument in self.arguments])
+
+
+def _damage_meter(scope: Scope, unit: Unit, meter: i64) -> float:
+    if at_cap(meter):
+        scope.fight.stop_at_cap(f"A damage meter of {unit.id or 'a team'}", float(meter))
+    return float(meter)
+
+
+def _event_field(event: TriggerEvent, field: i64) -> float:
+    if field == EVENT_AMOUNT:
+        return event.amount
+    if field == EVENT_DEALT:
+        return event.dealt
+    if field == EVENT_ABSORBED:
+        return event.absorbed
+    if field == EVENT_OVERFLOW:
+        return event.overflow
+    if field == EVENT_DELTA:
+        return event.delta
+    if field == EVENT_OLD:
+        return event.old
+    if field == EVENT_NEW:
+        return event.new
+    if field == EVENT_COUNT:
+        return float(event.count)
+    if field == EVENT_CRIT:
+        return float(event.crit)
+    if field == EVENT_KILLED:
+        return float(event.killed)
+    if field == EVENT_LANDED:
+        return float(event.landed)
+    return float(event.missed)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from battlesim.combat.engine import work
 from battlesim.combat.engine.formulas.state import OfUnit
 from battlesim.combat.engine.scope import Scope
 from battlesim.combat.engine.unit import Unit
@@ -16,7 +17,7 @@ class SeenStacks(OfUnit):
         self.most = most
 
     def read(self, scope: Scope, unit: Unit) -> float:
-        scope.fight.spend(len(unit.statuses) >> 3, scope.entry)
+        scope.fight.spend(len(unit.statuses) // work.SEARCHED_A_STEP, scope.entry)
         total = 0.0
         for status in unit.statuses:
             if status.visible and self.label in status.rule.labels:
@@ -26,7 +27,7 @@ class SeenStacks(OfUnit):
 
 class SeenShield(OfUnit):
     def read(self, scope: Scope, unit: Unit) -> float:
-        scope.fight.spend(len(unit.statuses) >> 3, scope.entry)
+        scope.fight.spend(len(unit.statuses) // work.SEARCHED_A_STEP, scope.entry)
         total = 0.0
         for status in unit.statuses:
             if status.visible:
