@@ -49,7 +49,7 @@ def _play_live(seed: int | str | None) -> bs.Request | None:
     import threading
     import webbrowser
 
-    from battlesim.server.solo import play_solo
+    from battlesim.server.demo import play_solo
 
     def show(url: str) -> None:
         note(f"Play at {url}")

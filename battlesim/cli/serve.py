@@ -40,7 +40,7 @@ def run(
 ) -> None:
     """Resolve fights over HTTP for game servers, and play live battles to clients over a WebSocket."""
     from battlesim.server import BattleServer
-    from battlesim.server.listening import serve
+    from battlesim.server.serve import serve
 
     game = bs.load_content(game_path(content), extensions=extension or ())
     key = read_text(api_key_file, bs.RequestError).strip() if api_key_file else os.environ.get("BATTLESIM_API_KEY")

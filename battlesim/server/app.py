@@ -12,12 +12,12 @@ from battlesim.errors import BattlesimError, ContentError, RequestError
 from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import shown
 from battlesim.inputs.structure import structure
+from battlesim.server.battles import Hall
 from battlesim.server.failures import Failure
-from battlesim.server.hall import Hall
-from battlesim.server.pool import Edition
 from battlesim.server.routes import Routes
 from battlesim.server.settings import Settings
-from battlesim.server.store import Store
+from battlesim.server.storage.sqlite import Store
+from battlesim.server.workers.pool import Edition
 
 
 class BattleServer:

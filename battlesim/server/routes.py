@@ -14,12 +14,13 @@ from starlette.websockets import WebSocket
 
 import battlesim
 from battlesim import viewer
-from battlesim.server import jobs, settings, wire
+from battlesim.server import settings, wire
+from battlesim.server.auth import check_caller, may_open_socket
+from battlesim.server.battles import Hall
 from battlesim.server.failures import STATUSES, Failure
-from battlesim.server.guard import check_caller, may_open_socket
-from battlesim.server.hall import Hall
 from battlesim.server.settings import Settings
 from battlesim.server.sockets import Connection
+from battlesim.server.workers import jobs
 
 _LARGE_BYTES = 2**15  # a replay whose base64 would hold up the event loop
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}

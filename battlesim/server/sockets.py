@@ -11,11 +11,11 @@ from battlesim.errors import RequestError
 from battlesim.inputs.problems import printable, shown, unknown
 from battlesim.inputs.structure import structure
 from battlesim.server import settings, wire
-from battlesim.server.bodies import COMMANDS, Command, Hello
+from battlesim.server.battles import Hall
+from battlesim.server.client import Outgoing, Seat, error_message
 from battlesim.server.failures import CLOSE_CODES, Failure
-from battlesim.server.hall import Hall
-from battlesim.server.room import Room
-from battlesim.server.seat import Outgoing, Seat, error_message
+from battlesim.server.hosted import Room
+from battlesim.server.messages import COMMANDS, Command, Hello
 
 _NOT_READING = 4408
 _GONE = WebSocketDisconnect, OSError, RuntimeError  # the last is Starlette's for a send after the other end closed

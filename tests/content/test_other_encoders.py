@@ -10,7 +10,7 @@ from programs import output_of, program
 import battlesim as bs
 from battlesim.content.request import Request, TeamRequest, UnitRequest
 from battlesim.inputs.structure import structure
-from battlesim.server.bodies import Opening
+from battlesim.server.messages import Opening
 
 GAME = bs.load_content(
     {

@@ -10,9 +10,10 @@ import pytest
 from serving import GAME, REQUEST
 
 import battlesim as bs
-from battlesim.server import BattleServer, listening, pool
+from battlesim.server import BattleServer, serve
 from battlesim.server.failures import Failure
-from battlesim.server.process import ThreadedProcess
+from battlesim.server.workers import pool
+from battlesim.server.workers.process import ThreadedProcess
 
 JOBS = """
 import os, time
@@ -25,7 +26,7 @@ def pid(content): return os.getpid()
 CTRL_C = """
 import asyncio, ctypes, os, signal, sys
 import battlesim, worker_jobs
-from battlesim.server.pool import Edition, Pool
+from battlesim.server.workers.pool import Edition, Pool
 
 async def main():
     if sys.platform == "win32":
@@ -92,7 +93,7 @@ def test_connections_have_no_nagle_delay():
             option.set_result(writer.get_extra_info("socket").getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY))
             writer.close()
 
-        listener = listening._bound("127.0.0.1", 0, has_key=False)
+        listener = serve._bound("127.0.0.1", 0, has_key=False)
         async with await asyncio.start_server(connected, sock=listener):
             with socket.create_connection(listener.getsockname()):
                 return await asyncio.wait_for(option, 20)

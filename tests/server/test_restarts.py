@@ -9,10 +9,10 @@ from serving import CAST, END, GAME, REQUEST, SEGMENT, Server, eventually, witho
 
 import battlesim as bs
 from battlesim.server import BattleServer
-from battlesim.server.bodies import CastCommand
+from battlesim.server.client import Seat
 from battlesim.server.failures import Failure
-from battlesim.server.seat import Seat
-from battlesim.server.store import Store
+from battlesim.server.messages import CastCommand
+from battlesim.server.storage.sqlite import Store
 from battlesim.server.wire import JSON, encode
 
 PATCHED = GAME | {"spells": GAME["spells"] | {"bolt": GAME["spells"]["bolt"] | {"effects": [{"damage": 5}]}}}

@@ -12,7 +12,7 @@ from battlesim.content.load import Content
 from battlesim.errors import ContentError
 from battlesim.inputs.problems import printable
 from battlesim.server.failures import Failure
-from battlesim.server.process import Process, start_process
+from battlesim.server.workers.process import Process, start_process
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -10,7 +10,7 @@ from battlesim.errors import BattlesimError
 from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import printable
 from battlesim.server.failures import Failure
-from battlesim.server.migrations import Migration
+from battlesim.server.storage.sqlite_migrations import Migration
 
 Statement = tuple[str, Sequence[object]]
 

@@ -3,8 +3,8 @@
 import asyncio
 from typing import Final
 
-from battlesim.server import jobs
-from battlesim.server.pool import Edition, Pool
+from battlesim.server.workers import jobs
+from battlesim.server.workers.pool import Edition, Pool
 
 _SMALL_BYTES: Final = 16_384
 

@@ -24,8 +24,8 @@ from battlesim.inputs.documents import load
 from battlesim.live.battle import checked_runner, schedule_for
 from battlesim.live.schedule import Schedule
 from battlesim.server import settings, wire
-from battlesim.server.bodies import Claim, Opening
 from battlesim.server.failures import Failure
+from battlesim.server.messages import Claim, Opening
 
 TOO_HEAVY: Final = "too_heavy"  # the code of a failure that only a light order gets
 

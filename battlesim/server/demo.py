@@ -11,9 +11,9 @@ from battlesim.content.request import Request, load_request
 from battlesim.errors import BattlesimError
 from battlesim.server import wire
 from battlesim.server.app import BattleServer
+from battlesim.server.auth import new_token
 from battlesim.server.failures import Failure
-from battlesim.server.guard import new_token
-from battlesim.server.listening import serve
+from battlesim.server.serve import serve
 
 _LAST_WORDS_S = 0.5  # for the socket to send what is left, and close as it should
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from battlesim.server.database import Database
+from battlesim.server.storage.sqlite_file import Database
 
 
 def test_a_small_write_waits_for_one_large_write_at_most(tmp_path):

@@ -13,7 +13,7 @@ from battlesim.errors import BattlesimError
 from battlesim.inputs.problems import printable
 from battlesim.server import settings
 from battlesim.server.app import BattleServer
-from battlesim.server.guard import is_loopback
+from battlesim.server.auth import is_loopback
 
 
 def serve(app: BattleServer, host: str, port: int, attend: Callable[[str], Awaitable[object]]) -> None:

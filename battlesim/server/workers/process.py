@@ -8,9 +8,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
-from battlesim.server.worker import LENGTH
+from battlesim.server.workers.main import LENGTH
 
-_COMMAND = (sys.executable, "-P", "-c", "from battlesim.server.worker import main; main()")
+_COMMAND = (sys.executable, "-P", "-c", "from battlesim.server.workers.main import main; main()")
 
 
 class AsyncioProcess:

@@ -13,9 +13,9 @@ from battlesim.errors import RequestError
 from battlesim.inputs.files import FilePath
 from battlesim.inputs.structure import structure, unstructure
 from battlesim.live.schedule import Schedule
-from battlesim.server.database import Database, Statement
-from battlesim.server.jobs import Plan
-from battlesim.server.migrations import MIGRATIONS
+from battlesim.server.storage.sqlite_file import Database, Statement
+from battlesim.server.storage.sqlite_migrations import MIGRATIONS
+from battlesim.server.workers.jobs import Plan
 
 OPEN: Final = "open"
 FINISHED: Final = "finished"

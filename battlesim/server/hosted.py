@@ -8,12 +8,12 @@ from typing import Any
 from battlesim.live.admission import BATTLE_OVER, Receipt, refused
 from battlesim.live.playhead import Playhead, SystemClock
 from battlesim.server import settings
-from battlesim.server.bodies import CastCommand, Command, SpeedCommand
+from battlesim.server.client import SPECTATOR, Outgoing, Seat, clock_message
 from battlesim.server.failures import Failure
-from battlesim.server.feed import Feed
-from battlesim.server.jobs import Plan
-from battlesim.server.seat import SPECTATOR, Outgoing, Seat, clock_message
-from battlesim.server.store import Archive, Progress, Store
+from battlesim.server.lookahead import Feed
+from battlesim.server.messages import CastCommand, Command, SpeedCommand
+from battlesim.server.storage.sqlite import Archive, Progress, Store
+from battlesim.server.workers.jobs import Plan
 
 
 class Room:

@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from serving import GAME, REQUEST
 
 import battlesim as bs
-from battlesim.server import jobs, wire
+from battlesim.server import wire
 from battlesim.server.failures import Failure
-from battlesim.server.feed import Feed
-from battlesim.server.lane import Lane
-from battlesim.server.store import Progress
+from battlesim.server.lookahead import Feed
+from battlesim.server.storage.sqlite import Progress
+from battlesim.server.workers import jobs
+from battlesim.server.workers.routing import Lane
 
 EDITION = SimpleNamespace(content=bs.load_content(GAME))
 SEEDED = REQUEST | {"seed": 3}

@@ -14,17 +14,17 @@ from battlesim.content.extensions import gather
 from battlesim.content.load import Content, load_stored_content
 from battlesim.errors import BattlesimError
 from battlesim.live.state import first_segment
-from battlesim.server import jobs, worker
+from battlesim.server.auth import digest, new_token
+from battlesim.server.client import SPECTATOR, Seat, cannot_go_on, clock_message
 from battlesim.server.failures import Failure
-from battlesim.server.feed import Feed
-from battlesim.server.guard import digest, new_token
-from battlesim.server.lane import Lane
-from battlesim.server.pool import Edition, Pool
-from battlesim.server.room import Room
-from battlesim.server.seat import SPECTATOR, Seat, cannot_go_on, clock_message
+from battlesim.server.hosted import Room
+from battlesim.server.lookahead import Feed
 from battlesim.server.settings import Settings
-from battlesim.server.store import FAILED, FINISHED, OPEN, Progress, Row, Store
-from battlesim.server.translator import Translator
+from battlesim.server.storage.sqlite import FAILED, FINISHED, OPEN, Progress, Row, Store
+from battlesim.server.workers import jobs, main
+from battlesim.server.workers.json_encoder import Translator
+from battlesim.server.workers.pool import Edition, Pool
+from battlesim.server.workers.routing import Lane
 
 _SWEEP_S: Final = 30.0
 
@@ -74,7 +74,7 @@ class Hall:
                 compile_game(earlier)
                 self._editions.setdefault(earlier.fingerprint, Edition(earlier))
         pools = self.fight_pool, self._live_pool
-        starts = (pool.run(self.edition, worker.ready) for pool in pools for _ in range(self._settings.workers))
+        starts = (pool.run(self.edition, main.ready) for pool in pools for _ in range(self._settings.workers))
         for fault in filter(None, await asyncio.gather(*starts, return_exceptions=True)):
             raise fault
         await self._sweep()

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from battlesim.content.load import Content
 from battlesim.server.failures import Failure
-from battlesim.server.jobs import TOO_HEAVY, Inputs, Order
-from battlesim.server.pool import Edition, Pool
+from battlesim.server.workers.jobs import TOO_HEAVY, Inputs, Order
+from battlesim.server.workers.pool import Edition, Pool
 
 T = TypeVar("T")
 Given = TypeVar("Given", Order, Inputs)

@@ -8,12 +8,13 @@ import sys
 
 from battlesim.combat.inputs import Input
 from battlesim.live.state import LiveState, Segment
-from battlesim.server import jobs, settings
+from battlesim.server import settings
 from battlesim.server.failures import Failure
-from battlesim.server.jobs import Footage, Inputs, Order, Plan
-from battlesim.server.lane import Lane
-from battlesim.server.pool import Edition
-from battlesim.server.store import Progress
+from battlesim.server.storage.sqlite import Progress
+from battlesim.server.workers import jobs
+from battlesim.server.workers.jobs import Footage, Inputs, Order, Plan
+from battlesim.server.workers.pool import Edition
+from battlesim.server.workers.routing import Lane
 
 
 class Feed:
