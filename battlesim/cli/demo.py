@@ -49,7 +49,7 @@ def _play_live(seed: int | str | None) -> bs.Request | None:
     import threading
     import webbrowser
 
-    from battlesim.server.demo import play_solo
+    from battlesim.server.demo import play_demo
 
     def show(url: str) -> None:
         note(f"Play at {url}")
@@ -58,4 +58,4 @@ def _play_live(seed: int | str | None) -> bs.Request | None:
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
     request = bs.load_request(bs.STARTER / "battles" / "boss.yaml").to_dict()
-    return play_solo(bs.load_content(), request if seed is None else request | {"seed": seed}, show)
+    return play_demo(bs.load_content(), request if seed is None else request | {"seed": seed}, show)

@@ -12,12 +12,12 @@ from battlesim.errors import BattlesimError, ContentError, RequestError
 from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import shown
 from battlesim.inputs.structure import structure
-from battlesim.server.battles import Hall
+from battlesim.server.battles import Battles
 from battlesim.server.failures import Failure
 from battlesim.server.routes import Routes
 from battlesim.server.settings import Settings
-from battlesim.server.storage.sqlite import Store
-from battlesim.server.workers.pool import Edition
+from battlesim.server.storage.sqlite import SqliteStorage
+from battlesim.server.workers.pool import PickledContent
 
 
 class BattleServer:
@@ -51,10 +51,10 @@ class BattleServer:
             "fight_s": fight_s,
         }
         self.settings = structure(chosen, Settings, RequestError)
-        self._edition = Edition(content)
+        self._pickled = PickledContent(content)
         self._db = db
-        self._running: tuple[Hall, Routes] | None = None
-        self._switch = asyncio.Lock()
+        self._running: tuple[Battles, Routes] | None = None
+        self._lock = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
         await self.start()
@@ -70,28 +70,28 @@ class BattleServer:
             _, routes = self._running or await self._started()
             await routes.app(scope, receive, send)
 
-    async def start(self) -> Hall:
-        """Open the database, start the workers and take up the open battles, unless that is done."""
+    async def start(self) -> Battles:
+        """Open the database, start the workers and resume the open battles, unless that is done."""
         return (await self._started())[0]
 
     async def close(self) -> None:
-        async with self._switch:
+        async with self._lock:
             running, self._running = self._running, None
             if running is not None:
                 await running[0].close()
 
-    async def _started(self) -> tuple[Hall, Routes]:
-        async with self._switch:
+    async def _started(self) -> tuple[Battles, Routes]:
+        async with self._lock:
             if self._running is None:
-                hall = Hall(self._edition, Store(self._db), self.settings)
+                battles = Battles(self._pickled, SqliteStorage(self._db), self.settings)
                 try:
-                    await hall.start()
+                    await battles.start()
                 except BaseException as error:
-                    await hall.close()
+                    await battles.close()
                     if isinstance(error, Failure):
                         raise BattlesimError(f"the server cannot start: {error}") from None
                     raise
-                self._running = hall, Routes(hall, self.settings)
+                self._running = battles, Routes(battles, self.settings)
             return self._running
 
     async def _lifespan(self, receive: Receive, send: Send) -> None:

@@ -19,7 +19,9 @@ def check_caller(call: HTTPConnection, settings: Settings) -> None:
         raise Failure("forbidden", "these routes are for game servers, and refuse calls from web pages")
     if settings.api_key is not None:
         scheme, _, key = call.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not hmac.compare_digest(digest(key.strip()), digest(settings.api_key)):
+        if scheme.lower() != "bearer" or not hmac.compare_digest(
+            hash_secret(key.strip()), hash_secret(settings.api_key)
+        ):
             raise Failure("unauthorized", "send the API key in the header Authorization: Bearer KEY")
     elif not _is_local(call):
         raise Failure("forbidden", "with no API key, only direct calls from this machine to localhost are taken")
@@ -46,7 +48,7 @@ def new_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-def digest(secret: str) -> str:
+def hash_secret(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 

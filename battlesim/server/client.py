@@ -1,4 +1,4 @@
-"""One client's place at a battle. What it is sent waits in its own queue, so a slow client holds up nobody."""
+"""One client of a battle. What it is sent waits in its own queue, so a slow client delays no other."""
 
 import asyncio
 from collections import deque
@@ -14,17 +14,17 @@ SPECTATOR: Final = -1
 Outgoing = bytes | dict[str, Any]  # a frame or a message
 
 
-class Seat:
+class Client:
     def __init__(self) -> None:
         self.side = SPECTATOR
         self.outbox: deque[Outgoing] = deque()
         self.close_code: int | None = None  # once set, the socket closes when the outbox is empty
-        self.stirred = asyncio.Event()
+        self.changed = asyncio.Event()
 
     def send(self, items: Iterable[Outgoing]) -> None:
         if self.close_code is None:
             self.outbox.extend(items)
-            self.stirred.set()
+            self.changed.set()
 
     def welcome(self, segment_ms: int, *, can_cast: bool, controls: bool) -> None:
         role = {"side": self.side, "can_cast": can_cast, "controls": controls}

@@ -15,29 +15,29 @@ from battlesim.server.auth import new_token
 from battlesim.server.failures import Failure
 from battlesim.server.serve import serve
 
-_LAST_WORDS_S = 0.5  # for the socket to send what is left, and close as it should
+_CLOSE_S = 0.5  # for the socket to send what is left, and close as it should
 
 
-def play_solo(content: Content, request: dict[str, Any], show: Callable[[str], object]) -> Request | None:
+def play_demo(content: Content, request: dict[str, Any], show: Callable[[str], object]) -> Request | None:
     """Call `show` with the address of side 0's page. Gives the record, or None if a signal came first."""
     status: dict[str, Any] = {}
 
-    async def attend(url: str) -> None:
-        hall = await app.start()
-        opening = {"request": request, "wait_for": [0], "wait_s": 3_600, "controls": [0]}
+    async def on_ready(url: str) -> None:
+        battles = await app.start()
+        body = {"request": request, "wait_for": [0], "wait_s": 3_600, "controls": [0]}
         try:
-            opened = await hall.open(wire.encode(opening, wire.JSON), wire.JSON)
+            opened = await battles.open(wire.encode(body, wire.JSON), wire.JSON)
         except Failure as failure:
             raise BattlesimError(failure.problems) from None
         show(f"{url}/live#battle={opened['id']}&token={opened['tokens'][0]}")
-        await hall.played_out(opened["id"])
-        status.update(await hall.status(opened["id"]))
-        await asyncio.sleep(_LAST_WORDS_S)
+        await battles.wait_stopped(opened["id"])
+        status.update(await battles.status(opened["id"]))
+        await asyncio.sleep(_CLOSE_S)
 
     with tempfile.TemporaryDirectory(prefix="battlesim-") as folder:
         # Nobody is given the key, so the game-server routes are shut.
         app = BattleServer(content, Path(folder) / "battles.db", api_key=new_token(), workers=1)
-        serve(app, "127.0.0.1", 0, attend)
+        serve(app, "127.0.0.1", 0, on_ready)
     if status and "result" not in status:
         raise BattlesimError(f"the battle could not go on: {status.get('message', 'it could not be stored')}")
     return load_request(status["result"]["record"]) if status else None

@@ -12,41 +12,45 @@ from battlesim.server import settings
 from battlesim.server.failures import Failure
 from battlesim.server.storage.sqlite import Progress
 from battlesim.server.workers import jobs
-from battlesim.server.workers.jobs import Footage, Inputs, Order, Plan
-from battlesim.server.workers.pool import Edition
-from battlesim.server.workers.routing import Lane
+from battlesim.server.workers.jobs import BattleInputs, BattleSetup, SegmentJob, Segments
+from battlesim.server.workers.pool import PickledContent
+from battlesim.server.workers.routing import BattleWorkers
 
 
-class Feed:
-    def __init__(self, lane: Lane, edition: Edition, plan: Plan, broadcast: LiveState, footage: Footage) -> None:
-        self.broadcast = broadcast
-        self.sent_crc = jobs.crc_of(broadcast.segments)
-        self._lane = lane
-        self._edition = edition
-        self.request = plan.request
-        self._segments = footage.segments  # from the first, so with those that are out
-        self._fault = footage.fault
+class Lookahead:
+    def __init__(
+        self, workers: BattleWorkers, pickled: PickledContent, setup: BattleSetup, state: LiveState, made: Segments
+    ) -> None:
+        self.state = state
+        self.sent_crc = jobs.crc_of(state.segments)
+        self._workers = workers
+        self._pickled = pickled
+        self.request = setup.request
+        self._segments = made.segments  # from the first, so with those that have been sent
+        self._fault = made.fault
         self._stale_from_ms = sys.maxsize  # the earliest time that an input has changed since the running job began
         self._one_job = asyncio.Lock()
 
     @classmethod
-    async def start(cls, lane: Lane, edition: Edition, plan: Plan, progress: Progress, log: list[Input]) -> "Feed":
-        """Take up a new battle, or one that a restart interrupted.
+    async def start(
+        cls, workers: BattleWorkers, pickled: PickledContent, setup: BattleSetup, progress: Progress, log: list[Input]
+    ) -> "Lookahead":
+        """Load a new battle, or one that a restart interrupted.
 
-        One that began under earlier rules goes on under today's, and its `request` is then no longer the plan's.
+        One that began under earlier rules goes on under today's, and its `request` is then no longer the setup's.
         """
         sent = progress.segments
-        inputs = Inputs(plan.request, log)
-        order = Order(inputs, plan.schedule.segment_ms, 0, sent + 1, sent, progress.segments_crc)
-        rules, header, footage, repinned = await lane.run(edition, jobs.stage, order)
-        if repinned is not None:
-            plan = plan._replace(request=repinned)
+        inputs = BattleInputs(setup.request, log)
+        job = SegmentJob(inputs, setup.schedule.segment_ms, 0, sent + 1, sent, progress.segments_crc)
+        rules, header, made, new_request = await workers.run(pickled, jobs.load_battle, job)
+        if new_request is not None:
+            setup = setup._replace(request=new_request)
             # If the fight is over by now, its final segment is the next to be sent.
-            if footage.segments and footage.segments[-1].ending is not None:
-                sent = min(sent, len(footage.segments) - 1)
-        broadcast = LiveState(edition.content, rules, plan.schedule, header)
-        broadcast.resume(footage.segments[:sent], log)
-        return cls(lane, edition, plan, broadcast, footage)
+            if made.segments and made.segments[-1].ending is not None:
+                sent = min(sent, len(made.segments) - 1)
+        state = LiveState(pickled.content, rules, setup.schedule, header)
+        state.resume(made.segments[:sent], log)
+        return cls(workers, pickled, setup, state, made)
 
     def discard_from(self, lands_at_ms: int) -> None:
         self._stale_from_ms = min(self._stale_from_ms, lands_at_ms)
@@ -58,34 +62,34 @@ class Feed:
     async def prepare(self, *, to_the_end: bool = False) -> None:
         """Have the next segment made, or all that are left. An input that comes meanwhile may undo this."""
         async with self._one_job:
-            sent, first = len(self.broadcast.segments), len(self._segments)
+            sent, first = len(self.state.segments), len(self._segments)
             needed = settings.SEGMENTS + 1 if to_the_end else sent + 1
             if first >= needed or self._has_end() or self._fault:
                 return
             self._stale_from_ms = sys.maxsize
-            order = Order(self._inputs(), self.broadcast.segment_ms, first, needed, sent, self.sent_crc)
-            footage = await self._lane.run(self._edition, jobs.film, order)
+            job = SegmentJob(self._inputs(), self.state.segment_ms, first, needed, sent, self.sent_crc)
+            made = await self._workers.run(self._pickled, jobs.make_segments, job)
             if len(self._segments) == first:
-                self._segments += footage.segments
-                self._fault = footage.fault
+                self._segments += made.segments
+                self._fault = made.fault
                 if self._stale_from_ms != sys.maxsize:
                     self.discard_from(self._stale_from_ms)
 
     async def advance(self, *, to_the_end: bool) -> list[Segment]:
         """Publish the next segment, or all that are left. No input may be taken while this runs."""
         await self.prepare(to_the_end=to_the_end)
-        sent, made = len(self.broadcast.segments), len(self._segments)
-        if self._fault and (to_the_end or made == sent):
+        sent, count = len(self.state.segments), len(self._segments)
+        if self._fault and (to_the_end or count == sent):
             raise Failure("fight_failed", self._fault)
-        due = self._segments[sent : made if to_the_end else sent + 1]
+        due = self._segments[sent : count if to_the_end else sent + 1]
         self.sent_crc = jobs.crc_of(due, self.sent_crc)
-        return [self.broadcast.publish(segment) for segment in due]
+        return [self.state.publish(segment) for segment in due]
 
     async def result(self) -> bytes:
-        return await self._lane.run(self._edition, jobs.conclude, self._inputs())
+        return await self._workers.run(self._pickled, jobs.final_result, self._inputs())
 
-    def _inputs(self) -> Inputs:
-        return Inputs(self.request, list(self.broadcast.log))
+    def _inputs(self) -> BattleInputs:
+        return BattleInputs(self.request, list(self.state.log))
 
     def _has_end(self) -> bool:
         return bool(self._segments) and self._segments[-1].ending is not None

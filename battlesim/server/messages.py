@@ -42,7 +42,7 @@ class Claim:
 
 
 @attrs.frozen(kw_only=True)
-class Opening:
+class NewBattle:
     null_is_absent = True
 
     request: Request

@@ -16,7 +16,7 @@ import battlesim
 from battlesim import viewer
 from battlesim.server import settings, wire
 from battlesim.server.auth import check_caller, may_open_socket
-from battlesim.server.battles import Hall
+from battlesim.server.battles import Battles
 from battlesim.server.failures import STATUSES, Failure
 from battlesim.server.settings import Settings
 from battlesim.server.sockets import Connection
@@ -28,8 +28,8 @@ _PAGE_HEADERS = _HEADERS | {"content-security-policy": "frame-ancestors 'none'",
 
 
 class Routes:
-    def __init__(self, hall: Hall, chosen: Settings) -> None:
-        self._hall = hall
+    def __init__(self, battles: Battles, chosen: Settings) -> None:
+        self._battles = battles
         self._settings = chosen
         self._calls = 0
         self._calls_bytes = 0
@@ -50,7 +50,7 @@ class Routes:
 
     async def _health(self, call: Request) -> Response:
         build = {"version": battlesim.__version__, "compiled": battlesim.COMPILED}
-        load = {"fingerprint": self._hall.edition.content.fingerprint, "open_battles": self._hall.open_battles}
+        load = {"fingerprint": self._battles.pickled.content.fingerprint, "open_battles": self._battles.open_battles}
         return _answer(call, {"status": "ok"} | build | load)
 
     async def _page(self, call: Request) -> Response:
@@ -62,36 +62,36 @@ class Routes:
             if query not in ({}, {"replay": "true"}, {"replay": "false"}):
                 raise Failure("bad_request", "the one query is replay=false or replay=true")
             options = encoding, _answer_encoding(call), query.get("replay") != "false"
-            return _answer(call, await self._hall.fight_pool.run(self._hall.edition, jobs.fight, body, *options))
+            return _answer(call, await self._battles.fight_pool.run(self._battles.pickled, jobs.fight, body, *options))
 
     async def _verify(self, call: Request) -> Response:
         async with self._body(call) as (body, encoding):
             options = encoding, _answer_encoding(call)
-            return _answer(call, await self._hall.fight_pool.run(self._hall.edition, jobs.verify, body, *options))
+            return _answer(call, await self._battles.fight_pool.run(self._battles.pickled, jobs.verify, body, *options))
 
     async def _open(self, call: Request) -> Response:
         async with self._body(call) as (body, encoding):
-            return _answer(call, await self._hall.open(body, encoding), 201)
+            return _answer(call, await self._battles.open(body, encoding), 201)
 
     async def _status(self, call: Request) -> Response:
         check_caller(call, self._settings)
-        status = await self._hall.status(call.path_params["id"])
+        status = await self._battles.status(call.path_params["id"])
         if _answer_encoding(call) == wire.JSON and len(status.get("result", {}).get("replay", b"")) > _LARGE_BYTES:
-            return _answer(call, (await self._hall.translator.json_of(wire.encode(status, wire.MSGPACK))).encode())
+            return _answer(call, (await self._battles.json_encoder.json_of(wire.encode(status, wire.MSGPACK))).encode())
         return _answer(call, status)
 
     async def _finish(self, call: Request) -> Response:
         check_caller(call, self._settings)
-        await self._hall.finish(call.path_params["id"])
+        await self._battles.finish(call.path_params["id"])
         return await self._status(call)
 
     async def _socket(self, socket: WebSocket) -> None:
         if not may_open_socket(socket, self._settings):
             await socket.close()  # before the handshake, this is a 403
             return
-        connection = Connection(socket, self._hall)
+        connection = Connection(socket, self._battles)
         if self._sockets >= settings.SOCKETS:
-            connection.seat.close(Failure("busy", f"the limit of {settings.SOCKETS:,} sockets is reached"))
+            connection.client.close(Failure("busy", f"the limit of {settings.SOCKETS:,} sockets is reached"))
         self._sockets += 1
         try:
             await connection.run()
@@ -108,14 +108,14 @@ class Routes:
         chunks, size = [], 0
         self._calls += 1
         try:
-            self._check_room(int(call.headers.get("content-length", 0)))
+            self._check_limits(int(call.headers.get("content-length", 0)))
             try:
                 async with asyncio.timeout(settings.BODY_S):
                     async for chunk in call.stream():
                         chunks.append(chunk)
                         size += len(chunk)
                         self._calls_bytes += len(chunk)
-                        self._check_room(size)
+                        self._check_limits(size)
             except (TimeoutError, ClientDisconnect):
                 raise Failure("too_slow", f"the body did not arrive within {settings.BODY_S:g} s") from None
             chunks = [b"".join(chunks)]
@@ -124,7 +124,7 @@ class Routes:
             self._calls -= 1
             self._calls_bytes -= size
 
-    def _check_room(self, body_bytes: int) -> None:
+    def _check_limits(self, body_bytes: int) -> None:
         if body_bytes > settings.BODY_BYTES:
             raise Failure("too_large", f"the body is larger than the limit of {settings.BODY_BYTES // 2**20} MiB")
         if self._calls > settings.CALLS or self._calls_bytes > settings.CALLS_BYTES:

@@ -16,16 +16,16 @@ from battlesim.server.app import BattleServer
 from battlesim.server.auth import is_loopback
 
 
-def serve(app: BattleServer, host: str, port: int, attend: Callable[[str], Awaitable[object]]) -> None:
-    """Listen, and serve until a signal comes or `attend(url)` returns."""
-    with _bound(host, port, has_key=app.settings.api_key is not None) as listener:
+def serve(app: BattleServer, host: str, port: int, on_ready: Callable[[str], Awaitable[object]]) -> None:
+    """Listen, and serve until a signal comes or `on_ready(url)` returns."""
+    with _listen(host, port, has_key=app.settings.api_key is not None) as listener:
         _allow_many_sockets()
         with contextlib.suppress(KeyboardInterrupt):
-            asyncio.run(_Server(app, attend).attended(listener))
+            asyncio.run(_Server(app, on_ready).run_on(listener))
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, app: BattleServer, attend: Callable[[str], Awaitable[object]]) -> None:
+    def __init__(self, app: BattleServer, on_ready: Callable[[str], Awaitable[object]]) -> None:
         config = uvicorn.Config(
             app,
             lifespan="off",
@@ -40,32 +40,34 @@ class _Server(uvicorn.Server):
         )
         super().__init__(config)
         self._app = app
-        self._attend = attend
-        self._attendant: asyncio.Future[object] | None = None
+        self._on_ready = on_ready
+        self._on_ready_task: asyncio.Future[object] | None = None
 
-    async def attended(self, listener: socket.socket) -> None:
+    async def run_on(self, listener: socket.socket) -> None:
         async with self._app:
-            _spare_the_collector()
+            _tune_garbage_collector()
             await self.serve([listener])
-        if self._attendant is not None and self._attendant.done() and not self._attendant.cancelled():
-            self._attendant.result()
+        if self._on_ready_task is not None and self._on_ready_task.done() and not self._on_ready_task.cancelled():
+            self._on_ready_task.result()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         assert sockets is not None
         host, port = sockets[0].getsockname()[:2]
-        self._attendant = asyncio.ensure_future(self._attend(f"http://{f'[{host}]' if ':' in host else host}:{port}"))
-        self._attendant.add_done_callback(lambda _: setattr(self, "should_exit", True))
+        self._on_ready_task = asyncio.ensure_future(
+            self._on_ready(f"http://{f'[{host}]' if ':' in host else host}:{port}")
+        )
+        self._on_ready_task.add_done_callback(lambda _: setattr(self, "should_exit", True))
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # uvicorn raises the signal again after this, which for SIGTERM ends the process on the spot.
-        if self._attendant is not None:
-            self._attendant.cancel()
+        if self._on_ready_task is not None:
+            self._on_ready_task.cancel()
         await super().shutdown(sockets)
         await self._app.close()
 
 
-def _bound(host: str, port: int, *, has_key: bool) -> socket.socket:
+def _listen(host: str, port: int, *, has_key: bool) -> socket.socket:
     try:
         found = socket.getaddrinfo(host or "0.0.0.0", port, type=socket.SOCK_STREAM)
         family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
@@ -83,7 +85,7 @@ def _bound(host: str, port: int, *, has_key: bool) -> socket.socket:
         raise BattlesimError(printable(f"cannot listen on {host} port {port}: {cause}")) from None
 
 
-def _spare_the_collector() -> None:
+def _tune_garbage_collector() -> None:
     """A full collection over 1,000 battles stops the loop for half a segment's margin, and finds next to nothing.
 
     With these thresholds one comes only after the heap has really grown by some 700,000 objects.

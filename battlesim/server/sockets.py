@@ -1,4 +1,4 @@
-"""A client's WebSocket: its hello, its messages and their rate, and the writing of what its seat is sent."""
+"""A client's WebSocket: its hello, its messages and their rate, and the writing of its outgoing queue."""
 
 import asyncio
 import time
@@ -11,10 +11,10 @@ from battlesim.errors import RequestError
 from battlesim.inputs.problems import printable, shown, unknown
 from battlesim.inputs.structure import structure
 from battlesim.server import settings, wire
-from battlesim.server.battles import Hall
-from battlesim.server.client import Outgoing, Seat, error_message
+from battlesim.server.battles import Battles
+from battlesim.server.client import Client, Outgoing, error_message
 from battlesim.server.failures import CLOSE_CODES, Failure
-from battlesim.server.hosted import Room
+from battlesim.server.hosted import HostedBattle
 from battlesim.server.messages import COMMANDS, Command, Hello
 
 _NOT_READING = 4408
@@ -22,11 +22,11 @@ _GONE = WebSocketDisconnect, OSError, RuntimeError  # the last is Starlette's fo
 
 
 class Connection:
-    def __init__(self, socket: WebSocket, hall: Hall) -> None:
-        self.seat = Seat()
+    def __init__(self, socket: WebSocket, battles: Battles) -> None:
+        self.client = Client()
         self._socket = socket
-        self._hall = hall
-        self._room: Room | None = None
+        self._battles = battles
+        self._hosted: HostedBattle | None = None
         self._encoding: str | None = None  # that of the first message
         self._allowance = float(settings.MESSAGE_BURST)
         self._counted_s = time.monotonic()
@@ -40,31 +40,33 @@ class Connection:
                 if not isinstance(task.exception(), _GONE):
                     task.result()
         finally:
-            self.seat.close()
-            if self._room is not None:
-                self._room.leave(self.seat)
-                self._room = None
+            self.client.close()
+            if self._hosted is not None:
+                self._hosted.leave(self.client)
+                self._hosted = None
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _read(self) -> None:
-        seat = self.seat
+        client = self.client
         try:
-            if seat.close_code is None:
+            if client.close_code is None:
                 hello = await self._hello()
-                self._room = await self._hall.seat(self._socket.path_params["id"], hello.token, seat, hello.from_ms)
-            while self._room is not None and seat.close_code is None:
+                self._hosted = await self._battles.join(
+                    self._socket.path_params["id"], hello.token, client, hello.from_ms
+                )
+            while self._hosted is not None and client.close_code is None:
                 data = await self._receive()
                 try:
                     command = _command(_fields(data))
                 except (Failure, RequestError) as fault:
-                    seat.send([error_message("bad_message", str(fault))])
+                    client.send([error_message("bad_message", str(fault))])
                 else:
-                    if seat.close_code is None:
-                        await self._room.obey(seat, command)
+                    if client.close_code is None:
+                        await self._hosted.handle(client, command)
         except Failure as failure:
-            seat.close(failure)
+            client.close(failure)
         await asyncio.Future()  # the writer ends the connection, once it has sent what is left
 
     async def _hello(self) -> Hello:
@@ -94,29 +96,29 @@ class Connection:
         return data
 
     async def _write(self) -> None:
-        seat = self.seat
+        client = self.client
         try:
-            while seat.outbox or seat.close_code is None:
-                if seat.outbox:
-                    message = await self._encoded(seat.outbox.popleft())
+            while client.outbox or client.close_code is None:
+                if client.outbox:
+                    message = await self._encoded(client.outbox.popleft())
                     async with asyncio.timeout(settings.SEND_S):
                         await self._socket.send(message)
-                    if len(seat.outbox) > 4:
+                    if len(client.outbox) > 4:
                         await asyncio.sleep(0)  # a send that fits the buffer never yields, and a catch-up can be long
                 else:
-                    seat.stirred.clear()
-                    await seat.stirred.wait()
+                    client.changed.clear()
+                    await client.changed.wait()
         except TimeoutError:
-            seat.close_code = _NOT_READING
+            client.close_code = _NOT_READING
         except Failure:
-            seat.close_code = CLOSE_CODES["interrupted"]
+            client.close_code = CLOSE_CODES["interrupted"]
         async with asyncio.timeout(1):
-            await self._socket.close(seat.close_code or 1000)
+            await self._socket.close(client.close_code or 1000)
 
     async def _encoded(self, item: Outgoing) -> dict[str, Any]:
         if self._encoding == wire.MSGPACK:
             return {"type": "websocket.send", "bytes": item if isinstance(item, bytes) else msgpack.packb(item)}
-        text = await self._hall.translator.json_of(item) if isinstance(item, bytes) else wire.as_json(item)
+        text = await self._battles.json_encoder.json_of(item) if isinstance(item, bytes) else wire.as_json(item)
         return {"type": "websocket.send", "text": text}
 
 

@@ -10,7 +10,7 @@ from programs import output_of, program
 import battlesim as bs
 from battlesim.content.request import Request, TeamRequest, UnitRequest
 from battlesim.inputs.structure import structure
-from battlesim.server.messages import Opening
+from battlesim.server.messages import NewBattle
 
 GAME = bs.load_content(
     {
@@ -121,5 +121,5 @@ def test_what_would_need_a_guess_stays_an_error(fields, message):
 
 
 def test_the_call_that_opens_a_live_battle_takes_nulls_too():
-    bodies = with_nulls(Opening, {"request": CLEAN}), {"request": CLEAN}
-    assert len({repr(structure(body, Opening, bs.RequestError)) for body in bodies}) == 1
+    bodies = with_nulls(NewBattle, {"request": CLEAN}), {"request": CLEAN}
+    assert len({repr(structure(body, NewBattle, bs.RequestError)) for body in bodies}) == 1

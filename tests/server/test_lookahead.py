@@ -12,12 +12,12 @@ from serving import GAME, REQUEST
 import battlesim as bs
 from battlesim.server import wire
 from battlesim.server.failures import Failure
-from battlesim.server.lookahead import Feed
+from battlesim.server.lookahead import Lookahead
 from battlesim.server.storage.sqlite import Progress
 from battlesim.server.workers import jobs
-from battlesim.server.workers.routing import Lane
+from battlesim.server.workers.routing import BattleWorkers
 
-EDITION = SimpleNamespace(content=bs.load_content(GAME))
+PICKLED = SimpleNamespace(content=bs.load_content(GAME))
 SEEDED = REQUEST | {"seed": 3}
 
 
@@ -27,43 +27,43 @@ class OwnProcess:
     def meanwhile(self):
         pass
 
-    async def run(self, edition, job, *arguments):
-        answer = job(edition.content, *arguments)
+    async def run(self, pickled, job, *arguments):
+        answer = job(pickled.content, *arguments)
         self.meanwhile()
         return answer
 
 
-def planned(**options):
-    return jobs.plan(EDITION.content, wire.encode({"request": SEEDED, **options}, wire.JSON), wire.JSON)[0]
+def set_up(**options):
+    return jobs.set_up(PICKLED.content, wire.encode({"request": SEEDED, **options}, wire.JSON), wire.JSON)[0]
 
 
 @settings(max_examples=25)
 @given(st.randoms(use_true_random=True), st.sampled_from([300, 1000, 4000]))
 def test_casts_during_a_job_and_restarts_change_nothing_that_was_sent(dice, segment_ms):
-    live, plan, pool = bs.LiveBattle(EDITION.content, SEEDED, segment_ms), planned(segment_ms=segment_ms), OwnProcess()
+    live, setup, pool = bs.LiveBattle(PICKLED.content, SEEDED, segment_ms), set_up(segment_ms=segment_ms), OwnProcess()
 
     async def play():
-        feed = await Feed.start(pool, EDITION, plan, Progress(0, 0, 0, 1), [])
+        lookahead = await Lookahead.start(pool, PICKLED, setup, Progress(0, 0, 0, 1), [])
 
         def cast():
             if dice.random() < 0.4:
                 made = dice.randint(0, 1), dice.choice(["bolt", "spark"]), live.simulated_ms - dice.randint(0, 600)
-                receipt = feed.broadcast.cast(*made)
+                receipt = lookahead.state.cast(*made)
                 assert receipt == live.cast(*made)
                 if receipt.accepted:
-                    feed.discard_from(receipt.lands_at_ms)
+                    lookahead.discard_from(receipt.lands_at_ms)
 
         while not live.done:
             cast()
             pool.meanwhile = cast
-            await feed.prepare()
+            await lookahead.prepare()
             del pool.meanwhile
             if dice.random() < 0.1:
-                progress = Progress(len(live.segments), feed.sent_crc, 0, 1)
-                feed = await Feed.start(pool, EDITION, plan, progress, feed.broadcast.log)
+                progress = Progress(len(live.segments), lookahead.sent_crc, 0, 1)
+                lookahead = await Lookahead.start(pool, PICKLED, setup, progress, lookahead.state.log)
             skip = dice.random() < 0.03
-            assert await feed.advance(to_the_end=skip) == (live.finish() if skip else [live.advance()])
-        assert wire.decode_map(await feed.result(), wire.MSGPACK)["replay"] == live.result.replay
+            assert await lookahead.advance(to_the_end=skip) == (live.finish() if skip else [live.advance()])
+        assert wire.decode_map(await lookahead.result(), wire.MSGPACK)["replay"] == live.result.replay
 
     asyncio.run(play())
 
@@ -72,30 +72,30 @@ def test_a_battle_that_turns_heavy_midway_sends_the_same_segments(monkeypatch):
     monkeypatch.setattr("battlesim.server.settings.LIGHT_WORK", 10_000)
     statuses = {"chatter": {"every_ms": 200, "tick": [{"cue": "x" * 200}]}}
     units = {"knight": GAME["units"]["knight"] | {"passives": ["chatter"]}}
-    edition = SimpleNamespace(content=bs.load_content(GAME | {"statuses": statuses, "units": units}))
-    plan = jobs.plan(edition.content, wire.encode({"request": SEEDED, "segment_ms": 100}, wire.JSON), wire.JSON)[0]
-    live, light, heavy, used = bs.LiveBattle(edition.content, SEEDED, 100), OwnProcess(), OwnProcess(), []
+    pickled = SimpleNamespace(content=bs.load_content(GAME | {"statuses": statuses, "units": units}))
+    setup = jobs.set_up(pickled.content, wire.encode({"request": SEEDED, "segment_ms": 100}, wire.JSON), wire.JSON)[0]
+    live, light, heavy, used = bs.LiveBattle(pickled.content, SEEDED, 100), OwnProcess(), OwnProcess(), []
     light.meanwhile, heavy.meanwhile = lambda: used.append("light"), lambda: used.append("heavy")
 
     async def play():
-        feed = await Feed.start(Lane(light, heavy), edition, plan, Progress(0, 0, 0, 1), [])
+        lookahead = await Lookahead.start(BattleWorkers(light, heavy), pickled, setup, Progress(0, 0, 0, 1), [])
         while not live.done:
-            assert await feed.advance(to_the_end=False) == [live.advance()]
+            assert await lookahead.advance(to_the_end=False) == [live.advance()]
 
     asyncio.run(play())
     assert [name for name, _ in groupby(used)] == ["light", "heavy"]
 
 
 def test_a_fight_that_no_longer_gives_what_was_sent_does_not_go_on():
-    other = bs.LiveBattle(EDITION.content, SEEDED, seed=4).advance()
+    other = bs.LiveBattle(PICKLED.content, SEEDED, seed=4).advance()
     with pytest.raises(Failure, match="no longer gives the segments that were sent"):
-        asyncio.run(Feed.start(OwnProcess(), EDITION, planned(), Progress(1, jobs.crc_of([other]), 0, 1), []))
+        asyncio.run(Lookahead.start(OwnProcess(), PICKLED, set_up(), Progress(1, jobs.crc_of([other]), 0, 1), []))
 
 
 def test_a_battle_stops_at_the_limit_on_its_frames(monkeypatch):
     async def skip():
-        feed = await Feed.start(OwnProcess(), EDITION, planned(), Progress(0, 0, 0, 1), [])
-        await feed.advance(to_the_end=True)
+        lookahead = await Lookahead.start(OwnProcess(), PICKLED, set_up(), Progress(0, 0, 0, 1), [])
+        await lookahead.advance(to_the_end=True)
 
     monkeypatch.setattr(jobs.settings, "FRAME_BYTES", 1000)
     with pytest.raises(Failure, match="the battle passed"):

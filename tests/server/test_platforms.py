@@ -26,20 +26,20 @@ def pid(content): return os.getpid()
 CTRL_C = """
 import asyncio, ctypes, os, signal, sys
 import battlesim, worker_jobs
-from battlesim.server.workers.pool import Edition, Pool
+from battlesim.server.workers.pool import PickledContent, WorkerPool
 
 async def main():
     if sys.platform == "win32":
         ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)  # in case the test runner ignores Ctrl-C
     pressed = []
     signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
-    workers, edition = Pool(1, 60), Edition(battlesim.load_content())
-    before = await workers.run(edition, worker_jobs.pid)
+    workers, pickled = WorkerPool(1, 60), PickledContent(battlesim.load_content())
+    before = await workers.run(pickled, worker_jobs.pid)
     os.kill(0, signal.CTRL_C_EVENT if sys.platform == "win32" else signal.SIGINT)
     while not pressed:
         await asyncio.sleep(0.05)
     await asyncio.sleep(0.5)
-    print(before == await workers.run(edition, worker_jobs.pid))
+    print(before == await workers.run(pickled, worker_jobs.pid))
     await workers.close()
 
 asyncio.run(main())
@@ -64,14 +64,14 @@ def test_a_threaded_worker_is_replaced_after_a_cancelled_job_and_a_crash(monkeyp
     import worker_jobs as jobs
 
     async def work():
-        workers, edition = pool.Pool(1, 30), pool.Edition(bs.load_content(GAME))
+        workers, pickled = pool.WorkerPool(1, 30), pool.PickledContent(bs.load_content(GAME))
         large = bytes(range(256)) * 4096
-        assert await workers.run(edition, jobs.echo, large) == large
+        assert await workers.run(pickled, jobs.echo, large) == large
         with pytest.raises(TimeoutError):
-            await asyncio.wait_for(workers.run(edition, jobs.sleep, 25), 0.1)
+            await asyncio.wait_for(workers.run(pickled, jobs.sleep, 25), 0.1)
         with pytest.raises(Failure, match="ended unexpectedly"):
-            await workers.run(edition, jobs.crash)
-        assert await workers.run(edition, jobs.echo, "next") == "next"
+            await workers.run(pickled, jobs.crash)
+        assert await workers.run(pickled, jobs.echo, "next") == "next"
         await workers.close()
 
     asyncio.run(work())
@@ -93,7 +93,7 @@ def test_connections_have_no_nagle_delay():
             option.set_result(writer.get_extra_info("socket").getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY))
             writer.close()
 
-        listener = serve._bound("127.0.0.1", 0, has_key=False)
+        listener = serve._listen("127.0.0.1", 0, has_key=False)
         async with await asyncio.start_server(connected, sock=listener):
             with socket.create_connection(listener.getsockname()):
                 return await asyncio.wait_for(option, 20)

@@ -2,12 +2,12 @@
 
 import asyncio
 
-from battlesim.server.storage.sqlite_file import Database
+from battlesim.server.storage.sqlite_file import SqliteFile
 
 
 def test_a_small_write_waits_for_one_large_write_at_most(tmp_path):
     async def stored():
-        database = Database(tmp_path / "test.db", [lambda file: file.execute("CREATE TABLE rows (name, data)")])
+        database = SqliteFile(tmp_path / "test.db", [lambda file: file.execute("CREATE TABLE rows (name, data)")])
         rows = [("large", bytes(2**20))] * 3 + [("small", b"")]
         await asyncio.gather(*(database.write(("INSERT INTO rows VALUES (?, ?)", row)) for row in rows))
         names = await database.read("SELECT name FROM rows ORDER BY rowid")

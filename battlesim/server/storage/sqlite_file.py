@@ -18,7 +18,7 @@ _APPLICATION_ID: Final = int.from_bytes(b"BtlS")
 _SMALL_BYTES: Final = 2**19
 
 
-class Database:
+class SqliteFile:
     """One process holds the file, since two that both paced a battle would send different segments."""
 
     def __init__(self, path: FilePath, migrations: Sequence[Migration]) -> None:
@@ -36,14 +36,14 @@ class Database:
             locked = getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY"
             cause = "another process is using it" if locked else getattr(error, "strerror", None) or error
             raise BattlesimError(printable(f"{path}: cannot open the battle database: {cause}")) from None
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._pending: list[Statement] = []
         self._commit: asyncio.Task[str] | None = None  # the one that will take `_pending`
-        self._large_turn = asyncio.Lock()
+        self._large_lock = asyncio.Lock()
         self._large_commit: asyncio.Task[str] | None = None
 
     async def read(self, query: str, *values: object) -> list[Any]:
-        async with self._turn:
+        async with self._lock:
             try:
                 return self._connection.execute(query, values).fetchall()
             except sqlite3.Error as error:
@@ -53,7 +53,7 @@ class Database:
         """All of the statements or, with a `Failure`, none."""
         if any(_is_large(values) for _, values in statements):
             # One at a time and with a commit of its own, so that no segment waits for several heavy battles' results.
-            async with self._large_turn:
+            async with self._large_lock:
                 self._large_commit = asyncio.create_task(self._commit_all(statements))
                 error = await asyncio.shield(self._large_commit)
         else:
@@ -66,7 +66,7 @@ class Database:
 
     async def close(self) -> None:
         await asyncio.gather(*filter(None, (self._commit, self._large_commit)))
-        async with self._turn:
+        async with self._lock:
             self._connection.close()
 
     def _prepare(self, migrations: Sequence[Migration]) -> None:
@@ -87,8 +87,8 @@ class Database:
         run("COMMIT")
 
     async def _commit_all(self, statements: Sequence[Statement] | None) -> str:
-        """With None, those that are pending when its turn comes."""
-        async with self._turn:
+        """With None, those that are pending when it gets the lock."""
+        async with self._lock:
             if statements is None:
                 statements, self._pending, self._commit = self._pending, [], None
             connection = self._connection

@@ -25,15 +25,15 @@ from battlesim.live.battle import checked_runner, schedule_for
 from battlesim.live.schedule import Schedule
 from battlesim.server import settings, wire
 from battlesim.server.failures import Failure
-from battlesim.server.messages import Claim, Opening
+from battlesim.server.messages import Claim, NewBattle
 
-TOO_HEAVY: Final = "too_heavy"  # the code of a failure that only a light order gets
+TOO_HEAVY: Final = "too_heavy"  # the code of a failure that only a light job gets
 
 _AHEAD_S: Final = 0.02
 _AHEAD_SEGMENTS: Final = 8
 
 
-class Plan(NamedTuple):
+class BattleSetup(NamedTuple):
     """A live battle as it was opened."""
 
     request: bytes  # JSON, with its seed and pins
@@ -43,15 +43,15 @@ class Plan(NamedTuple):
     controls: tuple[int, ...]
 
 
-class Inputs(NamedTuple):
+class BattleInputs(NamedTuple):
     request: bytes
     log: list[Input]
 
 
-class Order(NamedTuple):
+class SegmentJob(NamedTuple):
     """Asks for a battle's segments from index `first`, and at least up to the count `needed`."""
 
-    inputs: Inputs
+    inputs: BattleInputs
     segment_ms: int
     first: int
     needed: int
@@ -60,21 +60,21 @@ class Order(NamedTuple):
     light: bool = False  # give up on a fight that takes more than `settings.LIGHT_WORK`
 
 
-class Footage(NamedTuple):
+class Segments(NamedTuple):
     segments: list[RecordedSegment]
     fault: str  # why there can be no segment after these, unless an input changes the fight
 
 
-class Staged(NamedTuple):
+class LoadedBattle(NamedTuple):
     rules: InputRules
     header: bytes
-    footage: Footage
-    repinned: bytes | None  # the plan's request under today's rules, if the battle began under earlier ones
+    segments: Segments
+    new_request: bytes | None  # the setup's request under today's rules, if the battle began under earlier ones
 
 
 def fight(content: Content, body: bytes, encoding: str, answer_encoding: str, replay: bool) -> bytes:
     request = load(wire.decode_map(body, encoding), Request, RequestError)[0]
-    return wire.encode(_described(resolve_battle(content, request, replay=replay)), answer_encoding)
+    return wire.encode(_result_fields(resolve_battle(content, request, replay=replay)), answer_encoding)
 
 
 def verify(content: Content, body: bytes, encoding: str, answer_encoding: str) -> bytes:
@@ -95,50 +95,50 @@ def verify(content: Content, body: bytes, encoding: str, answer_encoding: str) -
         "differences": sorted(differences),
         "rules_changed": checked.rules_changed,
         "details": [*unreadable, *checked.lines],
-        "result": _described(checked.result),
+        "result": _result_fields(checked.result),
     }
     return wire.encode(answer, answer_encoding)
 
 
-def plan(content: Content, body: bytes, encoding: str) -> tuple[Plan, int]:
-    """Check a call to open a battle. Gives its plan, and the speed that it starts with."""
-    opening = load(wire.decode_map(body, encoding), Opening, RequestError)[0]
-    runner = checked_runner(content, opening.request, None)
-    schedule = schedule_for(content, runner, opening.segment_ms, opening.push_at)
+def set_up(content: Content, body: bytes, encoding: str) -> tuple[BattleSetup, int]:
+    """Check a call to open a battle. Gives its setup, and the speed that it starts with."""
+    new = load(wire.decode_map(body, encoding), NewBattle, RequestError)[0]
+    runner = checked_runner(content, new.request, None)
+    schedule = schedule_for(content, runner, new.segment_ms, new.push_at)
     if runner.time_limit_ms >= schedule.segment_ms * settings.SEGMENTS:
         raise RequestError(
             f"segment_ms: a fight of {runner.time_limit_ms:,} ms could pass the limit of "
             f"{settings.SEGMENTS:,} segments. Use longer ones, or a shorter time_limit_ms."
         )
-    return Plan(_record_json(runner), schedule, opening.wait_for, opening.wait_s, opening.controls), opening.speed
+    return BattleSetup(_record_json(runner), schedule, new.wait_for, new.wait_s, new.controls), new.speed
 
 
-def stage(content: Content, order: Order) -> Staged:
+def load_battle(content: Content, job: SegmentJob) -> LoadedBattle:
     """Fight up to what is needed and a little further. Gives the battle's input rules and header with the segments."""
     started_s = time.monotonic()
-    request = read_request(json.loads(order.inputs.request))
+    request = read_request(json.loads(job.inputs.request))
     # The engine itself stops a fight at its work limit, even in the middle of an action.
-    work_limit = settings.LIGHT_WORK if order.light else None
-    runner = Runner(content, request, log=order.inputs.log, segment_ms=order.segment_ms, work_limit=work_limit)
+    work_limit = settings.LIGHT_WORK if job.light else None
+    runner = Runner(content, request, log=job.inputs.log, segment_ms=job.segment_ms, work_limit=work_limit)
     rules = runner.input_rules()
-    segments, fault = _film(runner, order.needed, started_s)
-    if order.light and runner.ended_at_limit:
+    segments, fault = _run_segments(runner, job.needed, started_s)
+    if job.light and runner.ended_at_limit:
         raise Failure(TOO_HEAVY, [])
-    repinned = None
-    if has_earlier_rules(request) and (len(segments) >= order.sent or not fault):
-        repinned = _record_json(runner)
-    elif len(segments) < order.sent or crc_of(segments[: order.sent]) != order.sent_crc:
+    new_request = None
+    if has_earlier_rules(request) and (len(segments) >= job.sent or not fault):
+        new_request = _record_json(runner)
+    elif len(segments) < job.sent or crc_of(segments[: job.sent]) != job.sent_crc:
         raise Failure("fight_failed", fault or "the fight no longer gives the segments that were sent")
-    return Staged(rules, runner.header, Footage(segments[order.first :], fault), repinned)
+    return LoadedBattle(rules, runner.header, Segments(segments[job.first :], fault), new_request)
 
 
-def film(content: Content, order: Order) -> Footage:
-    return stage(content, order).footage
+def make_segments(content: Content, job: SegmentJob) -> Segments:
+    return load_battle(content, job).segments
 
 
-def conclude(content: Content, inputs: Inputs) -> bytes:
+def final_result(content: Content, inputs: BattleInputs) -> bytes:
     record = with_inputs(read_request(json.loads(inputs.request)), inputs.log)
-    return wire.encode(_described(resolve_battle(content, record)), wire.MSGPACK)
+    return wire.encode(_result_fields(resolve_battle(content, record)), wire.MSGPACK)
 
 
 def json_of(content: Content, packed: bytes) -> str:
@@ -151,7 +151,7 @@ def crc_of(segments: Iterable[RecordedSegment], crc: int = 0) -> int:
     return crc
 
 
-def _film(runner: Runner, needed: int, started_s: float) -> tuple[list[RecordedSegment], str]:
+def _run_segments(runner: Runner, needed: int, started_s: float) -> tuple[list[RecordedSegment], str]:
     """The segments from the first, and any fault.
 
     Going on by a share of what was needed keeps the sum of the refights linear, and wastes little if an input comes.
@@ -182,5 +182,5 @@ def _record_json(runner: Runner) -> bytes:
     return wire.encode(runner.record().to_dict(), wire.JSON)
 
 
-def _described(result: BattleResult) -> dict[str, Any]:
+def _result_fields(result: BattleResult) -> dict[str, Any]:
     return result.to_dict() | {"record": result.record} | ({} if result.replay is None else {"replay": result.replay})

@@ -4,22 +4,22 @@ import asyncio
 from typing import Final
 
 from battlesim.server.workers import jobs
-from battlesim.server.workers.pool import Edition, Pool
+from battlesim.server.workers.pool import PickledContent, WorkerPool
 
 _SMALL_BYTES: Final = 16_384
 
 
-class Translator:
-    def __init__(self, pool: Pool, edition: Edition) -> None:
+class JsonEncoder:
+    def __init__(self, pool: WorkerPool, pickled: PickledContent) -> None:
         self._pool = pool
-        self._edition = edition
+        self._pickled = pickled
         self._running: dict[bytes, asyncio.Task[str]] = {}  # all of a battle's clients ask at about the same time
 
     async def json_of(self, packed: bytes) -> str:
         if len(packed) <= _SMALL_BYTES:
-            return jobs.json_of(self._edition.content, packed)
+            return jobs.json_of(self._pickled.content, packed)
         if packed not in self._running:
-            task = self._running[packed] = asyncio.create_task(self._pool.run(self._edition, jobs.json_of, packed))
+            task = self._running[packed] = asyncio.create_task(self._pool.run(self._pickled, jobs.json_of, packed))
             task.add_done_callback(lambda _: self._running.pop(packed))
         return await asyncio.shield(self._running[packed])
 

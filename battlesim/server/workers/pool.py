@@ -18,33 +18,33 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Edition:
+class PickledContent:
     """One version of the game, ready to send to workers."""
 
     def __init__(self, content: Content) -> None:
         self.content = content
         try:
             # Unlike pickle, this takes an extension that is a lambda or is defined in the running script.
-            self.pickled: bytes = cloudpickle.dumps(content)
+            self.data: bytes = cloudpickle.dumps(content)
         except (pickle.PicklingError, TypeError) as error:
             advice = 'Give it as an import path, "module:name".'
             raise ContentError(printable(f"an extension cannot go to a worker process: {error}. {advice}")) from None
 
 
-class Pool:
+class WorkerPool:
     def __init__(self, size: int, limit_s: float) -> None:
         self._workers = [_Worker(limit_s) for _ in range(size)]
         self._idle = list(self._workers)
-        self._turns = asyncio.Semaphore(size)
+        self._free = asyncio.Semaphore(size)
 
     async def run(
-        self, edition: Edition, job: Callable[Concatenate[Content, P], T], *arguments: P.args, **_: P.kwargs
+        self, pickled: PickledContent, job: Callable[Concatenate[Content, P], T], *arguments: P.args, **_: P.kwargs
     ) -> T:
         """`job(content, *arguments)` in a worker, or its `Failure`."""
-        async with self._turns:
+        async with self._free:
             chosen = self._idle.pop()
             try:
-                answer: T = await chosen.run(edition, job, arguments)
+                answer: T = await chosen.run(pickled, job, arguments)
             finally:
                 self._idle.append(chosen)
         if isinstance(answer, Failure):
@@ -61,12 +61,12 @@ class _Worker:
         self._process: Process | None = None
         self._loaded: set[str] = set()
 
-    async def run(self, edition: Edition, job: object, arguments: object) -> Any:
+    async def run(self, pickled: PickledContent, job: object, arguments: object) -> Any:
         # Jobs change nothing, so one whose worker was killed from outside can simply run again.
         for _ in range(2):
             started_s = time.monotonic()
             try:
-                return await self._exchange(edition, job, arguments)
+                return await self._exchange(pickled, job, arguments)
             except (OSError, EOFError):
                 await self.stop()
                 if time.monotonic() - started_s >= self._limit_s:
@@ -82,11 +82,11 @@ class _Worker:
         if process is not None:
             await process.stop()
 
-    async def _exchange(self, edition: Edition, job: object, arguments: object) -> Any:
+    async def _exchange(self, pickled: PickledContent, job: object, arguments: object) -> Any:
         process = self._process = self._process or await start_process()
-        fingerprint = edition.content.fingerprint
-        pickled = None if fingerprint in self._loaded else edition.pickled
-        message = pickle.dumps((fingerprint, pickled, self._limit_s, job, arguments))
+        fingerprint = pickled.content.fingerprint
+        data = None if fingerprint in self._loaded else pickled.data
+        message = pickle.dumps((fingerprint, data, self._limit_s, job, arguments))
         answer = pickle.loads(await process.exchange(message))
         if not isinstance(answer, Failure):
             self._loaded.add(fingerprint)
