@@ -16,7 +16,7 @@ from battlesim.server.battles import Battles
 from battlesim.server.failures import Failure
 from battlesim.server.routes import Routes
 from battlesim.server.settings import Settings
-from battlesim.server.storage.sqlite import SqliteStorage
+from battlesim.server.storage import open_storage
 from battlesim.server.workers.pool import PickledContent
 
 
@@ -83,7 +83,7 @@ class BattleServer:
     async def _started(self) -> tuple[Battles, Routes]:
         async with self._lock:
             if self._running is None:
-                battles = Battles(self._pickled, SqliteStorage(self._db), self.settings)
+                battles = Battles(self._pickled, open_storage(self._db), self.settings)
                 try:
                     await battles.start()
                 except BaseException as error:

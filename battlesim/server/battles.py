@@ -20,7 +20,7 @@ from battlesim.server.failures import Failure
 from battlesim.server.hosted import HostedBattle
 from battlesim.server.lookahead import Lookahead
 from battlesim.server.settings import Settings
-from battlesim.server.storage.sqlite import FAILED, FINISHED, OPEN, Progress, SqliteStorage, StoredBattle
+from battlesim.server.storage.protocol import FAILED, FINISHED, OPEN, Progress, Storage, StoredBattle
 from battlesim.server.workers import jobs, main
 from battlesim.server.workers.json_encoder import JsonEncoder
 from battlesim.server.workers.pool import PickledContent, WorkerPool
@@ -45,7 +45,7 @@ class _BattleTask(NamedTuple):
 class Battles:
     """Live battles have workers of their own, so that no run of HTTP fights can make a segment late."""
 
-    def __init__(self, pickled: PickledContent, storage: SqliteStorage, settings: Settings) -> None:
+    def __init__(self, pickled: PickledContent, storage: Storage, settings: Settings) -> None:
         self.pickled = pickled
         self.fight_pool = WorkerPool(settings.workers, settings.fight_s)
         self.json_encoder = JsonEncoder(self.fight_pool, pickled)

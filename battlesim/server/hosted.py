@@ -12,8 +12,7 @@ from battlesim.server.client import SPECTATOR, Client, Outgoing, clock_message
 from battlesim.server.failures import Failure
 from battlesim.server.lookahead import Lookahead
 from battlesim.server.messages import CastCommand, Command, SpeedCommand
-from battlesim.server.storage.sqlite import Archive, Progress, SqliteStorage
-from battlesim.server.workers.jobs import BattleSetup
+from battlesim.server.storage.protocol import Archive, BattleSetup, Progress, Storage
 
 
 class HostedBattle:
@@ -23,13 +22,7 @@ class HostedBattle:
     """
 
     def __init__(
-        self,
-        id: str,
-        storage: SqliteStorage,
-        lookahead: Lookahead,
-        setup: BattleSetup,
-        progress: Progress,
-        abandon_s: float,
+        self, id: str, storage: Storage, lookahead: Lookahead, setup: BattleSetup, progress: Progress, abandon_s: float
     ) -> None:
         self.clients: list[Client] = []
         self._id = id

@@ -10,9 +10,9 @@ from battlesim.combat.inputs import Input
 from battlesim.live.state import LiveState, Segment
 from battlesim.server import settings
 from battlesim.server.failures import Failure
-from battlesim.server.storage.sqlite import Progress
+from battlesim.server.storage.protocol import BattleSetup, Progress
 from battlesim.server.workers import jobs
-from battlesim.server.workers.jobs import BattleInputs, BattleSetup, SegmentJob, Segments
+from battlesim.server.workers.jobs import BattleInputs, SegmentJob, Segments
 from battlesim.server.workers.pool import PickledContent
 from battlesim.server.workers.routing import BattleWorkers
 

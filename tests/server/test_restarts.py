@@ -74,7 +74,7 @@ def test_after_a_kill_and_a_balance_patch_the_fight_goes_on_as_it_was(tmp_path):
         assert eventually(lambda: server.status(untouched).get("result"), timeout_s=10)["reason"] in ("wipe", "draw")
         eventually(lambda: "error" in server.status(untouched))
         eventually(lambda: server.status(fresh)["error"]["code"] == "not_found")
-    assert [count(tmp_path, table) for table in ("battles", "plans", "inputs", "results")] == [0] * 4
+    assert [count(tmp_path, table) for table in ("battles", "setups", "inputs", "results")] == [0] * 4
 
 
 def test_a_file_that_is_not_this_release_s_database_is_refused_and_left_alone(tmp_path):

@@ -77,7 +77,7 @@ class SqliteFile:
             raise ValueError("it belongs to another program")
         if (found := run("PRAGMA user_version").fetchone()[0]) > version:
             raise ValueError(f"it has format {found} and this battlesim reads {version}. Upgrade battlesim.")
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = OFF"):
             run(f"PRAGMA {pragma}")
         run("BEGIN EXCLUSIVE")  # a migration that fails or is interrupted leaves the file as it was
         for migrate in migrations[0 if is_new else found :]:
@@ -85,6 +85,7 @@ class SqliteFile:
         run(f"PRAGMA application_id = {_APPLICATION_ID}")
         run(f"PRAGMA user_version = {version}")
         run("COMMIT")
+        run("PRAGMA foreign_keys = ON")  # only now, so that a migration can replace a table that others refer to
 
     async def _commit_all(self, statements: Sequence[Statement] | None) -> str:
         """With None, those that are pending when it gets the lock."""

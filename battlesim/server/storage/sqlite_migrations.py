@@ -1,4 +1,4 @@
-"""How the SQLite file's tables came to be. A new file takes the same steps as an old one.
+"""The tables of the SQLite file. A new file goes through the same migrations as an old one.
 
 To change the tables, add a function to `MIGRATIONS`. Never change one that has been released.
 """
@@ -30,10 +30,32 @@ CREATE TABLE casts (
 CREATE TABLE results (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, result BLOB, frames BLOB)
 """
 
+# SQLite has DROP COLUMN only from 3.35, so `battles` is replaced by a copy.
+_SECOND_TABLES: Final = """
+DROP TABLE casts;
+ALTER TABLE plans RENAME TO setups;
+CREATE TABLE new_battles (
+    id TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, token_hashes TEXT NOT NULL, state TEXT NOT NULL,
+    message TEXT NOT NULL DEFAULT '', ended_at REAL, segments INTEGER NOT NULL DEFAULT 0,
+    segments_crc INTEGER NOT NULL DEFAULT 0, position_ms INTEGER NOT NULL DEFAULT 0, speed INTEGER NOT NULL
+);
+INSERT INTO new_battles
+    SELECT id, fingerprint, token_hashes, state, message, ended_at, segments, segments_crc, position_ms, speed
+    FROM battles;
+DROP TABLE battles;
+ALTER TABLE new_battles RENAME TO battles;
+CREATE INDEX battles_by_state ON battles (state, fingerprint);
+CREATE INDEX battles_by_end ON battles (ended_at)
+"""
+
+
+def _run_script(connection: sqlite3.Connection, script: str) -> None:
+    for statement in script.split(";"):  # `executescript` would commit
+        connection.execute(statement)
+
 
 def _create_tables(connection: sqlite3.Connection) -> None:
-    for statement in _FIRST_TABLES.split(";"):  # `executescript` would commit
-        connection.execute(statement)
+    _run_script(connection, _FIRST_TABLES)
 
 
 def _keep_one_log_of_inputs(connection: sqlite3.Connection) -> None:
@@ -57,9 +79,7 @@ def _keep_one_log_of_inputs(connection: sqlite3.Connection) -> None:
             log.append({"surrender": surrender})
         for number, input in enumerate(log, 1):
             run("INSERT INTO inputs VALUES (?, ?, ?)", (id, number, json.dumps(input)))
-    run("DROP TABLE casts")
-    run("ALTER TABLE battles DROP COLUMN surrender_side")
-    run("ALTER TABLE battles DROP COLUMN surrender_ms")
+    _run_script(connection, _SECOND_TABLES)
 
 
 # A file's version is the number of these that it has been through.

@@ -22,25 +22,15 @@ from battlesim.content.request import Request, read_request
 from battlesim.errors import ExtensionError, ReplayError, RequestError
 from battlesim.inputs.documents import load
 from battlesim.live.battle import checked_runner, schedule_for
-from battlesim.live.schedule import Schedule
 from battlesim.server import settings, wire
 from battlesim.server.failures import Failure
 from battlesim.server.messages import Claim, NewBattle
+from battlesim.server.storage.protocol import BattleSetup
 
 TOO_HEAVY: Final = "too_heavy"  # the code of a failure that only a light job gets
 
 _AHEAD_S: Final = 0.02
 _AHEAD_SEGMENTS: Final = 8
-
-
-class BattleSetup(NamedTuple):
-    """A live battle as it was opened."""
-
-    request: bytes  # JSON, with its seed and pins
-    schedule: Schedule
-    wait_for: tuple[int, ...] | None
-    wait_s: float
-    controls: tuple[int, ...]
 
 
 class BattleInputs(NamedTuple):
