@@ -1,6 +1,6 @@
 """Plays a live battle in real time, inside any asyncio program."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from battlesim.combat.result import BattleResult
 from battlesim.inputs import checks
@@ -8,7 +8,7 @@ from battlesim.inputs.arguments import argument
 from battlesim.live.admission import Receipt
 from battlesim.live.battle import LiveBattle
 from battlesim.live.playhead import Clock, Playhead, SystemClock
-from battlesim.live.state import Segment
+from battlesim.live.state import LiveState, Segment
 
 __all__ = ["Clock", "Pacer"]
 
@@ -44,16 +44,10 @@ class Pacer:
 
     async def run(self) -> BattleResult:
         """Start the clock, and return when playback reaches the end."""
-        battle, playhead = self.battle, self._playhead
-        playhead.start()
-        while not battle.done:
-            if playhead.position_ms >= battle.next_push_ms:
-                self._push(battle.advance())
-            else:
-                await playhead.reach(battle.next_push_ms)
-        await playhead.reach(battle.playable_ms)
-        assert battle.result is not None
-        return battle.result
+        self._playhead.start()
+        await pace(self.battle, self._playhead, self._push_if_due)
+        assert self.battle.result is not None
+        return self.battle.result
 
     def cast(self, side: int, spell: str, *, target: str | None = None, key: str | None = None) -> Receipt:
         """Cast now, and announce it."""
@@ -71,7 +65,35 @@ class Pacer:
             self._push(segment)
         self._playhead.jump_to_limit()
 
+    async def _push_if_due(self) -> None:
+        if segment_is_due(self.battle, self._playhead):
+            self._push(self.battle.advance())
+
     def _push(self, segment: Segment) -> None:
         self._playhead.set_limit(self.battle.playable_ms)
         for frame in segment.frames:
             self._send(frame)
+
+
+def segment_is_due(state: LiveState, playhead: Playhead) -> bool:
+    return not state.done and playhead.position_ms >= state.next_push_ms
+
+
+async def pace(
+    state: LiveState,
+    playhead: Playhead,
+    push_if_due: Callable[[], Awaitable[None]],
+    prepare: Callable[[], Awaitable[None]] | None = None,
+) -> None:
+    """The loop of `Pacer` and of the server. It returns when playback reaches the end.
+
+    `prepare` is called before each wait, to make the next segment ahead of time.
+    """
+    while not state.done:
+        if prepare is not None:
+            await prepare()
+        await playhead.reach(state.next_push_ms)
+        await push_if_due()
+    # A skip may have published the end and not yet sent it. The server queues this call behind the skip.
+    await push_if_due()
+    await playhead.reach(state.playable_ms)

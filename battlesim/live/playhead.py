@@ -39,7 +39,7 @@ class Playhead:
 
     @property
     def position_ms(self) -> int:
-        # A microsecond is forgiven, so that waiting for exactly the time to a position does reach it.
+        # The added microsecond covers floating-point error, so a wait of exactly the time to a position reaches it.
         return int(self._exact_ms(self.clock.now_s()) + 0.001)
 
     def start(self) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from battlesim.live.admission import BATTLE_OVER, Receipt, refused
+from battlesim.live.pacing import pace, segment_is_due
 from battlesim.live.playhead import Playhead, SystemClock
 from battlesim.server import settings
 from battlesim.server.client import SPECTATOR, Client, Outgoing, clock_message
@@ -84,18 +85,12 @@ class HostedBattle:
             done.set()
 
     async def _pace(self) -> None:
-        state, playhead = self._state, self.playhead
-        await self._run_in_queue(self._push_if_due)
+        push_if_due = functools.partial(self._run_in_queue, self._push_if_due)
+        await push_if_due()
         if self._setup.wait_for is None or self._setup.wait_for:
-            await playhead.clock.wait(self._may_start, self._setup.wait_s)
+            await self.playhead.clock.wait(self._may_start, self._setup.wait_s)
         await self._run_in_queue(self._start)
-        while not state.done:
-            await self._lookahead.prepare()
-            await playhead.reach(state.next_push_ms)
-            await self._run_in_queue(self._push_if_due)
-        # A skip may have published the end and not yet stored it. This operation comes after that one.
-        await self._run_in_queue(self._push_if_due)
-        await playhead.reach(state.playable_ms)
+        await pace(self._state, self.playhead, push_if_due, self._lookahead.prepare)
 
     async def _start(self) -> None:
         if not self.playhead.running:
@@ -109,7 +104,7 @@ class HostedBattle:
         unwatched = self.playhead.running and not self.clients
         if unwatched and self.playhead.clock.now_s() - self._last_seen_s > self._abandon_s:
             await self._skip()
-        elif not self._state.done and self.playhead.position_ms >= self._state.next_push_ms:
+        elif segment_is_due(self._state, self.playhead):
             await self._push(to_the_end=False)
             self._broadcast([self._clock()])
 
