@@ -113,3 +113,15 @@ def test_a_cast_that_cannot_be_stored_is_never_announced_or_acknowledged(tmp_pat
             assert second.outbox[-1]["number"] == 1
 
     asyncio.run(play())
+
+
+def test_a_surrender_that_was_acknowledged_survives_a_kill(tmp_path):
+    with Server(tmp_path) as server:
+        battle = server.open(segment_ms=10_000)
+        with server.join(battle, 1) as client:
+            receipt = client.ask("surrender")
+            server.kill()
+    with Server(tmp_path) as server:
+        result = server.http.post(f"/v1/battles/{battle['id']}/finish").json()["result"]
+    assert (receipt["lands_at_ms"], result["winner"], result["reason"]) == (10_000, 0, "surrender")
+    assert result["record"]["surrender"] == {"side": 1, "at_ms": 10_000}
