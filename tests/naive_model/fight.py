@@ -68,8 +68,9 @@ class Model:
                 self.tick(status)
         if self.settle():
             return True
-        for status in self.oldest_first():
-            statuses.spend(self, status, "duration_ms")
+        # An expiry's effects can move a status that is due now too.
+        while due := [status for status in self.oldest_first() if status.is_due(self.now)]:
+            statuses.spend(self, due[0], "duration_ms")
         if self.settle():
             return True
         while not self.land_spells():

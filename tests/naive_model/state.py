@@ -115,6 +115,9 @@ class Status:
     def active(self):
         return self in self.bearer.statuses
 
+    def is_due(self, now):
+        return any(duration.kind == "duration_ms" and duration.left == now for duration in self.lasts)
+
     @property
     def words(self):
         return {self.id, *self.spec.get("tags", ())}

@@ -72,19 +72,20 @@ def cast(fight, spells, id):
 
 def _aim(fight, ability, scope):
     """The scope of an action, after redirects."""
-    rule, deaths = rule_of(ability["target"]), scope.actor.deaths
+    rule, deaths, aimed = rule_of(ability["target"]), scope.actor.deaths, list(scope.targets)
     words = scope.words | {"single" if takes_one(rule, scope) else "area"}
     words |= {"attack" for effect in ability["effects"] if "damage" in effect}
 
     def allows(event, unit):
-        if "take" in rule and event.target in scope.targets and not can_target(scope, unit):
+        if "take" in rule and event.target in aimed and not can_target(scope, unit):
             return False
         is_free = event.hook != "before_targeted" or unit.side != event.target.side
         return is_free or unit in candidates(fight, rule, scope)
 
     scope = scope.but(words=words, allows=allows)
     events = [fire(fight, scope.event_on("before_targeted", aim, deaths=deaths), scope.chain) for aim in scope.targets]
-    return scope.but(targets=tuple(sorted((event.target for event in events), key=lambda unit: unit.place)))
+    aimed[:] = sorted((event.target for event in events), key=lambda unit: unit.place)
+    return scope.but(targets=tuple(aimed))
 
 
 def _act(fight, ability, scope):
