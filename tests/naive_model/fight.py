@@ -162,7 +162,7 @@ class Model:
     def restat(self):
         for unit in self.units:
             unit.gain = max(half_up(unit.speed * 1000), 0)
-            if unit not in self.replacing:
+            if unit not in self.replacing or unit.stat("max_hp") > unit.max_hp:
                 unit.follow_max_hp()
 
     def note_ready(self):
