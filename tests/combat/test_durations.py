@@ -83,3 +83,11 @@ def test_the_larger_number_of_charges_stays():
 def test_a_stun_that_arrives_as_the_turn_starts_costs_that_turn_only(snare):
     fight = duel(unit("a", uses={"damage": 1}, passives=["snare"]), dummy(), statuses={"snare": snare})
     assert fight.times("skip") == [2000]
+
+
+def test_the_turn_in_which_a_status_is_stolen_counts_against_none_of_its_durations():
+    gifts = [{"apply": "blessing", "turns": 1}, {"apply": "blessing", "duration_ms": 1500}]
+    priest = unit("priest", target="self", opens_with=gifts, speed=125)  # at 1600
+    thief = unit("thief", opens_with={"move": "blessing", "onto": "self"})  # at 2000, and next at 4000
+    fight = duel(priest, thief, statuses={"blessing": {}}, until=4001)
+    assert fight.times("status_end", unit="thief") == [4000]

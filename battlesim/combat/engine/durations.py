@@ -17,6 +17,8 @@ def copy_durations(status: Status, other: Status) -> None:
     status.take_durations(other)
     status.applied_turn = status.fight.decided_turns
     status.spares = None if other.spares is None else [_as_spare(spare) for spare in other.spares]
+    for spare in status.spares or []:
+        spare.applied_turn = status.applied_turn
 
 
 def keep_longer(new: Status, old: Status) -> None:
