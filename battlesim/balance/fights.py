@@ -9,6 +9,7 @@ import attrs
 from battlesim.balance.score import score_of
 from battlesim.combat.runner import Runner, Sums
 from battlesim.content.load import Content, load_content
+from battlesim.content.record import for_any_seed
 from battlesim.content.request import Request, load_request
 from battlesim.errors import ContentError
 from battlesim.inputs.documents import Source
@@ -80,7 +81,7 @@ class Matchup:
     def checked(cls, content: Content, request: Request, seed: str) -> "Matchup":
         """A request's faults are raised here, before any worker starts."""
         Runner(content, request, seed, replay=False)
-        return cls(WorkerContent(content), attrs.evolve(request, document=None), seed)
+        return cls(WorkerContent(content), attrs.evolve(for_any_seed(request), document=None), seed)
 
     def __call__(self, indexes: range) -> Totals:
         content, request, seed, sums = self.content.verified(), self.request, self.seed, Sums(False)

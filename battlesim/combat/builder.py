@@ -8,23 +8,18 @@ from battlesim import limits
 from battlesim.combat.commanders.commander import add_commander
 from battlesim.combat.compiler.overrides import Overrides
 from battlesim.combat.engine import casts, rulebook
-from battlesim.combat.engine.casts import Cast, CastHistory
-from battlesim.combat.engine.fight import Fight, LimitReached
+from battlesim.combat.engine.casts import Cast
+from battlesim.combat.engine.fight import Fight
 from battlesim.combat.engine.lineup import fill_pools, give_skills, place
 from battlesim.combat.engine.rulebook import Rulebook, SkillRule
-from battlesim.combat.engine.unit import Side, Unit
-from battlesim.combat.inputs import Input
+from battlesim.combat.engine.unit import BENCH, FIELD, MANUAL_TURNS, MANUAL_ULTIMATES, WAITING, Side, Unit
+from battlesim.combat.engine.work import LimitReached
+from battlesim.combat.input_loader import InputLoader
 from battlesim.content.load import Content
-from battlesim.content.request import CastRequest, Request, TeamRequest, UnitRequest
+from battlesim.content.request import Request, TeamRequest, UnitRequest
 from battlesim.inputs.problems import Invalid, Path, Problem, shown, unknown
 
-_REFUSALS: Final = {
-    casts.NO_CHARGES: "the side has used all of this spell's charges by then",
-    casts.ON_COOLDOWN: "the spell is still on cooldown from the side's earlier cast",
-    casts.BAD_TARGET: "the spell cannot be aimed at this target",
-    casts.HAS_COMMANDER: 'a commander casts for this side. Remove either the cast or the team\'s "commander"',
-    casts.TOO_MANY_CASTS: f"a side can make at most {limits.CASTS // 2:,} casts",
-}
+_MANUAL: Final[dict[object, int]] = {False: 0, "ultimates": MANUAL_ULTIMATES, True: MANUAL_TURNS}
 
 
 class FightBuilder:
@@ -35,7 +30,7 @@ class FightBuilder:
         self.book = book
         self.fight = Fight(book, seed)
         self.casts: list[Cast] = []  # by time, then by place in the request
-        self.histories: list[CastHistory] = []
+        self._loader: InputLoader | None = None
         self.at_limit = False  # setting up passed a limit, so the fight ends at once
         self._problems: list[Problem] = []
         self._is_record = request.rules_version is not None
@@ -43,25 +38,12 @@ class FightBuilder:
         self._starts: list[tuple[Path, Unit, int]] = []  # what to check once passives have set the maximums
         self._build(request)
 
-    def add_input(self, input: Input) -> None:
-        """Add to a running fight an input that has been accepted."""
-        queue = self.fight.cast_queue()
-        if input.cast is not None:
-            self._add_cast(len(self.casts) + 1, input.cast)
-        if input.surrender is not None:
-            queue.set_surrender(input.surrender.side, input.surrender.at_ms)
-        queue.plan()
-
-    def _add_cast(self, number: int, entry: CastRequest) -> Cast:
-        cast = self._cast_histories()[entry.side].accept(number, entry)
-        self.casts.append(cast)
-        self.fight.cast_queue().add(cast)
-        return cast
-
-    def _cast_histories(self) -> list[CastHistory]:
-        if not self.histories:
-            self.histories = [casts.history_of(self.fight, side) for side in self.fight.sides]
-        return self.histories
+    def input_loader(self) -> InputLoader:
+        """Call it first before the fight runs."""
+        if self._loader is None:
+            self._loader = InputLoader(self.content, self.fight)
+            self.casts = self._loader.casts
+        return self._loader
 
     def _build(self, request: Request) -> None:
         fight = self.fight
@@ -73,7 +55,10 @@ class FightBuilder:
         if request.timeout_score is not None:
             fight.timeout_score = self._overrides().score(request.timeout_score)
         teams = request.teams
-        if sum([len(wave) for team in teams for wave in (team.units, *team.waves)]) > limits.UNITS_IN_REQUEST:
+        if (
+            sum([len(wave) for team in teams for wave in (team.units, team.reserves, *team.waves)])
+            > limits.UNITS_IN_REQUEST
+        ):
             raise Invalid(f"more than the limit of {limits.UNITS_IN_REQUEST:,} units", "teams")
         for side in fight.sides:
             side.passives = stage
@@ -82,11 +67,8 @@ class FightBuilder:
             commander = teams[side.index].commander
             if commander is not None and (fault := add_commander(self.content, fight, side, commander)):
                 self._fault(("teams", side.index, "commander"), fault)
-        if request.casts:
-            self._casts(request.casts)
-        surrender = request.surrender
-        if surrender is not None:
-            fight.cast_queue().set_surrender(surrender.side, surrender.at_ms)
+        if request.casts or request.choices or request.orders or request.surrender is not None:
+            self._problems += self.input_loader().load(request)
         if not self._problems:
             self._line_up()
         if self._problems:
@@ -95,6 +77,8 @@ class FightBuilder:
     def _team(self, side: Side, team: TeamRequest) -> None:
         path: Path = ("teams", side.index)
         side.name = team.name
+        if team.manual:
+            side.manual = _MANUAL[team.manual]
         if team.passives:
             side.passives = side.passives + self._overrides().passives(team.passives, (*path, "passives"))
         for index, id in enumerate(team.spells):
@@ -119,6 +103,13 @@ class FightBuilder:
                 units.append(unit)
                 self.fight.units.append(unit)
             side.waves.append(units)
+        for slot, entry in enumerate(team.reserves):
+            unit = self._unit(entry, side.index, slot, count + slot + 1, (*path, "reserves"))
+            unit.location = BENCH
+            unit.has_entered = False
+            side.reserves.append(unit)
+            self.fight.units.append(unit)
+            self.fight.has_reserves = True
 
     def _unit(self, entry: UnitRequest, side: int, slot: int, count: int, where: Path) -> Unit:
         book = self.book
@@ -135,6 +126,7 @@ class FightBuilder:
         unit = Unit(len(self.fight.units) + 1, id, template, side, slot)
         unit.name = entry.name or ""
         unit.level = entry.level
+        unit.manual = self.fight.sides[side].manual if entry.manual is None else _MANUAL[entry.manual]
         stats = entry.stats
         if stats:
             unit.base = unit.stats = template.stats.copy()
@@ -166,7 +158,7 @@ class FightBuilder:
             unit.ai = [rule for rule in unit.ai if rule.skill in skills]
         if entry.ai is not None:
             unit.ai = self._overrides().ai(entry.ai, (*path, "ai"))
-        give_skills(unit, skills)
+        give_skills(unit, skills, self.book.has_ultimates)
         if entry.pools is not None:
             self._pools(unit, entry.pools, path)
         for id, left in (entry.cooldowns_ms or {}).items():
@@ -205,24 +197,6 @@ class FightBuilder:
         holder.start_pools = values
         self._starts.append((path, holder, -1))
 
-    def _casts(self, requested: tuple[CastRequest, ...]) -> None:
-        histories = self._cast_histories()
-        for _, index in sorted([(entry.at_ms, index) for index, entry in enumerate(requested)]):
-            entry = requested[index]
-            history = histories[entry.side]
-            refusal = history.refusal(entry.spell, entry.at_ms, entry.target or "")
-            if refusal == casts.UNKNOWN_SPELL:
-                owned = [spell.id for spell in history.spells]
-                self._fault(("casts", index, "spell"), f"side {entry.side} has {unknown('spell', entry.spell, owned)}")
-            elif refusal:
-                self._fault(("casts", index), _REFUSALS[refusal])
-            else:
-                cast = self._add_cast(index + 1, entry)
-                if entry.lands_at_ms is not None and entry.lands_at_ms < cast.lands_at_ms:
-                    self._fault(
-                        ("casts", index, "lands_at_ms"), f"the cast time ends at {cast.lands_at_ms}, not sooner"
-                    )
-
     def _line_up(self) -> None:
         fight = self.fight
         for index, stream in enumerate(fight.streams.streams("units", len(fight.units))):
@@ -240,14 +214,16 @@ class FightBuilder:
             if self.book.pools:
                 for side in fight.sides:
                     fill_pools(fight, side.player)
+            if fight.has_reserves:  # first, so that no aura reaches them
+                place(fight, fight.sides[0].reserves + fight.sides[1].reserves)
             place(fight, first)
         except LimitReached:
             self.at_limit = True
         for unit in first:
-            unit.on_field = True
+            unit.location = FIELD
         # A correction may have lowered a maximum since a record was made. Its unit then starts full.
         for path, unit, hp in () if self._is_record else self._starts:
-            if not self.at_limit and (unit.on_field or unit.number <= 0):
+            if not self.at_limit and (unit.location != WAITING or unit.number <= 0):
                 self._check_start(path, unit, hp)
         fight.open()
 

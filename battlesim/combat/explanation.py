@@ -118,9 +118,9 @@ class AmountTracer:
             return "", ()
         fight = scope.fight
         # Reading counts as work, which must not bring a traced fight nearer to a limit.
-        work, fight.inspecting = fight.work, True
+        work, fight.inspecting, fight.unlimited = fight.work, True, True
         inputs = tuple(self._input(scope, term) for term in dict.fromkeys(_readings(formula.term)))
-        fight.work, fight.inspecting = work, False
+        fight.work, fight.inspecting, fight.unlimited = work, False, False
         return formula.text, inputs
 
     def _input(self, scope: Scope, term: Term) -> Input:

@@ -1,39 +1,63 @@
 """What players do during a live battle. It is all plain data, and is judged without a fight."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Final, NamedTuple
 
 import attrs
 
 from battlesim.combat.compiler.definitions import rulebook_of
-from battlesim.combat.engine.casts import HAS_COMMANDER, TOO_MANY_CASTS, CastHistory
+from battlesim.combat.engine.buttons import aim_of
+from battlesim.combat.engine.casts import BAD_TARGET, HAS_COMMANDER, TOO_MANY_CASTS, CastHistory, can_aim, summon_side
 from battlesim.combat.engine.keyframes import cast_frame
+from battlesim.combat.prompts import Prompt
+from battlesim.content.fields import Milliseconds
 from battlesim.content.load import Content
-from battlesim.content.request import CastRequest, Request, Surrender
+from battlesim.content.request import CastRequest, ChoiceRequest, OrderRequest, Request, Side, Surrender
 from battlesim.inputs.problems import Invalid
 
-__all__ = ["HAS_COMMANDER", "TOO_MANY_CASTS", "CastHistory", "Input", "InputRules", "ScriptedCast", "cast_frame"]
+__all__ = [
+    "BAD_TARGET",
+    "HAS_COMMANDER",
+    "TOO_MANY_CASTS",
+    "CastHistory",
+    "Input",
+    "InputRules",
+    "Prompt",
+    "cast_frame",
+]
+
+# Why an order is refused. Clients rely on these codes.
+UNKNOWN_UNIT: Final = "unknown_unit"
+UNKNOWN_SKILL: Final = "unknown_skill"
+NO_RESERVES: Final = "no_reserves"
 
 
 @attrs.frozen(kw_only=True)
 class Input:
-    """One entry in a live battle's log. Exactly one field says what it is."""
+    """One entry in a live battle's log. Exactly one of the first four fields says what it is."""
 
     cast: CastRequest | None = None
+    choice: ChoiceRequest | None = None
+    order: OrderRequest | None = None
     surrender: Surrender | None = None
+    side: Side = 0  # of a choice
+    at_ms: Milliseconds = 0  # of a choice
     key: str = ""  # the client's, for retries
 
     def __attrs_post_init__(self) -> None:
-        if [self.cast, self.surrender].count(None) != 1:
-            raise Invalid('needs exactly one of "cast" and "surrender"')
+        if (self.cast is None) + (self.choice is None) + (self.order is None) + (self.surrender is None) != 3:
+            raise Invalid('needs exactly one of "cast", "choice", "order" and "surrender"')
+
+    @property
+    def sender(self) -> int:
+        return (self.cast or self.order or self.surrender or self).side
 
     @property
     def lands_at_ms(self) -> int:
         """The fight is as it would have been until this playback time."""
         if self.cast is not None:
             return self.cast.lands_at_ms or 0
-        assert self.surrender is not None
-        return self.surrender.at_ms
+        return (self.order or self.surrender or self).at_ms
 
 
 class ScriptedCast(NamedTuple):
@@ -47,18 +71,46 @@ class InputRules(NamedTuple):
     spells: list[list[str]]  # by side
     commanded: list[bool]
     sides_by_id: dict[str, int]
-    scripted: list[ScriptedCast]  # by time, then by number
-    surrender: Surrender | None
+    ultimates: dict[str, list[str]]  # by unit
+    has_reserves: list[bool]
+    has_manual_units: list[bool]
+    scripted: Sequence[ScriptedCast] = ()  # by time, then by number
+    scripted_choices: int = 0
+    scripted_orders: Sequence[OrderRequest] = ()
+    surrender: Surrender | None = None
 
     def cast_history(self, content: Content, side: int) -> CastHistory:
         spells = [rulebook_of(content).spells[id] for id in self.spells[side]]
         return CastHistory(side, spells, self.sides_by_id, self.commanded[side])
 
+    def order_refusal(self, content: Content, order: OrderRequest) -> str:
+        """Why a side may not give this order, or "". Whether the unit can obey by then is not known yet."""
+        if order.unit is None:
+            return ""
+        is_summon = summon_side(order.unit) == order.side
+        if self.sides_by_id.get(order.unit) != order.side and not is_summon:
+            return UNKNOWN_UNIT
+        if order.skill is None:
+            if not self.has_reserves[order.side]:
+                return NO_RESERVES
+            return "" if self.sides_by_id.get(order.reserve or "") == order.side and not is_summon else UNKNOWN_UNIT
+        book = rulebook_of(content)
+        skill = book.skills.get(order.skill)
+        may_have = is_summon or order.skill in self.ultimates.get(order.unit, ()) or order.skill in book.given_skills
+        if skill is None or not skill.ultimate or not may_have:
+            return UNKNOWN_SKILL
+        aims = order.target is None or can_aim(aim_of(skill), order.side, order.target, self.sides_by_id)
+        return "" if aims else BAD_TARGET
 
-def with_inputs(request: Request, log: Iterable[Input]) -> Request:
+
+def with_inputs(request: Request, log: Sequence[Input]) -> Request:
     """The record so far: the request that opened the battle, and what the players have done since."""
-    casts, surrender = list(request.casts), request.surrender
-    for input in log:
-        casts += [input.cast] if input.cast else []
-        surrender = input.surrender or surrender  # a record holds one, so this replaces any that was scripted for later
-    return attrs.evolve(request, casts=tuple(casts), surrender=surrender)
+    # A record holds one surrender, so a live one replaces any that was scripted for later.
+    surrenders = [request.surrender, *(input.surrender for input in log if input.surrender)]
+    return attrs.evolve(
+        request,
+        casts=(*request.casts, *(input.cast for input in log if input.cast)),
+        choices=(*request.choices, *(input.choice for input in log if input.choice)),
+        orders=(*request.orders, *(input.order for input in log if input.order)),
+        surrender=surrenders[-1],
+    )

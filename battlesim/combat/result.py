@@ -10,7 +10,7 @@ import attrs
 from battlesim.combat.digest import digest_of
 from battlesim.combat.engine.casts import Cast
 from battlesim.combat.engine.fight import Fight
-from battlesim.combat.engine.unit import Unit, UsageMeter
+from battlesim.combat.engine.unit import WAITING, Unit, UsageMeter
 from battlesim.content.record import pinned
 from battlesim.content.request import Request
 from battlesim.errors import RequestError
@@ -67,6 +67,7 @@ class BattleResult:
     ) -> None:
         self.winner = None if fight.winner < 0 else fight.winner
         self.reason = fight.reason
+        self.cause = fight.cause
         self.message = fight.message
         self.duration_ms = fight.playback_ms()
         self.seed = fight.seed
@@ -86,7 +87,7 @@ class BattleResult:
 
     @functools.cached_property
     def units(self) -> tuple[UnitResult, ...]:
-        """The request's units, in its order: a team's first line-up, then its waves."""
+        """The request's units, in its order: a team's first line-up, its waves, then its reserves."""
         return tuple(self._unit(unit) for unit in self._fight.units if unit.summoner is None)
 
     @functools.cached_property
@@ -121,22 +122,17 @@ class BattleResult:
         team = dict(self.record["teams"][side])
         lineups = [team["units"], *team.pop("waves", [])]
         wave = self.sides[side].wave - 1
-        ended = [unit for unit in self.units if unit.side == side][sum(map(len, lineups[:wave])) :]
-        team["units"] = [
-            entry
-            | {"id": unit.id, "hp": min(unit.hp, self._start_max_hp[unit.id])}
-            | {
-                name: dict(value)
-                for name in ("pools", "cooldowns_ms", "cooldowns_turns")
-                if (value := getattr(unit, name))
-            }
-            for entry, unit in zip(lineups[wave], ended, strict=False)
-        ]
+        ended = [unit for unit in self.units if unit.side == side]
+        team["units"] = self._as_they_ended(lineups[wave], ended[sum(map(len, lineups[:wave])) :])
+        if "reserves" in team:
+            team["reserves"] = self._as_they_ended(team["reserves"], ended[sum(map(len, lineups)) :])
         return team | ({"pools": dict(self.sides[side].pools)} if self.sides[side].pools else {})
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the replay and the record, as JSON-safe data."""
-        summary = {name: getattr(self, name) for name in ("winner", "reason", "message", "duration_ms", "seed")}
+        summary = {
+            name: getattr(self, name) for name in ("winner", "reason", "cause", "message", "duration_ms", "seed")
+        }
         return summary | {
             name: [attrs.asdict(part) for part in getattr(self, name)] for name in ("units", "summons", "sides")
         }
@@ -145,9 +141,18 @@ class BattleResult:
     def _start_max_hp(self) -> dict[str, int]:
         return {unit.id: unit.start_max_hp for unit in self._fight.units}
 
+    def _as_they_ended(self, entries: list[dict[str, Any]], units: list[UnitResult]) -> list[dict[str, Any]]:
+        kept = "pools", "cooldowns_ms", "cooldowns_turns"
+        return [
+            entry
+            | {"id": unit.id, "hp": min(unit.hp, self._start_max_hp[unit.id])}
+            | {name: dict(value) for name in kept if (value := getattr(unit, name))}
+            for entry, unit in zip(entries, units, strict=False)
+        ]
+
     def _unit(self, unit: Unit) -> UnitResult:
-        entered = unit.on_field or unit.gone
-        now = self._fight.sim.now if entered else 0
+        entered = unit.location != WAITING
+        now = self._fight.sim.now if entered and unit.has_entered else 0
         max_hp = unit.max_hp if entered else unit.base_max_hp()
         slots = unit.all_slots()
         return UnitResult(

@@ -12,7 +12,8 @@ from battlesim.combat.engine.numbers import NEVER
 from battlesim.combat.engine.recorder import Recorder
 from battlesim.combat.engine.rulebook import Entry, SkillRule, TemplateRule
 from battlesim.combat.engine.sums import LENGTH_BITS, METERS, Sums
-from battlesim.combat.inputs import Input, InputRules, ScriptedCast, with_inputs
+from battlesim.combat.inputs import Input, InputRules, Prompt, ScriptedCast, with_inputs
+from battlesim.combat.prompts import open_prompt
 from battlesim.combat.result import BattleResult, record_so_far
 from battlesim.content.load import Content
 from battlesim.content.record import check_pins
@@ -35,6 +36,8 @@ class RecordedSegment(NamedTuple):
     end_ms: int
     data: bytes  # the segment frame
     ending: Ending | None  # if it is the final one
+    prompts: int  # how many there have been by its end
+    prompt: Prompt | None  # if it ends at one that the inputs so far do not answer
 
 
 class Runner:
@@ -81,6 +84,7 @@ class Runner:
             recorder.begin([] if segment_ms else builder.casts)
             if segment_ms:
                 self.header = header_frame(fight, recorder.definitions)
+                builder.input_loader()
         if builder.at_limit:
             fight.close_at_limit()
 
@@ -102,13 +106,13 @@ class Runner:
 
     def input_rules(self) -> InputRules:
         """Call before the fight runs."""
-        fight, casts = self.fight, self.record().casts
-        return InputRules(
-            [[spell.id for spell in side.spells] for side in fight.sides],
-            [side.commanded for side in fight.sides],
-            {unit.id: unit.side for unit in fight.units},
-            [ScriptedCast(c.number, casts[c.number - 1]) for c in self._builder.casts if c.number <= len(casts)],
-            self._opening.surrender,
+        record = self.record()
+        scripted = [cast.number for cast in self._builder.casts if cast.number <= len(record.casts)]
+        return self._builder.input_loader().rules._replace(
+            scripted=[ScriptedCast(number, record.casts[number - 1]) for number in scripted],
+            scripted_choices=len(record.choices),
+            scripted_orders=record.orders,
+            surrender=record.surrender,
         )
 
     @property
@@ -117,7 +121,9 @@ class Runner:
 
     def finish(self, check_digest: bool = True) -> BattleResult:
         fight, recorder, request = self.fight, self._recorder, self._request
-        fight.run(NEVER)
+        self._run(NEVER)
+        if fight.unused_input is not None:
+            raise _located(Invalid([fight.unused_input]), request)
         replay = None
         if recorder is not None:
             frames = [header_frame(fight, recorder.definitions), *recorder.segments]
@@ -134,12 +140,15 @@ class Runner:
     def add_to(self, sums: Sums, index: int) -> Ending:
         """Fight to the end for a study, which needs no result."""
         fight = self.fight
-        fight.run(NEVER)
+        self._run(NEVER)
         sums.add(fight, index)
         return Ending(fight.winner, fight.reason, fight.playback_ms())
 
     def segment(self, index: int) -> RecordedSegment | None:
-        """Fight until this segment is complete. None if the fight ends in an earlier one."""
+        """Fight until this segment is complete. None if the fight ends in an earlier one.
+
+        A segment ends early at a prompt. To go past one without submitting an answer lets the AI play that turn.
+        """
         fight, recorder = self.fight, self._recorder
         assert recorder is not None
         if self._fault is not None:
@@ -148,18 +157,25 @@ class Runner:
             # An action with its reactions is atomic, so its pause may have completed several segments ahead.
             while len(recorder.segments) <= index and not fight.over:
                 end_ms = recorder.start_ms + recorder.segment_ms
-                fight.run(end_ms)
-                if not fight.over:
+                self._run(end_ms)
+                if not fight.over and not fight.at_prompt():
                     recorder.advance(end_ms)
         except BaseException as fault:
             self._fault = fault
             raise
         if index >= len(recorder.segments):
             return None
-        final = fight.over and index == len(recorder.segments) - 1
-        ending = Ending(fight.winner, fight.reason, fight.playback_ms()) if final else None
+        latest = index == len(recorder.segments) - 1
+        ending = Ending(fight.winner, fight.reason, fight.playback_ms()) if latest and fight.over else None
         start_ms = recorder.segment_ends[index - 1] if index else 0
-        return RecordedSegment(start_ms, recorder.segment_ends[index], recorder.segments[index], ending)
+        return RecordedSegment(
+            start_ms,
+            recorder.segment_ends[index],
+            recorder.segments[index],
+            ending,
+            recorder.segment_prompts[index],
+            open_prompt(fight) if latest else None,
+        )
 
     def segments(self, count: int) -> list[RecordedSegment]:
         """The first `count` segments, or as many as the fight has."""
@@ -171,7 +187,13 @@ class Runner:
     def submit(self, input: Input) -> None:
         """Add an input that was accepted, and that takes effect after the last segment that was asked for."""
         if not self.fight.over:
-            self._builder.add_input(input)
+            self._builder.input_loader().add(input)
+
+    def _run(self, until_ms: int) -> None:
+        try:
+            self.fight.run(until_ms)
+        except Invalid as illegal_choice:
+            raise _located(illegal_choice, self._request) from None
 
 
 def compile_game(content: Content) -> None:

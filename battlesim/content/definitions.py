@@ -238,8 +238,18 @@ class Skill(Definition):
     """How long the fight pauses while the client plays the animation."""
     retarget: bool = True
     """Whether it chooses a new target if its target is gone when it lands."""
+    aim: bool = True
+    """Whether a player may pick its target, if it takes one unit. With false, its own rule always chooses."""
+    ultimate: bool = False
+    """It takes no turn. A player fires it at any moment, and the AI fires it at the start of the unit's turn."""
     effects: Effects = ()
     """What happens, in order. Each effect has one verb, such as damage, heal or apply."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.ultimate and self.windup_ms.constant != 0:
+            raise Invalid("an ultimate takes no turn, so it cannot have a wind-up", "windup_ms")
+        if self.ultimate and not self.cost and self.cooldown_ms.constant == self.cooldown_turns.constant == 0:
+            raise Invalid("an ultimate needs a cost or a cooldown, or a player could fire it without end", "ultimate")
 
 
 @attrs.frozen(kw_only=True)
@@ -361,6 +371,8 @@ class Rules:
     """A side cannot summon more units once it has this many slots."""
     wave_pause_ms: Pause = 0
     """How long the fight pauses when a new wave enters."""
+    swap_cooldown_ms: Annotated[int, checks.Whole(0, limits.TIME_MS)] = 0
+    """The shortest time between two substitutions that one player orders."""
     passives: tuple[Passive, ...] = ()
     """Passives that every unit has."""
 

@@ -288,6 +288,22 @@ class Summon(Effect):
 
 
 @attrs.frozen(kw_only=True)
+class Swap(Effect):
+    skips_the_dead = True
+
+    swap: Annotated[Id, Ref("reserve")]
+    """Sends each target to the bench. The first living reserve with this template id or tag comes in; next is any."""
+
+
+@attrs.frozen(kw_only=True)
+class EndBattle(Effect):
+    end_battle: Literal["win", "lose", "draw"]
+    """Ends the fight after the current action and its reactions, with this outcome for the actor's side."""
+    cause: Id | None = None
+    """A word for the result and the replay, such as fled. The default is the id of this skill, spell or status."""
+
+
+@attrs.frozen(kw_only=True)
 class Alteration:
     amount: AnyFormula | None = None
     """The new amount, as in event.amount * 0.8."""

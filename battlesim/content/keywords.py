@@ -35,6 +35,7 @@ UNIT_FIELDS = (
     "damage_taken",
     "kills",
     "friendly_damage",
+    "reserves",
 )
 UNIT_QUESTIONS = ("has", "stacks", "is", "cooldown_ms", "cooldown_turns", "duration_ms", "duration_turns")
 VARIABLES = ("time", "turn", "wave", "level", "stacks", "i")
@@ -63,7 +64,7 @@ TEMPLATES = ("shield", "stun", "silence", "taunt", "dot", "lifesteal", "counter"
 # The engine puts these tags on events.
 ENGINE_TAGS = (
     *("skill", "spell", "tick", "reaction"),
-    *("basic", "special", "attack", "single", "area", "queued", "extra_turn"),
+    *("basic", "special", "attack", "single", "area", "queued", "extra_turn", "ultimate"),
     *("hp", "gauge"),
     *("expired", "removed", "spent", "replaced", "moved"),
 )
@@ -93,6 +94,7 @@ HOOKS = (
     "after_death",
     "after_revive",
     "after_summon",
+    "after_swap",
 )
 HOOKS_OF_ALL = HOOKS[:4]  # no one unit's event
 HOOKS_OF_SOURCE = (*HOOKS[4:8], "after_summon")  # a trigger on one of these watches the source unless it says otherwise

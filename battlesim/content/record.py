@@ -18,7 +18,14 @@ def pinned(request: Request, fingerprint: str, seed: int | str) -> Request:
 
 def unpinned(request: Request) -> Request:
     """A record as a request that any version of the game may fight, on any seed."""
-    return attrs.evolve(request, fingerprint=None, rules_version=None, digest=None, seed=None)
+    return attrs.evolve(for_any_seed(request), fingerprint=None, rules_version=None, digest=None, seed=None)
+
+
+def for_any_seed(request: Request) -> Request:
+    """Without what players did at prompts, which fits only the fight in which they did it. The AI plays those turns."""
+    orders = tuple(order for order in request.orders if order.prompt is None)
+    surrender = None if request.surrender and request.surrender.prompt else request.surrender
+    return attrs.evolve(request, choices=(), orders=orders, surrender=surrender)
 
 
 def has_earlier_rules(record: Request) -> bool:

@@ -11,7 +11,7 @@ from battlesim.content.fields import AnyFormula, FormationRow, Milliseconds, Non
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.documents import Document, Source, load
-from battlesim.inputs.problems import Invalid, describe
+from battlesim.inputs.problems import Invalid, Path, describe, shown
 from battlesim.inputs.size import Size
 from battlesim.inputs.structure import Count, Id, check_for, unstructure
 
@@ -22,6 +22,18 @@ CastTime = Annotated[int, checks.Whole(0, limits.NUMBER - limits.TIME_MS)]
 # The fields of a request, an AI rule and a selector that take a formula.
 _FORMULA_KEYS = frozenset(("timeout_score", "if", "chance", "weight", "where", "order", "take"))
 _RECORD_GROWTH = 4  # at most, as when "9e15" becomes sixteen digits
+
+
+def read_manual(value: Any) -> bool | str:
+    if value == "ultimates":
+        return "ultimates"
+    try:
+        return bool(checks.Flag().read(value))
+    except Invalid:
+        raise Invalid(f'expected true, false or "ultimates", not {shown(value)}') from None
+
+
+Manual = Annotated[bool | str, checks.Custom(read_manual, {"enum": [True, False, "ultimates"]})]
 
 
 def read_seed(value: Any) -> int | str:
@@ -67,6 +79,8 @@ class UnitRequest:
     """For each skill, how long it is unavailable at the start."""
     cooldowns_turns: Amounts | None = None
     """For each skill, how many turns it is unavailable at the start."""
+    manual: Manual | None = None
+    """Replaces the team's setting for this unit."""
 
 
 Lineup = Annotated[tuple[UnitRequest, ...], Count(1, limits.UNITS_IN_WAVE)]
@@ -82,6 +96,10 @@ class TeamRequest:
     """The units that start the fight, in slot order."""
     waves: Annotated[tuple[Lineup, ...], Count(0, limits.WAVES)] = ()
     """More groups of units. Each group enters when the one before it is dead."""
+    reserves: Annotated[tuple[UnitRequest, ...], Count(0, limits.UNITS_IN_WAVE)] = ()
+    """Units on the bench. One comes in when a unit dies, through a swap effect, or on the player's order."""
+    manual: Manual = False
+    """With true, the player chooses the units' turns and fires their ultimates. With ultimates, only the latter."""
     spells: tuple[Id, ...] = ()
     """The spells that this side can cast."""
     commander: Id | None = None
@@ -92,6 +110,12 @@ class TeamRequest:
     """Passives that each unit of this team has."""
     pools: Amounts | None = None
     """The starting values of the team's shared pools."""
+
+    def lineups(self) -> list[tuple[Path, tuple[UnitRequest, ...]]]:
+        """Each list of units with its path in the team: the first line-up, the waves, and last any reserves."""
+        found: list[tuple[Path, tuple[UnitRequest, ...]]] = [(("units",), self.units)]
+        found += [(("waves", index), wave) for index, wave in enumerate(self.waves)]
+        return [*found, (("reserves",), self.reserves)] if self.reserves else found
 
 
 @attrs.frozen(kw_only=True)
@@ -106,6 +130,56 @@ class CastRequest:
     """In a record: when the spell landed."""
     target: Id | None = None
     """The id of the unit that the spell is aimed at."""
+    after_prompts: NonNegative = 0
+    """In a record: how many prompts came before it was made."""
+
+
+@attrs.frozen(kw_only=True)
+class ChoiceRequest:
+    null_is_absent = True
+
+    unit: Id | None = None
+    """The unit whose turn this is for. If it is another unit's turn, the request is refused."""
+    skill: Id | None = None
+    """The skill to use. Without one, the AI plays the turn."""
+    target: Id | None = None
+    """The id of the unit to aim at. By default the skill chooses by its own rule."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.target is not None and self.skill is None:
+            raise Invalid('needs a "skill" to aim', "target")
+
+
+@attrs.frozen(kw_only=True)
+class OrderRequest:
+    null_is_absent = True
+
+    side: Side
+    """The side that gives the order: 0 or 1."""
+    at_ms: Milliseconds
+    """When the order takes effect, in playback time."""
+    unit: Id | None = None
+    """The unit that fires its ultimate, or that goes to the bench."""
+    skill: Id | None = None
+    """The ultimate to fire."""
+    target: Id | None = None
+    """The id of the unit that the ultimate is aimed at."""
+    reserve: Id | None = None
+    """The id of the unit that comes in from the bench."""
+    auto: bool | None = None
+    """Switches Auto on or off. On Auto, the AI plays the side's manual units."""
+    after_prompts: NonNegative = 0
+    """In a record: how many prompts came before it was given."""
+    prompt: Positive | None = None
+    """In a record: the number of the prompt during which it was given, and so took effect at once."""
+
+    def __attrs_post_init__(self) -> None:
+        if [self.skill, self.reserve, self.auto].count(None) != 2:
+            raise Invalid('needs exactly one of "skill", "reserve" and "auto"')
+        if (self.unit is None) == (self.auto is None):
+            raise Invalid('"skill" and "reserve" need a "unit", and "auto" takes none')
+        if self.target is not None and self.skill is None:
+            raise Invalid('needs a "skill" to aim', "target")
 
 
 @attrs.frozen(kw_only=True)
@@ -114,6 +188,10 @@ class Surrender:
     """The side that gives up: 0 or 1."""
     at_ms: Milliseconds
     """When the side gives up, in playback time."""
+    after_prompts: NonNegative = 0
+    """In a record: how many prompts came before it."""
+    prompt: Positive | None = None
+    """In a record: the number of the prompt during which the side gave up."""
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -138,6 +216,10 @@ class Request:
     """Decides a timeout. It is added up over each side's units, each as `a`, and the higher total wins."""
     casts: Annotated[tuple[CastRequest, ...], Count(0, limits.CASTS)] = ()
     """The spells that players cast, each with its playback time."""
+    choices: Annotated[tuple[ChoiceRequest, ...], Count(0, limits.PROMPTS)] = ()
+    """What manual units do, in the order of their prompts. When these run out, the AI plays."""
+    orders: Annotated[tuple[OrderRequest, ...], Count(0, limits.ORDERS)] = ()
+    """The ultimates, substitutions and switches of Auto that players order."""
     surrender: Surrender | None = None
     """Makes a side give up."""
     document: Document | None = attrs.field(default=None, eq=False, repr=False)  # for the lines in an error
@@ -161,7 +243,7 @@ class Request:
 def _share_of_limits(request: Mapping[Any, Any]) -> float:
     """How near a request is to its limits, from 0 to 1. Past one, it raises `Invalid`.
 
-    Casts have a limit of their own and are left out, so that a live battle cannot outgrow this one.
+    Players' inputs have limits of their own and are left out, so that a live battle cannot outgrow this one.
     """
     size = Size(_FORMULA_KEYS)
     size.add({key: request.get(key) for key in ("teams", "passives", "timeout_score")}, 0)

@@ -1,4 +1,4 @@
-"""Accepts or refuses players' casts. It needs no fight, since a refusal never depends on one."""
+"""Accepts or refuses players' inputs. It needs no fight, since a refusal never depends on what has not been sent."""
 
 from collections import deque
 from typing import Final
@@ -6,9 +6,18 @@ from typing import Final
 import attrs
 
 from battlesim import limits
-from battlesim.combat.inputs import HAS_COMMANDER, TOO_MANY_CASTS, InputRules, ScriptedCast, cast_frame
+from battlesim.combat.inputs import (
+    BAD_TARGET,
+    HAS_COMMANDER,
+    TOO_MANY_CASTS,
+    UNKNOWN_SKILL,
+    InputRules,
+    Prompt,
+    ScriptedCast,
+    cast_frame,
+)
 from battlesim.content.load import Content
-from battlesim.content.request import CastRequest
+from battlesim.content.request import CastRequest, ChoiceRequest
 
 # Why a live input is refused, besides the reasons of a `CastHistory`. Clients rely on these codes.
 BATTLE_OVER: Final = "battle_over"
@@ -18,6 +27,11 @@ OUT_OF_ORDER: Final = "out_of_order"
 RESERVED: Final = "reserved"
 SURRENDERED: Final = "surrendered"
 KEY_REUSED: Final = "key_reused"
+TOO_MANY_ORDERS: Final = "too_many_orders"
+NO_PROMPT: Final = "no_prompt"
+STALE_PROMPT: Final = "stale_prompt"
+NOT_YOUR_TURN: Final = "not_your_turn"
+SKILL_UNAVAILABLE: Final = "skill_unavailable"
 
 
 @attrs.frozen
@@ -26,7 +40,7 @@ class Receipt:
 
     accepted: bool
     refusal: str | None = None
-    number: int | None = None  # a cast's place in the record, from 1; 0 for a surrender
+    number: int | None = None  # its place in the record's casts, choices or orders, from 1; 0 for a surrender
     at_ms: int | None = None
     lands_at_ms: int | None = None
     frame: bytes | None = None
@@ -35,6 +49,24 @@ class Receipt:
 
 def refused(code: str) -> Receipt:
     return Receipt(False, code)
+
+
+def choice_refusal(prompt: Prompt | None, side: int, choice: ChoiceRequest, number: int | None) -> str:
+    """`number` is that of the prompt that the player saw, if the client gives it."""
+    if prompt is None:
+        return NO_PROMPT
+    if number not in (None, prompt.number):
+        return STALE_PROMPT
+    if side != prompt.side:
+        return NOT_YOUR_TURN
+    if choice.skill is None:
+        return ""
+    option = next((option for option in prompt.skills if option.skill == choice.skill), None)
+    if option is None:
+        return UNKNOWN_SKILL
+    if option.reason != "available":
+        return SKILL_UNAVAILABLE
+    return "" if choice.target is None or choice.target in option.targets else BAD_TARGET
 
 
 class CastGate:

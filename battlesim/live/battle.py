@@ -79,16 +79,19 @@ class LiveBattle(LiveState):
         return self._result
 
     def advance(self) -> Segment:
-        """Simulate the next segment. From now on no input can change it."""
+        """Simulate the next segment. It ends early at a prompt. From now on no input can change it."""
+        if self.prompt is not None:
+            raise RequestError(f"{self.prompt.unit} is waiting for a choice. Call choose() or finish() first.")
         segment = self._runner.segment(len(self.segments))
         if segment is None:
             raise RequestError("the battle is over: its final segment has been sent")
         return self.publish(segment)
 
     def finish(self) -> list[Segment]:
-        """Skip to the end: every remaining segment. Casts in flight still land."""
+        """Skip to the end: every remaining segment. Casts in flight still land, and the AI answers every prompt."""
         segments = []
         while not self.done:
+            self.prompt = None
             segments.append(self.advance())
         return segments
 
@@ -107,7 +110,6 @@ class LiveBattle(LiveState):
 
     def _open(self, content: Content, opening: Request, log: Sequence[Input], schedule: Schedule) -> None:
         runner = self._runner = Runner(content, opening, log=log, segment_ms=schedule.segment_ms)
-        self._content = content
         self._opening = runner.record()
         super().__init__(content, runner.input_rules(), schedule, runner.header)
 
@@ -129,4 +131,5 @@ def schedule_for(content: Content, runner: Runner, segment_ms: int | None, push_
     rules = runner.input_rules()
     # A commander casts inside the fight, so no segment can delay its spells.
     spells = [id for side in (0, 1) if not rules.commanded[side] for id in rules.spells[side]]
-    return Schedule.fitting([content.game.spells[id].cast_ms for id in spells], push_at)
+    takes_orders = rules.ultimates or any(rules.has_reserves) or any(rules.has_manual_units)  # which have no cast time
+    return Schedule.fitting([content.game.spells[id].cast_ms for id in spells] + [0] * bool(takes_orders), push_at)

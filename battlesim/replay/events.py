@@ -10,6 +10,7 @@ from battlesim.replay.records import (
     DefinitionId,
     MaybeDefinitionId,
     MaybeUnitId,
+    UltimateButton,
     UnitId,
     UnitState,
     Winner,
@@ -188,6 +189,7 @@ class Fizzle(Event):
     unit: MaybeUnitId
     what: DefinitionId
     reason: Annotated[str, tags.FIZZLES]
+    order: int  # for a player's order, 1 more than its side; otherwise 0
 
 
 @attrs.frozen
@@ -237,6 +239,38 @@ class End(Event):
     winner: Winner
     reason: str
     message: str
+    objective: str  # the `cause` of the effect that ended the fight
+
+
+@attrs.frozen
+class Prompted(Event):
+    """A turn waits for its player."""
+
+    unit: UnitId
+    number: int
+    pause_ms: int
+
+
+@attrs.frozen
+class Bench(Event):
+    state: UnitState
+
+    @property
+    def unit(self) -> str:
+        return self.state.id
+
+
+@attrs.frozen
+class Ultimates(Event):
+    unit: UnitId
+    ultimates: tuple[UltimateButton, ...]
+
+
+@attrs.frozen
+class Control(Event):
+    side: int
+    auto: bool
+    swap_ready_ms: int
 
 
 BY_TAG: dict[int, tuple[str, type[Event]]] = {
@@ -271,4 +305,8 @@ BY_TAG: dict[int, tuple[str, type[Event]]] = {
     tags.CUE: ("cue", Cue),
     tags.END: ("end", End),
     tags.ROW: ("row", Row),
+    tags.PROMPT: ("prompt", Prompted),
+    tags.BENCH: ("bench", Bench),
+    tags.ULTIMATES: ("ultimates", Ultimates),
+    tags.CONTROL: ("control", Control),
 }

@@ -17,7 +17,7 @@ from battlesim.inputs.problems import printable, shown
 from battlesim.replay import tags
 from battlesim.replay.decoder import Decoder, Malformed, expect, tagged, whole
 from battlesim.replay.events import Cast, End, Event, UnitEvent
-from battlesim.replay.records import Definition, Header, Keyframe, Outcome, UnitState
+from battlesim.replay.records import Definition, Header, Keyframe, Outcome, Prompt, UnitState
 from battlesim.replay.state import Playback, State
 from battlesim.replay.writer import checksum_of
 
@@ -42,6 +42,7 @@ class Replay:
     events: list[Event]
     announcements: list[Cast]  # casts that came in frames of their own
     outcome: Outcome | None
+    prompts: list[Prompt] = attrs.Factory(list)  # those of the reader's own side, in live play
 
     def __repr__(self) -> str:
         return f"<Replay of {len(self.events)} events, {self.duration_ms} ms>"
@@ -153,6 +154,7 @@ def _decode(frames: list[Any]) -> Replay:
     decoder = Decoder()
     segments: list[ReplaySegment] = []
     announcements: list[Cast] = []
+    prompts: list[Prompt] = []
     outcome = None
     try:
         _check_version(frames)
@@ -164,13 +166,14 @@ def _decode(frames: list[Any]) -> Replay:
             if tag == tags.SEGMENT_FRAME:
                 if outcome is not None:
                     raise Malformed("a segment follows the end frame")
-                for fields in expect(list, values[4]) if len(values) > 4 else ():
-                    entry = decoder.record(Definition, fields)
-                    definitions[entry.code] = entry
+                definitions |= _late_definitions(decoder, values[4:5])
                 segments.append(_segment(decoder, values, segments[-1].end_ms if segments else None))
             elif tag == tags.CAST_FRAME:
                 cast = decoder.record(Cast, values, "cast", 0, 0, 0, None)
                 announcements.append(attrs.evolve(cast, t=cast.at_ms))
+            elif tag == tags.PROMPT_FRAME:
+                definitions |= _late_definitions(decoder, values[5:6])
+                prompts.append(decoder.record(Prompt, values))
             elif tag == tags.END_FRAME:
                 outcome = decoder.record(Outcome, values)
                 _check_ending(segments, outcome)
@@ -179,7 +182,14 @@ def _decode(frames: list[Any]) -> Replay:
     except Malformed as error:
         raise ReplayError(f"not a whole replay: {error}") from None
     header = attrs.evolve(header, definitions=tuple(definitions[code] for code in sorted(definitions)))
-    return Replay(header, segments, [event for part in segments for event in part.events], announcements, outcome)
+    events = [event for part in segments for event in part.events]
+    return Replay(header, segments, events, announcements, outcome, prompts)
+
+
+def _late_definitions(decoder: Decoder, field: list[Any]) -> dict[int, Definition]:
+    """`field` is empty if the frame leaves them off."""
+    entries = [decoder.record(Definition, fields) for listed in field for fields in expect(list, listed)]
+    return {entry.code: entry for entry in entries}
 
 
 def _check_ending(segments: list[ReplaySegment], outcome: Outcome) -> None:

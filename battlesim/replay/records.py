@@ -84,6 +84,22 @@ class WindupState:
 
 
 @attrs.frozen
+class Cost:
+    pool: MaybeDefinitionId  # None is hp
+    amount: int
+
+
+@attrs.frozen
+class UltimateButton:
+    skill: DefinitionId
+    aim: Annotated[str, tags.AIMS]
+    costs: tuple[Cost, ...]
+    ready_ms: int  # battle time
+    turns: int  # how many more of the unit's turns must begin
+    blocked: bool
+
+
+@attrs.frozen
 class UnitState:
     number: int
     id: str
@@ -100,6 +116,7 @@ class UnitState:
     statuses: tuple[StatusState, ...]
     pools: tuple[PoolState, ...]
     windup: WindupState | None
+    ultimates: tuple[UltimateButton, ...]
 
     @property
     def alive(self) -> bool:
@@ -114,6 +131,8 @@ class UnitState:
 class SideState:
     wave: int
     pools: tuple[PoolState, ...]
+    auto: bool
+    swap_ready_ms: int  # battle time
 
 
 @attrs.frozen
@@ -136,6 +155,36 @@ class Keyframe:
     units: tuple[UnitState, ...]
     sides: tuple[SideState, ...]
     casts: tuple[CastState, ...]
+
+
+@attrs.frozen
+class SkillOption:
+    skill: DefinitionId
+    reason: Annotated[str, tags.REASONS]  # "available", or why not
+    targets: tuple[UnitId, ...]  # those that it can be aimed at; empty if it cannot be aimed
+    redirects: tuple[UnitId, ...]  # for each of those, who would be hit; empty if nobody takes another's place
+    costs: tuple[Cost, ...]
+    cooldown_ms: int  # what is left
+    cooldown_turns: int
+
+
+@attrs.frozen
+class Prompt:
+    """A manual unit's turn, which waits for its player's choice."""
+
+    number: int
+    side: int
+    unit: UnitId
+    at_ms: int  # playback time
+    skills: tuple[SkillOption, ...]
+
+    @property
+    def options(self) -> tuple[SkillOption, ...]:
+        return tuple(skill for skill in self.skills if skill.reason == "available")
+
+    @property
+    def unavailable(self) -> tuple[SkillOption, ...]:
+        return tuple(skill for skill in self.skills if skill.reason != "available")
 
 
 @attrs.frozen

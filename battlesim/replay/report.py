@@ -60,7 +60,8 @@ class BattleReport:
             yield self._side(side)
             for unit in state.values():
                 if unit.side == side:
-                    health = f"{unit.hp:,}/{unit.max_hp:,} hp" if unit.alive else "dead"
+                    health = f"{unit.hp:,}/{unit.max_hp:,} hp" if unit.hp else "dead"
+                    health += " (bench)" * (unit.life == "bench")
                     yield _row(health, totals if with_meters else None, unit.id, self._unit(unit.id))
             if any(totals[side, meter] for meter in ("dealt", "healed", "friendly")):
                 yield _row("", totals, side, "Spells")
@@ -104,6 +105,11 @@ class BattleReport:
             case events.Skip():
                 because = f" to {self._name('status', event.status)}" if event.status else ""
                 return f"{self._unit(event.unit)} loses the turn{because}"
+            case events.Fizzle() if event.order:
+                what = (
+                    self._names.get(("skill", event.what)) or f"a substitution by {self._name('template', event.what)}"
+                )
+                return f"{self._side(event.order - 1)}'s order for {what} fizzles: {event.reason.replace('_', ' ')}"
             case events.Fizzle():
                 return f"it fizzles: {event.reason.replace('_', ' ')}"
             case events.Redirect():
@@ -151,6 +157,8 @@ class BattleReport:
         match event:
             case events.Enter():
                 return f"{self._unit(event.unit)} {'is summoned' if event.summoned else 'enters'}"
+            case events.Bench():
+                return f"{self._unit(event.unit)} goes to the bench"
             case events.Row():
                 return f"{self._unit(event.unit)} moves to {_ROWS.get(event.row, f'row {event.row}')}"
             case events.Wave():
@@ -159,7 +167,7 @@ class BattleReport:
                 return f"[{event.cue}]"
             case events.End():
                 winner = "No winner" if event.winner is None else f"{self._side(event.winner)} wins"
-                return f"{winner}: {event.reason}. {event.message}".rstrip()
+                return f"{winner}: {event.objective or event.reason}. {event.message}".rstrip()
         return ""
 
     def _on(self, targets: tuple[str, ...]) -> str:

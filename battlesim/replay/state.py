@@ -31,7 +31,7 @@ class Playback:
         self._pause_end_ms = keyframe.pause_end_ms
         self._units = {unit.id: unit for unit in units}
         self._statuses = {unit.id: _by_serial(unit) for unit in units}
-        self._holders = {(unit.side, unit.slot): unit.id for unit in keyframe.units}
+        self._holders = {(unit.side, unit.slot): unit.id for unit in keyframe.units if unit.life != "bench"}
         self._gauge_read_ms = dict.fromkeys(self._units, self._battle_ms(start_ms))
         self._sides = dict(enumerate(keyframe.sides))
         self._casts = {cast.number: cast for cast in keyframe.casts}
@@ -100,6 +100,13 @@ class Playback:
                 self._change(event.unit, row=event.row)
             case events.Enter():
                 self._enter(event, now)
+            case events.Bench():
+                self._put(event.state, now)
+            case events.Ultimates():
+                self._change(event.unit, ultimates=event.ultimates)
+            case events.Control() if event.side in self._sides:
+                side = self._sides[event.side]
+                self._sides[event.side] = attrs.evolve(side, auto=event.auto, swap_ready_ms=event.swap_ready_ms)
             case events.Wave() if event.side in self._sides:
                 self._sides[event.side] = attrs.evolve(self._sides[event.side], wave=event.wave)
             case events.Cast():
@@ -113,6 +120,9 @@ class Playback:
         if event.summoned and old is not None and old.life == "dead":
             del self._units[old.id]  # a dead summon is dropped: a long fight may have thousands
         self._holders[new.side, new.slot] = new.id
+        self._put(new, now)
+
+    def _put(self, new: UnitState, now: int) -> None:
         self._statuses[new.id] = _by_serial(new)
         self._units[new.id] = new
         self._gauge_read_ms[new.id] = now

@@ -9,6 +9,7 @@ HEADER_FRAME: Final = 0
 SEGMENT_FRAME: Final = 1
 END_FRAME: Final = 2
 CAST_FRAME: Final = 3
+PROMPT_FRAME: Final = 4
 
 WAIT: Final = 0
 FOCUS: Final = 1
@@ -43,6 +44,12 @@ CAST: Final = 29
 CUE: Final = 30
 END: Final = 31
 ROW: Final = 32
+PROMPT: Final = 33
+BENCH: Final = 34
+ULTIMATES: Final = 35
+CONTROL: Final = 36
+
+PROMPT_PAUSE_MS: Final = 1  # keeps what follows a prompt in a later segment than what came before it
 
 # A damage event's flags.
 CRIT: Final = 1
@@ -53,9 +60,10 @@ WEAK: Final = 8
 # Each of these words travels as its place in its list.
 DEFINITION_KINDS: Final = ("skill", "status", "spell", "pool", "template")
 AIMS: Final = ("none", "enemy", "ally", "anyone")
-LIVES: Final = ("alive", "dead", "gone")
+LIVES: Final = ("alive", "dead", "gone", "bench")
 ENDINGS: Final = ("expired", "removed", "spent", "replaced", "death", "wave", "moved")
-FIZZLES: Final = ("no_target", "no_room")
+FIZZLES: Final = ("no_target", "no_room", "unable")
+REASONS: Final = ("available", "cooldown", "cost", "blocked", "condition", "no_target")
 
 EXPIRED: Final = 0
 REMOVED: Final = 1
@@ -67,3 +75,11 @@ MOVED: Final = 6
 
 NO_TARGET: Final = 0
 NO_ROOM: Final = 1
+UNABLE: Final = 2
+
+AVAILABLE: Final = 0
+COOLDOWN: Final = 1
+COST: Final = 2
+BLOCKED: Final = 3
+CONDITION: Final = 4
+UNTARGETED: Final = 5

@@ -111,8 +111,8 @@ class Commander(Environment):
         )
         if fight.recorder is not None:
             fight.recorder.cast(cast)
-        fight.cast_queue().add(cast)
-        fight.cast_queue().plan()
+        fight.input_queue().add(cast)
+        fight.input_queue().plan()
         return cast
 
     def _finish(self, action: Action, after_ms: int) -> None:

@@ -53,6 +53,8 @@ class Compiler(EffectCompiler):
         book.random_ties = game.rules.ties == "random"
         book.slots = game.rules.slots
         book.wave_pause_ms = game.rules.wave_pause_ms
+        book.swap_cooldown_ms = game.rules.swap_cooldown_ms
+        book.has_ultimates = any(skill.ultimate for skill in game.skills.values())
         book.passives = self.passives(game.rules.passives)
         book.elements = game.elements
         for name, limit in sorted(game.stat_limits.items()):
@@ -149,7 +151,10 @@ class Compiler(EffectCompiler):
         rule.start_cooldown_turns = written.start_cooldown_turns
         rule.windup_ms = self.optional(written.windup_ms, 0)
         special = rule.costs or rule.cooldown_ms or rule.cooldown_turns or "special" in written.tags
-        self._ability(rule, written, "skill", "special" if special and "basic" not in written.tags else "basic")
+        kinds = ["skill", "special" if special and "basic" not in written.tags else "basic"]
+        self._ability(rule, written, *kinds, *["ultimate"] * written.ultimate)
+        rule.ultimate = written.ultimate
+        rule.aimable = written.aim and rule.target.limited
 
     def _spell(self, rule: rulebook.SpellRule, written: spec.Spell) -> None:
         rule.cast_ms = written.cast_ms
@@ -194,6 +199,7 @@ class Compiler(EffectCompiler):
         rule.skills = None if written.skills is None else [skills[id] for id in written.skills]
         rule.swaps = {old: skills[new] for old, new in written.swap.items()}
         rule.changes_skills = rule.skills is not None or bool(rule.swaps)
+        self.book.given_skills.update(written.skills or (), written.swap.values())
         rule.mentions += [*(rule.skills or ()), *rule.swaps.values()]
         rule.triggers = [self._trigger(trigger, rule) for trigger in written.triggers]
 

@@ -30,7 +30,7 @@ class QueuedAction:
     def __init__(self, cause: Scope, actor: Unit, slot: SkillSlot, targets: list[Unit] | None) -> None:
         self.cause = cause
         self.actor = actor
-        self.deaths = actor.deaths
+        self.departures = actor.departures
         self.slot = slot
         self.targets = targets  # None to choose by the skill's own rule
         self.foe: Unit | None = None  # whom it goes at in place of that, if it turns out to be for one enemy
@@ -41,7 +41,7 @@ class QueuedAction:
         actor = self.actor
         skill = self.slot.rule
         fight.spend(work.ACTION + work.QUEUED_TAG * len(self.tags), skill)
-        if actor.deaths != self.deaths or actor.windup is not None or not can_use(actor, skill.steady_labels):
+        if actor.departures != self.departures or actor.windup is not None or not can_use(actor, skill.steady_labels):
             return
         scope = skill_scope(fight, actor, self.slot, self.cause)
         scope.labels = scope.labels.union(["queued", *self.tags])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any, Final, NoReturn
 
 from mypy_extensions import i64
@@ -10,29 +9,29 @@ from mypy_extensions import i64
 from battlesim import limits
 from battlesim.combat.engine import hooks, order
 from battlesim.combat.engine.actions import QueuedAction
-from battlesim.combat.engine.casts import CastQueue
-from battlesim.combat.engine.formulas.arithmetic import Node, defined
+from battlesim.combat.engine.buttons import record_buttons
+from battlesim.combat.engine.ending import Timeout, check_end
+from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.hp import die
-from battlesim.combat.engine.lineup import fire_global, next_wave, on_enter
+from battlesim.combat.engine.input_queue import InputQueue
+from battlesim.combat.engine.lineup import fire_global, on_enter
+from battlesim.combat.engine.manual import ManualControl
 from battlesim.combat.engine.numbers import NEVER
 from battlesim.combat.engine.observers import Observer, Tracer
 from battlesim.combat.engine.recorder import Recorder
 from battlesim.combat.engine.rulebook import Entry, PoolRule, Rulebook
-from battlesim.combat.engine.scope import NOBODY, QUIET, Scope
+from battlesim.combat.engine.scope import NOBODY, Scope
 from battlesim.combat.engine.stats import Modifier, sync_varying_stats
 from battlesim.combat.engine.status import Status
 from battlesim.combat.engine.triggers import Listener
 from battlesim.combat.engine.turns import NextTurn
 from battlesim.combat.engine.unit import Side, Unit
-from battlesim.combat.engine.work import check_work
+from battlesim.combat.engine.work import LimitReached, check_work
+from battlesim.inputs.problems import Problem
 from battlesim.kernel.simulation import Event, Simulation
 from battlesim.kernel.streams import Seed, Stream
 
 _NO_LISTENERS: Final[list[Listener]] = []
-
-
-class LimitReached(Exception):
-    pass
 
 
 class BattleStart(Event):
@@ -45,37 +44,6 @@ class BattleStart(Event):
         on_enter(fight, fight.field, None)
         fire_global(fight, hooks.WAVE_START, fight.sides[1])
         fight.finish_event()
-
-
-class Timeout(Event):
-    def __init__(self, fight: Fight) -> None:
-        Event.__init__(self)
-        self.fight = fight
-
-    def fire(self) -> None:
-        fight = self.fight
-        score = fight.timeout_score
-        if score is not None:
-            for unit in fight.units:
-                if unit.on_field or unit.gone:
-                    fight.sides[unit.side].score += score.value(Scope(fight, QUIET, unit.template, unit, None))
-            for side in fight.sides:
-                side.score += _spell_score(fight, score, side.player)
-        first = fight.sides[0].score
-        second = fight.sides[1].score
-        if first == second and math.isinf(first):
-            fight.stop_at_cap("Each side's timeout score", first)
-        fight.finish(0 if first > second else 1 if second > first else -1, "timeout")
-
-
-def _spell_score(fight: Fight, score: Node, player: Unit) -> float:
-    """What the damage and kills of a side's spells add to the score. Its other terms are for units only."""
-    if not (player.damage_dealt or player.friendly_damage or player.kills):
-        return 0.0
-    idle = Unit(player.number, player.id, player.template, player.side, player.slot)
-    idle.as_list = NOBODY
-    with_spells = score.value(Scope(fight, QUIET, player.template, player, None))
-    return defined(with_spells - score.value(Scope(fight, QUIET, player.template, idle, None)))
 
 
 class Fight:
@@ -105,6 +73,9 @@ class Fight:
         self.hidden_serials: i64 = 0
         self.both_sides_alive = False  # whether both sides have someone alive on the field
         self.unfinished = False  # whether ticks or expiries of this instant still wait for `finish_event`
+        self.has_reserves = False
+        self.control: ManualControl | None = None
+        self.prompts: i64 = 0
         self.in_extra_turn = False
         self.gauges_changed = True
         self.scope: Scope | None = None  # the innermost that is running
@@ -127,29 +98,47 @@ class Fight:
         self.events: i64 = 0  # about as many as a replay would hold, counted with or without one
         self.most_units: i64 = 0
         self.suspects: list[Entry] | None = None
-        self.inspecting = False  # while an explanation reads the fight, which must leave no trace
+        self.inspecting = False  # while an explanation or a prompt reads the fight, which must leave no trace
+        self.unlimited = False
         self.warnings: dict[str, None] | None = None  # in the order met, for `check --stress`
 
         self.over = False
+        self.objective_met = False  # an effect has set `winner` and `cause`, and the fight ends after its chain
+        self.cause = ""
         self.winner = -1
         self.reason = ""
         self.message = ""
+        self.unused_input: Problem | None = None  # a choice or an order whose prompt never came
         self.public_message = ""  # for the replay, so it names no hidden status
 
+        self._scratch_for: Entry | None = None
+        self._scratch: Stream | None = None
         self._next_turn: NextTurn | None = None
-        self._cast_queue: CastQueue | None = None
+        self._input_queue: InputQueue | None = None
 
     def open(self) -> None:
         self.sim.schedule(BattleStart(self), 0, order.START)
         self.sim.schedule(Timeout(self), self.time_limit_ms, order.TIME_LIMIT)
 
     def run(self, until_ms: int) -> None:
-        """Fire every event before a playback time. An action and its reactions are one event, and may run past it."""
+        """Fire every event before a playback time. An action and its reactions are one event, and may run past it.
+
+        A fight that is recorded in live segments also stops at each prompt, and the next call goes on from there.
+        """
         sim = self.sim
         recorder = self.recorder
         stop_ms: i64 = min(until_ms, NEVER)
         try:
+            if self.control is not None and self.control.waiting is not None:
+                self.control.resume()
             while not self.over:
+                control = self.control
+                if control is not None and control.waiting is not None:
+                    if recorder is not None and recorder.segment_ms:
+                        recorder.cut_at_prompt(self.playback_ms())
+                        break
+                    control.resume()
+                    continue
                 event = sim.peek()
                 if event is None or event.time + self.paused_ms >= stop_ms:
                     break
@@ -173,23 +162,17 @@ class Fight:
     def finish_event(self) -> None:
         """Finish what is queued, check the end, and plan what comes next."""
         self.run_queued()
-        while not self.both_sides_alive:
-            first, second = self.sides
-            if self.decided():
-                both = first.beaten() and second.beaten()
-                self.finish(-1 if both else 1 if first.beaten() else 0, "draw" if both else "wipe")
+        if not self.both_sides_alive or self.has_reserves or self.objective_met:
+            check_end(self)
+            if self.over:
                 return
-            fallen = [side for side in self.sides if not side.living]
-            fire_global(self, hooks.WAVE_END, fallen[0])
-            self.run_queued()
-            if not (fallen[0].living and fallen[-1].living) and not self.decided():
-                next_wave(self)
-                self.run_queued()
+        if self.book.has_ultimates:
+            record_buttons(self)
         if self.gauges_changed:
             self.gauges_changed = False
             self.next_turn().plan()
-        if self._cast_queue is not None:
-            self._cast_queue.plan()
+        if self._input_queue is not None:
+            self._input_queue.plan()
         if self.observers is not None:
             for observer in self.observers:
                 observer.notice()
@@ -210,18 +193,34 @@ class Fight:
                 self.chains += 1
 
     def decided(self) -> bool:
+        if self.objective_met:
+            return True
         return not self.both_sides_alive and (self.sides[0].beaten() or self.sides[1].beaten())
+
+    def meet_objective(self, winner: int, cause: str) -> None:
+        """Objectives of one chain that name different winners make a draw."""
+        if self.reason:
+            return
+        if not self.objective_met:
+            self.objective_met = True
+            self.winner = winner
+            self.cause = cause
+        elif winner != self.winner:
+            self.winner = -1
 
     def finish(self, winner: int, reason: str) -> None:
         self.winner = winner
         self.reason = reason
+        if reason != "objective":
+            self.cause = ""
         fire_global(self, hooks.BATTLE_END, self.sides[0])
         self._close()
 
     def close_at_limit(self) -> None:
         self.winner = -1
         self.reason = "limit"
-        self.inspecting = True  # what little is left to do must not pass a limit again
+        self.cause = ""
+        self.unlimited = True  # what little is left to do must not pass a limit again
         for unit in self.field:
             if unit.alive and unit.hp == 0:
                 die(self, None, unit)
@@ -232,10 +231,18 @@ class Fight:
             self._next_turn = NextTurn(self)
         return self._next_turn
 
-    def cast_queue(self) -> CastQueue:
-        if self._cast_queue is None:
-            self._cast_queue = CastQueue(self)
-        return self._cast_queue
+    def input_queue(self) -> InputQueue:
+        if self._input_queue is None:
+            self._input_queue = InputQueue(self)
+        return self._input_queue
+
+    def at_prompt(self) -> bool:
+        return self.control is not None and self.control.waiting is not None
+
+    def manual_control(self) -> ManualControl:
+        if self.control is None:
+            self.control = ManualControl(self)
+        return self.control
 
     def playback_ms(self) -> i64:
         return self.sim.now + self.paused_ms
@@ -252,10 +259,19 @@ class Fight:
 
     def stream(self, unit: Unit) -> Stream:
         """Each unit has its own stream, so a change to one unit leaves the others' rolls as they were."""
+        if self._scratch_for is not None:
+            if self._scratch is None:
+                self._scratch = self.streams.stream(f"option {self.turns} {self._scratch_for.id}")
+            return self._scratch
         stream = unit.stream
         if stream is None:
             stream = unit.stream = self.streams.stream(f"unit {unit.number}")
         return stream
+
+    def use_scratch_stream(self, skill: Entry | None) -> None:
+        """While a skill is examined, formulas roll from a stream that is thrown away. None ends that."""
+        self._scratch_for = skill
+        self._scratch = None
 
     def set_gauge(self, unit: Unit, gauge: i64, rate: i64) -> None:
         unit.set_gauge(self.sim.now, gauge, rate, self.book.bar)
@@ -290,7 +306,7 @@ class Fight:
 
     def spend(self, work: i64, on: Entry) -> None:
         self.work += work
-        if self.work > self.work_allowed and not self.inspecting:
+        if self.work > self.work_allowed and not self.unlimited:
             check_work(self, on)
 
     def warn(self, warning: str) -> None:
@@ -313,7 +329,7 @@ class Fight:
 
     def stop_at_cap(self, what: str, value: float) -> None:
         """Cutting this number to the largest amount could change the outcome, so the fight ends without one."""
-        if not self.inspecting:
+        if not self.unlimited:
             self.message = f"{what} reached {value:.4g}, which passes the limit of {limits.NUMBER:,}."
             self.public_message = self.message
             raise LimitReached()
@@ -332,8 +348,11 @@ class Fight:
                 observer.stop()
             self.observers = None
         self.sim.clear()
+        if self.control is not None:
+            self.unused_input = self.control.unused_input()
+            self.control = None
         self._next_turn = None
-        self._cast_queue = None
+        self._input_queue = None
         self.scope = None
         self.queued = []
         self.listeners = []

@@ -26,4 +26,5 @@ BEFORE_DEATH: Final = 20
 AFTER_DEATH: Final = 21
 AFTER_REVIVE: Final = 22
 AFTER_SUMMON: Final = 23
-COUNT: Final = 24
+AFTER_SWAP: Final = 24
+COUNT: Final = 25

@@ -102,19 +102,23 @@ def try_kill(scope: Scope, cause: TriggerEvent, killer: Unit) -> bool:
     if unit.side != killer.side:
         killer.kills += 1
     die(fight, scope, unit)
-    _update_auras(fight, unit)
+    update_auras(fight, unit)
     return True
 
 
 def die(fight: Fight, scope: Scope | None, unit: Unit) -> None:
-    """What the unit had pending is dropped, even if it is revived before that would have come."""
     unit.alive = False
-    unit.deaths += 1
-    fight.next_turn().drop_extra_turns(unit)
     fight.count_living(unit.side)
-    fight.set_gauge(unit, 0, 0)
     if fight.recorder is not None:
         fight.recorder.mark(scope, tags.DEATH, unit)
+    drop_pending(fight, scope, unit)
+
+
+def drop_pending(fight: Fight, scope: Scope | None, unit: Unit) -> None:
+    """A unit has died or gone to the bench. What it had pending is dropped, even if it is back before that is due."""
+    unit.departures += 1
+    fight.next_turn().drop_extra_turns(unit)
+    fight.set_gauge(unit, 0, 0)
     if unit.windup is not None:
         unit.windup.interrupt(scope)
 
@@ -144,7 +148,7 @@ def revive(scope: Scope, unit: Unit, hp: Node) -> None:
     fight.count_living(unit.side)
     if fight.recorder is not None:
         fight.recorder.revive(scope, unit)
-    _update_auras(fight, unit)
+    update_auras(fight, unit)
     stats.sync_stat(fight, unit, rulebook.SPEED)
     restore_passives(scope, unit, True)
     unit.clamped_hp = 0  # the rest did not fit, and a later rise of max_hp does not bring it
@@ -179,7 +183,7 @@ def _end_statuses(scope: Scope, unit: Unit) -> None:
             status.end(tags.BY_DEATH, scope)
 
 
-def _update_auras(fight: Fight, unit: Unit) -> None:
+def update_auras(fight: Fight, unit: Unit) -> None:
     for modifier in fight.auras:
         if modifier.status.bearer is unit:
             stats.update_reached(fight, modifier.status, modifier.rule)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Final
 from mypy_extensions import i64
 
 from battlesim.combat.engine.rulebook import Entry, Rulebook
-from battlesim.combat.engine.unit import Unit
+from battlesim.combat.engine.unit import BENCH, GONE, Unit
 from battlesim.replay import tags
-from battlesim.replay.writer import Writer
+from battlesim.replay.writer import Writer, pack
 
 if TYPE_CHECKING:
     from battlesim.combat.engine.casts import Cast
@@ -53,16 +53,19 @@ def write_keyframe(out: Writer, fight: Fight, departed: list[Unit], casts: list[
     out.array(5)
     out.number(fight.paused_ms)
     out.number(fight.pause_end_ms)
-    out.array(len(departed) + len(fight.field))
-    for unit in departed:
-        write_unit(out, fight.book, unit, battle_ms)
-    for unit in fight.field:
+    units = departed + fight.field + fight.sides[0].reserves + fight.sides[1].reserves
+    out.array(len(units))
+    for unit in units:
         write_unit(out, fight.book, unit, battle_ms)
     out.array(2)
     for side in fight.sides:
-        out.array(2)
+        controlled = side.auto or side.swap_ready_ms > 0
+        out.array(4 if controlled else 2)
         out.number(side.wave)
         _write_pools(out, fight.book, side.player)
+        if controlled:
+            out.number(1 if side.auto else 0)
+            out.number(side.swap_ready_ms)
     out.array(len(casts))
     for cast in casts:
         out.array(CAST_FIELDS)
@@ -72,6 +75,8 @@ def write_keyframe(out: Writer, fight: Fight, departed: list[Unit], casts: list[
 def write_unit(out: Writer, book: Rulebook, unit: Unit, battle_ms: int) -> None:
     windup = unit.windup
     fields = 15 if windup is not None else 14 if unit.pools else 13 if _bears_any(unit) else 11 if unit.alive else 12
+    if unit.buttons:
+        fields = 16
     out.array(fields)
     out.number(unit.number)
     out.text(unit.id)
@@ -85,7 +90,7 @@ def write_unit(out: Writer, book: Rulebook, unit: Unit, battle_ms: int) -> None:
     out.large(unit.gauge_at(battle_ms))
     out.number(unit.rate)
     if fields > 11:
-        out.number(2 if unit.gone else 0 if unit.alive else 1)
+        out.number(3 if unit.location == BENCH else 2 if unit.location == GONE else 0 if unit.alive else 1)
     if fields > 12:
         visible = [status for status in unit.statuses if status.visible]
         out.array(len(visible))
@@ -101,6 +106,10 @@ def write_unit(out: Writer, book: Rulebook, unit: Unit, battle_ms: int) -> None:
         out.number(windup.start_ms)
         out.number(windup.time)
         write_numbers(out, windup.targets)
+    elif fields > 14:
+        out.array(0)
+    if fields > 15:
+        out.raw(pack(unit.buttons))
 
 
 def status_fields(status: Status) -> i64:
@@ -128,7 +137,7 @@ def write_numbers(out: Writer, units: list[Unit]) -> None:
 
 
 def write_cast(out: Writer, cast: Cast) -> None:
-    code = 0 if cast.spell is None else cast.spell.code
+    code = cast.spell.code
     for value in (cast.number, cast.side, code, cast.at_ms, cast.lands_at_ms, cast.ready_at_ms, cast.charges):
         out.number(value)
     out.text(cast.target)
@@ -139,7 +148,7 @@ def casts_to_show(announced: list[Cast], playback_ms: int, battle_ms: int) -> li
     """Those still in flight and the latest of each spell, by number."""
     latest: dict[int, Cast] = {}
     for cast in sorted(announced, key=lambda cast: (cast.at_ms, abs(cast.number))):
-        latest[cast.side + (0 if cast.spell is None else 2 * cast.spell.code)] = cast
+        latest[cast.side + 2 * cast.spell.code] = cast
     kept = {cast.number for cast in latest.values()}
     return [
         cast

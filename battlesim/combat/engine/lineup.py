@@ -14,34 +14,38 @@ from battlesim.combat.engine.passives import give_passive
 from battlesim.combat.engine.rulebook import MAX_HP, NO_LABELS, SkillRule, TemplateRule
 from battlesim.combat.engine.scope import QUIET, Scope, TriggerEvent
 from battlesim.combat.engine.triggers import fire, react
-from battlesim.combat.engine.unit import Side, SkillSlot, Unit
+from battlesim.combat.engine.unit import BENCH, FIELD, GONE, Side, SkillSlot, Unit
 from battlesim.replay import tags
 
 if TYPE_CHECKING:
     from battlesim.combat.engine.fight import Fight
 
 
-def give_skills(unit: Unit, skills: list[SkillRule]) -> None:
+def give_skills(unit: Unit, skills: list[SkillRule], has_ultimates: bool) -> None:
     """Give a new unit its skills. Until it enters, a slot's `ready_ms` counts from that moment."""
     for skill in skills:
         unit.own_skills.append(_with_start_cooldown(SkillSlot(skill, unit.level_of(skill.id))))
     for rule in unit.ai:
         _with_start_cooldown(unit.slot_for(rule.skill))
+    if has_ultimates:
+        unit.set_skills([*unit.own_skills, *[slot for slot in unit.all_slots()[len(skills) :] if slot.rule.ultimate]])
 
 
 def place(fight: Fight, units: list[Unit]) -> None:
-    """Put units on the field with their passives, pools and gauges. Nothing of theirs runs or is recorded yet."""
+    """Put units on the field, or the bench, with their passives, pools and gauges. Nothing runs or is recorded yet."""
     wanted_hps = [unit.hp for unit in units]
     bear_passives = False
     for unit in units:
         side = fight.sides[unit.side]
-        unit.alive = unit.hp != 0
+        unit.alive = unit.hp != 0 and unit.location != BENCH
         if fight.book.stat_limits:
             for stat in fight.book.stat_limits:
                 stats.update_stat(fight, unit, stat)
         _fill_hp(unit, unit.hp, max(amount(unit.stats[MAX_HP]), 1))
         if unit.passives or side.passives:
             bear_passives = True
+        if unit.location == BENCH:
+            continue
         if unit.slot < len(side.units):
             side.units[unit.slot] = unit
         else:
@@ -92,7 +96,7 @@ def next_wave(fight: Fight) -> None:
     fallen = [side for side in fight.sides if not side.living]
     for side in fallen:
         for unit in side.units:
-            _remove(fight, unit, None)
+            remove_unit(fight, unit, None)
             if recorder is not None:
                 recorder.leave(unit)
         side.units = []
@@ -141,9 +145,10 @@ def summon(scope: Scope, template: TemplateRule, changes: dict[int, float], row:
     unit.base = unit.stats = template.stats.copy()
     for stat, value in changes.items():
         unit.base[stat] = value
-    give_skills(unit, template.skills)
+    give_skills(unit, template.skills, fight.book.has_ultimates)
+    unit.manual = side.manual
     if slot < len(side.units):
-        _remove(fight, side.units[slot], scope)
+        remove_unit(fight, side.units[slot], scope)
     fight.units.append(unit)
     _enter(fight, [unit], scope)
     on_enter(fight, [unit], scope)
@@ -165,12 +170,21 @@ def fill_pools(fight: Fight, holder: Unit) -> None:
             fight.stop_at_cap(f"The {pool.id} of {holder.id or 'a team'}", float(holder.pools[-1]))
 
 
+def fill_gauge(fight: Fight, unit: Unit) -> None:
+    book = fight.book
+    gauge = 0
+    if book.start_gauge is not None and unit.alive:
+        bars = book.start_gauge.value(Scope(fight, QUIET, unit.template, unit, None))
+        gauge = min(amount(bars * float(book.bar)), book.bar)
+    fight.set_gauge(unit, gauge, stats.rate_for(fight, unit))
+
+
 def _enter(fight: Fight, units: list[Unit], cause: Scope | None) -> None:
     try:
         place(fight, units)
     finally:  # even at a limit, the replay must show who is on the field
         for unit in units:
-            unit.on_field = True
+            unit.location = FIELD
             if fight.recorder is not None:
                 fight.recorder.enter(cause, unit)
 
@@ -201,19 +215,14 @@ def _ready(fight: Fight, unit: Unit, wanted_hp: i64) -> None:
         fill_pools(fight, unit)
     if fight.varying or at_cap(unit.max_hp):
         _fill_hp(unit, wanted_hp, stats.max_hp_for(fight, unit))
-    gauge = 0
-    if book.start_gauge is not None and unit.alive:
-        bars = book.start_gauge.value(Scope(fight, QUIET, unit.template, unit, None))
-        gauge = min(amount(bars * float(book.bar)), book.bar)
-    fight.set_gauge(unit, gauge, stats.rate_for(fight, unit))
+    fill_gauge(fight, unit)
     if fight.sim.now:
         for slot in unit.all_slots():
             slot.ready_ms += fight.sim.now
 
 
-def _remove(fight: Fight, unit: Unit, cause: Scope | None) -> None:
+def remove_unit(fight: Fight, unit: Unit, cause: Scope | None) -> None:
     for status in unit.statuses:
         status.end(tags.BY_WAVE, cause)
     stats.freeze_stats(fight, unit)
-    unit.on_field = False
-    unit.gone = True
+    unit.location = GONE

@@ -11,7 +11,7 @@ from battlesim.combat.engine.rulebook import Entry, PoolRule
 from battlesim.combat.engine.scope import ACTION, REACTION, SPELL, TICK, Scope
 from battlesim.combat.engine.unit import Side, Unit
 from battlesim.replay import tags
-from battlesim.replay.writer import Writer, segment_frame
+from battlesim.replay.writer import Writer, pack, segment_frame
 
 if TYPE_CHECKING:
     from battlesim.combat.engine.casts import Cast
@@ -32,6 +32,8 @@ class Recorder:
         self.segment_ms: i64 = segment_ms
         self.segments: list[bytes] = []  # those that are complete
         self.segment_ends: list[int] = []
+        self.segment_prompts: list[int] = []  # how many prompts there have been by the end of each
+        self.prompts = 0
         self.definitions: Final = keyframes.definitions_of(fight)
         self.late_definitions: list[bytes] = []  # of what hidden statuses have brought in, which a live header lacks
         self.departed: list[Unit] = []  # units of earlier waves, which stored keyframes still list
@@ -82,10 +84,12 @@ class Recorder:
         fight = self.fight
         assert fight is not None
         self.advance(fight.playback_ms())
-        out = self._open(None, tags.END, 3)
+        out = self._open(None, tags.END, 4 if fight.cause else 3)
         out.number(fight.winner)
         out.text(fight.reason)
         out.text(fight.public_message)
+        if fight.cause:
+            out.text(fight.cause)
         end_ms = self.start_ms + self.segment_ms if self.segment_ms else self.t + 1
         self._close_segment(end_ms)
         self.fight = None
@@ -202,6 +206,35 @@ class Recorder:
     def fizzle(self, scope: Scope, what: Entry, reason: int) -> None:
         self._numbers(scope, tags.FIZZLE, [max(scope.actor.number, 0), self._code(what), reason])
 
+    def fizzle_order(self, side: int, unit: Unit | None, what: Entry, reason: int) -> None:
+        self._define(what)
+        self._numbers(None, tags.FIZZLE, [0 if unit is None else unit.number, what.code, reason, side + 1])
+
+    def prompt(self, unit: Unit) -> None:
+        self.prompts += 1
+        self._numbers(None, tags.PROMPT, [unit.number, self.prompts, tags.PROMPT_PAUSE_MS])
+
+    def cut_at_prompt(self, t: i64) -> None:
+        """End a live segment where a prompt's pause ends, so that all before the choice can be sent."""
+        self.advance(t)
+        if self.start_ms < t:
+            self._cut(t)
+
+    def ultimates(self, unit: Unit) -> None:
+        for slot in unit.ultimates:
+            self._code(slot.rule)
+        out = self._open(None, tags.ULTIMATES, 2)
+        out.number(unit.number)
+        out.raw(pack(unit.buttons))
+
+    def control(self, side: Side) -> None:
+        self._numbers(None, tags.CONTROL, [side.index, 1 if side.auto else 0, side.swap_ready_ms])
+
+    def bench(self, scope: Scope | None, unit: Unit) -> None:
+        fight = self.fight
+        assert fight is not None
+        keyframes.write_unit(self._open(scope, tags.BENCH, 1), fight.book, unit, fight.sim.now)
+
     def enter(self, scope: Scope | None, unit: Unit) -> None:
         fight = self.fight
         assert fight is not None
@@ -235,11 +268,15 @@ class Recorder:
     def _code(self, entry: Entry) -> i64:
         """An entry's code. What a hidden status has brought into the fight is defined as it first appears."""
         fight = self.fight
-        if fight is not None and fight.hidden_serials and not entry.hidden and entry.code not in self.definitions:
+        if fight is not None and fight.hidden_serials and not entry.hidden:
+            self._define(entry)
+        return entry.code
+
+    def _define(self, entry: Entry) -> None:
+        if entry.code not in self.definitions:
             self.definitions[entry.code] = entry.packed
             if self.segment_ms:
                 self.late_definitions.append(entry.packed)
-        return entry.code
 
     def _numbers(self, scope: Scope | None, tag: i64, values: list[int]) -> None:
         out = self._open(scope, tag, len(values))
@@ -312,6 +349,7 @@ class Recorder:
     def _close_segment(self, at_ms: int) -> None:
         self.segments.append(segment_frame(self.start_ms, at_ms, self.keyframe, self.out, self.late_definitions))
         self.segment_ends.append(at_ms)
+        self.segment_prompts.append(self.prompts)
 
     def _open_segment(self, at_ms: int) -> None:
         fight = self.fight

@@ -115,6 +115,8 @@ class SkillRule(Ability):
         self.start_cooldown_ms: i64 = 0
         self.start_cooldown_turns: i64 = 0
         self.windup_ms: Node | None = None
+        self.ultimate = False
+        self.aimable = False  # whether a player may pick its target when it takes one
 
 
 class SpellRule(Ability):
@@ -239,6 +241,9 @@ class Rulebook:
         self.random_ties = True
         self.slots = 0
         self.wave_pause_ms = 0
+        self.swap_cooldown_ms = 0
+        self.has_ultimates = False
+        self.given_skills: set[str] = set()  # those that some status can give a unit
         self.variance: Node | None = None
         self.crit_chance: Node | None = None
         self.crit_scale: Node | None = None

@@ -79,7 +79,7 @@ class Scope:
         self.kind = kind
         self.entry: Final = entry
         self.actor: Final = actor
-        self.actor_deaths: Final = actor.deaths
+        self.actor_departures: Final = actor.departures
         self.parent: Final = parent
         self.depth: i64 = 0
         if parent is not None:
@@ -110,7 +110,7 @@ class Scope:
 
     def dropped(self) -> bool:
         """Whether this is an action whose actor has died since choosing it, even if it has been revived."""
-        return self.kind == ACTION and self.actor.deaths != self.actor_deaths
+        return self.kind == ACTION and self.actor.departures != self.actor_departures
 
     def aim(self, targets: list[Unit]) -> None:
         self.aimed = targets

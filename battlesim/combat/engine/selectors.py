@@ -159,6 +159,14 @@ class Selector(Group):
         scope.b = outer
         return allowed
 
+    def legal_targets(self, scope: Scope) -> list[Unit]:
+        """Everyone that a player may aim it at."""
+        if not any(isinstance(group, Selector) and group.limited for group in [self.first, *self.others]):
+            return sorted(self.candidates(scope, None), key=lambda unit: (unit.side, unit.slot))
+        side = scope.actor.side
+        units = [unit for unit in scope.fight.field if self.includes(scope, None, unit)]
+        return [u for u in units if u.side == side or u.blocker(rulebook.TARGETING, scope.labels) is None]
+
     def _take(self, scope: Scope, units: list[Unit], take: i64) -> list[Unit]:
         if self.weight is not None:
             return [units[place] for place in sorted(_drawn(self._values(self.weight, units, scope), take, scope))]

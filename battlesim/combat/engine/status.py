@@ -14,7 +14,7 @@ from battlesim.combat.engine.numbers import NEVER
 from battlesim.combat.engine.rulebook import NO_LABELS, StatusRule
 from battlesim.combat.engine.scope import KIND_LABELS, Scope, TriggerEvent
 from battlesim.combat.engine.triggers import Listener, fire, listen, stop_listening
-from battlesim.combat.engine.unit import Unit, UsageMeter
+from battlesim.combat.engine.unit import BENCH, FIELD, Unit, UsageMeter
 from battlesim.kernel.simulation import Event
 from battlesim.replay import tags
 
@@ -73,7 +73,9 @@ class Status(Event):
             fight.finish_event()
 
     def plan(self) -> None:
-        if self.expires_ms and self.expires_ms < self.tick_ms:
+        if self.bearer.location == BENCH:
+            self.fight.sim.cancel(self)
+        elif self.expires_ms and self.expires_ms < self.tick_ms:
             self.fight.sim.schedule(self, self.expires_ms, order.EXPIRIES + self.serial)
         elif self.tick_ms != NEVER:
             self.fight.sim.schedule(self, self.tick_ms, order.TICKS + self.serial)
@@ -97,7 +99,7 @@ class Status(Event):
         if rule.every_ms:
             self.tick_ms = fight.sim.now + rule.every_ms
         self.plan()
-        if self.visible and bearer.on_field and fight.recorder is not None:
+        if self.visible and bearer.location == FIELD and fight.recorder is not None:
             fight.recorder.status(cause, self, tags.STATUS)
         if rule.modifiers:
             stats.add_modifiers(fight, self)
@@ -276,7 +278,7 @@ def _swap_skills(unit: Unit) -> None:
     if skills is None:
         skills = [slot.rule for slot in unit.own_skills]
     unit.count_scans(len(skills))
-    unit.skills = [unit.slot_for(swapped(unit, skill)) for skill in skills]
+    unit.set_skills([unit.slot_for(swapped(unit, skill)) for skill in skills])
 
 
 def _swap_element(unit: Unit) -> None:

@@ -125,17 +125,7 @@ def react(fight: Fight, listener: Listener, event: TriggerEvent, cause: Scope | 
     if not status.active or status.muted or listener.used_up(fight) or _in_chain(listener, cause):
         return
     fight.spend(work.TRIGGER, status.rule)
-    scope = Scope(fight, REACTION, status.rule, bearer, cause)
-    scope.status = status
-    scope.trigger = rule
-    scope.event = event
-    scope.params = status.params
-    scope.level = status.level
-    scope.labels = status.rule.reaction_labels
-    other = rule.other
-    scope.aim_at(
-        bearer if other == rulebook.THE_BEARER else event.source if other == rulebook.THE_SOURCE else event.target
-    )
+    scope = reaction_scope(fight, listener, event, cause)
     if not holds(rule.condition, scope) or not roll_chance(rule.chance, scope):
         return
     fight.events += 1
@@ -148,6 +138,23 @@ def react(fight: Fight, listener: Listener, event: TriggerEvent, cause: Scope | 
     run_scope(rule.effects, scope)
     if rule.spends and status.active:
         status.spend_charge(scope)
+
+
+def reaction_scope(fight: Fight, listener: Listener, event: TriggerEvent, cause: Scope | None) -> Scope:
+    status = listener.status
+    bearer = listener.bearer
+    scope = Scope(fight, REACTION, status.rule, bearer, cause)
+    scope.status = status
+    scope.trigger = listener.rule
+    scope.event = event
+    scope.params = status.params
+    scope.level = status.level
+    scope.labels = status.rule.reaction_labels
+    other = listener.rule.other
+    scope.aim_at(
+        bearer if other == rulebook.THE_BEARER else event.source if other == rulebook.THE_SOURCE else event.target
+    )
+    return scope
 
 
 def _in_chain(listener: Listener, scope: Scope | None) -> bool:

@@ -30,6 +30,8 @@ from battlesim.kernel.simulation import Event
 if TYPE_CHECKING:
     from battlesim.combat.engine.fight import Fight
 
+_ULTIMATE_TAGS: Final = ["ultimate"]
+
 
 class NextTurn(Event):
     """The one event for all gauges. It is planned afresh whenever one of them changes."""
@@ -74,15 +76,13 @@ class NextTurn(Event):
     def fire(self) -> None:
         fight = self.fight
         fight.gauges_changed = True
+        fight.in_extra_turn = bool(self.extra)
         if self.extra:
-            fight.in_extra_turn = True
             take_turn(fight, self.extra.pop(0))
-            fight.in_extra_turn = False
         elif self.unit is not None:
             unit = self.unit
             fight.set_gauge(unit, unit.gauge_at(fight.sim.now) - fight.book.bar, unit.rate)
             take_turn(fight, unit)
-        fight.finish_event()
 
 
 class Windup(Event):
@@ -154,20 +154,33 @@ def take_turn(fight: Fight, unit: Unit) -> None:
         fight.recorder.turn(unit, fight.in_extra_turn)
     fight.spend(work.ACTION + ((len(fight.field) + len(unit.statuses)) // work.SCANNED_A_STEP), unit.template)
     fight.events += 2
-    deaths = unit.deaths
+    departures = unit.departures
     goes_on = _begin_turn(fight, unit)
     fight.decided_turns += 1
-    if unit.deaths == deaths and fight.both_sides_alive:
+    if can_act(fight, unit, departures):
         blocker = unit.blocker(rulebook.TURNS) if unit.blockers else None
-        if blocker is None and goes_on:
-            choice = choose(fight, unit)
-            if choice is not None:
-                _use(fight, choice)
-        elif fight.recorder is not None:
-            fight.recorder.skip(unit, blocker)
+        if blocker is not None or not goes_on:
+            if fight.recorder is not None:
+                fight.recorder.skip(unit, blocker)
+        elif unit.manual or unit.ultimates:
+            fight.manual_control().decide(unit)
+            return
+        elif (action := choose(fight, unit)) is not None:
+            use_skill(fight, action)
+    finish_turn(fight, unit)
+
+
+def can_act(fight: Fight, unit: Unit, departures: i64) -> bool:
+    """Whether a turn that has begun goes on. `departures` is the unit's count from when it began."""
+    return unit.departures == departures and fight.both_sides_alive and not fight.objective_met
+
+
+def finish_turn(fight: Fight, unit: Unit) -> None:
     fight.run_queued()
     if not fight.decided():
         _end_turn(fight, unit)
+    fight.in_extra_turn = False
+    fight.finish_event()
 
 
 def _goes_before(unit: Unit, other: Unit, at_ms: i64) -> bool:
@@ -204,7 +217,7 @@ def _begin_turn(fight: Fight, unit: Unit) -> bool:
     return not cancelled
 
 
-def _use(fight: Fight, choice: PlannedAction) -> None:
+def use_skill(fight: Fight, choice: PlannedAction) -> None:
     scope = choice.scope
     unit = scope.actor
     skill = choice.slot.rule
@@ -215,7 +228,7 @@ def _use(fight: Fight, choice: PlannedAction) -> None:
     if windup_ms:
         Windup(fight, choice).begin(windup_ms)
     else:
-        announce(scope, skill, NO_TAGS)
+        announce(scope, skill, _ULTIMATE_TAGS if skill.ultimate else NO_TAGS)
     for cost in skill.costs:
         if not scope.dropped():
             price = amount_of(cost.amount, scope)

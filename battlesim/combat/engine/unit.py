@@ -16,6 +16,18 @@ if TYPE_CHECKING:
     from battlesim.combat.engine.status import Status
     from battlesim.combat.engine.turns import Windup
 
+# Where a unit is.
+WAITING: Final = 0  # for its wave
+FIELD: Final = 1
+BENCH: Final = 2
+GONE: Final = 3
+
+# How much of a unit its player controls. 0 is nothing.
+MANUAL_ULTIMATES: Final = 1
+MANUAL_TURNS: Final = 2
+
+_NO_SLOTS: Final[list[SkillSlot]] = []
+_NO_BUTTONS: Final[list[list[object]]] = []
 _NO_POOLS: Final[list[int]] = []
 _NO_STATUSES: Final[list[Status]] = []
 
@@ -56,10 +68,12 @@ class Unit:
         self.summoner: Unit | None = None
         self.stream: Stream | None = None
 
-        self.on_field = False  # not while it waits for its wave, nor once it has gone
-        self.gone = False
-        self.alive = False
-        self.deaths: i64 = 0
+        self.manual: i64 = 0
+        self.location: i64 = WAITING
+        self.has_entered = True  # false for a reserve that has not come in yet
+        self.benched_ms: i64 = 0
+        self.alive = False  # and on the field
+        self.departures: i64 = 0  # how often it has died or gone to the bench
         self.dying = False  # at 0 hp while its `before_death` triggers run
         self.base = template.stats  # shared with the template until a request changes it
         self.stats = template.stats  # see `stats.steady_stat`; shared with `base` until there is a modifier
@@ -83,7 +97,9 @@ class Unit:
         self.level: i64 = 1
         self.levels: dict[str, int] | None = None
         self.own_skills: list[SkillSlot] = []
-        self.skills = self.own_skills  # after swaps
+        self.skills = self.own_skills  # those for its turns, after swaps
+        self.ultimates = _NO_SLOTS
+        self.buttons = _NO_BUTTONS  # for the ultimates, as the replay last showed them
         self.other_meters: list[UsageMeter] = []  # for passives, and skills that are not its own
         self.ai: list[AiRule] = template.ai
         self.passives: list[PassiveRule] = template.passives
@@ -105,6 +121,18 @@ class Unit:
 
         # Last, because once `self` escapes, the compiler checks each later field on every read.
         self.as_list = [self]  # the targets of whatever is aimed at it alone
+
+    @property
+    def on_field(self) -> bool:
+        return self.location == FIELD
+
+    def set_skills(self, slots: list[SkillSlot]) -> None:
+        self.skills = [slot for slot in slots if not slot.rule.ultimate]
+        self.ultimates = [slot for slot in slots if slot.rule.ultimate]
+
+    def is_ready(self, slot: SkillSlot, now: i64) -> bool:
+        """An ultimate does not wait for a turn, so it is ready once the last turn of its cooldown has begun."""
+        return slot.ready_ms <= now and slot.ready_turn <= self.turns + (1 if slot.rule.ultimate else 0)
 
     def base_max_hp(self) -> int:
         return max(amount(self.base[rulebook.MAX_HP]), 1)
@@ -215,6 +243,10 @@ class Side:
         self.units: list[Unit] = []  # on the field, by slot
         self.living: list[Unit] = []  # replaced and never changed, so that a selector can hand it out
         self.waves: list[list[Unit]] = []
+        self.reserves: list[Unit] = []  # on the bench; replaced and never changed
+        self.manual: i64 = 0  # for its summons
+        self.auto = False
+        self.swap_ready_ms = 0
         self.wave = 1
         self.summons = 0
         self.passives: list[PassiveRule] = []  # the game's, the stage's and the team's, which every unit bears
@@ -223,4 +255,7 @@ class Side:
         self.score = 0.0
 
     def beaten(self) -> bool:
-        return not self.living and self.wave == len(self.waves)
+        return not self.living and self.wave == len(self.waves) and not self.living_reserves()
+
+    def living_reserves(self) -> list[Unit]:
+        return [unit for unit in self.reserves if unit.hp > 0]

@@ -44,6 +44,18 @@ def choose(fight: Fight, unit: Unit) -> PlannedAction | None:
     return None
 
 
+def choose_ultimate(fight: Fight, unit: Unit, slot: SkillSlot) -> PlannedAction | None:
+    """If the AI has rules for an ultimate, they say when to fire it and at whom."""
+    if slot not in unit.ultimates or not unit.is_ready(slot, fight.sim.now):
+        return None
+    if not _ruled(unit, slot):
+        return _usable(fight, unit, slot, None)
+    for rule in unit.ai:
+        if swapped(unit, rule.skill) is slot.rule and (action := _usable(fight, unit, slot, rule)) is not None:
+            return action
+    return None
+
+
 def _ruled(unit: Unit, slot: SkillSlot) -> bool:
     if unit.ai and skill_set(unit) is None:
         for rule in unit.ai:
@@ -61,7 +73,7 @@ def _by_ai(fight: Fight, unit: Unit) -> PlannedAction | None:
         if rule.weight is None and choices:
             continue
         slot = unit.slot_for(swapped(unit, rule.skill))
-        if slot.ready_ms > fight.sim.now or slot.ready_turn > unit.turns:
+        if slot.rule.ultimate or not unit.is_ready(slot, fight.sim.now):
             continue
         choice = _usable(fight, unit, slot, rule)
         if choice is not None:

@@ -42,6 +42,10 @@ _WORK_WATCHED: Final = 2_000  # past a limit, a fight runs this much further to 
 _SHORTEST_ROUND_MS: Final = 200  # so that a tiny `turn_ms` does not give a loop a huge allowance
 
 
+class LimitReached(Exception):
+    pass
+
+
 def check_work(fight: Fight, entry: Entry) -> None:
     """Called when `work` passes `work_allowed`, which is only a checkpoint. Sets the next one, or stops the fight."""
     in_instant = instant_allowance(fight.most_units)

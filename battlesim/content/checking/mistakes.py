@@ -58,7 +58,7 @@ def _is_inherited(content: Content, path: Path) -> bool:
 
 def _loadouts(content: Content, request: Request) -> Iterator[Loadout]:
     for side, team in enumerate(request.teams):
-        for wave, lineup in enumerate((team.units, *team.waves)):
+        for place, lineup in team.lineups():
             for slot, entry in enumerate(lineup):
                 unit = content.game.units[entry.template]
                 ai = unit.ai
@@ -72,7 +72,6 @@ def _loadouts(content: Content, request: Request) -> Iterator[Loadout]:
                     passives=(*unit.passives, *entry.passives),
                     ai=entry.ai or ai,
                 )
-                place: Path = ("waves", wave - 1) if wave else ("units",)
                 yield Loadout(unit, entry.template, ("teams", side, *place, slot), (*team.passives, *request.passives))
 
 

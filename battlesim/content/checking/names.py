@@ -36,6 +36,7 @@ def vocabulary_of(game: Game, written: Vocabulary, extensions: Extensions) -> Vo
         "stat": written["stat"],
         "tag": tags,
         "declared tag": declared,
+        "reserve": {*tags, "next"},
         "tag or all": {*tags, "all"},
         "status filter": {*tags, "all", "this"},
         "skill filter": {*tags, "all", "event.skill"},

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from battlesim.combat.engine import work
 from battlesim.combat.engine.actions import QueuedAction
+from battlesim.combat.engine.bench import can_swap_out, swap
 from battlesim.combat.engine.effects.base import Compiler, Effect, event_skill, run_block
 from battlesim.combat.engine.effects.control import Once
-from battlesim.combat.engine.formulas.arithmetic import amount_of
+from battlesim.combat.engine.formulas.arithmetic import amount_of, holds
 from battlesim.combat.engine.lineup import summon
 from battlesim.combat.engine.rulebook import TARGETING, Ability
 from battlesim.combat.engine.scope import NOBODY, Scope, TriggerEvent
 from battlesim.combat.engine.unit import Unit
 from battlesim.content import effects as schema
+from battlesim.replay import tags
 
 
 class Act(Once):
@@ -104,6 +106,39 @@ class Summon(Once):
             run_block(self.effects, scope, [unit])
 
 
+class Swap(Effect):
+    def __init__(self, written: schema.Swap, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        self.label = written.swap
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        fight = scope.fight
+        reserves = fight.sides[target.side].living_reserves()
+        fight.spend(len(reserves) // work.SCANNED_A_STEP, scope.entry)
+        fitting = [unit for unit in reserves if self.label == "next" or self.label in unit.template.labels]
+        if fitting and can_swap_out(target):
+            swap(fight, target, fitting[0], scope)
+            scope.report_count(1)
+        elif fight.recorder is not None:
+            fight.recorder.fizzle(scope, target.template, tags.UNABLE)
+
+
+class EndBattle(Once):
+    def __init__(self, written: schema.EndBattle, compiler: Compiler) -> None:
+        Once.__init__(self, written, compiler)
+        self.outcome: str = written.end_battle
+        self.cause = written.cause or ("" if compiler.owner.hidden else compiler.owner.id)
+
+    def run_once(self, scope: Scope, targets: list[Unit]) -> None:
+        side = scope.actor.side
+        scope.fight.meet_objective(
+            side if self.outcome == "win" else 1 - side if self.outcome == "lose" else -1, self.cause
+        )
+        scope.report_count(1)
+        if scope.fight.recorder is not None:
+            scope.fight.recorder.notice(scope)
+
+
 class Alter(Once):
     def __init__(self, written: schema.Alter, compiler: Compiler) -> None:
         Once.__init__(self, written, compiler)
@@ -126,13 +161,22 @@ class Alter(Once):
         if fight.tracer is not None and (self.amount is not None or self.crit is not None):
             fight.tracer.altered(event, scope, self.amount, before)
         if self.target is not None:
-            _redirect(scope, event, self.target.select(scope))
+            target = _first_allowed(scope, event, self.target.select(scope))
+            if target is not event.target and fight.recorder is not None:
+                fight.recorder.redirect(scope, event.target, target)
+            event.target = target
         if self.labels:
             event.labels |= self.labels
         if self.cancels:
             event.cancelled = True
             if fight.recorder is not None:
                 fight.recorder.notice(scope)
+
+    def redirect_target(self, scope: Scope, event: TriggerEvent) -> Unit:
+        target = self.target
+        if target is None or target.shuffles or target.weight is not None or not holds(self.condition, scope):
+            return event.target
+        return _first_allowed(scope, event, target.select(scope))
 
 
 def _set_crit(event: TriggerEvent, crit: bool) -> None:
@@ -142,15 +186,11 @@ def _set_crit(event: TriggerEvent, crit: bool) -> None:
         event.crit = 1 if crit else 0
 
 
-def _redirect(scope: Scope, event: TriggerEvent, candidates: list[Unit]) -> None:
+def _first_allowed(scope: Scope, event: TriggerEvent, candidates: list[Unit]) -> Unit:
     for unit in candidates:
-        if unit is event.target and unit.alive:
-            return
-        if unit.alive and _could_target(scope.parent, event, unit):
-            if scope.fight.recorder is not None:
-                scope.fight.recorder.redirect(scope, event.target, unit)
-            event.target = unit
-            return
+        if unit.alive and (unit is event.target or _could_target(scope.parent, event, unit)):
+            return unit
+    return event.target
 
 
 def _could_target(action: Scope | None, event: TriggerEvent, unit: Unit) -> bool:

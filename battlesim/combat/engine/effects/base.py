@@ -12,7 +12,7 @@ from battlesim.combat.engine.rulebook import NO_LABELS, Durations, Entry, Rulebo
 from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.selectors import Selector
 from battlesim.combat.engine.stats import sync_varying_stats
-from battlesim.combat.engine.unit import Unit
+from battlesim.combat.engine.unit import BENCH, Unit
 from battlesim.content import effects as schema
 from battlesim.content.formula import Formula
 from battlesim.content.load import Content
@@ -58,7 +58,7 @@ class Effect:
         to = self.to
         targets = scope.targets if to is None else to.select(scope)
         for target in targets:
-            if not target.alive and not self.reaches_dead:
+            if not target.alive and (not self.reaches_dead or target.location == BENCH):
                 continue
             scope.fight.spend(work.EFFECT, scope.entry)
             if scope.missed is not None and to is None and not self.ignores_misses and target in scope.missed:
@@ -73,6 +73,10 @@ class Effect:
 
     def reach(self, scope: Scope, target: Unit) -> None:
         raise NotImplementedError
+
+    def redirect_target(self, scope: Scope, event: TriggerEvent) -> Unit:
+        """Whom an event would be for after this effect. It changes nothing."""
+        return event.target
 
 
 def event_skill(scope: Scope) -> SkillRule | None:

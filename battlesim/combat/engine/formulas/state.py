@@ -14,7 +14,7 @@ from battlesim.combat.engine.rulebook import PoolRule, SkillRule
 from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.selectors import Group, unit_named
 from battlesim.combat.engine.stats import max_hp_of, stat_of
-from battlesim.combat.engine.unit import Unit
+from battlesim.combat.engine.unit import BENCH, Unit
 
 # The aggregates.
 COUNT: Final = 0
@@ -37,6 +37,7 @@ UNIT_KILLS: Final = 10
 UNIT_DAMAGE_DEALT: Final = 11
 UNIT_DAMAGE_TAKEN: Final = 12
 UNIT_FRIENDLY_DAMAGE: Final = 13
+UNIT_RESERVES: Final = 14
 
 # The variables.
 VARIABLE_TIME: Final = 0
@@ -132,7 +133,7 @@ class UnitField(OfUnit):
         if field == UNIT_SHIELD:
             return float(unit.shield()) + unit.shield_excess()
         if field == UNIT_ALIVE:
-            return 1.0 if unit.alive else 0.0
+            return 1.0 if unit.alive or (unit.location == BENCH and unit.hp > 0) else 0.0
         if field == UNIT_SIDE:
             return float(unit.side)
         if field == UNIT_SLOT:
@@ -145,6 +146,8 @@ class UnitField(OfUnit):
             return 0.0 if unit.windup is None else 1.0
         if field == UNIT_SUMMONED:
             return 0.0 if unit.summoner is None else 1.0
+        if field == UNIT_RESERVES:
+            return float(len(scope.fight.sides[unit.side].living_reserves()))
         if field == UNIT_KILLS:
             return float(unit.kills)
         if field == UNIT_DAMAGE_DEALT:

@@ -1,0 +1,126 @@
+"""Puts players' inputs into a fight: those that a request scripts, and those that a live battle accepts."""
+
+from typing import Final
+
+from battlesim import limits
+from battlesim.combat import inputs
+from battlesim.combat.engine import casts
+from battlesim.combat.engine.casts import Cast
+from battlesim.combat.engine.fight import Fight
+from battlesim.combat.engine.input_queue import TimedInput, TimedSurrender
+from battlesim.combat.engine.orders import AutoOrder, SwapOrder, UltimateOrder
+from battlesim.combat.inputs import Input, InputRules
+from battlesim.content.load import Content
+from battlesim.content.request import CastRequest, OrderRequest, Request, Surrender
+from battlesim.inputs.problems import Problem, unknown
+
+_REFUSALS: Final = {
+    casts.NO_CHARGES: "the side has used all of this spell's charges by then",
+    casts.ON_COOLDOWN: "the spell is still on cooldown from the side's earlier cast",
+    casts.BAD_TARGET: "it cannot be aimed at this target",
+    casts.HAS_COMMANDER: 'a commander casts for this side. Remove either the cast or the team\'s "commander"',
+    casts.TOO_MANY_CASTS: f"a side can make at most {limits.CASTS // 2:,} casts",
+    inputs.UNKNOWN_UNIT: "the side has no such unit",
+    inputs.UNKNOWN_SKILL: 'the unit has no such skill with "ultimate: true"',
+    inputs.NO_RESERVES: "the side has no reserves",
+}
+
+
+def input_rules_of(fight: Fight) -> InputRules:
+    """Call before the fight runs. The scripted inputs are left for the caller to fill in."""
+    return InputRules(
+        [[spell.id for spell in side.spells] for side in fight.sides],
+        [side.commanded for side in fight.sides],
+        {unit.id: unit.side for unit in fight.units},
+        {unit.id: ids for unit in fight.units if (ids := [s.id for s in unit.all_slots() if s.rule.ultimate])},
+        [bool(side.reserves) for side in fight.sides],
+        [any(unit.manual for unit in fight.units if unit.side == side.index) for side in fight.sides],
+    )
+
+
+class InputLoader:
+    def __init__(self, content: Content, fight: Fight) -> None:
+        self.rules = input_rules_of(fight)
+        self.casts: list[Cast] = []  # by time, then by place in the record
+        self._content = content
+        self._fight = fight
+        self._histories = [self.rules.cast_history(content, side) for side in (0, 1)]
+        self._units = {unit.id: unit for unit in fight.units}
+        self._orders = 0
+
+    def load(self, request: Request) -> list[Problem]:
+        problems = []
+        for _, index in sorted((cast.at_ms, index) for index, cast in enumerate(request.casts)):
+            problems += self._load_cast(index, request.casts[index])
+        prompts = set()
+        for index, order in enumerate(request.orders):
+            if refusal := self.rules.order_refusal(self._content, order):
+                problems.append(Problem(("orders", index), _REFUSALS[refusal]))
+            elif order.prompt in prompts:
+                problems.append(Problem(("orders", index, "prompt"), "an earlier order came at this prompt"))
+            else:
+                prompts |= {order.prompt} - {None}
+                self._add_order(order)
+        if request.choices:
+            self._fight.manual_control().choices.extend(request.choices)
+        if request.surrender is not None:
+            self._add_surrender(request.surrender)
+        return problems
+
+    def add(self, input: Input) -> None:
+        """Add an input that has been accepted to the running fight."""
+        if input.cast is not None:
+            self._add_cast(len(self.casts) + 1, input.cast)
+        elif input.order is not None:
+            self._add_order(input.order)
+        elif input.choice is not None:
+            self._fight.manual_control().choices.append(input.choice)
+        elif input.surrender is not None:
+            self._add_surrender(input.surrender)
+        self._fight.input_queue().plan()
+
+    def _load_cast(self, index: int, entry: CastRequest) -> list[Problem]:
+        refusal = self._histories[entry.side].refusal(entry.spell, entry.at_ms, entry.target or "")
+        if refusal == casts.UNKNOWN_SPELL:
+            lacks = unknown("spell", entry.spell, self.rules.spells[entry.side])
+            return [Problem(("casts", index, "spell"), f"side {entry.side} has {lacks}")]
+        if refusal:
+            return [Problem(("casts", index), _REFUSALS[refusal])]
+        lands_at_ms = self._add_cast(index + 1, entry).lands_at_ms
+        if entry.lands_at_ms is not None and entry.lands_at_ms < lands_at_ms:
+            return [Problem(("casts", index, "lands_at_ms"), f"the cast time ends at {lands_at_ms}, not sooner")]
+        return []
+
+    def _add_cast(self, number: int, entry: CastRequest) -> Cast:
+        cast = self._histories[entry.side].accept(number, entry)
+        self.casts.append(cast)
+        self._queue(cast, entry.after_prompts, None)
+        return cast
+
+    def _add_order(self, entry: OrderRequest) -> None:
+        number, side, at_ms = limits.CASTS + 1 + self._orders, entry.side, entry.at_ms  # after the casts of its time
+        order: TimedInput
+        if entry.skill is not None:
+            skill = self._fight.book.skills[entry.skill]
+            order = UltimateOrder(number, side, at_ms, entry.unit or "", skill, entry.target or "")
+        elif entry.reserve is not None:
+            order = SwapOrder(number, side, at_ms, entry.unit or "", self._units[entry.reserve])
+        else:
+            order = AutoOrder(number, side, at_ms, bool(entry.auto))
+        order.path = ("orders", self._orders)
+        self._orders += 1
+        self._queue(order, entry.after_prompts, entry.prompt)
+
+    def _add_surrender(self, entry: Surrender) -> None:
+        """A fight has one at most, so this replaces any other."""
+        surrender = TimedSurrender(0, entry.side, entry.at_ms, entry.at_ms)
+        surrender.path = ("surrender",)
+        self._fight.input_queue().drop_surrender()
+        self._queue(surrender, entry.after_prompts, entry.prompt)
+
+    def _queue(self, input: TimedInput, after_prompts: int, prompt: int | None) -> None:
+        input.after_prompts = after_prompts
+        if prompt is None:
+            self._fight.input_queue().add(input)
+        else:
+            self._fight.manual_control().at_prompt[prompt] = input

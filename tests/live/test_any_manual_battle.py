@@ -1,0 +1,116 @@
+"""What holds for generated games under random legal play, cuts and restores."""
+
+import copy
+import json
+import random
+
+import pytest
+from games import Inventor
+
+import battlesim as bs
+from battlesim.replay.state import Playback
+
+
+def manual_game(seed, with_ultimates=True):
+    dice = random.Random(seed)
+    game, request = Inventor(dice).game()
+    game["rules"]["time_limit_ms"] = min(game["rules"]["time_limit_ms"], 9000)
+    game["skills"]["retreat"] = {"target": "self", "chance": 0.2, "effects": [{"swap": "next"}]}
+    game["skills"]["flee"] = {"target": "self", "chance": 0, "effects": [{"end_battle": "draw", "chance": 0.1}]}
+    game["skills"]["ult"] = game["skills"]["k1"] | {"ultimate": True, "cooldown_ms": 1500, "windup_ms": 0}
+    for template in game["units"].values():
+        template["skills"] = ["ult"] * with_ultimates + ["retreat", "flee", *template["skills"]]
+    for team in request["teams"]:
+        team["reserves"] = [{"template": dice.choice(list(game["units"]))} for _ in range(dice.randint(0, 2))]
+    manual = copy.deepcopy(request)
+    manual["teams"][0]["manual"] = True
+    manual["teams"][1]["manual"] = dice.choice([True, False, "ultimates"] if with_ultimates else [True, False])
+    return bs.load_content(game), request, manual, dice
+
+
+def story(replay):
+    """The events but for prompts, at their battle times."""
+    paused_ms, told = 0, []
+    for event in bs.read_replay(replay).events:
+        if event.kind == "prompt":
+            paused_ms += event.pause_ms
+        elif event.kind != "cast":
+            fields = {name: getattr(event, name) for name in event.__match_args__}
+            told.append(fields | {"t": event.t - paused_ms})
+    return told
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_if_the_ai_answers_every_prompt_the_fight_is_the_automatic_one(seed):
+    content, request, manual, dice = manual_game(seed, with_ultimates=False)
+    automatic = bs.resolve_battle(content, request)
+    live = bs.LiveBattle(content, manual, dice.randint(100, 3000))
+    while not live.done:
+        live.advance()
+        if live.prompt:
+            assert live.choose(live.prompt.side, None).accepted
+    assert story(live.result.replay) == story(automatic.replay)
+    assert live.result.to_dict() | {"duration_ms": 0} == automatic.to_dict() | {"duration_ms": 0}
+
+
+def give_a_random_input(live, dice, ids):
+    side = dice.randint(0, 1)
+    roll = dice.random()
+    if roll < 0.15:
+        live.order(side, dice.choice(ids), "ult", dice.choice([None, *ids]))
+    elif roll < 0.25:
+        live.swap(side, dice.choice(ids), dice.choice(ids))
+    elif roll < 0.3:
+        live.set_auto(side, dice.random() < 0.3)
+    elif roll < 0.4:
+        live.cast(side, "bolt", live.simulated_ms)
+    elif roll < 0.405:
+        live.surrender(side)
+
+
+def answer(live, content, dice, ids):
+    prompt = live.prompt
+    offered = {(option.skill, target) for option in prompt.options for target in (None, *option.targets)}
+    for skill in content.game.skills:
+        for target in None, dice.choice(ids):
+            if (skill, target) not in offered:
+                assert not live.choose(prompt.side, skill, target).accepted
+    skill, target = dice.choice(sorted(offered, key=str))
+    assert live.choose(prompt.side, skill, target).accepted
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_play_with_restores_is_what_its_record_resolves_to(seed):
+    content, _, manual, dice = manual_game(seed)
+    ids = [f"{side}{number}" for side in "ab" for number in ("+1", *range(1, 5))]
+    live = bs.LiveBattle(content, manual, dice.randint(100, 3000))
+    frames = [live.header]
+    while not live.done:
+        frames += live.advance().frames
+        give_a_random_input(live, dice, ids)
+        if dice.random() < 0.1:
+            restored = bs.LiveBattle.restore(content, live.save())
+            assert (restored.prompt, restored.catch_up()) == (live.prompt, live.catch_up())
+            live = restored
+        if live.prompt:
+            answer(live, content, dice, ids)
+            give_a_random_input(live, dice, ids)
+    record = json.loads(json.dumps(live.result.record))
+    assert bs.resolve_battle(content, record).replay == live.result.replay
+    assert bs.resolve_battle(content, record, replay=False).to_dict() == live.result.to_dict()
+    sent, stored = bs.read_frames(frames), bs.read_replay(live.result.replay)
+    assert sent.events == [event for event in stored.events if event.kind != "cast"]
+    check_keyframes(sent)
+    final = stored.state_at(stored.duration_ms).units
+    assert all(final[unit.id].hp == unit.hp for unit in live.result.units if unit.id in final)
+
+
+def check_keyframes(replay):
+    for segment, following in zip(replay.segments, replay.segments[1:], strict=False):
+        played = Playback(segment.keyframe, segment.start_ms)
+        played.play(segment.events)
+        state, given = (
+            each.state(following.start_ms) for each in (played, Playback(following.keyframe, following.start_ms))
+        )
+        assert {id: unit for id, unit in state.units.items() if unit.life != "gone"} == given.units
+        assert state.sides == given.sides
