@@ -36,6 +36,7 @@ UNIT_FIELDS = {
     "damage_taken": 30 + 11,
     "kills": 1,
     "friendly_damage": 11,
+    "reserves": 9,
 }
 QUESTIONS = {
     "has": ("has(mark)", 1),
@@ -68,6 +69,7 @@ def read_in_third_turn(formulas):
         [dummy("probe"), dummy("filler"), hero],
         statuses=statuses | {"stop": {"scale": {"speed": 0}}},
         skills={"rest": rest},
+        teams=({}, {"reserves": [{"template": "filler"}] * 9}),
         until=6001,
     )
     return values(fight)
