@@ -26,7 +26,7 @@ def first_difference(first: Replay, second: Replay, context: int = 5) -> Differe
     for index, (one, other) in enumerate(itertools.zip_longest(first.events, second.events)):
         if one != other:
             report = BattleReport(first)
-            lines = [*starts, f"The replays part at event {index}."]
+            lines = [*starts, f"The replays differ at event {index}."]
             lines += [_line(" ", report, event) for event in first.events[max(index - context, 0) : index]]
             lines += [_line("<", report, one), _line(">", BattleReport(second), other)]
             fields = [None if event is None else attrs.asdict(event) for event in (one, other)]

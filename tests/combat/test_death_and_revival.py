@@ -103,3 +103,10 @@ def test_a_passive_that_revives_gives_only_as_many_lives_as_it_has_charges(effec
     }
     foes = [dummy("bird", max_hp=1000, passives=["phoenix"]), dummy()]
     assert battle([unit("a", uses=KILL)], foes, statuses=statuses).times("revive") in ([2000, 4000], [2010, 4010])
+
+
+def test_a_summon_that_summons_into_its_own_slot_as_it_dies_keeps_its_other_death_triggers():
+    statuses = {"split": once("after_death", {"summon": "dummy"}), "burst": once("after_death", {"cue": "burst"})}
+    slime = {"stats": {"max_hp": 1, "speed": 0}, "passives": ["split", "burst"]}
+    caller = unit("a", opens_with={"summon": "slime", "effects": [KILL]})
+    assert duel(caller, dummy(), statuses=statuses, units={"slime": slime}).times("cue") == [2000]

@@ -91,3 +91,9 @@ def test_the_turn_in_which_a_status_is_stolen_counts_against_none_of_its_duratio
     thief = unit("thief", opens_with={"move": "blessing", "onto": "self"})  # at 2000, and next at 4000
     fight = duel(priest, thief, statuses={"blessing": {}}, until=4001)
     assert fight.times("status_end", unit="thief") == [4000]
+
+
+def test_a_copy_that_replaces_the_oldest_lasts_as_long_as_that_would_have():
+    caster = unit("a", opens_with=[{"apply": "mark", "duration_ms": 5000}, {"apply": "mark", "duration_ms": 10}])
+    fight = duel(caster, dummy(), statuses={"mark": {"stacking": "independent", "max_stacks": 1}})
+    assert fight.times("status_end", reason="expired") == [7000]

@@ -98,3 +98,9 @@ def test_a_change_of_max_hp_does_not_undo_damage_taken_since_it_fell(change, hp)
     statuses = {"wither": {"add": {"max_hp": -500}}, "then": {"add": {"max_hp": change}}}
     witch = unit("witch", opens_with=[{"apply": "wither"}, {"damage": 300}, {"apply": "then"}])
     assert duel(witch, dummy(max_hp=1000), statuses=statuses).unit("dummy").hp == hp
+
+
+def test_a_heal_in_the_middle_of_a_replacement_is_not_cut_short():
+    statuses = {"big": BIG | {"group": "size", "on_end": [{"heal": 300}]}, "bigger": BIGGER | {"group": "size"}}
+    hero = unit("hero", target="self", opens_with=[{"apply": "big"}, {"apply": "bigger"}])
+    assert duel(hero, dummy(), statuses=statuses).unit("hero").hp == 1300

@@ -87,7 +87,7 @@ def test_a_later_correction_cannot_give_another_fight_unnoticed(monkeypatch):
     with pytest.raises(bs.RequestError, match=said):
         bs.LiveBattle.restore(corrected, saved)
     text = "\n".join(bs.verify(corrected, record, RESULT.replay).lines)
-    assert said in text and "The replays part at event" in text
+    assert said in text and "The replays differ at event" in text
 
 
 @pytest.mark.parametrize(

@@ -127,7 +127,6 @@ class Model:
         dead = min((unit for unit in own if unit.summoned and not unit.alive), key=lambda u: u.slot, default=None)
         if dead:
             self.units.remove(dead)
-            dead.statuses = []
         elif len(own) >= self.rules["slots"]:
             return None
         id = f"{'ab'[side]}+{sum(unit.side == side for unit in self.summons) + 1}"

@@ -101,6 +101,7 @@ def _land(fight, new, scope):
     replaced = [s for s in held if "group" in spec and s.spec.get("group") == spec["group"] and s.id != new.id]
     if stacking == "independent" and len(copies) == spec.get("max_stacks"):
         replaced.append(copies[0])
+        new.lasts = _merge(fight, replace(copies[0], lasts=[replace(d) for d in copies[0].lasts]), new, "refresh").lasts
     fight.replacing.append(unit)
     for old in replaced:
         end(fight, old, scope.chain)

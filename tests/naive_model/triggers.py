@@ -9,7 +9,7 @@ _STATUS_VERBS = {"remove", "move"}
 def fire(fight, event, chain):
     listening = [
         (status, index, trigger)
-        for unit in fight.units
+        for unit in dict.fromkeys([*fight.units, *[event.target] * (event.hook == "after_death")])
         for status in unit.statuses
         for index, trigger in enumerate(status.spec.get("triggers", ()))
         if trigger["on"] == event.hook

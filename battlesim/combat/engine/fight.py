@@ -86,6 +86,7 @@ class Fight:
         self.auras: list[Modifier] = []
         self.varying_speed_or_hp: list[Modifier] = []
         self.replacing: i64 = 0  # how many statuses that modify max_hp are in the middle of replacing others
+        self.replacement_has_reactions = False  # they may heal, so even a fall that clamps nothing must wait
         self.max_hp_held = False  # whether a fall in someone's max_hp waits for that to finish
         self.varying: i64 = 0
         self.varying_auras = 0

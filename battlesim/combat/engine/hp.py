@@ -11,7 +11,7 @@ from battlesim.combat.engine.numbers import amount, capped, excess
 from battlesim.combat.engine.passives import restore_passives
 from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.triggers import fire
-from battlesim.combat.engine.unit import Unit
+from battlesim.combat.engine.unit import GONE, Unit
 from battlesim.replay import tags
 
 if TYPE_CHECKING:
@@ -101,6 +101,7 @@ def try_kill(scope: Scope, cause: TriggerEvent, killer: Unit) -> bool:
             return False
     if unit.side != killer.side:
         killer.kills += 1
+    unit.death_pending = True
     die(fight, scope, unit)
     update_auras(fight, unit)
     return True
@@ -125,10 +126,15 @@ def drop_pending(fight: Fight, scope: Scope | None, unit: Unit) -> None:
 
 def after_death(scope: Scope, cause: TriggerEvent, killer: Unit) -> None:
     """The triggers on a death still see the unit's statuses. Then those go."""
+    unit = cause.target
     if scope.fight.watches(hooks.AFTER_DEATH):
         fire(scope.fight, hooks.AFTER_DEATH, _death_by(cause, killer), scope)
-    if not cause.target.alive:
-        _end_statuses(scope, cause.target)
+    unit.death_pending = False
+    if unit.location == GONE:  # a summon has taken its slot meanwhile
+        for status in unit.statuses:
+            status.end(tags.BY_WAVE, scope)
+    elif not unit.alive:
+        _end_statuses(scope, unit)
 
 
 def revive(scope: Scope, unit: Unit, hp: Node) -> None:

@@ -223,6 +223,11 @@ def _ready(fight: Fight, unit: Unit, wanted_hp: i64) -> None:
 
 def remove_unit(fight: Fight, unit: Unit, cause: Scope | None) -> None:
     for status in unit.statuses:
-        status.end(tags.BY_WAVE, cause)
+        if not (unit.death_pending and any(rule.hook == hooks.AFTER_DEATH for rule in status.rule.triggers)):
+            status.end(tags.BY_WAVE, cause)
+        elif status.visible:  # it stays for its triggers, but a client is about to forget the unit
+            status.visible = False
+            if fight.recorder is not None:
+                fight.recorder.status_end(cause, status, tags.BY_WAVE)
     stats.freeze_stats(fight, unit)
     unit.location = GONE

@@ -216,7 +216,7 @@ def sync_stat(fight: Fight, unit: Unit, stat: int) -> None:
     """Make a unit's maximum hp, or the rate of its gauge, follow the stat."""
     if stat == rulebook.MAX_HP:
         max_hp = max_hp_for(fight, unit)
-        if max_hp < unit.hp and fight.replacing:
+        if fight.replacing and max_hp < (unit.max_hp if fight.replacement_has_reactions else unit.hp):
             fight.max_hp_held = True
         elif max_hp != unit.max_hp:
             rise = max(max_hp - unit.max_hp, 0)

@@ -111,11 +111,18 @@ def _may_bring_trigger(rule: StatusRule) -> bool:
 def _place_at_once(scope: Scope, new: Status) -> Status | None:
     """hp is clamped only once the status has taken the place of those that it replaces."""
     fight = scope.fight
+    outer = fight.replacement_has_reactions
+    fight.replacement_has_reactions = outer or fight.watches(hooks.STATUS_END) or _has_end_effects(new.bearer)
     fight.replacing += 1
     placed = _place(scope, new)
+    fight.replacement_has_reactions = outer
     fight.replacing -= 1
     stats.sync_held_max_hp(fight)
     return placed
+
+
+def _has_end_effects(unit: Unit) -> bool:
+    return any(status.rule.on_end for status in unit.statuses)
 
 
 def _place(scope: Scope, new: Status) -> Status | None:
@@ -143,18 +150,20 @@ def _place_copies(scope: Scope, new: Status) -> Status | None:
     left = new.stacks
     new.stacks = 1
     while True:
+        following = copy_of(new, new.bearer) if left > 1 else None
         if new.rule.max_stacks:
             copies = [status for status in new.bearer.statuses if _same(status, new)]
             if len(copies) >= new.rule.max_stacks:
+                durations.keep_longer(new, copies[0])
                 copies[0].end(tags.REPLACED, scope)
         if not _can_bear(new):
             return None
         new.begin(scope)
         left -= 1
-        if left == 0:
+        if following is None:
             return new
         scope.fight.spend(work.STATUS_APPLY + len(new.bearer.statuses) // work.SEARCHED_A_STEP, new.rule)
-        new = copy_of(new, new.bearer)
+        new = following
 
 
 def _merge(scope: Scope, old: Status, new: Status) -> Status | None:

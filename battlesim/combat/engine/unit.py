@@ -74,6 +74,7 @@ class Unit:
         self.benched_ms: i64 = 0
         self.alive = False  # and on the field
         self.departures: i64 = 0  # how often it has died or gone to the bench
+        self.death_pending = False  # dead, and its `after_death` triggers have not all run
         self.dying = False  # at 0 hp while its `before_death` triggers run
         self.base = template.stats  # shared with the template until a request changes it
         self.stats = template.stats  # see `stats.steady_stat`; shared with `base` until there is a modifier
