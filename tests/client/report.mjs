@@ -14,6 +14,7 @@ const report = {
   header: replay.header,
   outcome: replay.outcome,
   events: replay.events,
+  prompts: replay.prompts,
   stated: times.map((t) => replay.stateAt(t)),
   played: times.map((t) => (runner.advanceTo(t), runner.state)),
   sought: [...times]

@@ -48,6 +48,7 @@ def telling_times(replay):
 def assert_agree(seen, replay, times):
     assert seen["header"] == plain(replay.header)
     assert plain(seen["events"]) == plain(replay.events)
+    assert seen["prompts"] == plain(replay.prompts)
     assert seen["heard"] == list(range(len(replay.events)))
     for place, t in enumerate(times):
         expected = plain(replay.state_at(t))
@@ -94,6 +95,23 @@ def test_live_frames_give_pythons_state(tmp_path):
     assert_agree(report(written(frames, tmp_path), times, live=True), replay, times)
 
 
+def test_prompt_frames_give_pythons_prompts(tmp_path):
+    folder = next(path for path in GOLDENS if path.stem == "manual").parent
+    request = json.loads((folder / "manual.record.json").read_bytes())
+    battle = LiveBattle(bs.load_content(folder / "manual.yaml"), {"seed": 1, "teams": request["teams"]})
+    frames = [battle.header]
+    while not battle.done:
+        frames += battle.advance().frames
+        if battle.prompt:
+            frames.append(battle.prompt.frame)
+            battle.choose(0, None)
+    replay = bs.read_frames(frames)
+    assert any(skill.redirects for prompt in replay.prompts for skill in prompt.skills)
+    assert any(skill.costs for prompt in replay.prompts for skill in prompt.unavailable)
+    times = telling_times(replay)
+    assert_agree(report(written(frames, tmp_path), times, live=True), replay, times)
+
+
 def test_gone_units_and_late_definitions_give_the_stored_state_however_a_time_is_reached(tmp_path):
     """Each wave's imp dies of the hero's blow, and leaves a poison that ticks on. A hidden trap summons a wolf."""
     game = {
@@ -135,7 +153,7 @@ def from_the_future(data):
     header[1][5] = [[*side, *extra] for side in header[1][5]]
     for _, fields in segments:
         keyframe, items = fields[2:4]
-        keyframe[2] = [[*unit, *[0, [], [], []][len(unit) - 11 :], *extra] for unit in keyframe[2]]
+        keyframe[2] = [[*unit, *[0, [], [], [], []][len(unit) - 11 :], *extra] for unit in keyframe[2]]
         keyframe += extra
         whole = {tags.DAMAGE: 6, tags.HEAL: 4, tags.TURN: 3, tags.DEATH: 1, tags.MISS: 2, tags.WAIT: 1, tags.FOCUS: 2}
         grown = [[tag, [*row, *[0] * (whole[tag] - len(row)), *extra] if tag in whole else row] for tag, row in items]

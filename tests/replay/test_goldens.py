@@ -19,7 +19,9 @@ def name(path):
 
 
 def sources(path):
-    return bs.load_content(path.with_name("game.yaml")), json.loads(path.with_suffix(".record.json").read_bytes())
+    own = path.with_suffix(".yaml")
+    content = bs.load_content(own if own.exists() else path.with_name("game.yaml"))
+    return content, json.loads(path.with_suffix(".record.json").read_bytes())
 
 
 @pytest.mark.parametrize("path", CURRENT, ids=name)
@@ -40,4 +42,4 @@ def test_a_golden_of_earlier_rules_is_the_same_fight_unless_it_was_corrected(pat
 def test_the_goldens_show_every_kind_of_event_and_a_limit():
     replays = [bs.read_replay(path) for path in CURRENT]
     assert {event.kind for replay in replays for event in replay.events} == {kind for kind, _ in BY_TAG.values()}
-    assert {replay.reason for replay in replays} >= {"wipe", "timeout", "surrender", "limit"}
+    assert {replay.reason for replay in replays} >= {"wipe", "timeout", "surrender", "limit", "objective"}

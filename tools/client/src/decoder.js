@@ -75,6 +75,11 @@ const readPools = list(record({ pool: code, value: integer, max: integer }));
 // A reader that joined late has not seen the units that had gone by then.
 const knownUnits = (value, decoder) => list(unit)(value, decoder).filter((id) => id !== null);
 const readWindup = record({ skill: code, start_ms: integer, end_ms: integer, targets: knownUnits });
+const aim = word("none", "enemy", "ally", "anyone");
+const readCosts = list(record({ pool: code, amount: integer }));
+const readUltimates = list(
+  record({ skill: code, aim, costs: readCosts, ready_ms: integer, turns: integer, blocked: flag }),
+);
 const readUnit = record({
   number: integer,
   id: text,
@@ -87,16 +92,17 @@ const readUnit = record({
   max_hp: integer,
   gauge: integer,
   rate: integer,
-  life: word("alive", "dead", "gone"),
+  life: word("alive", "dead", "gone", "bench"),
   statuses: list(record(STATUS)),
   pools: readPools,
   windup: (value, decoder) => (array(value).length ? readWindup(value, decoder) : null),
+  ultimates: readUltimates,
 });
 const readKeyframe = record({
   paused_ms: integer,
   pause_end_ms: integer,
   units: list(readUnit),
-  sides: list(record({ wave: integer, pools: readPools })),
+  sides: list(record({ wave: integer, pools: readPools, auto: flag, swap_ready_ms: integer })),
   casts: list(readCast),
 });
 const readDefinitions = list(
@@ -115,7 +121,7 @@ const readButtons = list(
     cast_ms: integer,
     cooldown_ms: integer,
     charges: integer,
-    aim: word("none", "enemy", "ally", "anyone"),
+    aim,
   }),
 );
 const readHeader = record({
@@ -126,6 +132,16 @@ const readHeader = record({
   definitions: (value, decoder) => decoder.define(value),
   sides: list(record({ name: text, waves: integer, spells: readButtons })),
 });
+const readOption = record({
+  skill: code,
+  reason: word("available", "cooldown", "cost", "blocked", "condition", "no_target"),
+  targets: list(unit),
+  redirects: list(unit),
+  costs: readCosts,
+  cooldown_ms: integer,
+  cooldown_turns: integer,
+});
+const readPrompt = record({ number: integer, side: integer, unit, at_ms: integer, skills: list(readOption) });
 const readOutcome = record({ winner, reason: text, duration_ms: integer, checksum: text });
 
 const WAIT = 0;
@@ -173,14 +189,18 @@ const EVENTS = new Map([
   [22, ["skip", record({ unit, status: code })]],
   [23, ["windup", record({ unit, skill: code, end_ms: integer, targets: list(unit) })]],
   [24, ["interrupt", record({ unit, skill: code })]],
-  [25, ["fizzle", record({ unit, what: code, reason: word("no_target", "no_room") })]],
+  [25, ["fizzle", record({ unit, what: code, reason: word("no_target", "no_room", "unable"), order: integer })]],
   [26, ["enter", record({ state: readUnit, summoned: flag })]],
   [27, ["leave", record({ unit })]],
   [28, ["wave", record({ side: integer, wave: integer, pause_ms: integer })]],
   [29, ["cast", readCast]],
   [30, ["cue", record({ unit, cue: text })]],
-  [31, ["end", record({ winner, reason: text, message: text })]],
+  [31, ["end", record({ winner, reason: text, message: text, objective: text })]],
   [32, ["row", record({ unit, row: integer })]],
+  [33, ["prompt", record({ unit, number: integer, pause_ms: integer })]],
+  [34, ["bench", record({ state: readUnit })]],
+  [35, ["ultimates", record({ unit, ultimates: readUltimates })]],
+  [36, ["control", record({ side: integer, auto: flag, swap_ready_ms: integer })]],
 ]);
 const CAUSES = new Set(["action", "spell", "tick", "reaction"]);
 const SPELLS = new Map([
@@ -189,7 +209,7 @@ const SPELLS = new Map([
 ]); // a credit on the wire, and the side whose spells it means
 const NO_ACTOR = Symbol("a credit that the target's side decides");
 
-export const Tag = Object.freeze({ HEADER: 0, SEGMENT: 1, END: 2, CAST: 3 });
+export const Tag = Object.freeze({ HEADER: 0, SEGMENT: 1, END: 2, CAST: 3, PROMPT: 4 });
 
 /** The bits of a damage event's `flags`. */
 export const Flags = Object.freeze({ CRITICAL: 1, GLANCING: 2, STRONG: 4, WEAK: 8 });
@@ -238,6 +258,10 @@ export class Decoder {
   castFrame(fields) {
     const cast = readCast(fields, this);
     return { kind: "cast", t: cast.at_ms, cause: 0, hit: 0, by: null, ...cast };
+  }
+
+  prompt(fields) {
+    return readPrompt(fields, this);
   }
 
   outcome(fields) {

@@ -14,13 +14,15 @@ export interface Definition {
   show: Record<string, string | number>;
 }
 
+export type Aim = "none" | "enemy" | "ally" | "anyone" | "unknown";
+
 export interface SpellButton {
   spell: string;
   cast_ms: number;
   cooldown_ms: number;
   /** -1 for unlimited. */
   charges: number;
-  aim: "none" | "enemy" | "ally" | "anyone" | "unknown";
+  aim: Aim;
 }
 
 export interface Header {
@@ -59,6 +61,45 @@ export interface Windup {
   targets: string[];
 }
 
+export interface Cost {
+  /** Null for hp. */
+  pool: string | null;
+  amount: number;
+}
+
+export interface UltimateButton {
+  skill: string;
+  aim: Aim;
+  costs: Cost[];
+  /** Battle time. */
+  ready_ms: number;
+  /** How many more of the unit's turns must begin. */
+  turns: number;
+  blocked: boolean;
+}
+
+export interface SkillOption {
+  skill: string;
+  reason: "available" | "cooldown" | "cost" | "blocked" | "condition" | "no_target" | "unknown";
+  /** The units that it can be aimed at. Empty if it cannot be aimed. */
+  targets: string[];
+  /** For each of the `targets`, who would be hit instead. Empty if nothing would be redirected. */
+  redirects: string[];
+  costs: Cost[];
+  /** What is left, as is `cooldown_turns`. */
+  cooldown_ms: number;
+  cooldown_turns: number;
+}
+
+/** A manual unit's turn, which waits for its player's choice. */
+export interface Prompt {
+  number: number;
+  side: Side;
+  unit: string;
+  at_ms: number;
+  skills: SkillOption[];
+}
+
 export interface Unit {
   number: number;
   id: string;
@@ -72,10 +113,11 @@ export interface Unit {
   max_hp: number;
   gauge: number;
   rate: number;
-  life: "alive" | "dead" | "gone" | "unknown";
+  life: "alive" | "dead" | "gone" | "bench" | "unknown";
   statuses: Status[];
   pools: Pool[];
   windup: Windup | null;
+  ultimates: UltimateButton[];
 }
 
 export interface Cast {
@@ -95,6 +137,9 @@ export interface Cast {
 export interface SideState {
   wave: number;
   pools: Pool[];
+  auto: boolean;
+  /** The battle time from which the side can order its next substitution. */
+  swap_ready_ms: number;
 }
 
 export interface State {
@@ -151,14 +196,19 @@ export interface EventFields {
   skip: { unit: string; status: string | null };
   windup: { unit: string; skill: string; end_ms: number; targets: string[] };
   interrupt: { unit: string; skill: string };
-  fizzle: { unit: string | null; what: string; reason: "no_target" | "no_room" | "unknown" };
+  /** For a player's order, `order` is its side + 1. Otherwise it is 0. */
+  fizzle: { unit: string | null; what: string; reason: "no_target" | "no_room" | "unable" | "unknown"; order: number };
   enter: { state: Unit; summoned: boolean };
   leave: { unit: string };
   row: { unit: string; row: number };
   wave: { side: Side; wave: number; pause_ms: number };
   cast: Cast;
   cue: { unit: string | null; cue: string };
-  end: { winner: Side | null; reason: string; message: string };
+  end: { winner: Side | null; reason: string; message: string; objective: string };
+  prompt: { unit: string; number: number; pause_ms: number };
+  bench: { state: Unit };
+  ultimates: { unit: string; ultimates: UltimateButton[] };
+  control: { side: Side; auto: boolean; swap_ready_ms: number };
 }
 
 export type EventOf<K extends keyof EventFields> = EventFields[K] & {
@@ -203,6 +253,8 @@ export class Replay {
   readonly events: BattleEvent[];
   /** Casts that came in frames of their own. */
   readonly announcements: EventOf<"cast">[];
+  /** The prompts of this client's own side, in live play. */
+  readonly prompts: Prompt[];
   /** Null until the end frame has come. */
   readonly outcome: Outcome | null;
   readonly start_ms: number;

@@ -84,6 +84,12 @@ export class Playback {
         return this.#change(event.unit, { row: event.row });
       case "enter":
         return this.#enter(event, now);
+      case "bench":
+        return this.#add(event.state, now);
+      case "ultimates":
+        return this.#change(event.unit, { ultimates: event.ultimates });
+      case "control":
+        return this.#changeSide(event.side, { auto: event.auto, swap_ready_ms: event.swap_ready_ms });
       case "wave":
         return this.#changeSide(event.side, { wave: event.wave });
       case "cast":

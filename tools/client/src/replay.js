@@ -28,7 +28,7 @@ export class Replay {
 
   /** Forget every frame, to take the battle again from its header. Its players go back to the start. */
   clear() {
-    Object.assign(this, { header: null, segments: [], events: [], announcements: [], outcome: null });
+    Object.assign(this, { header: null, segments: [], events: [], announcements: [], prompts: [], outcome: null });
     this.revision += 1;
     this.#decoder = new Decoder();
     this.#definitions = new Map();
@@ -48,6 +48,10 @@ export class Replay {
       const cast = this.#decoder.castFrame(fields);
       if (!this.#castNumbers.has(cast.number)) this.announcements.push(cast);
       this.#castNumbers.add(cast.number);
+    } else if (tag === Tag.PROMPT) {
+      this.#define(fields[5]);
+      const prompt = this.#decoder.prompt(fields);
+      if (prompt.number > (this.prompts.at(-1)?.number ?? 0)) this.prompts.push(prompt);
     } else if (tag === Tag.END) {
       this.#end(this.#decoder.outcome(fields));
     }
@@ -109,6 +113,14 @@ export class Replay {
     for (const entry of definitions) this.#definitions.set(`${entry.kind} ${entry.id}`, entry);
   }
 
+  /** Add the definitions that a live header left out. */
+  #define(records) {
+    const definitions = this.#decoder.define(records);
+    this.#index(definitions);
+    if (definitions.length)
+      this.header.definitions = [...this.header.definitions, ...definitions].sort((a, b) => a.code - b.code);
+  }
+
   #end(outcome) {
     const end = this.segments.at(-1)?.events.at(-1);
     if (end?.kind !== "end")
@@ -133,10 +145,7 @@ export class Replay {
     if (this.outcome) throw new ReplayError("not a whole replay: a segment follows the end frame");
     if (last && fields[0] !== last.end_ms)
       throw new ReplayError(`not a whole replay: the segment at ${fields[0]} ms does not follow the one before it`);
-    const definitions = this.#decoder.define(fields[4]);
-    this.#index(definitions);
-    if (definitions.length)
-      this.header.definitions = [...this.header.definitions, ...definitions].sort((a, b) => a.code - b.code);
+    this.#define(fields[4]);
     const segment = { ...this.#decoder.segment(fields), first: this.events.length };
     this.segments.push(segment);
     this.#keepGone(segment);
