@@ -107,4 +107,4 @@ def test_the_commands_take_replays_of_earlier_rules(command):
     ):
         assert command(line.format("hidden") + " --content old/game.yaml")[0] == 0
         code, *printed = command(line.format("later") + " --content old/game.yaml")
-        assert code != 0 and "the rules changed" in "".join(printed) and "part at event" in "".join(printed)
+        assert code != 0 and "the rules changed" in "".join(printed) and "differ at event" in "".join(printed)

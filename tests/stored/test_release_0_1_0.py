@@ -54,7 +54,7 @@ def test_a_fight_that_meets_no_correction_verifies_and_is_explained(name):
 def test_a_corrected_fight_resolves_and_its_old_replay_is_refused_with_the_cause(name):
     record, replay = fight(name)
     assert bs.resolve_battle(CONTENT, record).duration_ms == CORRECTED_END_MS[name]
-    with pytest.raises(bs.RequestError, match=r"(?s)the rules changed.*part at event \d+.*\n< .*\n> "):
+    with pytest.raises(bs.RequestError, match=r"(?s)the rules changed.*differ at event \d+.*\n< .*\n> "):
         replay_page(replay, record, CONTENT)
 
 
