@@ -11,6 +11,7 @@ from battlesim.combat.runner import Runner
 from battlesim.content.load import Content
 from battlesim.content.record import has_earlier_rules, rules_change
 from battlesim.content.request import Request, read_request
+from battlesim.content.versions import version_for
 from battlesim.errors import RequestError
 from battlesim.inputs.files import FilePath
 from battlesim.replay.difference import Difference, first_difference
@@ -46,6 +47,7 @@ def verify(
     if request.seed is None:
         raise RequestError("this has no seed, so it is a request and not a record")
     played = replay if replay is None or isinstance(replay, Replay) else read_replay(replay)
+    content = version_for(content, request)
     runner = Runner(content, request)
     result = runner.finish(check_digest=False)
     difference = None if played is None else _difference(content, request, result, played)

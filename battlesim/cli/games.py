@@ -5,9 +5,13 @@ import os
 from pathlib import Path
 
 from battlesim.cli.fighting import note
+from battlesim.content.extensions import gather
 from battlesim.content.load import STARTER, Content, load_content, load_stored_content
 from battlesim.content.request import Request
 from battlesim.content.scaffold import enclosing_game
+from battlesim.content.version_files import VersionFiles
+from battlesim.content.versions import find_version, version_for
+from battlesim.errors import ContentError
 
 
 def game_path(given: Path | None, file: Path | None = None) -> Path | None:
@@ -25,7 +29,20 @@ def game_path(given: Path | None, file: Path | None = None) -> Path | None:
 
 
 def game_for(request: Request, path: Path | None, extensions: list[str] | None) -> Content:
-    """A record pins its game, so checks that are newer than the record must not refuse that game."""
+    """The version of the game that a record is pinned to. Checks that are newer than the record do not refuse it."""
     if request.fingerprint is None:
         return load_content(path, extensions=extensions or ())
-    return load_stored_content(STARTER if path is None else path, extensions or ())
+    source = STARTER if path is None else path
+    try:
+        current = load_stored_content(source, extensions or ())
+    except ContentError as faults:  # an edit is under way, which is no concern of a record
+        try:
+            version = find_version(VersionFiles.of(source, None), request.fingerprint, gather(extensions or ()))
+        except ContentError:
+            raise faults from None
+    else:
+        if request.fingerprint == current.fingerprint:
+            return current
+        version = version_for(current, request)
+    note(f"The game has changed since this record was made. Using the record's own version, {version.fingerprint}.")
+    return version

@@ -18,6 +18,7 @@ from battlesim.content import keywords
 from battlesim.content.formula import Formula, Term
 from battlesim.content.load import Content
 from battlesim.content.request import Request, read_request
+from battlesim.content.versions import version_for
 
 
 @attrs.frozen
@@ -61,7 +62,9 @@ class Explanation:
 
 def explain(content: Content, record: Request | Mapping[str, Any]) -> Explanation:
     """Resolve a record again, and say how each amount of damage and healing came about."""
-    runner = Runner(content, read_request(record))
+    request = read_request(record)
+    content = version_for(content, request)
+    runner = Runner(content, request)
     fight = runner.fight
     tracer = fight.tracer = AmountTracer(FormulaCompiler(content, fight.book))
     decision_log = DecisionTracer(CommanderCompiler(content, fight.book))

@@ -7,10 +7,12 @@ from battlesim.combat.result import BattleResult
 from battlesim.combat.runner import Runner
 from battlesim.content.load import Content
 from battlesim.content.request import Request, read_request
+from battlesim.content.versions import version_for
 
 
 def resolve_battle(
     content: Content, request: Request | Mapping[str, Any], *, seed: int | str | None = None, replay: bool = True
 ) -> BattleResult:
     """Fight a whole battle. `seed` overrides the request's, and `replay=False` skips recording."""
-    return Runner(content, read_request(request), seed, replay).finish()
+    checked = read_request(request)
+    return Runner(version_for(content, checked), checked, seed, replay).finish()

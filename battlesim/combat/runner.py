@@ -17,9 +17,9 @@ from battlesim.combat.prompts import open_prompt
 from battlesim.combat.result import BattleResult, record_so_far
 from battlesim.content.load import Content
 from battlesim.content.record import check_pins
-from battlesim.content.request import Request, read_seed
-from battlesim.errors import ContentError, RequestError
-from battlesim.inputs.problems import Invalid, describe, nowhere, shown
+from battlesim.content.request import Request, located, read_seed
+from battlesim.errors import ContentError
+from battlesim.inputs.problems import Invalid, shown
 from battlesim.replay.writer import stored_replay
 
 __all__ = ["LENGTH_BITS", "METERS", "Ending", "RecordedSegment", "Runner", "Sums"]
@@ -43,6 +43,7 @@ class RecordedSegment(NamedTuple):
 class Runner:
     """One fight. A faulty request is a `RequestError` here, before anything runs.
 
+    It fights on `content`: a caller that takes records first finds their version with `version_for`.
     `log` has the inputs that a live battle has accepted since its request.
     With a `segment_ms`, call `segment` and `submit`. Without one, call `finish`. Only `combat` may use `fight`.
     """
@@ -72,7 +73,7 @@ class Runner:
                 digest.check_form(request.digest)
             builder = FightBuilder(content, rulebook_of(content), request, _seed_for(request, seed))
         except Invalid as invalid:
-            raise _located(invalid, request) from None
+            raise located(invalid, request) from None
         fight = self.fight = builder.fight
         self._builder = builder
         self._request = request
@@ -102,6 +103,7 @@ class Runner:
 
     def record(self) -> Request:
         """The request with its seed and pins, and without the log."""
+        self._builder.content.keep()
         return record_so_far(self._opening, self._builder.content.fingerprint, self.fight.seed, self._builder.casts)
 
     def input_rules(self) -> InputRules:
@@ -123,14 +125,15 @@ class Runner:
         fight, recorder, request = self.fight, self._recorder, self._request
         self._run(NEVER)
         if fight.unused_input is not None:
-            raise _located(Invalid([fight.unused_input]), request)
+            raise located(Invalid([fight.unused_input]), request)
         replay = None
         if recorder is not None:
             frames = [header_frame(fight, recorder.definitions), *recorder.segments]
             replay = stored_replay(frames, fight.winner, fight.reason, fight.playback_ms())
             fight.recorder = None
         if request.digest is not None and check_digest and (fault := self.digest_fault()):
-            raise _located(Invalid(f'{fault}. To fight it as it is now, remove "digest".', "digest"), request)
+            raise located(Invalid(f'{fault}. To fight it as it is now, remove "digest".', "digest"), request)
+        self._builder.content.keep()
         return BattleResult(fight, replay, request, self._builder.casts, self._builder.content.fingerprint)
 
     def digest_fault(self) -> str:
@@ -193,7 +196,7 @@ class Runner:
         try:
             self.fight.run(until_ms)
         except Invalid as illegal_choice:
-            raise _located(illegal_choice, self._request) from None
+            raise located(illegal_choice, self._request) from None
 
 
 def compile_game(content: Content) -> None:
@@ -216,11 +219,6 @@ def reachable(content: Content, unit: str) -> set[tuple[str, str]]:
         waiting += new
     kinds: dict[type, str] = {TemplateRule: "unit", SkillRule: "skill"}
     return {(kinds.get(type(entry), "status"), entry.id) for entry in found}
-
-
-def _located(invalid: Invalid, request: Request) -> RequestError:
-    document = request.document
-    return RequestError(describe(invalid.problems, nowhere if document is None else document.locate))
 
 
 def _seed_for(request: Request, seed: object) -> int | str:

@@ -4,7 +4,8 @@ import copy
 import functools
 import hashlib
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, MutableMapping
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +20,13 @@ from battlesim.content.definitions import Game
 from battlesim.content.extensions import Extension, Extensions, gather
 from battlesim.content.inheritance import inherit
 from battlesim.content.sources import Sources
+from battlesim.content.version_files import STARTER as STARTER
+from battlesim.content.version_files import StoredVersion, VersionFiles
 from battlesim.errors import ContentError
 from battlesim.inputs.documents import Source, read_document
-from battlesim.inputs.problems import Locate, describe
+from battlesim.inputs.files import FilePath
+from battlesim.inputs.problems import Locate, describe, shown
 from battlesim.inputs.structure import structure, structure_partly, unstructure
-
-STARTER = Path(__file__).parent.parent / "packs" / "starter"
 
 
 @attrs.define(eq=False, repr=False)
@@ -40,24 +42,43 @@ class Content:
     parameters: StatusParameters
     locate: Locate  # the file and line of a field
     rulebook: Any = None  # the executable form, which the first fight builds
+    versions: VersionFiles = VersionFiles()
+    earlier: "MutableMapping[str, Content] | None" = None  # the other versions that records have lately needed
+    _is_kept: bool = False
 
     def __repr__(self) -> str:
         return f"<Content {self.fingerprint}: {len(self.game.units)} units, {len(self.game.skills)} skills>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self.to_data(), self.extensions.given, self.parameters.required)
+        return _unpickled, (self.to_data(), self.extensions.given, self.parameters.required, self.versions)
 
     def to_data(self) -> dict[str, Any]:
         """The game as one JSON-safe mapping, which loads with the same fingerprint."""
         return dict(unstructure(self.own))
 
+    def to_stored(self) -> StoredVersion:
+        extensions = {name: version for name, (version, *_) in self.extensions.versions.items()}
+        return StoredVersion(self.to_data(), extensions)
 
-def load_content(source: Source | None = None, *, extensions: Iterable[Extension | str] = ()) -> Content:
+    def keep(self) -> None:
+        """Keep this version, so that its records resolve after the game has changed. Its first fight does this."""
+        if not self._is_kept:
+            if next(self.versions.folders(), None):
+                self.versions.keep(self.fingerprint, self.to_stored())
+            self._is_kept = True
+
+
+def load_content(
+    source: Source | None = None, *, extensions: Iterable[Extension | str] = (), versions: FilePath | None = None
+) -> Content:
     """Load a game from a folder, a file or a mapping; with no argument, the starter pack.
 
     `extensions` are the game's own Python effects and functions, as objects or as "module:name" import paths.
+    `versions` is the folder in which each version that fights is kept. By default it is beside the game's files.
     """
-    return _load(STARTER if source is None else source, gather(extensions), stored=False)
+    if not isinstance(versions, str | os.PathLike | None) or "\0" in str(versions):
+        raise ContentError(f"versions: expected the path of a folder, not {shown(versions)}")
+    return _load(STARTER if source is None else source, gather(extensions), stored=False, versions=versions)
 
 
 def load_stored_content(source: Source, extensions: Iterable[Extension | str]) -> Content:
@@ -66,14 +87,18 @@ def load_stored_content(source: Source, extensions: Iterable[Extension | str]) -
 
 
 def _unpickled(
-    data: dict[str, Any], extensions: tuple[Extension | str, ...], required: dict[str, list[str]]
+    data: dict[str, Any],
+    extensions: tuple[Extension | str, ...],
+    required: dict[str, list[str]],
+    versions: VersionFiles,
 ) -> Content:
     content = load_stored_content(data, extensions)
     content.parameters.required = required  # `like` is not in the data, and a worker must refuse the same requests
+    content.versions = versions
     return content
 
 
-def _load(source: Source, gathered: Extensions, stored: bool) -> Content:
+def _load(source: Source, gathered: Extensions, stored: bool, versions: FilePath | None = None) -> Content:
     sources = Sources(source)
     template_data, templates = built_in_templates()
     data = sources.data
@@ -98,7 +123,8 @@ def _load(source: Source, gathered: Extensions, stored: bool) -> Content:
         raise ContentError(sources.faults + describe(problems, sources.locate))
     meaning = [unstructure(attrs.evolve(own, intended={})), gathered.versions]
     fingerprint = hashlib.sha256(json.dumps(meaning, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:32]
-    return Content(fingerprint, game, own, names, gathered, as_written, parameters, sources.locate)
+    files = VersionFiles.of(source, versions)
+    return Content(fingerprint, game, own, names, gathered, as_written, parameters, sources.locate, versions=files)
 
 
 @functools.cache

@@ -38,10 +38,14 @@ def rules_change(record: Request) -> str:
     )
 
 
+def other_content(pinned: str, current: str) -> str:
+    return f"the record was made with content {pinned}, and this content is {current}"
+
+
 def check_pins(request: Request, fingerprint: str) -> None:
     if request.fingerprint is not None and request.fingerprint != fingerprint:
-        message = f"the record was made with content {request.fingerprint}, and this content is {fingerprint}"
-        raise Invalid(message, "fingerprint")
+        advice = 'To fight this version, remove "fingerprint" and "digest".'
+        raise Invalid(f"{other_content(request.fingerprint, fingerprint)}. {advice}", "fingerprint")
     if request.rules_version is not None and request.rules_version > RULES_VERSION:
         message = f"the record was made under rules version {request.rules_version}, and this engine has"
         raise Invalid(f"{message} {RULES_VERSION}. Upgrade battlesim.", "rules_version")

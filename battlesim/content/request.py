@@ -11,7 +11,7 @@ from battlesim.content.fields import AnyFormula, FormationRow, Milliseconds, Non
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.documents import Document, Source, load
-from battlesim.inputs.problems import Invalid, Path, describe, shown
+from battlesim.inputs.problems import Invalid, Path, describe, nowhere, shown
 from battlesim.inputs.size import Size
 from battlesim.inputs.structure import Count, Id, check_for, unstructure
 
@@ -269,6 +269,12 @@ def read_request(request: object) -> Request:
     except Invalid as invalid:
         raise RequestError(describe(invalid.problems)) from None
     return checked
+
+
+def located(invalid: Invalid, request: Request) -> RequestError:
+    """The error for these faults, with their lines if the request came from a file."""
+    document = request.document
+    return RequestError(describe(invalid.problems, nowhere if document is None else document.locate))
 
 
 def load_request(source: Source) -> Request:

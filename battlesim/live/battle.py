@@ -12,6 +12,7 @@ from battlesim.combat.runner import Runner
 from battlesim.content.load import Content
 from battlesim.content.record import has_earlier_rules
 from battlesim.content.request import Request, read_request
+from battlesim.content.versions import version_for
 from battlesim.errors import RequestError
 from battlesim.inputs.arguments import argument
 from battlesim.inputs.structure import check_for
@@ -44,16 +45,19 @@ class LiveBattle(LiveState):
     ) -> None:
         segment_ms = argument("segment_ms", _SEGMENT_LENGTH, segment_ms)
         push_at = argument("push_at", _PUSH_AT, push_at)
-        runner = checked_runner(content, read_request(request), seed)
+        checked = read_request(request)
+        content = version_for(content, checked)
+        runner = checked_runner(content, checked, seed)
         self._open(content, runner.record(), [], schedule_for(content, runner, segment_ms, push_at))
 
     @classmethod
     def restore(cls, content: Content, saved: bytes | str) -> Self:
-        """The battle as it was at `save()`, by fighting it again. Any process with the same content can do this.
+        """The battle as it was at `save()`, by fighting it again. It goes on with its own version of the game.
 
         A save of earlier rules goes on under today's, with all its inputs. The fight may then be over already.
         """
         stored = read_saved(saved)
+        content = version_for(content, stored.record)
         if stored.digest is not None:
             checked_runner(content, attrs.evolve(with_inputs(stored.record, stored.inputs), digest=stored.digest), None)
         battle = cls.__new__(cls)

@@ -82,7 +82,7 @@ def test_bad_input_exits_2_with_a_message_and_loses_nothing(run, line):
     code, out, error = run(line)
     assert (code, out) == (2, "")
     assert error and "Traceback" not in error
-    assert all((Path("game") / path.name).read_bytes() == path.read_bytes() for path in ARENA.iterdir())
+    assert all((Path("game") / path.name).read_bytes() == path.read_bytes() for path in ARENA.glob("*.yaml"))
 
 
 def test_a_record_resolves_on_its_game_whatever_the_checks_now_say(command):

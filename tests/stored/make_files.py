@@ -71,8 +71,21 @@ def write_database(name, folder):
     shutil.copy(folder / "battles.db", FOLDER / f"{name}.database")
 
 
+def write_starter():
+    starter = bs.load_content()
+    request = bs.load_request(bs.STARTER / "battles" / "boss.yaml")
+    result = bs.resolve_battle(starter, request, seed="starter")
+    (FOLDER / "starter.replay").write_bytes(result.replay)
+    write_json("starter.record.json", result.record)
+    live = bs.LiveBattle(starter, request, seed="starter")
+    for _ in range(3):
+        live.advance()
+    (FOLDER / "starter.saved").write_bytes(live.save())
+
+
 if __name__ == "__main__":
     assert bs.RULES_VERSION == 1
+    write_starter()
     write_fight("rain", request("plain") | {"casts": [{"side": 0, "spell": "rain", "at_ms": 3000}]})
     write_fight("immune", {"seed": 1, "teams": [{"units": [{"template": unit}]} for unit in ("schemer", "monk")]})
     for name in FIGHTS:
