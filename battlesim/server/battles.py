@@ -20,7 +20,8 @@ from battlesim.server.failures import Failure
 from battlesim.server.hosted import HostedBattle
 from battlesim.server.lookahead import Lookahead
 from battlesim.server.settings import Settings
-from battlesim.server.storage.protocol import FAILED, FINISHED, OPEN, Progress, Storage, StoredBattle
+from battlesim.server.storage.queries import Storage
+from battlesim.server.storage.records import FAILED, FINISHED, OPEN, Progress, StoredBattle
 from battlesim.server.workers import jobs, main
 from battlesim.server.workers.json_encoder import JsonEncoder
 from battlesim.server.workers.pool import PickledContent, WorkerPool

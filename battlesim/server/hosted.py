@@ -13,7 +13,8 @@ from battlesim.server.client import SPECTATOR, Client, Outgoing, clock_message
 from battlesim.server.failures import Failure
 from battlesim.server.lookahead import Lookahead
 from battlesim.server.messages import CastCommand, Command, SpeedCommand
-from battlesim.server.storage.protocol import Archive, BattleSetup, Progress, Storage
+from battlesim.server.storage.queries import Storage
+from battlesim.server.storage.records import Archive, BattleSetup, Progress
 
 
 class HostedBattle:

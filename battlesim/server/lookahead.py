@@ -10,7 +10,7 @@ from battlesim.combat.inputs import Input
 from battlesim.live.state import LiveState, Segment
 from battlesim.server import settings
 from battlesim.server.failures import Failure
-from battlesim.server.storage.protocol import BattleSetup, Progress
+from battlesim.server.storage.records import BattleSetup, Progress
 from battlesim.server.workers import jobs
 from battlesim.server.workers.jobs import BattleInputs, SegmentJob, Segments
 from battlesim.server.workers.pool import PickledContent

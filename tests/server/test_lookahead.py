@@ -13,7 +13,7 @@ import battlesim as bs
 from battlesim.server import wire
 from battlesim.server.failures import Failure
 from battlesim.server.lookahead import Lookahead
-from battlesim.server.storage.protocol import Progress
+from battlesim.server.storage.records import Progress
 from battlesim.server.workers import jobs
 from battlesim.server.workers.routing import BattleWorkers
 

@@ -12,7 +12,7 @@ from battlesim.server import BattleServer
 from battlesim.server.client import Client
 from battlesim.server.failures import Failure
 from battlesim.server.messages import CastCommand
-from battlesim.server.storage.sqlite import SqliteStorage
+from battlesim.server.storage import Storage, open_storage
 from battlesim.server.wire import JSON, encode
 
 PATCHED = GAME | {"spells": GAME["spells"] | {"bolt": GAME["spells"]["bolt"] | {"effects": [{"damage": 5}]}}}
@@ -28,7 +28,7 @@ def test_after_a_kill_and_a_balance_patch_the_fight_goes_on_as_it_was(tmp_path):
         battle, untouched, over = server.open(speed=4, controls=[0]), server.open(), server.open()
         result = server.http.post(f"/v1/battles/{over['id']}/finish").json()["result"]
         with pytest.raises(bs.BattlesimError, match="another process is using it"):
-            SqliteStorage(tmp_path / "battles.db")
+            open_storage(tmp_path / "battles.db")
         with server.join(battle, 0) as before:
             while before.next(SEGMENT)[1][0] < 2000:
                 pass
@@ -78,7 +78,7 @@ def test_after_a_kill_and_a_balance_patch_the_fight_goes_on_as_it_was(tmp_path):
 
 
 def test_a_file_that_is_not_this_release_s_database_is_refused_and_left_alone(tmp_path):
-    asyncio.run(SqliteStorage(tmp_path / "newer").close())
+    asyncio.run(open_storage(tmp_path / "newer").close())
     for name, statement in (("newer", "PRAGMA user_version = 99"), ("foreign", "CREATE TABLE players (name)")):
         with contextlib.closing(sqlite3.connect(tmp_path / name)) as database:
             database.execute(statement)
@@ -86,10 +86,10 @@ def test_a_file_that_is_not_this_release_s_database_is_refused_and_left_alone(tm
     for name, said in (("newer", "format 99"), ("foreign", "another program"), ("text", "not a database")):
         before = (tmp_path / name).read_bytes()
         with pytest.raises(bs.BattlesimError, match=said):
-            SqliteStorage(tmp_path / name)
+            open_storage(tmp_path / name)
         assert (tmp_path / name).read_bytes() == before
     with pytest.raises(bs.BattlesimError, match="No such file"):
-        SqliteStorage(tmp_path / "missing" / "battles.db")
+        open_storage(tmp_path / "missing" / "battles.db")
 
 
 def test_a_cast_that_cannot_be_stored_is_never_announced_or_acknowledged(tmp_path, monkeypatch):
@@ -104,7 +104,7 @@ def test_a_cast_that_cannot_be_stored_is_never_announced_or_acknowledged(tmp_pat
             hosted = await battles.join(battle["id"], battle["tokens"][0], first, 0)
             first.outbox.clear()
             with monkeypatch.context() as patch:
-                patch.setattr(SqliteStorage, "save_input", full_disk)
+                patch.setattr(Storage, "save_input", full_disk)
                 await hosted.handle(first, CastCommand(type="cast", spell="bolt"))
                 await battles.wait_stopped(battle["id"])
             assert ([item["code"] for item in first.outbox], first.close_code) == (["interrupted"], 1011)

@@ -13,8 +13,8 @@ import battlesim as bs
 from battlesim.combat.inputs import Input
 from battlesim.content.request import CastRequest, Surrender
 from battlesim.server.storage import open_storage
-from battlesim.server.storage.sqlite_file import SqliteFile
-from battlesim.server.storage.sqlite_migrations import MIGRATIONS
+from battlesim.server.storage.migrations import MIGRATIONS
+from battlesim.server.storage.sqlite import SqliteDatabase
 
 RELEASED = Path(__file__).parents[1] / "stored" / "0.1.0"
 FINISHED, OPEN = (each["id"] for each in json.loads((RELEASED / "plain.battles.json").read_bytes()).values())
@@ -42,7 +42,7 @@ def call(path, method, *arguments):
 
 def test_a_small_write_waits_for_one_large_write_at_most(tmp_path):
     async def stored():
-        database = SqliteFile(tmp_path / "test.db", [lambda file: file.execute("CREATE TABLE rows (name, data)")])
+        database = SqliteDatabase(tmp_path / "test.db", ("CREATE TABLE rows (name, data)",))
         rows = [("large", bytes(2**20))] * 3 + [("small", b"")]
         await asyncio.gather(*(database.write(("INSERT INTO rows VALUES (?, ?)", row)) for row in rows))
         names = await database.read("SELECT name FROM rows ORDER BY rowid")
@@ -84,9 +84,9 @@ def test_an_archive_of_version_1_knows_where_its_segments_start(old_file):
 def test_a_migrated_file_has_the_tables_of_a_new_one_and_removes_a_battle_whole(old_file, tmp_path):
     for path in (old_file, tmp_path / "new.db"):
         call(path, "remove_ended_before", float("inf"), "")
-    tables = "SELECT name, sql FROM sqlite_master WHERE name IN ('battles', 'inputs') OR type = 'index' ORDER BY name"
+    tables = """SELECT m.name, c.* FROM sqlite_master m LEFT JOIN pragma_table_info(m.name) c ORDER BY m.name, cid"""
     assert sql(old_file, tables) == sql(tmp_path / "new.db", tables)
-    assert sql(old_file, "PRAGMA user_version") == [(len(MIGRATIONS),)]
+    assert sql(old_file, "PRAGMA user_version") == [(len(MIGRATIONS) + 1,)]
     kept = [sql(old_file, f"SELECT DISTINCT battle FROM {table}") for table in ("setups", "inputs", "results")]
     assert kept == [[(OPEN,)], [(OPEN,)], []]
 
@@ -94,5 +94,5 @@ def test_a_migrated_file_has_the_tables_of_a_new_one_and_removes_a_battle_whole(
 def test_a_migration_that_fails_leaves_the_file_at_its_version(old_file):
     casts = sql(old_file, "SELECT * FROM casts")
     with pytest.raises(bs.BattlesimError, match="no such table: missing"):
-        SqliteFile(old_file, [*MIGRATIONS, lambda file: file.execute("DROP TABLE missing")])
+        SqliteDatabase(old_file, (*MIGRATIONS, "DROP TABLE missing"))
     assert (sql(old_file, "PRAGMA user_version"), sql(old_file, "SELECT * FROM casts")) == ([(1,)], casts)

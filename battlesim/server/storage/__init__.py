@@ -1,9 +1,30 @@
-"""Where battles are kept. The rest of the server knows only `protocol`, and no SQL."""
+"""Where battles are kept. The rest of the server knows `Storage` and its records, and no SQL.
 
+`queries` has each query once, for both databases. `migrations` has the tables.
+"""
+
+from importlib.util import find_spec
+
+from battlesim.errors import missing_extra
 from battlesim.inputs.files import FilePath
-from battlesim.server.storage.protocol import Storage
-from battlesim.server.storage.sqlite import SqliteStorage
+from battlesim.server.storage.database import Database
+from battlesim.server.storage.queries import Storage
+from battlesim.server.storage.sqlite import SqliteDatabase
+
+
+def is_postgres_url(db: FilePath) -> bool:
+    return isinstance(db, str) and db.lower().startswith(("postgresql://", "postgres://"))
+
+
+def open_database(db: FilePath) -> Database:
+    if not is_postgres_url(db):
+        return SqliteDatabase(db)
+    if not find_spec("psycopg"):
+        raise missing_extra("PostgreSQL", "postgres")
+    from battlesim.server.storage.postgres import PostgresDatabase
+
+    return PostgresDatabase(str(db))
 
 
 def open_storage(db: FilePath) -> Storage:
-    return SqliteStorage(db)
+    return Storage(open_database(db))

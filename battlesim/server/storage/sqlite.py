@@ -1,122 +1,139 @@
-"""`Storage` in a SQLite file. Its tables are defined in `sqlite_migrations`."""
+"""A SQLite file for an event loop."""
 
-import json
-import time
-from typing import Final
+import asyncio
+import contextlib
+import os
+import sqlite3
+from collections.abc import Iterator
+from typing import Any, Final
 
-import msgpack
-
-from battlesim.combat.inputs import Input
-from battlesim.content.load import Content
-from battlesim.errors import RequestError
+from battlesim.errors import BattlesimError
 from battlesim.inputs.files import FilePath
-from battlesim.inputs.structure import structure, unstructure
-from battlesim.server.storage.protocol import (
-    FAILED,
-    FINISHED,
-    OPEN,
-    Archive,
-    BattleSetup,
-    Progress,
-    StoredBattle,
-    StoredContent,
-)
-from battlesim.server.storage.sqlite_file import SqliteFile, Statement
-from battlesim.server.storage.sqlite_migrations import MIGRATIONS
+from battlesim.inputs.problems import printable
+from battlesim.server.failures import Failure
+from battlesim.server.storage import sqlite_version_1
+from battlesim.server.storage.database import Conflict, Database, Write, is_large
+from battlesim.server.storage.migrations import FIRST_VERSION, MIGRATIONS, check_version, statements_after
 
-_REMOVED_AT_ONCE: Final = 100
+_APPLICATION_ID: Final = int.from_bytes(b"BtlS")
+_BUSY_TRIES: Final = 50
+_BUSY_WAIT_S: Final = 0.02
 
 
-class SqliteStorage:
-    def __init__(self, path: FilePath) -> None:
-        self._file = SqliteFile(path, MIGRATIONS)
+class SqliteDatabase(Database):
+    """One server holds the file, since two that both paced a battle would send different segments.
 
-    async def close(self) -> None:
-        await self._file.close()
+    The lock is on a second file, so that a backup can read this one.
+    """
 
-    async def start(self, content: Content) -> list[StoredContent]:
-        game, extensions = json.dumps(content.to_data()), json.dumps(list(content.extensions.versions))
-        await self._file.write(
-            ("INSERT OR IGNORE INTO contents VALUES (?, ?, ?)", (content.fingerprint, game, extensions)),
-            ("UPDATE battles SET state = ?, message = '' WHERE state = ?", (OPEN, FAILED)),
-            _unused_contents(content.fingerprint),
-        )
-        rows = await self._file.read("SELECT * FROM contents WHERE fingerprint != ?", content.fingerprint)
-        return [StoredContent(fingerprint, game, json.loads(names)) for fingerprint, game, names in rows]
+    shared = False
 
-    async def remove_ended_before(self, unix_s: float, current_fingerprint: str) -> None:
-        query = f"SELECT id FROM battles WHERE ended_at <= ? AND state != ? LIMIT {_REMOVED_AT_ONCE}"
-        while ids := await self._file.read(query, unix_s, OPEN):
-            await self._file.write(*(("DELETE FROM battles WHERE id = ?", id) for id in ids))
-        await self._file.write(_unused_contents(current_fingerprint))
+    def __init__(self, path: FilePath, migrations: tuple[str, ...] = MIGRATIONS) -> None:
+        super().__init__()
+        with explained(path), contextlib.ExitStack() as held:
+            self._connection = held.enter_context(contextlib.closing(_connect(path)))
+            version_of(self._connection)  # another program's file gets no lock file beside it
+            held.enter_context(locked(path))
+            migrate(self._connection, migrations)
+            self._connection.execute("PRAGMA busy_timeout = 0")  # waiting would stop the event loop
+            self._held = held.pop_all()
+        self._lock = asyncio.Lock()
 
-    async def open_ids(self) -> list[str]:
-        return [id for (id,) in await self._file.read("SELECT id FROM battles WHERE state = ?", OPEN)]
+    async def read(self, query: str, *values: object) -> list[Any]:
+        async with self._lock:
+            try:
+                return self._connection.execute(query, values).fetchall()
+            except sqlite3.Error as error:
+                raise Failure("storage_failed", f"cannot read the battle database: {error}") from None
 
-    async def battle(self, id: str) -> StoredBattle | None:
-        columns = "segments, segments_crc, position_ms, speed"
-        query = f"SELECT fingerprint, token_hashes, state, message, {columns} FROM battles WHERE id = ?"
-        rows = await self._file.read(query, id)
-        if not rows:
-            return None
-        fingerprint, hashes, state, message, *progress = rows[0]
-        return StoredBattle(fingerprint, hashes.split(), state, message, Progress(*progress))
+    async def _transact(self, statements: Write) -> list[int]:
+        async with self._lock:
+            connection, counts = self._connection, []
+            try:
+                await self._begin()
+                for query, values in statements:
+                    # Small statements stay in memory until the commit, and a thread would queue for the GIL after each.
+                    if is_large(values):
+                        counts.append((await asyncio.to_thread(connection.execute, query, values)).rowcount)
+                    else:
+                        counts.append(connection.execute(query, values).rowcount)
+                await asyncio.to_thread(connection.commit)
+            except (sqlite3.Error, UnicodeError) as error:
+                with contextlib.suppress(sqlite3.Error):
+                    connection.rollback()
+                if isinstance(error, sqlite3.IntegrityError | UnicodeError):
+                    raise Conflict(str(error)) from None
+                raise Failure("storage_failed", f"cannot write the battle database: {error}") from None
+            return counts
 
-    async def setup(self, id: str) -> BattleSetup:
-        ((text, request),) = await self._file.read("SELECT options, request FROM setups WHERE battle = ?", id)
-        return BattleSetup.read(request, text)
+    async def _begin(self) -> None:
+        for tries_left in reversed(range(_BUSY_TRIES)):
+            try:
+                self._connection.execute("BEGIN IMMEDIATE")
+                return
+            except sqlite3.OperationalError as error:
+                if not tries_left or not _is_busy(error):
+                    raise
+            await asyncio.sleep(_BUSY_WAIT_S)
 
-    async def log(self, id: str) -> list[Input]:
-        rows = await self._file.read("SELECT input FROM inputs WHERE battle = ? ORDER BY number", id)
-        return [structure(json.loads(text), Input, RequestError) for (text,) in rows]
-
-    async def result(self, id: str) -> object:
-        rows = await self._file.read("SELECT result FROM results WHERE battle = ?", id)
-        return msgpack.unpackb(rows[0][0]) if rows else None
-
-    async def archive(self, id: str) -> Archive | None:
-        rows = await self._file.read("SELECT frames FROM results WHERE battle = ?", id)
-        return Archive.read(rows[0][0]) if rows else None
-
-    async def add(self, id: str, stored: StoredBattle, setup: BattleSetup) -> None:
-        await self._file.write(
-            (
-                "INSERT INTO battles (id, fingerprint, token_hashes, state, speed) VALUES (?, ?, ?, ?, ?)",
-                (id, stored.fingerprint, " ".join(stored.token_hashes), stored.state, stored.progress.speed),
-            ),
-            _progress(id, stored.progress),
-            ("INSERT INTO setups VALUES (?, ?, ?)", (id, setup.options_json(), setup.request)),
-        )
-
-    async def save_progress(self, id: str, progress: Progress) -> None:
-        await self._file.write(_progress(id, progress))
-
-    async def save_new_rules(self, id: str, progress: Progress, request: bytes) -> None:
-        update = "UPDATE setups SET request = ? WHERE battle = ?", (request, id)
-        await self._file.write(_progress(id, progress), update)
-
-    async def save_input(self, id: str, progress: Progress, number: int, input: Input) -> None:
-        insert = "INSERT INTO inputs VALUES (?, ?, ?)", (id, number, json.dumps(unstructure(input)))
-        await self._file.write(_progress(id, progress), insert)
-
-    async def save_end(self, id: str, progress: Progress, result: bytes, archive: Archive) -> None:
-        await self._file.write(
-            _progress(id, progress),
-            ("UPDATE battles SET state = ?, ended_at = ? WHERE id = ?", (FINISHED, time.time(), id)),
-            ("INSERT INTO results VALUES (?, ?, ?)", (id, result, msgpack.packb(archive))),
-        )
-
-    async def save_failure(self, id: str, message: str) -> None:
-        query = "UPDATE battles SET state = ?, message = ?, ended_at = coalesce(ended_at, ?) WHERE id = ? AND state = ?"
-        await self._file.write((query, (FAILED, message, time.time(), id, OPEN)))
+    async def _disconnect(self) -> None:
+        async with self._lock:
+            self._connection.close()  # before the lock goes
+            self._held.close()
 
 
-def _progress(id: str, progress: Progress) -> Statement:
-    query = "UPDATE battles SET segments = ?, segments_crc = ?, position_ms = ?, speed = ? WHERE id = ?"
-    return query, (progress.segments, progress.segments_crc, progress.position_ms, progress.speed, id)
+@contextlib.contextmanager
+def explained(path: FilePath, action: str = "open") -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, sqlite3.Error) as error:
+        cause = "another process is using it" if _is_busy(error) else getattr(error, "strerror", None) or error
+        where = os.path.abspath(path)
+        raise BattlesimError(printable(f"{where}: cannot {action} the battle database: {cause}")) from None
 
 
-def _unused_contents(current_fingerprint: str) -> Statement:
-    needed = "SELECT fingerprint FROM battles WHERE state IN (?, ?)"
-    query = f"DELETE FROM contents WHERE fingerprint != ? AND fingerprint NOT IN ({needed})"
-    return query, (current_fingerprint, OPEN, FAILED)
+@contextlib.contextmanager
+def locked(path: FilePath) -> Iterator[None]:
+    """Keep every other server from the file. SQLite's own locks work on each platform, and end with the process."""
+    with contextlib.closing(_connect(f"{os.path.realpath(path)}-lock")) as lock:
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE")
+        yield
+
+
+def version_of(connection: sqlite3.Connection) -> int:
+    """0 for a new file."""
+    run = connection.execute
+    if not run("SELECT 1 FROM sqlite_master").fetchall():
+        return 0
+    if run("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+        raise ValueError("it belongs to another program")
+    return int(run("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(connection: sqlite3.Connection, migrations: tuple[str, ...] = MIGRATIONS) -> None:
+    run, found = connection.execute, version_of(connection)
+    latest = check_version(found, migrations)
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = OFF"):
+        run(f"PRAGMA {pragma}")
+    run("BEGIN EXCLUSIVE")  # a migration that fails or is interrupted leaves the file as it was
+    if found == 1:
+        sqlite_version_1.upgrade(connection)
+        found = FIRST_VERSION
+    for statement in statements_after(found, migrations):
+        run(statement)
+    run(f"PRAGMA application_id = {_APPLICATION_ID}")
+    run(f"PRAGMA user_version = {latest}")
+    run("COMMIT")
+    run("PRAGMA foreign_keys = ON")  # only now, so that a migration can replace a table that others refer to
+
+
+def _connect(path: FilePath) -> sqlite3.Connection:
+    path = os.path.abspath(path)
+    if not os.path.exists(path):
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))  # it holds seeds
+    return sqlite3.connect(path, timeout=1, isolation_level=None, check_same_thread=False)
+
+
+def _is_busy(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")

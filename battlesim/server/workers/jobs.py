@@ -25,7 +25,7 @@ from battlesim.live.battle import checked_runner, schedule_for
 from battlesim.server import settings, wire
 from battlesim.server.failures import Failure
 from battlesim.server.messages import Claim, NewBattle
-from battlesim.server.storage.protocol import BattleSetup
+from battlesim.server.storage.records import BattleSetup
 
 TOO_HEAVY: Final = "too_heavy"  # the code of a failure that only a light job gets
 

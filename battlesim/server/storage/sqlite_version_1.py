@@ -1,34 +1,8 @@
-"""The tables of the SQLite file. A new file goes through the same migrations as an old one.
-
-To change the tables, add a function to `MIGRATIONS`. Never change one that has been released.
-"""
+"""Brings a SQLite file of version 1, which battlesim 0.1.0 wrote, up to the first script of `migrations`."""
 
 import json
 import sqlite3
-from collections.abc import Callable
 from typing import Final
-
-Migration = Callable[[sqlite3.Connection], None]
-
-# A row of `battles` is written with every segment, so what is large or never changes is in other tables.
-_FIRST_TABLES: Final = """
-CREATE TABLE contents (fingerprint TEXT PRIMARY KEY, game TEXT NOT NULL, extensions TEXT NOT NULL);
-CREATE TABLE battles (
-    id TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, token_hashes TEXT NOT NULL, state TEXT NOT NULL,
-    message TEXT NOT NULL DEFAULT '', ended_at REAL, segments INTEGER NOT NULL DEFAULT 0,
-    segments_crc INTEGER NOT NULL DEFAULT 0, position_ms INTEGER NOT NULL DEFAULT 0, speed INTEGER NOT NULL,
-    surrender_side INTEGER, surrender_ms INTEGER
-);
-CREATE INDEX battles_by_state ON battles (state, fingerprint);
-CREATE INDEX battles_by_end ON battles (ended_at);
-CREATE TABLE plans (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, options TEXT NOT NULL, request BLOB);
-CREATE TABLE casts (
-    battle TEXT NOT NULL REFERENCES battles ON DELETE CASCADE, number INTEGER NOT NULL, side INTEGER NOT NULL,
-    spell TEXT NOT NULL, at_ms INTEGER NOT NULL, lands_at_ms INTEGER NOT NULL, target TEXT NOT NULL, key TEXT NOT NULL,
-    PRIMARY KEY (battle, number)
-) WITHOUT ROWID;
-CREATE TABLE results (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, result BLOB, frames BLOB)
-"""
 
 # SQLite has DROP COLUMN only from 3.35, so `battles` is replaced by a copy.
 _SECOND_TABLES: Final = """
@@ -49,16 +23,7 @@ CREATE INDEX battles_by_end ON battles (ended_at)
 """
 
 
-def _run_script(connection: sqlite3.Connection, script: str) -> None:
-    for statement in script.split(";"):  # `executescript` would commit
-        connection.execute(statement)
-
-
-def _create_tables(connection: sqlite3.Connection) -> None:
-    _run_script(connection, _FIRST_TABLES)
-
-
-def _keep_one_log_of_inputs(connection: sqlite3.Connection) -> None:
+def upgrade(connection: sqlite3.Connection) -> None:
     run = connection.execute
     run(
         "CREATE TABLE inputs (battle TEXT NOT NULL REFERENCES battles ON DELETE CASCADE, number INTEGER NOT NULL, "
@@ -79,8 +44,5 @@ def _keep_one_log_of_inputs(connection: sqlite3.Connection) -> None:
             log.append({"surrender": surrender})
         for number, input in enumerate(log, 1):
             run("INSERT INTO inputs VALUES (?, ?, ?)", (id, number, json.dumps(input)))
-    _run_script(connection, _SECOND_TABLES)
-
-
-# A file's version is the number of these that it has been through.
-MIGRATIONS: Final[tuple[Migration, ...]] = (_create_tables, _keep_one_log_of_inputs)
+    for statement in _SECOND_TABLES.split(";"):  # `executescript` would commit
+        run(statement)

@@ -1,0 +1,44 @@
+"""The tables, for both databases. A new database goes through the same migrations as an old one.
+
+To change the tables, add a script to `MIGRATIONS`. Never change one that has been released. Use only SQL that both
+databases have, and the types TEXT, INTEGER, REAL and BLOB, which `postgres` translates.
+"""
+
+from typing import Final
+
+FIRST_VERSION: Final = 2  # that of the first script. `sqlite_version_1` brings an earlier file up to it
+
+MIGRATIONS: Final = (
+    # A row of `battles` is written with every segment, so what is large or never changes is in other tables.
+    """
+    CREATE TABLE contents (fingerprint TEXT PRIMARY KEY, game TEXT NOT NULL, extensions TEXT NOT NULL);
+    CREATE TABLE battles (
+        id TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, token_hashes TEXT NOT NULL, state TEXT NOT NULL,
+        message TEXT NOT NULL DEFAULT '', ended_at REAL, segments INTEGER NOT NULL DEFAULT 0,
+        segments_crc INTEGER NOT NULL DEFAULT 0, position_ms INTEGER NOT NULL DEFAULT 0, speed INTEGER NOT NULL
+    );
+    CREATE INDEX battles_by_state ON battles (state, fingerprint);
+    CREATE INDEX battles_by_end ON battles (ended_at);
+    CREATE TABLE setups (
+        battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, options TEXT NOT NULL, request BLOB
+    );
+    CREATE TABLE inputs (
+        battle TEXT NOT NULL REFERENCES battles ON DELETE CASCADE, number INTEGER NOT NULL, input TEXT NOT NULL,
+        PRIMARY KEY (battle, number)
+    ) WITHOUT ROWID;
+    CREATE TABLE results (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, result BLOB, frames BLOB)
+    """,
+)
+
+
+def check_version(found: int, migrations: tuple[str, ...]) -> int:
+    """The version that the migrations lead to. Refuses a database that is past it."""
+    latest = FIRST_VERSION + len(migrations) - 1
+    if found > latest:
+        raise ValueError(f"it has format {found} and this battlesim reads {latest}. Upgrade battlesim.")
+    return latest
+
+
+def statements_after(version: int, migrations: tuple[str, ...]) -> list[str]:
+    """What a database of this version has yet to run. A new one has version 0."""
+    return [each for script in migrations[max(version - FIRST_VERSION + 1, 0) :] for each in script.split(";")]

@@ -1,0 +1,73 @@
+"""What the server keeps of each battle: its setup, its inputs, how much has been sent, and at last its result."""
+
+import json
+from typing import Final, NamedTuple, Self
+
+import attrs
+import msgpack
+
+from battlesim.live.schedule import Schedule
+
+OPEN: Final = "open"
+FINISHED: Final = "finished"
+FAILED: Final = "failed"
+
+
+class BattleSetup(NamedTuple):
+    """A live battle as it was opened."""
+
+    request: bytes  # JSON, with its seed and pins
+    schedule: Schedule
+    wait_for: tuple[int, ...] | None
+    wait_s: float
+    controls: tuple[int, ...]
+
+    def options_json(self) -> str:
+        """Everything but the request."""
+        options = {"wait_for": self.wait_for, "wait_s": self.wait_s, "controls": self.controls}
+        return json.dumps(attrs.asdict(self.schedule) | options)
+
+    @classmethod
+    def read(cls, request: bytes, options_json: str) -> Self:
+        options = json.loads(options_json)
+        schedule = Schedule(options.pop("segment_ms"), options.pop("push_at"))
+        return cls(request, schedule, **options)
+
+
+@attrs.define
+class Progress:
+    segments: int  # how many have been sent
+    segments_crc: int
+    position_ms: int
+    speed: int
+
+
+class StoredBattle(NamedTuple):
+    fingerprint: str
+    token_hashes: list[str]  # side 0's, side 1's, the spectators'
+    state: str
+    message: str
+    progress: Progress
+
+
+class StoredContent(NamedTuple):
+    fingerprint: str
+    game_json: str
+    extension_names: list[str]
+
+
+class Archive(NamedTuple):
+    """The frames of a finished battle, for clients that come late. They need no content."""
+
+    segment_ms: int
+    opening: list[bytes]  # the header and the casts
+    segments: list[bytes]
+    end: bytes
+    starts_ms: list[int]  # of the segments
+
+    @classmethod
+    def read(cls, packed: bytes) -> Self:
+        fields = msgpack.unpackb(packed)
+        if len(fields) == 4:  # from version 1 of the database, in which all segments had one length
+            fields.append([index * fields[0] for index in range(len(fields[2]))])
+        return cls(*fields)
