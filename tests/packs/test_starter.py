@@ -5,10 +5,11 @@ import re
 import statistics
 
 import pytest
+import starter_players as players
 
 import battlesim as bs
 
-BATTLES = ["duel", "skirmish", "stage", "boss"]
+BATTLES = ["duel", "skirmish", "stage", "boss", "manual"]
 SEEDS = range(20)
 
 
@@ -48,11 +49,18 @@ def with_good_casting(seed):
 @pytest.mark.parametrize("battle", BATTLES)
 def test_a_battle_has_no_seed_and_is_fought_to_the_end(battle):
     assert request(battle).seed is None
-    assert {replay.reason for replay in replays(battle)} <= {"wipe", "draw"}
+    assert {replay.reason for replay in replays(battle)} <= {"wipe", "draw", "objective"}
+
+
+@functools.cache
+def played(player):
+    return [players.play(content(), player, seed) for seed in range(8)]
 
 
 def test_every_skill_fires_and_every_unit_appears():
     used = {event.skill for battle in BATTLES for event in events(battle, "action")}
+    by_hand = [event for result in played(players.at_random) for event in bs.read_replay(result.replay).events]
+    used |= {event.skill for event in by_hand if event.kind == "action"}
     assert used == set(content().game.skills)
     met = {d.id for battle in BATTLES for replay in replays(battle) for d in replay.header.definitions}
     assert met >= set(content().game.units)
@@ -86,3 +94,17 @@ def test_the_boss_usually_wins_unless_the_player_casts_well():
     assert sum(result.winner == 0 for result in results) >= 5
     landed = {spell for result in results for spell, meter in result.sides[0].spells.items() if meter.uses}
     assert landed == set(content().game.spells)
+
+
+def test_in_the_manual_battle_thought_beats_auto_and_auto_beats_random_play():
+    thought, random = (
+        statistics.mean(result.winner == 0 for result in played(player))
+        for player in (players.with_thought, players.at_random)
+    )
+    auto = statistics.mean(replay.winner == 0 for replay in replays("manual"))
+    assert thought - 0.3 > auto > random
+
+
+def test_either_objective_can_end_the_manual_battle():
+    ends = {(event.winner, event.objective) for event in events("manual", "end")}
+    assert ends >= {(0, "leader_defeated"), (1, "third_eclipse")}

@@ -12,6 +12,7 @@ rules:
   start_gauge: roll(20, 50) / 100
   slots: 7
   wave_pause_ms: 1500
+  swap_cooldown_ms: 6000
   passives: [veteran]
 
 # What a unit has unless it says otherwise.

@@ -1,0 +1,135 @@
+# What battles/manual.yaml adds: the heroes' ultimates, and an enemy whose death or ritual ends the fight.
+pools:
+  valour:
+    name: Valour
+    max: "a.has(lanternborn) ? 100 : 0"
+    start: 40
+    show: {icon: 🌟, color: "#f5c542"}
+
+units:
+  lampsnuffer:
+    name: The Lampsnuffer
+    tags: [enemy, boss]
+    element: dark
+    row: back
+    stats: {max_hp: 2800, speed: 115, atk: 340, def: 30, resist: 0, dodge: 0}
+    skills: [eclipse, wither]
+    passives: [ringleader]
+    show: {icon: 🌘, color: "#5b4b8a"}
+  gloom_acolyte:
+    name: Gloom Acolyte
+    tags: [enemy]
+    element: dark
+    row: back
+    stats: {max_hp: 900, speed: 100, atk: 190, def: 15}
+    skills: [dark_mending, wither]
+    passives: [veil]
+    show: {icon: 🕯️, color: "#7d5ba6"}
+
+skills:
+  eclipse:
+    name: Eclipse
+    target: all_enemies
+    cooldown_turns: 1
+    start_cooldown_turns: 1
+    # Long enough for every hero to get a turn, so a player who has kept a stun can stop it.
+    windup_ms: 2000
+    pause_ms: 1200
+    effects:
+      - {damage: a.atk * 1.5, hit: true}
+      - {apply: dusk, to: self}
+      - {end_battle: win, cause: third_eclipse, if: a.stacks(dusk) >= 3}
+    show: {icon: 🌑, color: "#5b4b8a"}
+  dark_mending:
+    name: Dark Mending
+    target: most_hurt_ally
+    if: b.hp < b.max_hp * 0.8
+    cooldown_turns: 2
+    pause_ms: 600
+    effects: [{heal: a.atk * 2}]
+    show: {icon: 🖤, color: "#7d5ba6"}
+
+  # An ultimate takes no turn. The player fires it at any moment; on Auto, its hero fires it as soon as it can.
+  unbroken_gate:
+    name: Unbroken Gate
+    ultimate: true
+    cost: {valour: 100}
+    target: all_allies
+    pause_ms: 1100
+    effects: [{apply: barrier, with: {amount: a.def * 5}}]
+    show: {icon: 🛡️, color: "#6b8f5e"}
+  thrown_axe:
+    name: Thrown Axe
+    ultimate: true
+    cost: {valour: 100}
+    target: weakest_behind
+    pause_ms: 1100
+    effects: [{damage: a.atk * 6, hit: true}]
+    show: {icon: 🪓, color: "#c8452d"}
+  glacier:
+    name: Glacier
+    ultimate: true
+    cost: {valour: 100}
+    target: {from: enemies, order: -b.winding_up, take: 1}
+    pause_ms: 1100
+    effects:
+      - {damage: a.atk * 3, hit: true}
+      - {apply: frozen, resist: 0}
+    show: {icon: 🏔️, color: "#5bc0ff"}
+  spring_tide:
+    name: Spring Tide
+    ultimate: true
+    cost: {valour: 100}
+    target: all_allies
+    pause_ms: 1100
+    effects:
+      - remove: debuff
+      - heal: a.atk * 2.5
+    show: {icon: 🌊, color: "#2fa7b8"}
+  heartseeker:
+    name: Heartseeker
+    ultimate: true
+    cost: {valour: 100}
+    target: weakest_enemy
+    pause_ms: 1100
+    effects: [{damage: a.atk * 4, hit: true, pierce: true}]
+    show: {icon: 💘, color: "#4f9d5d"}
+  wildfire:
+    name: Wildfire
+    ultimate: true
+    cost: {valour: 100}
+    target: all_enemies
+    pause_ms: 1200
+    effects:
+      - {damage: a.atk * 1.5, hit: true}
+      - apply: burn
+    show: {icon: 🔥, color: "#ff5a1f"}
+
+statuses:
+  lanternborn:
+    name: Lanternborn
+    triggers:
+      - {on: turn_end, effects: [{pool: valour, add: 15, to: self}]}
+      - {on: after_damage, if: event.has(skill), effects: [{pool: valour, add: 5, to: self}]}
+      # A reserve acts at once, so a substitution loses no turn.
+      - {on: after_swap, effects: [{gauge: 1, to: self}]}
+    show: {icon: 🌟, color: "#f5c542"}
+  ringleader:
+    name: Ringleader
+    triggers: [{on: after_death, effects: [{end_battle: lose, cause: leader_defeated}]}]
+    show: {icon: 👑, color: "#5b4b8a"}
+  dusk:
+    name: Dusk
+    stacking: add
+    max_stacks: 3
+    dispellable: false
+    show: {icon: 🌗, color: "#5b4b8a"}
+  veil:
+    name: Veil
+    # Each living acolyte takes a share off the damage to the leader.
+    triggers:
+      - on: before_damage
+        target: other_allies
+        if: event.target.has(ringleader)
+        effects: [{alter: {amount: event.amount * 0.5}}]
+    show: {icon: 🌫️, color: "#7d5ba6"}
