@@ -27,7 +27,17 @@ GAME = {
 }
 TEAM = {"units": [{"template": "knight"}], "spells": ["bolt", "spark", "doom"]}
 REQUEST = {"teams": [TEAM, TEAM]}
-HEADER, SEGMENT, END, CAST = range(4)
+MANUAL_GAME = GAME | {
+    "skills": GAME["skills"]
+    | {
+        "smash": {"cooldown_turns": 3, "target": "first_enemy", "effects": [{"damage": 30}]},
+        "nova": {"ultimate": True, "cooldown_ms": 60_000, "target": "first_enemy", "effects": [{"damage": 400}]},
+    },
+    "rules": {"turn_ms": 200},
+    "units": GAME["units"] | {"hero": GAME["units"]["knight"] | {"skills": ["nova", "smash", "hit"]}},
+}
+MANUAL_TEAM = TEAM | {"manual": True, "units": [{"template": "hero"}], "reserves": [{"template": "hero"}]}
+HEADER, SEGMENT, END, CAST, PROMPT = range(5)
 
 
 def command(folder, *options, game=GAME):

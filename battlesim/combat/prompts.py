@@ -12,6 +12,7 @@ from battlesim.replay.writer import pack
 @attrs.frozen
 class Prompt(records.Prompt):
     frame: bytes = attrs.field(repr=False)
+    turn: int  # how many the unit has begun
 
 
 def open_prompt(fight: Fight) -> Prompt | None:
@@ -25,7 +26,8 @@ def open_prompt(fight: Fight) -> Prompt | None:
     frame = pack([tags.PROMPT_FRAME, [fight.prompts, unit.side, unit.number, at_ms, wire, []]])
     if secret:  # skills that a hidden status has given, which the other side has not seen
         frame = frame[:-1] + pack([0] * len(secret))[: -len(secret)] + b"".join(secret)
-    return Prompt(fight.prompts, unit.side, unit.id, at_ms, tuple(_as_data(fight, unit, o) for o in options), frame)
+    skills = tuple(_as_data(fight, unit, option) for option in options)
+    return Prompt(fight.prompts, unit.side, unit.id, at_ms, skills, frame, unit.turns)
 
 
 def _as_data(fight: Fight, unit: Unit, option: SkillOption) -> records.SkillOption:

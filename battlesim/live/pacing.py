@@ -2,17 +2,21 @@
 
 from collections.abc import Awaitable, Callable
 
+from battlesim.combat.inputs import Prompt
 from battlesim.combat.result import BattleResult
 from battlesim.inputs import checks
 from battlesim.inputs.arguments import argument
+from battlesim.inputs.structure import check_for
 from battlesim.live.admission import Receipt
 from battlesim.live.battle import LiveBattle
+from battlesim.live.deadlines import DEFAULT_CHOICE_S, ChoiceTime, Deadlines
 from battlesim.live.playhead import Clock, Playhead, SystemClock
 from battlesim.live.state import LiveState, Segment
 
 __all__ = ["Clock", "Pacer"]
 
 _SPEED = checks.Number(0.1, 1_000)
+_CHOICE_TIME = check_for(ChoiceTime)
 
 
 class Pacer:
@@ -20,15 +24,30 @@ class Pacer:
 
     `send` takes each new frame. It must not wait for a client: put the frame in a queue for each of them. A client's
     first frames are those of `battle.catch_up()`, which begin with the header.
+    `on_prompt` takes each new prompt, whose `frame` is for its own side alone.
     """
 
     def __init__(
-        self, battle: LiveBattle, send: Callable[[bytes], object], *, speed: float = 1, clock: Clock | None = None
+        self,
+        battle: LiveBattle,
+        send: Callable[[bytes], object],
+        *,
+        speed: float = 1,
+        clock: Clock | None = None,
+        on_prompt: Callable[[Prompt], object] | None = None,
+        choice_s: float = DEFAULT_CHOICE_S,
     ) -> None:
         self.battle = battle
         self._send = send
+        self._on_prompt = on_prompt
         speed = argument("speed", _SPEED, speed)
         self._playhead = Playhead(clock or SystemClock(), speed, battle.resume_ms, battle.playable_ms)
+        self._deadlines = Deadlines(battle, self._playhead, argument("choice_s", _CHOICE_TIME, choice_s))
+
+    @property
+    def remaining_ms(self) -> int | None:
+        """The time left for the open prompt. None until playback has reached one."""
+        return self._deadlines.remaining_ms
 
     @property
     def position_ms(self) -> int:
@@ -45,19 +64,36 @@ class Pacer:
     async def run(self) -> BattleResult:
         """Start the clock, and return when playback reaches the end."""
         self._playhead.start()
-        await pace(self.battle, self._playhead, self._push_if_due)
+        await pace(self.battle, self._playhead, self._deadlines, self._do_what_is_due)
         assert self.battle.result is not None
         return self.battle.result
 
     def cast(self, side: int, spell: str, *, target: str | None = None, key: str | None = None) -> Receipt:
         """Cast now, and announce it."""
-        receipt = self.battle.cast(side, spell, self.position_ms, target=target, key=key)
-        if receipt.frame is not None and not receipt.repeated:
-            self._send(receipt.frame)
-        return receipt
+        return self._announce(self.battle.cast(side, spell, self.position_ms, target=target, key=key))
+
+    def choose(
+        self,
+        side: int,
+        skill: str | None,
+        target: str | None = None,
+        key: str | None = None,
+        *,
+        prompt: int | None = None,
+    ) -> Receipt:
+        return self._announce(self.battle.choose(side, skill, target, key, prompt=prompt))
+
+    def order(self, side: int, unit: str, skill: str, target: str | None = None, key: str | None = None) -> Receipt:
+        return self._announce(self.battle.order(side, unit, skill, target, key))
+
+    def swap(self, side: int, unit: str, reserve: str, key: str | None = None) -> Receipt:
+        return self._announce(self.battle.swap(side, unit, reserve, key))
+
+    def set_auto(self, side: int, on: bool, key: str | None = None) -> Receipt:
+        return self._announce(self.battle.set_auto(side, on, key))
 
     def surrender(self, side: int) -> Receipt:
-        return self.battle.surrender(side)
+        return self._announce(self.battle.surrender(side))
 
     def finish(self) -> None:
         """Send every remaining segment and move playback to the end."""
@@ -65,9 +101,22 @@ class Pacer:
             self._push(segment)
         self._playhead.jump_to_limit()
 
-    async def _push_if_due(self) -> None:
-        if segment_is_due(self.battle, self._playhead):
-            self._push(self.battle.advance())
+    def _announce(self, receipt: Receipt) -> Receipt:
+        if receipt.accepted and not receipt.repeated:
+            self._deadlines.after_input()
+            if receipt.frame is not None:
+                self._send(receipt.frame)
+        return receipt
+
+    async def _do_what_is_due(self) -> None:
+        battle = self.battle
+        if segment_is_due(battle, self._playhead):
+            self._push(battle.advance())
+            if self._on_prompt is not None and battle.prompt is not None and not battle.is_auto(battle.prompt.side):
+                self._on_prompt(battle.prompt)
+        for receipt in self._deadlines.answer_if_due():
+            self._announce(receipt)
+        self._deadlines.start_if_due()
 
     def _push(self, segment: Segment) -> None:
         self._playhead.set_limit(self.battle.playable_ms)
@@ -76,24 +125,28 @@ class Pacer:
 
 
 def segment_is_due(state: LiveState, playhead: Playhead) -> bool:
-    return not state.done and playhead.position_ms >= state.next_push_ms
+    return not state.done and state.prompt is None and playhead.position_ms >= state.next_push_ms
 
 
 async def pace(
     state: LiveState,
     playhead: Playhead,
-    push_if_due: Callable[[], Awaitable[None]],
+    deadlines: Deadlines,
+    do_what_is_due: Callable[[], Awaitable[None]],
     prepare: Callable[[], Awaitable[None]] | None = None,
 ) -> None:
     """The loop of `Pacer` and of the server. It returns when playback reaches the end.
 
-    `prepare` is called before each wait, to make the next segment ahead of time.
+    `prepare` is called before each wait for a segment, to make that segment ahead of time.
     """
     while not state.done:
-        if prepare is not None:
-            await prepare()
-        await playhead.reach(state.next_push_ms)
-        await push_if_due()
+        if state.prompt is not None:
+            await deadlines.wait()
+        if state.prompt is None:
+            if prepare is not None:
+                await prepare()
+            await playhead.reach(state.next_push_ms)
+        await do_what_is_due()
     # A skip may have published the end and not yet sent it. The server queues this call behind the skip.
-    await push_if_due()
+    await do_what_is_due()
     await playhead.reach(state.playable_ms)

@@ -61,12 +61,20 @@ class Playhead:
     async def reach(self, position_ms: int) -> None:
         """Wait until playback is at a position or can go no further, through any change of speed."""
         while self.position_ms < min(position_ms, self._limit_ms):
-            self._moved.clear()
-            if self.running:
-                left_ms = min(position_ms, self._limit_ms) - self._exact_ms(self.clock.now_s())
-                await self.clock.wait(self._moved, max(left_ms, 0.0) / self.speed / 1_000)
-            else:
-                await self._moved.wait()
+            await self.sleep(self.seconds_to(position_ms))
+
+    def seconds_to(self, position_ms: int) -> float:
+        """How long playback takes from here to a position, once it runs."""
+        left_ms = min(position_ms, self._limit_ms) - self._exact_ms(self.clock.now_s())
+        return max(left_ms, 0.0) / self.speed / 1_000
+
+    async def sleep(self, seconds: float) -> None:
+        """Wait this long, or until `wake` is called or the playhead is changed."""
+        self._moved.clear()
+        await (self.clock.wait(self._moved, seconds) if self.running else self._moved.wait())
+
+    def wake(self) -> None:
+        self._moved.set()
 
     def _exact_ms(self, now_s: float) -> float:
         played_ms = (now_s - self._anchor_s) * 1_000 * self.speed if self.running else 0.0
@@ -75,4 +83,4 @@ class Playhead:
     def _anchor(self) -> None:
         now_s = self.clock.now_s()
         self._anchor_ms, self._anchor_s = self._exact_ms(now_s), now_s
-        self._moved.set()
+        self.wake()

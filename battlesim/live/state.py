@@ -90,17 +90,13 @@ class LiveState:
         side, spell = argument("side", _SIDE, side), argument("spell", _NAME, spell)
         at_ms = argument("at_ms", _TIME, at_ms)
         target, key = _optional("target", target), _optional("key", key)
-        if earlier := self.earlier_cast(side, spell, target, key):
+        if earlier := self._earlier_answer(side, key, ("cast", spell, target)):
             return earlier
         cast = CastRequest(side=side, spell=spell, at_ms=at_ms, target=target, after_prompts=self._prompts)
         if refusal := self._closed_to(side) or self._untimely(at_ms) or self._casts.refusal(cast):
             return refused(refusal)
         lands_at_ms = max(self._casts.lands_at_ms(cast), self.simulated_ms)
         return self._submit(Input(cast=attrs.evolve(cast, lands_at_ms=lands_at_ms), key=key or ""))
-
-    def earlier_cast(self, side: int, spell: str, target: str | None, key: str | None) -> Receipt | None:
-        """The answer to a cast whose key has been used."""
-        return self._earlier_answer(side, key, ("cast", spell, target))
 
     def choose(
         self,

@@ -147,7 +147,7 @@ class Battles:
         if archive is None:
             raise cannot_go_on() if stored.state == FAILED else Failure("storage_failed", "")
         first = first_segment(archive.starts_ms, from_ms)
-        client.welcome(archive.segment_ms, can_cast=False, controls=False)
+        client.welcome(archive.segment_ms, choice_s=0)
         client.send([*archive.opening, *archive.segments[first:], archive.end])
         client.send([clock_message(stored.progress.position_ms, stored.progress.speed, False)])
         client.close()

@@ -26,10 +26,12 @@ class Client:
             self.outbox.extend(items)
             self.changed.set()
 
-    def welcome(self, segment_ms: int, *, can_cast: bool, controls: bool) -> None:
-        role = {"side": self.side, "can_cast": can_cast, "controls": controls}
+    def welcome(
+        self, segment_ms: int, choice_s: float, *, can_cast: bool = False, controls: bool = False, manual: bool = False
+    ) -> None:
+        role = {"side": self.side, "can_cast": can_cast, "controls": controls, "manual": manual}
         versions = {"protocol": PROTOCOL, "rules_version": RULES_VERSION}
-        self.send([{"type": "welcome", **versions, **role, "segment_ms": segment_ms}])
+        self.send([{"type": "welcome", **versions, **role, "segment_ms": segment_ms, "choice_s": choice_s}])
 
     def close(self, failure: Failure | None = None) -> None:
         if failure is not None and failure.code not in CLOSE_CODES:
@@ -45,6 +47,10 @@ def error_message(code: str, message: str) -> dict[str, Any]:
 
 def clock_message(position_ms: int, speed: float, running: bool) -> dict[str, Any]:
     return {"type": "clock", "position_ms": position_ms, "speed": speed, "running": running}
+
+
+def presence_message(connected: Iterable[bool], ever: Iterable[bool]) -> dict[str, Any]:
+    return {"type": "presence", "connected": list(connected), "ever": list(ever)}
 
 
 def cannot_go_on() -> Failure:

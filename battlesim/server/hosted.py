@@ -1,18 +1,18 @@
-"""One open battle: its clock, its clients, and the rule that nothing is sent before it is stored."""
+"""One open battle: its clock, its inputs, and the rule that nothing is sent before it is stored."""
 
 import asyncio
 import functools
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
 
 from battlesim.live.admission import BATTLE_OVER, Receipt, refused
+from battlesim.live.deadlines import Deadlines
 from battlesim.live.pacing import pace, segment_is_due
 from battlesim.live.playhead import Playhead, SystemClock
-from battlesim.server import settings
+from battlesim.server import commands
+from battlesim.server.audience import Audience
 from battlesim.server.client import SPECTATOR, Client, Outgoing, clock_message
-from battlesim.server.failures import Failure
 from battlesim.server.lookahead import Lookahead
-from battlesim.server.messages import CastCommand, Command, SpeedCommand
+from battlesim.server.messages import Command, SpeedCommand
+from battlesim.server.operations import OperationQueue
 from battlesim.server.storage.queries import Storage
 from battlesim.server.storage.records import Archive, BattleSetup, Progress
 
@@ -26,95 +26,84 @@ class HostedBattle:
     def __init__(
         self, id: str, storage: Storage, lookahead: Lookahead, setup: BattleSetup, progress: Progress, abandon_s: float
     ) -> None:
-        self.clients: list[Client] = []
         self._id = id
         self._storage = storage
         self._lookahead = lookahead
         self._setup = setup
         self._abandon_s = abandon_s
-        self._state = lookahead.state
-        self.playhead = Playhead(SystemClock(), progress.speed, progress.position_ms, self._state.playable_ms)
-        self._last_seen_s = self.playhead.clock.now_s()
+        self._state = state = lookahead.state
+        clock = SystemClock()
+        self.clients = Audience(clock)
+        self.playhead = Playhead(clock, progress.speed, progress.position_ms, state.playable_ms)
+        self._deadlines = Deadlines(state, self.playhead, setup.choice_s)
+        self._had_started = progress.position_ms > 0 or any(input.surrender is None for input in state.log)
+        self._starts_s = clock.now_s() + setup.wait_s
         self._may_start = asyncio.Event()
-        self._queue: asyncio.Queue[tuple[Callable[[], Awaitable[None]], asyncio.Event]] = asyncio.Queue()
-        self._awaited: set[asyncio.Event] = set()
-        self._closed = False
+        self._queue = OperationQueue()
 
     async def run(self) -> None:
         """Return when playback reaches the end, or raise why the battle cannot go on."""
-        tasks = [asyncio.create_task(self._pace()), asyncio.create_task(self._run_queue())]
+        tasks = [asyncio.create_task(self._pace()), asyncio.create_task(self._queue.serve())]
         try:
             for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                 task.result()
         finally:
-            self._closed = True
+            self._queue.close()
             for task in tasks:
                 task.cancel()
-            for done in self._awaited:
-                done.set()
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def join(self, client: Client, from_ms: int) -> bool:
         """False if the battle stopped first."""
-        await self._run_in_queue(functools.partial(self._join, client, from_ms))
+        await self._queue.run(functools.partial(self._join, client, from_ms))
         return client in self.clients or client.close_code is not None
 
     def leave(self, client: Client) -> None:
-        if client in self.clients:
-            self.clients.remove(client)
-            self._last_seen_s = self.playhead.clock.now_s()
+        self.clients.remove(client)
 
     async def handle(self, client: Client, command: Command) -> None:
-        await self._run_in_queue(functools.partial(self._handle, client, command))
+        await self._queue.run(functools.partial(self._handle, client, command))
 
     async def finish(self) -> None:
-        await self._run_in_queue(self._skip)
-
-    async def _run_in_queue(self, operation: Callable[[], Awaitable[None]]) -> None:
-        """Wait until the operation has run or the battle has stopped. It is not cut short if its caller is."""
-        if not self._closed:
-            done = asyncio.Event()
-            self._awaited.add(done)
-            self._queue.put_nowait((operation, done))
-            await done.wait()
-
-    async def _run_queue(self) -> None:
-        while True:
-            operation, done = await self._queue.get()
-            await operation()
-            self._awaited.remove(done)
-            done.set()
+        await self._queue.run(self._skip)
 
     async def _pace(self) -> None:
-        push_if_due = functools.partial(self._run_in_queue, self._push_if_due)
-        await push_if_due()
+        await self._queue.run(self._push_if_due)
         if self._setup.wait_for is None or self._setup.wait_for:
-            await self.playhead.clock.wait(self._may_start, self._setup.wait_s)
-        await self._run_in_queue(self._start)
-        await pace(self._state, self.playhead, push_if_due, self._lookahead.prepare)
+            await self.playhead.clock.wait(self._may_start, self._wait_left_s())
+        await self._queue.run(self._start)
+        act = functools.partial(self._queue.run, self._do_what_is_due)
+        await pace(self._state, self.playhead, self._deadlines, act, self._lookahead.prepare)
 
     async def _start(self) -> None:
         if not self.playhead.running:
-            self._last_seen_s = self.playhead.clock.now_s()
+            self.clients.restart_unwatched_time()
             self.playhead.start()
             self._may_start.set()
-            self._broadcast([self._clock()])
+            self.clients.send([self._clock()])
+
+    async def _do_what_is_due(self) -> None:
+        self.clients.remove_closed()  # one may have gone as it joined
+        if self.clients.unwatched_s > self._abandon_s:
+            await self._skip()
+            return
+        await self._push_if_due()
+        for receipt in self._deadlines.answer_if_due():
+            await self._commit(receipt)
+        if self._deadlines.start_if_due():
+            self.clients.send(self._deadline())
 
     async def _push_if_due(self) -> None:
-        self.clients = [each for each in self.clients if each.close_code is None]  # one may have gone as it joined
-        unwatched = self.playhead.running and not self.clients
-        if unwatched and self.playhead.clock.now_s() - self._last_seen_s > self._abandon_s:
-            await self._skip()
-        elif segment_is_due(self._state, self.playhead):
+        if segment_is_due(self._state, self.playhead):
             await self._push(to_the_end=False)
-            self._broadcast([self._clock()])
+            self.clients.send([self._clock()])
 
     async def _skip(self) -> None:
         if not self._state.done:
             await self._push(to_the_end=True)
         self.playhead.jump_to_limit()
         self._may_start.set()
-        self._broadcast([self._clock()])
+        self.clients.send([self._clock()])
 
     async def _push(self, *, to_the_end: bool) -> None:
         state = self._state
@@ -128,80 +117,91 @@ class HostedBattle:
         else:
             await self._storage.save_progress(self._id, progress)
         self.playhead.set_limit(state.playable_ms)
-        self._broadcast([frame for segment in segments for frame in segment.frames])
+        self.clients.send([frame for segment in segments for frame in segment.frames])
+        if state.prompt is not None and not state.is_auto(state.prompt.side):
+            self.clients.send([state.prompt.frame], state.prompt.side)
 
     async def _join(self, client: Client, from_ms: int) -> None:
-        if not self._state.segments:
+        state, setup, side = self._state, self._setup, client.side
+        if not state.segments:
             await self._push(to_the_end=False)
-        if client.close_code is not None:
+        if client.close_code is not None or not self.clients.make_room_for(client):
             return
-        alike = [other for other in self.clients if other.side == client.side]
-        if client.side == SPECTATOR and len(alike) >= settings.SPECTATORS:
-            client.close(Failure("busy", f"a battle has room for {settings.SPECTATORS} spectators"))
-            return
-        if client.side != SPECTATOR and len(alike) >= settings.SOCKETS_A_SIDE:
-            # The newest wins, because a player's older sockets are usually dead ones that nobody has noticed.
-            alike[0].close(Failure("replaced", f"a side can have {settings.SOCKETS_A_SIDE} sockets"))
-            self.leave(alike[0])
-        can_cast = client.side != SPECTATOR and not self._state.rules.commanded[client.side]
-        client.welcome(self._state.segment_ms, can_cast=can_cast, controls=client.side in self._setup.controls)
-        client.send(self._state.catch_up(from_ms))
-        present, wanted = {each.side for each in (*self.clients, client)} - {SPECTATOR}, self._setup.wait_for
-        if present if wanted is None else present.issuperset(wanted):
+        is_player = side != SPECTATOR
+        if is_player:
+            self.clients.ever[side] = True
+        present = {each.side for each in (*self.clients, client)} - {SPECTATOR}
+        if self._had_started or (present if setup.wait_for is None else present.issuperset(setup.wait_for)):
             await self._start()
-        self.clients.append(client)
-        client.send([self._clock()])
+        client.welcome(
+            state.segment_ms,
+            setup.choice_s,
+            can_cast=is_player and not state.rules.commanded[side],
+            controls=side in setup.controls,
+            manual=is_player and state.rules.has_manual_units[side],
+        )
+        client.send(state.catch_up(from_ms, side))
+        self.clients.add(client)
+        client.send([*self._surrender_of(side), *self._deadline(), self._clock()])
 
     async def _handle(self, client: Client, command: Command) -> None:
         if command.type == "sync":
             client.send([self._clock()])
-            return
-        if client.side == SPECTATOR:
-            receipt = refused("spectator")
-        elif isinstance(command, CastCommand):
-            receipt = await self._commit(self._cast(client.side, command))
-        elif command.type == "surrender":
-            receipt = await self._commit(self._state.surrender(client.side))
-        elif client.side not in self._setup.controls:
-            receipt = refused("not_allowed")
         else:
-            await (self._set_speed(command.speed) if isinstance(command, SpeedCommand) else self._skip())
-            receipt = Receipt(True)
-        names = ("accepted", "refusal", "number", "at_ms", "lands_at_ms")
-        fields = {"to": command.type, "key": command.key} | {name: getattr(receipt, name) for name in names}
-        client.send([{"type": "receipt"} | {name: value for name, value in fields.items() if value is not None}])
+            client.send([commands.receipt_message(command, await self._obey(client.side, command))])
 
-    def _cast(self, side: int, command: CastCommand) -> Receipt:
-        state = self._state
-        if not self.playhead.running:
-            earlier = state.earlier_cast(side, command.spell, command.target, command.key)
-            return earlier or refused(BATTLE_OVER if state.done else "not_started")
-        return state.cast(side, command.spell, self.playhead.position_ms, target=command.target, key=command.key)
+    async def _obey(self, side: int, command: Command) -> Receipt:
+        if side == SPECTATOR:
+            return refused(commands.NOT_A_PLAYER)
+        if command.type in ("speed", "finish") and side not in self._setup.controls:
+            return refused(commands.NOT_ALLOWED)
+        if isinstance(command, SpeedCommand):
+            await self._set_speed(command.speed)
+            return Receipt(True)
+        if not self.playhead.running and command.type != "surrender":
+            return refused(BATTLE_OVER if self._state.done and command.type != "finish" else commands.NOT_STARTED)
+        if command.type == "finish":
+            await self._skip()
+            return Receipt(True)
+        return await self._commit(commands.submit(self._state, side, command, self.playhead.position_ms))
 
     async def _commit(self, receipt: Receipt) -> Receipt:
         """Store and announce the input, of whatever kind, that this receipt has just added to the log."""
         if receipt.accepted and not receipt.repeated:
-            log = self._state.log
-            self._lookahead.discard_from(log[-1].lands_at_ms)
-            await self._storage.save_input(self._id, self._progress(), len(log), log[-1])
+            input = self._state.log[-1]
+            self._lookahead.discard_from(input.lands_at_ms)
+            self._deadlines.after_input()  # so a worker makes the next segment during the write
+            await self._storage.save_input(self._id, self._progress(), len(self._state.log), input)
             if receipt.frame is not None:
-                self._broadcast([receipt.frame])
+                self.clients.send([receipt.frame])
+            if input.surrender is not None:
+                self.clients.send(self._surrender_of(input.sender), input.sender)
         return receipt
 
     async def _set_speed(self, speed: int) -> None:
         self.playhead.set_speed(speed)
         if not self._state.done:
             await self._storage.save_progress(self._id, self._progress())
-        self._broadcast([self._clock()])
+        self.clients.send([self._clock()])
 
     def _progress(self) -> Progress:
         state, playhead = self._state, self.playhead
         sent = len(state.segments)
         return Progress(sent, self._lookahead.sent_crc, playhead.position_ms, int(playhead.speed))
 
-    def _clock(self) -> dict[str, Any]:
-        return clock_message(self.playhead.position_ms, self.playhead.speed, self.playhead.running)
+    def _wait_left_s(self) -> float:
+        return max(self._starts_s - self.playhead.clock.now_s(), 0.0)
 
-    def _broadcast(self, items: Sequence[Outgoing]) -> None:
-        for client in self.clients:
-            client.send(items)
+    def _clock(self) -> Outgoing:
+        message = clock_message(self.playhead.position_ms, self.playhead.speed, self.playhead.running)
+        return message if self._may_start.is_set() else message | {"starts_in_ms": round(self._wait_left_s() * 1_000)}
+
+    def _deadline(self) -> list[Outgoing]:
+        prompt, remaining_ms = self._state.prompt, self._deadlines.remaining_ms
+        if prompt is None or remaining_ms is None:
+            return []
+        return [{"type": "deadline", "prompt": prompt.number, "side": prompt.side, "remaining_ms": remaining_ms}]
+
+    def _surrender_of(self, side: int) -> list[Outgoing]:
+        own = [input for input in self._state.log if input.surrender is not None and input.sender == side]
+        return [{"type": "surrender", "side": side, "at_ms": input.lands_at_ms} for input in own]

@@ -1,6 +1,7 @@
 """A battle's segments, made ahead of time in worker processes.
 
 They are what the fight gives if no more inputs come. An input discards them from the one in which it lands.
+They stop at a prompt, unless the battle skips to its end.
 """
 
 import asyncio
@@ -8,7 +9,6 @@ import sys
 
 from battlesim.combat.inputs import Input
 from battlesim.live.state import LiveState, Segment
-from battlesim.server import settings
 from battlesim.server.failures import Failure
 from battlesim.server.storage.records import BattleSetup, Progress
 from battlesim.server.workers import jobs
@@ -50,6 +50,8 @@ class Lookahead:
                 sent = min(sent, len(made.segments) - 1)
         state = LiveState(pickled.content, rules, setup.schedule, header)
         state.resume(made.segments[:sent], log)
+        if state.prompt is not None:  # what follows it is the AI's answer
+            made = Segments(made.segments[:sent], "")
         return cls(workers, pickled, setup, state, made)
 
     def discard_from(self, lands_at_ms: int) -> None:
@@ -63,8 +65,9 @@ class Lookahead:
         """Have the next segment made, or all that are left. An input that comes meanwhile may undo this."""
         async with self._one_job:
             sent, first = len(self.state.segments), len(self._segments)
-            needed = settings.SEGMENTS + 1 if to_the_end else sent + 1
-            if first >= needed or self._has_end() or self._fault:
+            needed = sys.maxsize if to_the_end else sent + 1
+            waits_for_choice = self.state.prompt is not None and not to_the_end
+            if first >= needed or waits_for_choice or self._has_end() or self._fault:
                 return
             self._stale_from_ms = sys.maxsize
             job = SegmentJob(self._inputs(), self.state.segment_ms, first, needed, sent, self.sent_crc)

@@ -9,6 +9,7 @@ from battlesim.content.request import Request, Side
 from battlesim.inputs import checks
 from battlesim.inputs.problems import Invalid, shown
 from battlesim.inputs.structure import Count, Id
+from battlesim.live.deadlines import DEFAULT_CHOICE_S, ChoiceTime
 from battlesim.live.schedule import DEFAULT_PUSH_AT, PushAt
 
 Speed = Annotated[int, checks.Whole(1, 8)]
@@ -52,6 +53,7 @@ class NewBattle:
     wait_for: Sides | None = None
     wait_s: Annotated[float, checks.Number(0, 3_600)] = 30.0
     controls: Sides = ()
+    choice_s: ChoiceTime = DEFAULT_CHOICE_S
 
 
 @attrs.frozen(kw_only=True)
@@ -61,6 +63,7 @@ class Hello:
     type: Literal["hello"]
     token: str
     from_ms: Annotated[int, checks.Whole(0)] = 0
+    features: tuple[str, ...] = ()  # no message depends on these, since clients skip those that they do not know
 
 
 @attrs.frozen(kw_only=True)
@@ -76,12 +79,41 @@ class CastCommand(Command):
 
 
 @attrs.frozen(kw_only=True)
+class ChooseCommand(Command):
+    prompt: Annotated[int, checks.Whole(1)]
+    skill: Id | None = None
+    target: Id | None = None
+
+
+@attrs.frozen(kw_only=True)
+class OrderCommand(Command):
+    unit: Id
+    skill: Id
+    target: Id | None = None
+
+
+@attrs.frozen(kw_only=True)
+class SwapCommand(Command):
+    unit: Id
+    reserve: Id
+
+
+@attrs.frozen(kw_only=True)
+class AutoCommand(Command):
+    on: bool
+
+
+@attrs.frozen(kw_only=True)
 class SpeedCommand(Command):
     speed: Speed
 
 
 COMMANDS: dict[str, type[Command]] = {
     "cast": CastCommand,
+    "choose": ChooseCommand,
+    "order": OrderCommand,
+    "swap": SwapCommand,
+    "auto": AutoCommand,
     "surrender": Command,
     "speed": SpeedCommand,
     "finish": Command,

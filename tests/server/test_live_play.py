@@ -22,6 +22,7 @@ def server(tmp_path_factory):
 def test_two_players_and_a_spectator_see_the_battle_that_is_stored(server):
     battle = server.open(wait_for=[0, 1], speed=4)
     with server.join(battle, 0) as first, server.join(battle, -1) as watcher:
+        assert 20_000 < first.clock.pop("starts_in_ms") <= 30_000
         assert first.clock == {"type": "clock", "position_ms": 0, "speed": 4, "running": False}
         assert first.ask("cast", spell="bolt")["refusal"] == "not_started"
         assert server.status(battle)["state"] == "waiting"

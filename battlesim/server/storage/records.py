@@ -6,6 +6,7 @@ from typing import Final, NamedTuple, Self
 import attrs
 import msgpack
 
+from battlesim.live.deadlines import DEFAULT_CHOICE_S
 from battlesim.live.schedule import Schedule
 
 OPEN: Final = "open"
@@ -21,10 +22,16 @@ class BattleSetup(NamedTuple):
     wait_for: tuple[int, ...] | None
     wait_s: float
     controls: tuple[int, ...]
+    choice_s: float = DEFAULT_CHOICE_S
 
     def options_json(self) -> str:
         """Everything but the request."""
-        options = {"wait_for": self.wait_for, "wait_s": self.wait_s, "controls": self.controls}
+        options = {
+            "wait_for": self.wait_for,
+            "wait_s": self.wait_s,
+            "controls": self.controls,
+            "choice_s": self.choice_s,
+        }
         return json.dumps(attrs.asdict(self.schedule) | options)
 
     @classmethod

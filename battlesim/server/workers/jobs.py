@@ -100,7 +100,8 @@ def set_up(content: Content, body: bytes, encoding: str) -> tuple[BattleSetup, i
             f"segment_ms: a fight of {runner.time_limit_ms:,} ms could pass the limit of "
             f"{settings.SEGMENTS:,} segments. Use longer ones, or a shorter time_limit_ms."
         )
-    return BattleSetup(_record_json(runner), schedule, new.wait_for, new.wait_s, new.controls), new.speed
+    setup = BattleSetup(_record_json(runner), schedule, new.wait_for, new.wait_s, new.controls, new.choice_s)
+    return setup, new.speed
 
 
 def load_battle(content: Content, job: SegmentJob) -> LoadedBattle:
@@ -145,6 +146,7 @@ def _run_segments(runner: Runner, needed: int, started_s: float) -> tuple[list[R
     """The segments from the first, and any fault.
 
     Going on by a share of what was needed keeps the sum of the refights linear, and wastes little if an input comes.
+    The AI answers any open prompt on the way to what is needed. Past that, a prompt is the last of the segments.
     """
     segments: list[RecordedSegment] = []
     size = 0
@@ -157,10 +159,11 @@ def _run_segments(runner: Runner, needed: int, started_s: float) -> tuple[list[R
             return segments, str(error)
         assert segment is not None
         size += len(segment.data)
-        if len(segments) >= settings.SEGMENTS or size > settings.FRAME_BYTES:
+        # Each prompt cuts a segment short, and prompts have a limit of their own.
+        if len(segments) - segment.prompts >= settings.SEGMENTS or size > settings.FRAME_BYTES:
             return segments, f"the battle passed {settings.SEGMENTS:,} segments or {settings.FRAME_BYTES // 2**20} MiB"
         segments.append(segment)
-        if segment.ending is not None:
+        if segment.ending is not None or (segment.prompt is not None and len(segments) >= needed):
             break
         if len(segments) == needed:
             now_s = time.monotonic()
