@@ -5,7 +5,6 @@ import { UnitView } from "./unit_view.js";
 import { layOutUnits } from "./unit_layout.js";
 import { clock } from "./format.js";
 
-const NARROW = matchMedia("(max-width: 640px)");
 const LARGE_UNIT_HP_RATIO = 3;
 
 export function resultText({ winner, reason }, labels) {
@@ -30,14 +29,12 @@ export class Arena {
     const healths = viewer.replay.segments[0].keyframe.units.map((unit) => unit.max_hp).sort((a, b) => a - b);
     this.largeUnitHp = healths[(healths.length - 1) >> 1] * LARGE_UNIT_HP_RATIO;
     this.#measure();
-    const resized = () => this.#measure() && viewer.resized();
-    new ResizeObserver(resized).observe(byId("ground"));
-    NARROW.addEventListener("change", resized);
+    new ResizeObserver(() => this.#measure() && viewer.resized()).observe(byId("ground"));
   }
 
   draw(state) {
     const units = [...state.units.values()].filter((unit) => unit.life !== "gone" && unit.side in state.sides);
-    const lineup = String([this.room, this.viewer.live === null, units.map((unit) => [unit.number, unit.row]).sort()]);
+    const lineup = String([this.room, units.map((unit) => [unit.number, unit.row]).sort()]);
     if (lineup !== this.#lineup) this.#arrange(units);
     this.#lineup = lineup;
     const { selected, aimsAt, player } = this.viewer;
@@ -57,30 +54,20 @@ export class Arena {
   /** Whether the room for the field has changed. */
   #measure() {
     const { clientWidth, clientHeight } = byId("ground");
-    // On a phone the page scrolls and the field sets the height, so that is no measure.
-    const room = [clientWidth, NARROW.matches ? 0 : clientHeight];
+    const room = [clientWidth, clientHeight, innerHeight >= innerWidth];
     const changed = String(room) !== String(this.room);
     this.room = room;
     return changed;
   }
 
-  /** What the screen has left, but enough for two rows a side. */
-  #phoneHeight() {
-    const taken = ["scoreboard", "sky", "dock"].reduce((total, id) => total + byId(id).offsetHeight, 0);
-    return Math.max(document.documentElement.clientHeight - taken - 2, 450);
-  }
-
   #arrange(units) {
     const { labels } = this.viewer;
-    const [width, height] = this.room;
+    const [width, height, upright] = this.room;
     const isLarge = (unit) => labels.units.get(unit.id).max_hp >= this.largeUnitHp;
-    const layout = layOutUnits(units, width, height || this.#phoneHeight(), NARROW.matches, isLarge);
+    const layout = layOutUnits(units, { width, height, vertical: upright }, isLarge);
     this.places = layout.places;
     this.width = width;
-    byId("lanes").classList.toggle(
-      "crowded",
-      [...this.places.values()].some(({ shape }) => shape === "tile"),
-    );
+    byId("lanes").classList.toggle("vertical", layout.vertical);
     byId("field").style.height = `${Math.floor(layout.height)}px`;
     for (const [id, unitView] of this.unitViews) {
       if (this.places.has(id)) continue;
@@ -96,8 +83,8 @@ export class Arena {
     }
     replace(
       byId("lanes"),
-      layout.lanes.map(({ row, from, to }) => {
-        const lane = h("div.lane", h("span", ["Front", "Back"][row] ?? `Row ${row + 1}`));
+      layout.lanes.map(({ row, from, to, named }) => {
+        const lane = h("div.lane", named && h("span", ["Front", "Back"][row] ?? `Row ${row + 1}`));
         const [left, top] = [Math.min(from.x, to.x), Math.min(from.y, to.y)];
         const box = { left, top, width: Math.abs(to.x - from.x), height: Math.abs(to.y - from.y) };
         for (const [edge, pixels] of Object.entries(box)) lane.style[edge] = `${pixels}px`;

@@ -10,7 +10,7 @@ const LIFETIME_MS = 1300;
 const HOLD_MS = 380;
 const MAX_EFFECTS = 70;
 const MAX_ARROWS = 12;
-const FLOATS_ON_UNIT = { full: 4, tile: 1 };
+const FLOATS_ON_UNIT = { full: 4, card: 1, tile: 1 };
 const WORDS = new Map([
   ["miss", "Miss"],
   ["resist", "Resisted"],

@@ -1,16 +1,32 @@
-// Where each unit stands. The sides face each other, left and right or, on a narrow screen, bottom and top.
+// Where each unit stands. The sides face each other, left and right or, on an upright screen, bottom and top.
+// Depth runs away from the enemy, and breadth runs along a line of units.
 
 // Sizes are in em, and a layout chooses how many pixels an em is.
-const SHAPES = {
-  full: { width: 8.4, height: 10, largest: 21, smallest: 9.6 },
-  tile: { width: 7.8, height: 4.3, largest: 14, smallest: 9.4 },
-};
-const LARGE_UNIT_SCALE = 1.6;
-const LANE_GAP = 0.7;
-const MARGIN_PX = 6;
-const CROWD_SIZE = 24;
+const FULL = { shape: "full", width: 8.4, height: 10, scale: 1 };
+const CARD = { shape: "card", width: 8.9, height: 6.2, scale: 1 };
+const TILE = { shape: "tile", width: 4.2, height: 3.25, scale: 1 };
+const GIANT = { ...FULL, scale: 1.6 };
+
+// The ways to draw a fight, best first. A side of a few is never drawn as tiles. No text is smaller than 11 px.
+const STYLES = [
+  { few: FULL, many: FULL, large: GIANT, ems: [21, 13], wholeRows: true },
+  { few: FULL, many: FULL, large: GIANT, ems: [21, 13] },
+  { few: CARD, many: CARD, large: FULL, ems: [15, 12], wholeRows: true },
+  { few: CARD, many: CARD, large: CARD, ems: [15, 11], wholeRows: true },
+  { few: CARD, many: CARD, large: CARD, ems: [15, 11] },
+  { few: CARD, many: TILE, large: CARD, ems: [16, 11] },
+];
+const FEW = 8;
+const EM_STEP_PX = 0.25;
+const LANE_GAP = 0.2;
+const SIDE_GAP = 0.6;
+const MARGIN_PX = 4;
+const LANE_NAME_PX = 16;
+const MAX_SPREAD = 1.3;
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
+const depthOf = (line) => Math.max(...line.map((box) => box.depth));
+const breadthOf = (line) => sum(line.map((box) => box.breadth));
 
 function rowsOf(units) {
   const rows = new Map();
@@ -21,101 +37,104 @@ function rowsOf(units) {
   return [...rows.values()];
 }
 
-/** A row that is too long for the screen stands in several lines of about equal length. */
-function linesOf(row, longest) {
-  const length = Math.ceil(row.length / Math.ceil(row.length / longest));
-  return Array.from({ length: Math.ceil(row.length / length) }, (_, i) => row.slice(i * length, (i + 1) * length));
-}
-
-/** The way to stand that lets the units be drawn largest. Depth runs away from the enemy, and breadth along a line. */
-function arrange(units, shape, room, isLarge) {
-  const { width, height, largest } = SHAPES[shape];
-  const [deep, broad] = room.vertical ? [height, width] : [width, height];
-  const size = (unit) => (shape === "full" && isLarge(unit) ? LARGE_UNIT_SCALE : 1);
-  const thickness = (line) => deep * Math.max(...line.map(size));
-  const length = (line) => broad * sum(line.map(size));
-  const rows = rowsOf(units);
-  let best = { em: 0 };
-  for (let longest = Math.max(1, ...rows.map((row) => row.length)); longest > 0; longest--) {
-    const lanes = rows.map((row) => linesOf(row, longest));
-    const depth = sum(lanes.flat().map(thickness)) + LANE_GAP * lanes.length;
-    const breadth = Math.max(0, ...lanes.flat().map(length));
-    const em = Math.min(room.depth / depth, room.breadth / breadth, largest);
-    // Breaking a row up has to be worth it.
-    if (em > best.em * (best.em > 13 ? 1.25 : 1.02)) best = { shape, em, lanes, depth, broad, size, thickness, length };
+/** A row that is too long for the field stands in several lines of about equal length. */
+function linesOf(row, breadth) {
+  for (let count = Math.min(Math.ceil(breadthOf(row) / breadth), row.length); ; count++) {
+    const length = Math.ceil(row.length / count);
+    const lines = Array.from({ length: Math.ceil(row.length / length) }, (_, i) =>
+      row.slice(i * length, (i + 1) * length),
+    );
+    if (length === 1 || lines.every((line) => breadthOf(line) <= breadth)) return lines;
   }
-  return best;
 }
 
-function choose(sides, rooms, isLarge) {
-  const plans = sides.map((units, side) => {
-    const room = rooms[side];
-    const fullSize = arrange(units, "full", room, isLarge);
-    return fullSize.em >= SHAPES.full.smallest ? fullSize : arrange(units, "tile", room, isLarge);
+/** The depth and the breadth of the field, inside its margin. */
+function extentOf({ width, height, vertical }) {
+  return (vertical ? [height, width] : [width, height]).map((pixels) => Math.max(pixels - 2 * MARGIN_PX, 1));
+}
+
+/** Each side's lanes in one style and size. A lane is the lines of one row, and a line is the boxes of its units. */
+function plan(sides, field, style, em, isLarge) {
+  const [depth, breadth] = extentOf(field);
+  const plans = sides.map((rows) => {
+    const usual = rows.flat().length > FEW ? style.many : style.few;
+    const boxOf = (unit) => {
+      const { shape, width, height, scale } = isLarge(unit) && usual !== TILE ? style.large : usual;
+      const [deep, broad] = field.vertical ? [height, width] : [width, height];
+      return { unit, shape, em: em * scale, depth: deep * em * scale, breadth: broad * em * scale };
+    };
+    const lanes = rows.map((row) => linesOf(row.map(boxOf), breadth));
+    return { lanes, depth: sum(lanes.flat().map(depthOf)) + LANE_GAP * em * lanes.length };
   });
-  if (plans[0].shape === plans[1].shape) plans[0].em = plans[1].em = Math.min(plans[0].em, plans[1].em);
-  return plans;
+  const lanes = plans.flatMap((side) => side.lanes);
+  const whole = lanes.every((lines) => lines.length === 1);
+  const spare = depth - sum(plans.map((side) => side.depth)) - SIDE_GAP * em;
+  const fits = spare >= 0 && lanes.flat().every((line) => breadthOf(line) <= breadth) && (whole || !style.wholeRows);
+  return { field, em, sides: plans, spare, whole, fits };
 }
 
-function place(plan, side, room, layout) {
-  const { em, lanes, shape } = plan;
-  const stretch = Math.min(room.depth / (plan.depth * em), shape === "full" ? 1.25 : 1.05);
-  const toward = (side === 0) === room.vertical ? 1 : -1;
-  const point = (depth, across) => {
-    const along = room.middle + toward * (room.gap / 2 + depth);
-    return room.vertical ? { x: across + MARGIN_PX, y: along } : { x: along, y: across + MARGIN_PX };
-  };
-  let depth = (room.depth - plan.depth * em * stretch) / 2;
-  for (const lane of lanes) {
+/** The best plan that fits. If none does, the field grows taller and scrolls, so that the units stay readable. */
+function choosePlan(sides, field, isLarge) {
+  for (const style of STYLES) {
+    for (let em = style.ems[0]; em >= style.ems[1]; em -= EM_STEP_PX) {
+      const tried = plan(sides, field, style, em, isLarge);
+      if (tried.fits) return tried;
+    }
+  }
+  const smallest = (changes) => plan(sides, { ...field, ...changes }, STYLES.at(-1), STYLES.at(-1).ems[1], isLarge);
+  for (let height = Math.max(field.height, 100); !field.vertical; height *= 1.05) {
+    const tried = smallest({ height });
+    if (tried.fits) return tried;
+    if (tried.whole) break; // there are too many rows to stand side by side
+  }
+  return smallest({ vertical: true, height: field.height - Math.min(smallest({ vertical: true }).spare, 0) });
+}
+
+/** Add one side to the layout. `point` turns a depth from the middle and a breadth into a position. */
+function place(layout, { lanes, depth: needed }, em, [room, breadth], point) {
+  const stretch = Math.min(room / needed, MAX_SPREAD);
+  const padding = (LANE_GAP * em * stretch) / 2;
+  let depth = (room - needed * stretch) / 2;
+  for (const lines of lanes) {
     const start = depth;
-    depth += (LANE_GAP * em * stretch) / 2;
-    for (const line of lane) {
-      const thickness = plan.thickness(line) * em * stretch;
-      const spread = Math.min(
-        room.breadth / (plan.length(line) * em),
-        shape === "full" ? (room.vertical ? 1.5 : 1.2) : 1.05,
-      );
-      let across = (room.breadth - plan.length(line) * em * spread) / 2;
-      for (const unit of line) {
-        const step = plan.broad * plan.size(unit) * em * spread;
-        const width = room.vertical ? step : thickness;
-        layout.places.set(unit.id, {
-          ...point(depth + thickness / 2, across + step / 2),
-          em: em * plan.size(unit),
-          shape,
-          width,
-        });
+    const named = breadth - Math.max(...lines.map(breadthOf)) >= 2 * LANE_NAME_PX;
+    depth += padding;
+    for (const line of lines) {
+      const thickness = depthOf(line) * stretch;
+      const spread = Math.min((breadth - (named ? 2 * LANE_NAME_PX : 0)) / breadthOf(line), MAX_SPREAD);
+      let across = (breadth - breadthOf(line) * spread) / 2;
+      for (const box of line) {
+        const step = box.breadth * spread;
+        const centre = point(depth + thickness / 2, across + step / 2);
+        const width = layout.vertical ? step : thickness;
+        layout.places.set(box.unit.id, { ...centre, em: box.em, shape: box.shape, width });
         across += step;
       }
       depth += thickness;
     }
-    depth += (LANE_GAP * em * stretch) / 2;
+    depth += padding;
     if (lanes.length > 1)
-      layout.lanes.push({ row: lane[0][0].row, from: point(start + 2, 0), to: point(depth - 2, room.breadth) });
+      layout.lanes.push({ row: lines[0][0].unit.row, named, from: point(start + 1, 0), to: point(depth - 1, breadth) });
   }
 }
 
-/** Each unit's centre, size and shape. A crowd that would be too small to read gets a taller field instead. */
-export function layOutUnits(units, width, height, vertical, isLarge) {
-  const sides = [0, 1].map((side) => units.filter((unit) => unit.side === side));
-  const crowded = units.length > CROWD_SIZE;
-  const gap = vertical ? 14 : width * (crowded ? 0.025 : 0.07);
-  // A crowd that faces a few takes most of the ground.
-  const share = crowded ? Math.max(0.25, Math.min(sides[0].length / units.length, 0.75)) : 0.5;
-  const inView = height;
-  for (let tries = 0; ; tries++, height *= 1.08) {
-    const along = vertical ? height : width;
-    const rooms = [share, 1 - share].map((part, side) => ({
-      vertical,
-      gap,
-      middle: along * (vertical ? 1 - share : share),
-      depth: along * part - gap / 2 - MARGIN_PX,
-      breadth: (vertical ? width : crowded && sides[side].length <= 4 ? inView : height) - 2 * MARGIN_PX,
-    }));
-    const plans = choose(sides, rooms, isLarge);
-    if (tries < 40 && plans.some((plan) => plan.em < SHAPES.tile.smallest)) continue;
-    const layout = { width, height, places: new Map(), lanes: [] };
-    plans.forEach((plan, side) => plan.lanes && place(plan, side, rooms[side], layout));
-    return layout;
-  }
+/** Each unit's centre, size and shape, for a field of `{width, height, vertical}`. The layout may be taller. */
+export function layOutUnits(units, room, isLarge) {
+  const rows = [0, 1].map((side) => rowsOf(units.filter((unit) => unit.side === side)));
+  const { field, em, sides, spare } = choosePlan(rows, room, isLarge);
+  const [depth, breadth] = extentOf(field);
+  const gap = SIDE_GAP * em + spare / 8;
+  // The sides meet in the middle, unless one needs more than half.
+  const home = Math.max(sides[0].depth, Math.min((depth - gap) / 2, depth - gap - sides[1].depth));
+  const rooms = [home, depth - gap - home];
+  const middle = MARGIN_PX + rooms[field.vertical ? 1 : 0] + gap / 2;
+  const layout = { ...field, places: new Map(), lanes: [] };
+  sides.forEach((sidePlan, side) => {
+    const toward = (side === 0) === field.vertical ? 1 : -1;
+    place(layout, sidePlan, em, [rooms[side], breadth], (deep, broad) => {
+      const [along, across] = [middle + toward * (gap / 2 + deep), broad + MARGIN_PX];
+      return field.vertical ? { x: across, y: along } : { x: along, y: across };
+    });
+  });
+  return layout;
 }

@@ -75,7 +75,7 @@ export class UnitView {
   }
 
   moveTo({ x, y, em, shape, width }) {
-    this.node.style.setProperty("--room", `${width - 6}px`);
+    this.node.style.setProperty("--room", `${width - 3}px`);
     this.node.dataset.shape = shape;
     Object.assign(this.node.style, { left: `${x}px`, top: `${y}px`, fontSize: `${em}px` });
   }
@@ -89,7 +89,7 @@ export class UnitView {
     if (changed("statuses")) this.#chips = merged(unit.statuses);
     this.#drawStatuses(state.battle_ms, changed("statuses"));
     setShare(this.gauge, gaugeShare(unit, this.labels.replay.header));
-    setText(this.suffix, this.labels.suffix(unit.id));
+    setText(this.suffix, this.node.dataset.shape === "tile" ? unit.id : this.labels.suffix(unit.id));
     const winding = unit.life === "alive" && unit.windup;
     if (changed("windup", "life")) this.windup.node.hidden = !winding;
     if (winding) {
