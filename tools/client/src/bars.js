@@ -1,5 +1,7 @@
 // The values needed to draw the bars and buttons that most games have.
 
+import { OVERDUE } from "./playback.js";
+
 const share = (part, whole) => (whole > 0 ? Math.max(0, Math.min(part / whole, 1)) : 1);
 const clockOf = (cast, state) => (cast.battle_clock ? state.battle_ms : state.t);
 
@@ -17,12 +19,14 @@ export function windupShare(windup, state) {
 
 export function castBars(state) {
   if (state.end) return [];
-  return state.casts
+  const overdue = (state[OVERDUE] ?? []).map((cast) => ({ cast, share: 1, left_ms: 0 }));
+  const running = state.casts
     .map((cast) => {
       const now = clockOf(cast, state);
       return { cast, share: share(now - cast.at_ms, cast.lands_at_ms - cast.at_ms), left_ms: cast.lands_at_ms - now };
     })
     .filter((bar) => bar.left_ms > 0);
+  return [...overdue, ...running];
 }
 
 export function spellButtons(header, state, side) {
@@ -33,4 +37,40 @@ export function spellButtons(header, state, side) {
     const charges = latest ? latest.charges : button.charges;
     return { ...button, charges, wait_ms, ready: wait_ms === 0 && charges !== 0 && !state.end };
   });
+}
+
+/** How much of a cost the unit or its side has, from 0 to 1. A cost in hp must leave 1 hp. */
+function paidShare({ pool, amount }, unit, state) {
+  if (pool === null) return share(unit.hp - 1, amount);
+  const held = [...unit.pools, ...state.sides[unit.side].pools].find((each) => each.pool === pool);
+  return share(held?.value ?? 0, amount);
+}
+
+function ultimateButton(button, unit, state) {
+  const wait_ms = Math.max(button.ready_ms - state.battle_ms, 0);
+  const paid = Math.min(1, ...button.costs.map((cost) => paidShare(cost, unit, state)));
+  const obstacles = {
+    dead: unit.life === "dead",
+    blocked: button.blocked,
+    windup: unit.windup !== null,
+    cooldown: wait_ms > 0 || button.turns > 0,
+    cost: paid < 1,
+  };
+  const reason = Object.keys(obstacles).find((name) => obstacles[name]) ?? "available";
+  return { ...button, unit: unit.id, wait_ms, share: paid, reason, ready: reason === "available" && !state.end };
+}
+
+export function ultimateButtons(state, side) {
+  return [...state.units.values()]
+    .filter((unit) => unit.side === side && (unit.life === "alive" || unit.life === "dead"))
+    .sort((a, b) => a.slot - b.slot)
+    .flatMap((unit) => unit.ultimates.map((button) => ultimateButton(button, unit, state)));
+}
+
+export function reserveButtons(state, side) {
+  const wait_ms = Math.max(state.sides[side].swap_ready_ms - state.battle_ms, 0);
+  return [...state.units.values()]
+    .filter((unit) => unit.side === side && unit.life === "bench")
+    .sort((a, b) => a.number - b.number)
+    .map((unit) => ({ unit: unit.id, wait_ms, ready: unit.hp > 0 && wait_ms === 0 && !state.end }));
 }

@@ -1,13 +1,17 @@
 // A live battle over the server's WebSocket, as docs/server.md specifies it.
 
+import { Tag } from "./decoder.js";
 import { Replay } from "./replay.js";
 
 const FINAL_CLOSE_CODES = new Set([1000, 1009, 4400, 4401, 4409, 4500]);
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
+const PENDING_RETRY_MS = 1000; // the longest wait while a player's request is unanswered
 const BUSY = 4429;
 // A dead connection may never report it, so a quiet one is asked for the time and dropped if it stays quiet.
-const IDLE_TIMEOUT_MS = 4000;
+const IDLE_MS = 1500;
+const STALLED_MS = 1000;
+const DEAD_MS = 4000;
 
 function newKey() {
   return `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
@@ -19,7 +23,14 @@ export class Connection {
   clock = null;
   status = "connecting";
   error = null;
+  presence = null;
+  deadline = null;
+  surrendered_ms = null;
   #clockReadMs = 0;
+  #deadlineReadMs = 0;
+  #anchor = { position_ms: 0, read_ms: 0 };
+  #started = false;
+  #askedMs = null; // when the first message since the server was last heard was sent
   #socket = null;
   #timer = 0;
   #retryMs = FIRST_RETRY_MS;
@@ -37,12 +48,47 @@ export class Connection {
 
   get position_ms() {
     if (!this.clock) return 0;
-    const { position_ms, speed, running } = this.clock;
-    return position_ms + (running ? speed * (this.#options.now() - this.#clockReadMs) : 0);
+    const { speed, running } = this.clock;
+    const { position_ms, read_ms } = this.#anchor;
+    const limit_ms = Math.max(this.replay.segments.at(-1)?.end_ms ?? 0, position_ms);
+    return Math.min(position_ms + (running ? speed * this.#since(read_ms) : 0), limit_ms);
+  }
+
+  get starts_in_ms() {
+    const wait_ms = this.clock?.starts_in_ms ?? null;
+    return wait_ms === null ? null : Math.max(wait_ms - this.#since(this.#clockReadMs), 0);
+  }
+
+  get remaining_ms() {
+    return this.deadline && Math.max(this.deadline.remaining_ms - this.#since(this.#deadlineReadMs), 0);
+  }
+
+  get stalled() {
+    return this.status === "open" && this.#askedMs !== null && this.#since(this.#askedMs) > STALLED_MS;
+  }
+
+  get pending() {
+    return [...this.#unanswered.values()].map(({ message }) => message);
   }
 
   cast(spell, target) {
     return this.#request({ type: "cast", spell, ...(target ? { target } : {}) });
+  }
+
+  choose(prompt, skill, target) {
+    return this.#request({ type: "choose", prompt, ...(skill ? { skill } : {}), ...(target ? { target } : {}) });
+  }
+
+  order(unit, skill, target) {
+    return this.#request({ type: "order", unit, skill, ...(target ? { target } : {}) });
+  }
+
+  swap(unit, reserve) {
+    return this.#request({ type: "swap", unit, reserve });
+  }
+
+  auto(on) {
+    return this.#request({ type: "auto", on });
   }
 
   surrender() {
@@ -57,13 +103,28 @@ export class Connection {
     return this.#request({ type: "finish" });
   }
 
+  cancel(key) {
+    this.#refuse(key, "cancelled");
+  }
+
   close() {
     this.#closeSocket();
-    for (const [key, { message, resolve }] of this.#unanswered) {
-      resolve({ type: "receipt", to: message.type, key, accepted: false, refusal: "closed" });
-    }
-    this.#unanswered.clear();
+    for (const { key } of this.pending) this.#refuse(key, "closed");
     this.#setStatus("closed");
+  }
+
+  #since(read_ms) {
+    return this.#options.now() - read_ms;
+  }
+
+  #refuse(key, refusal) {
+    const to = this.#unanswered.get(key)?.message.type;
+    this.#answer({ type: "receipt", to, key, accepted: false, refusal });
+  }
+
+  #answer(receipt) {
+    this.#unanswered.get(receipt.key)?.resolve(receipt);
+    this.#unanswered.delete(receipt.key);
   }
 
   /** The key lets a message be sent again after a lost connection without taking effect twice. */
@@ -83,24 +144,29 @@ export class Connection {
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     socket.onclose = ({ code }) => this.#onDisconnect(code);
     socket.onerror = () => {}; // a close follows, but Node's ws throws if nobody listens
-    this.#restartIdleTimer();
+    this.#timer = setTimeout(() => this.#onDisconnect(1006), 2 * DEAD_MS);
   }
 
   #send(message) {
+    this.#askedMs ??= this.#options.now();
     this.#socket.send(JSON.stringify(message));
   }
 
   #restartIdleTimer() {
     clearTimeout(this.#timer);
+    this.#askedMs = null;
     this.#timer = setTimeout(() => {
       if (this.status === "open") this.#send({ type: "sync" });
-      this.#timer = setTimeout(() => this.#onDisconnect(1006), IDLE_TIMEOUT_MS);
-    }, IDLE_TIMEOUT_MS);
+      this.#timer = setTimeout(() => this.#onDisconnect(1006), DEAD_MS);
+    }, IDLE_MS);
   }
 
   #receive(message) {
     this.#restartIdleTimer();
     if (Array.isArray(message)) {
+      // The server's clock waits where the segments end, as it does at a prompt, and goes on from there.
+      this.#anchor = { position_ms: this.position_ms, read_ms: this.#options.now() };
+      if (message[0] === Tag.SEGMENT) this.deadline = null;
       try {
         this.replay.push(message);
       } catch (failure) {
@@ -110,21 +176,44 @@ export class Connection {
     } else if (message.type === "welcome") {
       const stale = this.replay.header !== null && message.rules_version !== this.welcome.rules_version;
       this.welcome = message;
-      this.error = null;
+      this.error = this.deadline = null;
       if (stale) this.#resetReplay();
     } else if (message.type === "clock") {
-      this.clock = message;
-      this.#clockReadMs = this.#options.now();
-      this.#retryMs = FIRST_RETRY_MS;
-      if (this.status !== "open") for (const asked of this.#unanswered.values()) this.#send(asked.message);
-      this.status = "open";
+      this.#onClock(message);
     } else if (message.type === "receipt") {
-      this.#unanswered.get(message.key)?.resolve(message);
-      this.#unanswered.delete(message.key);
+      this.#onReceipt(message);
+    } else if (message.type === "deadline") {
+      this.deadline = message;
+      this.#deadlineReadMs = this.#options.now();
+    } else if (message.type === "presence") {
+      this.presence = message;
+    } else if (message.type === "surrender") {
+      this.surrendered_ms = message.at_ms;
     } else if (message.type === "error") {
       this.error = { code: message.code, message: message.message };
     }
     this.#options.onchange(this);
+  }
+
+  #onClock(clock) {
+    this.clock = clock;
+    this.#clockReadMs = this.#options.now();
+    this.#anchor = { position_ms: clock.position_ms, read_ms: this.#clockReadMs };
+    this.#retryMs = FIRST_RETRY_MS;
+    this.#started ||= clock.running;
+    for (const request of this.#unanswered.values()) {
+      if (this.status === "open" && !(request.held && clock.running)) continue;
+      request.held = false;
+      this.#send(request.message);
+    }
+    this.status = "open";
+  }
+
+  #onReceipt(receipt) {
+    const request = this.#unanswered.get(receipt.key);
+    // A restarted server waits for its players again. What was asked of the running battle waits with it.
+    if (request && receipt.refusal === "not_started" && this.#started) request.held = true;
+    else this.#answer(receipt);
   }
 
   /** The server was upgraded to corrected rules, so the frames that came before may no longer be the fight. */
@@ -142,7 +231,8 @@ export class Connection {
     }
     this.#closeSocket();
     // Spread out, so that a restarted server does not meet all its clients at once.
-    const wait_ms = (code === BUSY ? LONGEST_RETRY_MS : this.#retryMs) * (0.75 + Math.random() / 2);
+    const usual_ms = this.#unanswered.size ? Math.min(this.#retryMs, PENDING_RETRY_MS) : this.#retryMs;
+    const wait_ms = (code === BUSY ? LONGEST_RETRY_MS : usual_ms) * (0.75 + Math.random() / 2);
     this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
     this.#timer = setTimeout(() => this.#open(), wait_ms);
     this.#setStatus("reconnecting");

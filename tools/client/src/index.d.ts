@@ -277,6 +277,8 @@ export class Replay {
   segmentAt(t: number): Segment;
   /** How many events lie at or before `t`. */
   eventsUpTo(t: number): number;
+  /** The casts that have begun by `t`, and whose spell comes later. */
+  castsInFlight(t: number): EventOf<"cast">[];
   /** The nearest time to `t` that the frames cover. */
   clamp(t: number): number;
 }
@@ -296,6 +298,10 @@ export class Player {
   readonly ended: boolean;
   /** Whether it has played all that has come of a battle that is not over. */
   readonly starved: boolean;
+  /** In live play, the event of the prompt at which playback waits, whichever side it is for. */
+  readonly waiting: EventOf<"prompt"> | null;
+  /** That prompt with its skills, if it is for this client's side. */
+  readonly prompt: Prompt | null;
   /** Hear of events as `advance` passes them. Returns the function that stops listening. */
   on<K extends keyof EventFields>(kind: K, listener: (event: EventOf<K>) => void): () => void;
   on(kind: "*", listener: (event: BattleEvent) => void): () => void;
@@ -319,7 +325,7 @@ export function gaugeShare(unit: Unit, header: Header): number;
 export function shieldOf(unit: Unit): number;
 /** How far along the wind-up is, from 0 to 1. */
 export function windupShare(windup: Windup, state: State): number;
-/** The casts in flight, each with how far along it is, from 0 to 1. */
+/** The casts in flight, each with how far along it is, from 0 to 1. One that waits for a pause to end stays at 1. */
 export function castBars(state: State): { cast: Cast; share: number; left_ms: number }[];
 /** A side's spells, with the charges that are left and the wait for each. */
 export function spellButtons(
@@ -327,13 +333,42 @@ export function spellButtons(
   state: State,
   side: Side,
 ): (SpellButton & { wait_ms: number; ready: boolean })[];
+/** The ultimates of a side's units on the field. `share` is how much of the cost is there, from 0 to 1. */
+export function ultimateButtons(
+  state: State,
+  side: Side,
+): (UltimateButton & {
+  unit: string;
+  wait_ms: number;
+  share: number;
+  reason: "available" | "dead" | "blocked" | "windup" | "cooldown" | "cost";
+  ready: boolean;
+})[];
+/** A side's reserves, with the wait until it can order a substitution. */
+export function reserveButtons(state: State, side: Side): { unit: string; wait_ms: number; ready: boolean }[];
+/**
+ * Up to `count` coming turns, if no speed or gauge changes. `in_ms` is battle time. A unit that is winding up is listed
+ * once, at the end of its wind-up, with that skill as `windup`.
+ */
+export function turnOrder(
+  header: Header,
+  state: State,
+  count: number,
+): { unit: string; in_ms: number; windup: string | null }[];
+
+/** A message that gets a receipt. Its other fields are those that docs/server.md gives its type. */
+export interface Request {
+  type: "cast" | "choose" | "order" | "swap" | "auto" | "surrender" | "speed" | "finish";
+  key: string;
+  [field: string]: unknown;
+}
 
 export interface Receipt {
   type: "receipt";
-  to: "cast" | "surrender" | "speed" | "finish";
+  to: Request["type"];
   key: string;
   accepted: boolean;
-  /** One of the server's codes, or `closed` if the connection ended for good before an answer came. */
+  /** One of the server's codes, `cancelled`, or `closed` if the connection ended for good before an answer came. */
   refusal?: string;
   number?: number;
   at_ms?: number;
@@ -354,6 +389,8 @@ export class Connection {
   constructor(url: string, token: string, options?: ConnectionOptions);
   readonly replay: Replay;
   readonly status: "connecting" | "open" | "reconnecting" | "closed";
+  /** Whether the server is late with an answer, so that the connection may be dead. */
+  readonly stalled: boolean;
   /** `side` is -1 for a spectator. */
   readonly welcome: {
     side: Side | -1;
@@ -361,16 +398,39 @@ export class Connection {
     controls: boolean;
     segment_ms: number;
     rules_version?: number;
+    /** Whether this side has manual units. */
+    manual?: boolean;
+    choice_s?: number;
   } | null;
   readonly clock: { position_ms: number; speed: number; running: boolean } | null;
   /** The server's last error. Null after a battle that played to its end. */
   readonly error: { code: string; message: string } | null;
   /** The playback time to show now, for `Player.advanceTo`. */
   readonly position_ms: number;
+  /** While the battle waits for players, the real time until it starts without them. */
+  readonly starts_in_ms: number | null;
+  /** By side: whether its player is connected, and whether that player ever was. */
+  readonly presence: { connected: [boolean, boolean]; ever: [boolean, boolean] } | null;
+  /** The prompt whose countdown is running. */
+  readonly deadline: { prompt: number; side: Side } | null;
+  /** The real time until that deadline. */
+  readonly remaining_ms: number | null;
+  /** If this side has surrendered, the playback time at which that takes effect. */
+  readonly surrendered_ms: number | null;
+  /** The requests that have no receipt yet, oldest first. */
+  readonly pending: Request[];
   cast(spell: string, target?: string): Promise<Receipt>;
+  /** Answer the prompt with this number. Without a skill, the AI plays the turn. */
+  choose(prompt: number, skill?: string | null, target?: string): Promise<Receipt>;
+  /** Fire an ultimate. */
+  order(unit: string, skill: string, target?: string): Promise<Receipt>;
+  swap(unit: string, reserve: string): Promise<Receipt>;
+  auto(on: boolean): Promise<Receipt>;
   surrender(): Promise<Receipt>;
   setSpeed(speed: number): Promise<Receipt>;
   /** Skip to the end. */
   finish(): Promise<Receipt>;
+  /** Stop sending a pending request. If it has already reached the server, it still takes effect. */
+  cancel(key: string): void;
   close(): void;
 }

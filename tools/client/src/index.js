@@ -1,6 +1,7 @@
-export { castBars, gaugeShare, shieldOf, spellButtons, windupShare } from "./bars.js";
+export { castBars, gaugeShare, reserveButtons, shieldOf, spellButtons, ultimateButtons, windupShare } from "./bars.js";
 export { decodeFrame, readReplay } from "./bytes.js";
 export { Connection } from "./connection.js";
 export { Flags, ReplayError } from "./decoder.js";
 export { Player } from "./player.js";
 export { Replay } from "./replay.js";
+export { turnOrder } from "./turn_order.js";

@@ -3,6 +3,12 @@
 const byNumber = (a, b) => a.number - b.number;
 const byStartTime = (a, b) => a.at_ms - b.at_ms || Math.abs(a.number) - Math.abs(b.number);
 
+/**
+ * The key of a state's casts that are due, and wait for a pause to end. It is a symbol because the format's state has
+ * no such field.
+ */
+export const OVERDUE = Symbol("overdue casts");
+
 function withPool(pools, { pool: id, value }) {
   return pools.map((pool) => (pool.pool === id ? { ...pool, value } : pool));
 }
@@ -26,8 +32,8 @@ export class Playback {
     for (const cast of keyframe.casts) this.#casts.set(cast.number, cast);
   }
 
-  /** The state at `t`, which is no earlier than the last event played. `announced` are casts from live frames. */
-  state(t, announced) {
+  /** The state at `t`, which is no earlier than the last event played. `replay` has the casts from live frames. */
+  state(t, replay) {
     const now = this.#battleMs(this.#end?.t ?? t);
     const units = new Map();
     for (const [id, unit] of this.#units) {
@@ -35,13 +41,15 @@ export class Playback {
       units.set(id, { ...unit, gauge: Math.min(gauge, Number.MAX_SAFE_INTEGER) });
     }
     const known = new Map(this.#casts);
-    for (const event of announced) if (event.t <= t) known.set(event.number, castOf(event));
+    for (const event of replay.announcements) if (event.t <= t) known.set(event.number, castOf(event));
     const latest = new Map([...known.values()].sort(byStartTime).map((cast) => [`${cast.side} ${cast.spell}`, cast]));
     const kept = new Set(latest.values());
     const casts = [...known.values()]
       .filter((cast) => kept.has(cast) || cast.lands_at_ms >= (cast.battle_clock ? now : t))
       .sort(byNumber);
-    return { t, battle_ms: now, units, sides: [...this.#sides], casts, end: this.#end };
+    const unlanded = t < this.#pauseEndMs ? replay.castsInFlight(t) : [];
+    const overdue = unlanded.filter((cast) => cast.lands_at_ms <= (cast.battle_clock ? now : t)).map(castOf);
+    return { t, battle_ms: now, units, sides: [...this.#sides], casts, end: this.#end, [OVERDUE]: overdue };
   }
 
   play(event) {

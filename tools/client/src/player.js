@@ -37,7 +37,18 @@ export class Player {
 
   get state() {
     if (!this.#begin()) return null;
-    return this.#playback.state(Math.floor(this.#t), this.replay.announcements);
+    return this.#playback.state(Math.floor(this.#t), this.replay);
+  }
+
+  get waiting() {
+    const last = this.replay.events.at(-1);
+    // Only the answer brings another segment.
+    return last?.kind === "prompt" && last.t === this.replay.duration_ms && this.played > last.index ? last : null;
+  }
+
+  get prompt() {
+    const latest = this.replay.prompts.at(-1);
+    return latest && latest.number === this.waiting?.number ? latest : null;
   }
 
   on(kind, listener) {

@@ -18,7 +18,8 @@ export class Replay {
   revision = -1;
   #decoder;
   #definitions;
-  #castNumbers;
+  #casts; // by number, from events and from frames
+  #landedMs; // by a cast's number, the time of its spell event
   #gone; // the units that have left the field, each with the end of the segment in which it did
 
   constructor(frames = []) {
@@ -32,7 +33,8 @@ export class Replay {
     this.revision += 1;
     this.#decoder = new Decoder();
     this.#definitions = new Map();
-    this.#castNumbers = new Set();
+    this.#casts = new Map();
+    this.#landedMs = new Map();
     this.#gone = [];
   }
 
@@ -46,8 +48,8 @@ export class Replay {
       this.#addSegment(fields);
     } else if (tag === Tag.CAST) {
       const cast = this.#decoder.castFrame(fields);
-      if (!this.#castNumbers.has(cast.number)) this.announcements.push(cast);
-      this.#castNumbers.add(cast.number);
+      if (!this.#casts.has(cast.number)) this.announcements.push(cast);
+      this.#casts.set(cast.number, cast);
     } else if (tag === Tag.PROMPT) {
       this.#define(fields[5]);
       const prompt = this.#decoder.prompt(fields);
@@ -100,7 +102,15 @@ export class Replay {
       if (event.t > t) break;
       playback.play(event);
     }
-    return playback.state(this.clamp(t), this.announcements);
+    return playback.state(this.clamp(t), this);
+  }
+
+  /** The casts that have begun by `t`, and whose spell comes later. One that was due before the first segment is not. */
+  castsInFlight(t) {
+    return [...this.#casts.values()].filter((cast) => {
+      const seen = cast.battle_clock || cast.lands_at_ms >= this.start_ms;
+      return seen && cast.t <= t && t < (this.#landedMs.get(cast.number) ?? Infinity);
+    });
   }
 
   /** The state at the start of a segment, ready to play its events. */
@@ -135,7 +145,7 @@ export class Replay {
     if (!left.length) return;
     const playback = new Playback(segment);
     for (const event of segment.events) playback.play(event);
-    const { units } = playback.state(segment.end_ms, []);
+    const { units } = playback.state(segment.end_ms, this);
     for (const { unit } of left) if (units.has(unit)) this.#gone.push({ by_ms: segment.end_ms, unit: units.get(unit) });
   }
 
@@ -152,6 +162,8 @@ export class Replay {
     for (const event of segment.events) {
       event.index = this.events.length;
       this.events.push(event);
+      if (event.kind === "cast") this.#casts.set(event.number, event);
+      if (event.kind === "spell") this.#landedMs.set(event.cast, event.t);
     }
   }
 }

@@ -65,13 +65,67 @@ test("after a loss it asks for what it lacks, and repeats an unanswered cast und
 });
 
 test("a silent connection is asked for the time, and then replaced", (context) => {
-  const { sockets, wait } = connect(context);
+  const { connection, sockets, wait } = connect(context);
   sockets[0].greet(FIRST);
-  wait(4000);
-  assert.deepEqual(sockets[0].sent.at(-1), { type: "sync" });
-  wait(4000);
+  wait(1500);
+  assert.deepEqual([sockets[0].sent.at(-1), connection.stalled], [{ type: "sync" }, false]);
+  wait(1001);
+  assert.ok(connection.stalled);
+  wait(3000);
   wait(400);
   assert.equal(sockets.length, 2);
+});
+
+test("the position waits where the segments end, and goes on from there", (context) => {
+  const { connection, sockets, wait } = connect(context);
+  sockets[0].greet(FIRST);
+  sockets[0].say({ type: "deadline", prompt: 1, side: 0, remaining_ms: 5000 });
+  wait(1400);
+  assert.deepEqual([connection.position_ms, connection.remaining_ms], [2000, 3600]);
+  sockets[0].say(SECOND);
+  wait(10);
+  assert.deepEqual([connection.position_ms, connection.remaining_ms], [2020, null]);
+});
+
+test("choices and orders are sent again in their order and under their keys, unless cancelled", async (context) => {
+  const { connection, sockets, wait } = connect(context);
+  sockets[0].greet(FIRST);
+  connection.order("a", "nova");
+  const cancelled = connection.swap("a", "r");
+  connection.choose(3, "poke", "b");
+  connection.choose(4);
+  connection.auto(false);
+  const [, order, swap, ...others] = sockets[0].sent;
+  assert.deepEqual(
+    connection.pending.map(({ key, ...fields }) => fields),
+    [
+      { type: "order", unit: "a", skill: "nova" },
+      { type: "swap", unit: "a", reserve: "r" },
+      { type: "choose", prompt: 3, skill: "poke", target: "b" },
+      { type: "choose", prompt: 4 },
+      { type: "auto", on: false },
+    ],
+  );
+  connection.cancel(swap.key);
+  assert.equal((await cancelled).refusal, "cancelled");
+  sockets[0].onclose({ code: 1006 });
+  wait(400);
+  assert.deepEqual(sockets[1].greet(FIRST).sent.slice(1), [order, ...others]);
+});
+
+test("a cast waits while a restarted server waits for its players", async (context) => {
+  const { connection, sockets, wait } = connect(context);
+  sockets[0].greet(FIRST).onclose({ code: 1012 });
+  const receipt = connection.cast("bolt");
+  const [cast] = connection.pending;
+  wait(400);
+  const clock = { type: "clock", position_ms: 0, speed: 1, running: false };
+  sockets[1].onopen();
+  sockets[1].say(clock, { type: "receipt", key: cast.key, accepted: false, refusal: "not_started" }, clock);
+  assert.deepEqual(sockets[1].sent.slice(1), [cast]);
+  sockets[1].say({ ...clock, running: true }, { type: "receipt", key: cast.key, accepted: true });
+  assert.deepEqual(sockets[1].sent.slice(1), [cast, cast]);
+  assert.ok((await receipt).accepted);
 });
 
 test("a wrong token is not tried again, and what was asked is refused", async (context) => {
