@@ -15,6 +15,8 @@ HOT_MODULES = [
     "battlesim/inputs/size.py",
     "battlesim/replay/writer.py",
     "battlesim/combat/builder.py",
+    "battlesim/combat/progression.py",
+    "battlesim/combat/compiler/gear.py",
     "battlesim/combat/engine/**/*.py",
     "battlesim/matchmaking/engine/*.py",
 ]

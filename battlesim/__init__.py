@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from battlesim.combat.explanation import explain
-from battlesim.combat.resolve import resolve_battle
+from battlesim.combat.resolve import base_stats, resolve_battle
 from battlesim.combat.result import BattleResult, UnitResult
 from battlesim.content.extensions import Extension
 from battlesim.content.load import STARTER, Content, load_content
@@ -49,6 +49,7 @@ __all__ = [
     "Request",
     "RequestError",
     "UnitResult",
+    "base_stats",
     "estimate_wait",
     "explain",
     "load_content",

@@ -6,13 +6,15 @@ from typing import Any
 import attrs
 
 from battlesim.balance.fights import ContentSource, RequestSource, as_content, as_request
+from battlesim.combat.resolve import base_stats
 from battlesim.content.definitions import Game
+from battlesim.content.growth import LEVEL, Rank
 from battlesim.content.inheritance import MERGED, SECTIONS
 from battlesim.content.load import Content, load_content
 from battlesim.content.record import unpinned
 from battlesim.content.request import Request, load_request
 from battlesim.errors import BattlesimError
-from battlesim.inputs.problems import Path, printable, unknown
+from battlesim.inputs.problems import Path, printable, spell_path, unknown
 from battlesim.inputs.structure import unstructure
 from battlesim.lab.changes import absolute, split_change
 from battlesim.lab.paths import fault, loaded_value_at, read_path, value_at, with_value
@@ -79,11 +81,30 @@ class Variation:
         value = loaded if written is None else written
         if value is None and path in (("time_limit_ms",), ("timeout_score",)):
             return loaded_value_at(game.rules, path)
+        if value is None and (path[-1] == LEVEL or path[-2:-1] == ("ranks",)) and path[0] in ("teams", "units"):
+            return self._default_rank(path)
         if value is not None or path[-2:-1] != ("stats",) or path[-1] not in self._content.names["stat"]:
             return value
-        unit = path[1] if path[0] == "units" else value_at(self._request_data, (*path[:-2], "template"))
-        stats = value_at(self._resolved, ("units", str(unit), "stats")) or {}
+        if path[0] == "teams":
+            entry = loaded_value_at(self._request, path[:-2])
+            ranks = {name: self.current(spell_path((*path[:-2], "ranks", name))) for name in game.all_ranks()}
+            return base_stats(self._content, entry | {"level": None, "ranks": ranks, "gear": []})[str(path[-1])]
+        stats = value_at(self._resolved, ("units", str(path[1]), "stats")) or {}
         return stats.get(path[-1], game.stats.get(str(path[-1]), 0))
+
+    def _default_rank(self, path: Path) -> int | None:
+        """What a unit, a team or a template has where it gives none."""
+        name, game = str(path[-1]), self._content.game
+        holder = path[:-2] if path[-2] == "ranks" else path[:-1]
+        template = value_at(self._request_data, (*holder, "template"))
+        given = [
+            value_at(self._request_data, (*outer, *field))
+            for outer in (holder, path[:2])
+            for field in [("ranks", name), (name,)]
+        ]
+        given.append(value_at(self._resolved, ("units", str(template), "ranks", name)))
+        rank = {LEVEL: Rank(), **game.ranks}.get(name)
+        return next((value for value in given if value is not None), rank.min if rank else None)
 
     def _by_place(self, path: Path) -> Path:
         """`teams.a1.level` names a unit by its id."""

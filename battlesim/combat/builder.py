@@ -15,6 +15,7 @@ from battlesim.combat.engine.rulebook import Rulebook, SkillRule
 from battlesim.combat.engine.unit import BENCH, FIELD, MANUAL_TURNS, MANUAL_ULTIMATES, WAITING, Side, Unit
 from battlesim.combat.engine.work import LimitReached
 from battlesim.combat.input_loader import InputLoader
+from battlesim.combat.progression import Progression
 from battlesim.content.load import Content
 from battlesim.content.request import Request, TeamRequest, UnitRequest
 from battlesim.inputs.problems import Invalid, Path, Problem, shown, unknown
@@ -36,6 +37,7 @@ class FightBuilder:
         self._is_record = request.rules_version is not None
         self._ids: set[str] = set()
         self._starts: list[tuple[Path, Unit, int]] = []  # what to check once passives have set the maximums
+        self._progression: Progression | None = None  # of the team that is being built
         self._build(request)
 
     def input_loader(self) -> InputLoader:
@@ -77,6 +79,7 @@ class FightBuilder:
     def _team(self, side: Side, team: TeamRequest) -> None:
         path: Path = ("teams", side.index)
         side.name = team.name
+        self._progression = None
         if team.manual:
             side.manual = _MANUAL[team.manual]
         if team.passives:
@@ -99,19 +102,19 @@ class FightBuilder:
             where: Path = (*path, "waves", wave - 1) if wave else (*path, "units")
             for slot, entry in enumerate(lineup):
                 count += 1
-                unit = self._unit(entry, side.index, slot, count, where)
+                unit = self._unit(entry, team, side.index, slot, count, where)
                 units.append(unit)
                 self.fight.units.append(unit)
             side.waves.append(units)
         for slot, entry in enumerate(team.reserves):
-            unit = self._unit(entry, side.index, slot, count + slot + 1, (*path, "reserves"))
+            unit = self._unit(entry, team, side.index, slot, count + slot + 1, (*path, "reserves"))
             unit.location = BENCH
             unit.has_entered = False
             side.reserves.append(unit)
             self.fight.units.append(unit)
             self.fight.has_reserves = True
 
-    def _unit(self, entry: UnitRequest, side: int, slot: int, count: int, where: Path) -> Unit:
+    def _unit(self, entry: UnitRequest, team: TeamRequest, side: int, slot: int, count: int, where: Path) -> Unit:
         book = self.book
         id = entry.id or f"{'b' if side else 'a'}{count}"
         if id in self._ids:
@@ -125,11 +128,16 @@ class FightBuilder:
             template = book.player
         unit = Unit(len(self.fight.units) + 1, id, template, side, slot)
         unit.name = entry.name or ""
-        unit.level = entry.level
+        unit.level = entry.level_ or team.level or 1
+        progression = None
+        if book.has_progression or entry.ranks or entry.gear or team.ranks:
+            progression = self._progression or Progression(self.fight, side, team, self._overrides(), self._fault)
+            self._progression = progression
+            progression.grow(unit, entry, (*where, slot))
         unit.manual = self.fight.sides[side].manual if entry.manual is None else _MANUAL[entry.manual]
         stats = entry.stats
         if stats:
-            unit.base = unit.stats = template.stats.copy()
+            unit.base = unit.stats = unit.base.copy()
             for name, value in stats.items():
                 stat = book.stats.get(name)
                 if stat is None:
@@ -138,6 +146,8 @@ class FightBuilder:
                     self._fault((*where, slot, "stats", name), "must be above 0")
                 else:
                     unit.base[stat] = value
+        if progression is not None:
+            progression.equip(unit, entry, (*where, slot))
         self._customise(unit, entry, (*where, slot))
         return unit
 

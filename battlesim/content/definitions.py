@@ -18,6 +18,7 @@ from battlesim.content.fields import (
     Element,
     Factor,
     FormationRow,
+    GrowthIds,
     KeysRef,
     Lasting,
     Milliseconds,
@@ -25,15 +26,17 @@ from battlesim.content.fields import (
     Params,
     Pause,
     Positive,
+    RankId,
     Ref,
-    Show,
     SkillId,
     StatFormulas,
-    StatusId,
-    Tags,
     TimeLimit,
     constant,
 )
+from battlesim.content.fields import Definition as Definition
+from battlesim.content.fields import Passive as Passive
+from battlesim.content.gear import STAT_FIELDS, Gear, GearSet, Item
+from battlesim.content.growth import LEVEL, Growth, Rank
 from battlesim.content.selectors import Selector
 from battlesim.inputs import checks
 from battlesim.inputs.problems import Invalid
@@ -42,18 +45,6 @@ from battlesim.inputs.structure import Id, unstructure
 Whose = Literal["self", "allies", "other_allies", "enemies", "anyone"]
 _ZERO = constant(0)
 _ONE = constant(1)
-
-
-@attrs.frozen(kw_only=True)
-class Definition:
-    """What a client is told about a skill, status, spell, pool or unit."""
-
-    name: str = ""
-    """The name that a client shows."""
-    tags: Tags = ()
-    """Labels that formulas, filters and blocks can test for."""
-    show: Show = attrs.Factory(dict)
-    """Your own data for the client, such as an animation's name. The values are text or whole numbers."""
 
 
 @attrs.frozen(kw_only=True)
@@ -134,6 +125,8 @@ class Status(Definition):
     """Hides the status from the replay and from commanders."""
     params: Params = attrs.Factory(dict)
     """Named numbers that formulas read as p.NAME. A list gives one value for each level."""
+    rank: RankId | None = None
+    """The rank of its applier that sets its level, such as stars."""
     duration_ms: Lasting | None = None
     """The status ends after this time. A status with no duration of any kind never ends."""
     turns: Lasting | None = None
@@ -195,25 +188,11 @@ class Status(Definition):
 
 
 @attrs.frozen(kw_only=True)
-class Passive:
-    """A status that a unit has for the whole fight."""
-
-    null_is_absent = True
-
-    status: StatusId
-    """The id of the status."""
-    with_: dict[str, float] = attrs.Factory(dict)
-    """Values for the status's parameters."""
-
-    @staticmethod
-    def expand(value: Any) -> Any:
-        return {"status": value} if isinstance(value, str | int | float) else value
-
-
-@attrs.frozen(kw_only=True)
 class Skill(Definition):
     params: Params = attrs.Factory(dict)
     """Named numbers that formulas read as p.NAME. A list gives one value for each level."""
+    rank: RankId | None = None
+    """The rank of its user that sets its level, such as stars."""
     element: Element | None = None
     """The element of its damage."""
     target: Selector
@@ -323,6 +302,12 @@ class Unit(Definition):
     """Statuses that the unit has for the whole fight."""
     ai: Ai | None = None
     """A list of AI rules, or the id of a list under "ais"."""
+    ranks: Annotated[dict[str, NonNegative], KeysRef("rank")] = attrs.Factory(dict)
+    """The unit's level and other ranks, if a request gives none."""
+    growth: GrowthIds = ()
+    """How its stats grow with its ranks. It also uses the growth that has its own id."""
+    gear: Gear = ()
+    """The items that it wears, if a request gives none."""
 
 
 @attrs.frozen(kw_only=True)
@@ -375,6 +360,8 @@ class Rules:
     """The shortest time between two substitutions that one player orders."""
     passives: tuple[Passive, ...] = ()
     """Passives that every unit has."""
+    growth: GrowthIds = ()
+    """Growth that every unit has."""
 
 
 @attrs.frozen(kw_only=True)
@@ -399,6 +386,14 @@ class Game:
     """The default value of each stat, for units that do not set it."""
     stat_limits: Annotated[dict[str, StatLimit], KeysRef("stat")] = attrs.Factory(dict)
     """The lowest and highest value that a stat can have, after its modifiers are applied."""
+    ranks: dict[str, Rank] = attrs.Factory(dict)
+    """The ways in which a unit advances besides its level, such as stars."""
+    growth: dict[str, Growth] = attrs.Factory(dict)
+    """How stats grow with ranks, by id."""
+    gear: dict[str, Item] = attrs.Factory(dict)
+    """Items that units wear, by id."""
+    gear_sets: dict[str, GearSet] = attrs.Factory(dict)
+    """The bonuses for wearing several items of a set, by id."""
     pools: dict[str, Pool] = attrs.Factory(dict)
     """Resources such as mana or a break bar. Each is a whole number between 0 and a maximum."""
     elements: dict[str, dict[str, Annotated[float, checks.Number(0)]]] = attrs.Factory(dict)
@@ -419,3 +414,13 @@ class Game:
     """AI players that cast a side's spells, by id."""
     intended: dict[str, str] = attrs.Factory(dict)  # for the checks alone, and not in the fingerprint
     """Warnings of `battlesim check` to silence, each with your reason, as in {units.wall.stats.atk: A wall}."""
+
+    def all_ranks(self) -> dict[str, Rank]:
+        """With the level, if the game has ranks or growth at all."""
+        return {LEVEL: Rank(), **self.ranks} if self.ranks or self.growth else {}
+
+    def levels_of(self, item: Item) -> int:
+        """For how many levels the item, or one of its passives, has values."""
+        statuses = (self.statuses.get(passive.status) for passive in item.passives if isinstance(passive, Passive))
+        holders = [*(getattr(item, how) for how in STAT_FIELDS), *(status.params for status in statuses if status)]
+        return max((len(values) for holder in holders for values in holder.values()), default=1)

@@ -3,6 +3,8 @@
 import re
 from typing import Annotated, Any, NamedTuple
 
+import attrs
+
 from battlesim import limits
 from battlesim.content.formula import Formula, read_formula
 from battlesim.inputs import checks
@@ -47,6 +49,14 @@ def _read_names(value: object) -> tuple[str, ...]:
     """One name or a list of them, as a set in a fixed order."""
     names = _IDS.read(value) if isinstance(value, list | tuple) or value == {} else [_ID.read(value)]
     return tuple(sorted({name for name in names if name is not checks.Hole}))
+
+
+def ordered_names(fewest: int) -> checks.Check:
+    """One name or a list of them, in the order in which they are written."""
+    names = checks.Items(_ID, fewest, limits.LIST_ITEMS)
+    return checks.Custom(
+        lambda value: names.read(value if isinstance(value, list | tuple | dict) else [value]), _IDS_SCHEMA
+    )
 
 
 def _read_block(value: object) -> tuple[str, ...]:
@@ -118,8 +128,38 @@ Element = Annotated[str, _ID, Declares("tag")]
 StatusId = Annotated[str, _ID, Ref("status")]
 SkillId = Annotated[str, _ID, Ref("skill")]
 TemplateId = Annotated[str, _ID, Ref("unit")]
+RankId = Annotated[str, _ID, Ref("rank")]
+GrowthIds = Annotated[tuple[str, ...], ordered_names(0), Ref("growth")]
 
 _LEVELS_SCHEMA = {"anyOf": [{"type": "number"}, {"type": "array", "items": {"type": "number"}, "minItems": 1}]}
 Params = dict[str, Annotated[tuple[float, ...], checks.Custom(_read_levels, _LEVELS_SCHEMA)]]
 Show = dict[str, Annotated[str | int, checks.Custom(_read_shown, {"type": ["string", "integer"]})]]
 StatFormulas = Annotated[dict[str, AnyFormula], KeysRef("stat")]
+
+
+@attrs.frozen(kw_only=True)
+class Definition:
+    """What a client is told about a skill, status, spell, pool, unit or item."""
+
+    name: str = ""
+    """The name that a client shows."""
+    tags: Tags = ()
+    """Labels that formulas, filters and blocks can test for."""
+    show: Show = attrs.Factory(dict)
+    """Your own data for the client, such as an animation's name. The values are text or whole numbers."""
+
+
+@attrs.frozen(kw_only=True)
+class Passive:
+    """A status that a unit has for the whole fight."""
+
+    null_is_absent = True
+
+    status: StatusId
+    """The id of the status."""
+    with_: dict[str, float] = attrs.Factory(dict)
+    """Values for the status's parameters."""
+
+    @staticmethod
+    def expand(value: Any) -> Any:
+        return {"status": value} if isinstance(value, str | int | float) else value

@@ -8,8 +8,16 @@ from battlesim import limits
 from battlesim.inputs.problems import Problem, unknown
 from battlesim.inputs.scalars import as_written
 
-SECTIONS = {"statuses": "status", "skills": "skill", "units": "unit", "spells": "spell", "commanders": "commander"}
-MERGED = ("stats", "params", "show", "desires")
+SECTIONS = {
+    "statuses": "status",
+    "skills": "skill",
+    "units": "unit",
+    "spells": "spell",
+    "commanders": "commander",
+    "gear": "item",
+    "growth": "growth",
+}
+MERGED = ("stats", "params", "show", "desires", "ranks")
 _DURATIONS = ("duration_ms", "turns", "charges")
 
 

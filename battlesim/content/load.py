@@ -6,18 +6,22 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, MutableMapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import attrs
 
+from battlesim import limits
 from battlesim.content.checking.meaning import meaning_errors
 from battlesim.content.checking.names import Vocabulary, vocabulary_of, written_names
 from battlesim.content.checking.parameters import StatusParameters, unset_parameters
+from battlesim.content.checking.progression import progression_problems
 from battlesim.content.checking.references import missing_stats, problems_in
 from battlesim.content.checking.tree import Node
 from battlesim.content.definitions import Game
 from battlesim.content.extensions import Extension, Extensions, gather
+from battlesim.content.growth import attach_own_growth
 from battlesim.content.inheritance import inherit
 from battlesim.content.sources import Sources
 from battlesim.content.version_files import STARTER as STARTER
@@ -104,7 +108,9 @@ def _load(source: Source, gathered: Extensions, stored: bool, versions: FilePath
     data = sources.data
     as_written = {section: dict(entries) for section, entries in data.items()}
     unset = unset_parameters(as_written, template_data)
-    problems = inherit(data, template_data) + ([] if sources.unreadable else missing_stats(data))
+    problems = inherit(data, template_data)
+    attach_own_growth(data, as_written)
+    problems += [] if sources.unreadable else missing_stats(data)
     written = written_names(data)
     own, faulty = structure_partly(data, Game)
     game = attrs.evolve(
@@ -113,7 +119,7 @@ def _load(source: Source, gathered: Extensions, stored: bool, versions: FilePath
     names = vocabulary_of(game, written, gathered)
     problems += faulty
     if not sources.unreadable:  # or every name in the file that could not be read would seem to be missing
-        problems += problems_in(own, game, names)
+        problems += [*problems_in(own, game, names), *islice(progression_problems(game, names), limits.PROBLEMS_SOUGHT)]
     parameters = StatusParameters(game, unset)
     if not stored and not sources.unreadable:
         # What is left of a faulty definition may seem to have errors that the whole of it does not.

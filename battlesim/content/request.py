@@ -8,6 +8,7 @@ import attrs
 from battlesim import limits
 from battlesim.content.definitions import Ai, Passive
 from battlesim.content.fields import AnyFormula, FormationRow, Milliseconds, NonNegative, Positive, TimeLimit
+from battlesim.content.gear import Gear
 from battlesim.errors import RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.documents import Document, Source, load
@@ -63,8 +64,12 @@ class UnitRequest:
     """The starting hp. The default is full hp. With 0, the unit starts dead."""
     row: FormationRow | None = None
     """The row to stand in: front (0), back (1), or a number up to 9."""
-    level: Positive = 1
-    """The level of all the unit's skills and passives."""
+    level_: Positive | None = attrs.field(default=None, alias="level")
+    """The level of the unit, and of its skills and passives that follow no other rank. The default is 1."""
+    ranks: Amounts | None = None
+    """The unit's other ranks, as in {stars: 3}."""
+    gear: Gear | None = None
+    """The items that the unit wears, in place of the template's."""
     levels: dict[str, Positive] | None = None
     """The levels of individual skills and passives, by id."""
     skills: tuple[Id, ...] | None = None
@@ -81,6 +86,11 @@ class UnitRequest:
     """For each skill, how many turns it is unavailable at the start."""
     manual: Manual | None = None
     """Replaces the team's setting for this unit."""
+
+    @property
+    def level(self) -> int:
+        """1 if the unit gives none, although its team or its template may."""
+        return self.level_ or 1
 
 
 Lineup = Annotated[tuple[UnitRequest, ...], Count(1, limits.UNITS_IN_WAVE)]
@@ -104,6 +114,10 @@ class TeamRequest:
     """The spells that this side can cast."""
     commander: Id | None = None
     """The commander that casts this side's spells. The side then accepts no other casts."""
+    level: Positive | None = None
+    """The level of each unit that gives none of its own. It does not apply to spells."""
+    ranks: Amounts | None = None
+    """The ranks of each unit that gives none of its own, as in {stars: 3}."""
     levels: dict[str, Positive] | None = None
     """The level of each spell."""
     passives: tuple[Passive, ...] = ()

@@ -13,7 +13,7 @@ from battlesim.inputs.structure import Id, data_fields
 _VARIANTS: dict[type, Collection[type]] = {effects.Effect: effects.VERBS.values()}
 # These keys are not fields of a class, because they are resolved before the classes are read.
 _TABLES = "CSV and xlsx files that hold unit stats or parameters by level."
-_LIKE = "Starts as a copy of this definition. stats, params, show and desires are merged; other fields are replaced."
+_LIKE = "Starts as a copy of this definition. stats, params, show, ranks and desires are merged; the rest is replaced."
 _OWN_SCHEMA = {"$schema": {"type": "string", "description": "Where an editor finds this file's schema."}}
 
 

@@ -9,6 +9,7 @@ import attrs
 
 from battlesim.combat.compiler.effects import EffectCompiler
 from battlesim.combat.compiler.formulas import constant_for
+from battlesim.combat.compiler.progression import GrowthCompiler
 from battlesim.combat.engine import hooks, rulebook
 from battlesim.combat.engine.rulebook import Ability, Entry, Rulebook
 from battlesim.content import definitions as spec
@@ -45,7 +46,8 @@ def rulebook_of(content: Content) -> Rulebook:
 class Compiler(EffectCompiler):
     def fill(self) -> None:
         game, book = self.content.game, self.book
-        self._declare()
+        growth = GrowthCompiler(self.content, book)
+        self._declare(growth)
         for id in sorted(game.targets):
             book.targets[id] = self.selector(game.targets[id])
         for name, neutral in _NEUTRAL_RULES.items():
@@ -60,7 +62,8 @@ class Compiler(EffectCompiler):
         for name, limit in sorted(game.stat_limits.items()):
             least = -math.inf if limit.min is None else limit.min
             book.stat_limits[book.stats[name]] = least, math.inf if limit.max is None else limit.max
-        book.player.stats = [0.0] * len(book.stats)
+        book.player.stats = [0.0] * len(book.stats) + [float(rank.lowest) for rank in book.ranks.values()]
+        book.has_progression = bool(book.ranks or game.gear)
         book.ais = {id: self.ai(spec.Ai(rules=rules)) for id, rules in game.ais.items()}
         for id, pool in game.pools.items():
             book.pools[id].most = self.formula(pool.max)
@@ -73,6 +76,7 @@ class Compiler(EffectCompiler):
             self._spell(book.spells[id], spell)
         for id, unit in game.units.items():
             self._template(book.templates[id], unit)
+            growth.fill(book.templates[id], unit)
         _spread_revives([*book.statuses.values(), *book.skills.values(), *book.templates.values()])
 
     def passives(self, written: Iterable[spec.Passive]) -> list[rulebook.PassiveRule]:
@@ -92,11 +96,12 @@ class Compiler(EffectCompiler):
             for rule in written.rules
         ]
 
-    def _declare(self) -> None:
+    def _declare(self, growth: GrowthCompiler) -> None:
         """Make every entry empty, so that they can refer to one another. Codes follow the order of the ids."""
         own, game, book = self.content.own, self.content.game, self.book
         names = ["max_hp", "speed", *sorted(set(self.content.names["stat"]) - {"max_hp", "speed"})]
         book.stats = {name: index for index, name in enumerate(names)}
+        growth.declare_ranks()
         codes = itertools.count(1)
 
         def declare(cls: Any, kind: str, id: str, written: spec.Definition) -> Any:
@@ -114,6 +119,7 @@ class Compiler(EffectCompiler):
             entry = cls(id, code, pack(record))
             entry.hidden = hidden
             entry.labels = frozenset([id, *shown_tags])
+            entry.rank = book.ranks.get(getattr(written, "rank", ""))
             entry.written_params = getattr(written, "params", {})
             entry.levels *= max(map(len, entry.written_params.values()), default=1)
             return entry
@@ -212,7 +218,7 @@ class Compiler(EffectCompiler):
                 )
                 terms = [term for formula in (formulas[stat], written.if_) if formula for term in formula.term.walk()]
                 rule.constant = condition is None and all(map(_is_constant, terms))
-                rule.varies = not all(_is_constant(term) or _is_base_stat(term) for term in terms)
+                rule.varies = not all(_is_constant(term) or _is_base_stat(term) or self.is_rank(term) for term in terms)
                 rule.reads_reached = any(t.who == "b" or (t.kind == "call" and not _is_constant(t)) for t in terms)
                 rule.per_stack = all(term[:2] != ("variable", "stacks") for term in formulas[stat].term.walk())
                 yield rule

@@ -63,9 +63,19 @@ class FormulaCompiler:
             return _variable(term.name)
         if term.kind == "question":
             return self._question(term)
+        if self.is_rank(term):
+            return self.rank(term.who, term.name)
         if term.kind in ("unit", "field"):
             return self._field(who(term.who), term.name)
         return self._operation(term, [self.term(argument) for argument in term.arguments])
+
+    def is_rank(self, term: Term) -> bool:
+        """A game's stat or pool may be named `level`, and then takes the place of that rank."""
+        book, name = self.book, term.name
+        return term.kind == "field" and name in book.ranks and name not in book.stats and name not in book.pools
+
+    def rank(self, unit: str, name: str) -> Node:
+        return state.Stat(who(unit), self.book.ranks[name].index, True)
 
     def selector(self, spec: Selector) -> selectors.Selector:
         groups = [self._group(name) for name in spec.from_]

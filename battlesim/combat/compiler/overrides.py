@@ -1,14 +1,19 @@
 """Checks and compiles the pieces of the skill language that a request may carry."""
 
+import contextlib
+
 from battlesim import limits
 from battlesim.combat.compiler.definitions import Compiler
+from battlesim.combat.compiler.gear import bonuses_of
 from battlesim.combat.engine.formulas.arithmetic import Node
-from battlesim.combat.engine.rulebook import AiRule, PassiveRule, Rulebook
+from battlesim.combat.engine.rulebook import AiRule, GearBonus, PassiveRule, Rulebook
 from battlesim.content.checking import tree
 from battlesim.content.checking.meaning import meaning_errors
+from battlesim.content.checking.progression import gear_problems
 from battlesim.content.checking.references import Checker
 from battlesim.content.definitions import Ai, Passive
 from battlesim.content.formula import Formula
+from battlesim.content.gear import Gear
 from battlesim.content.load import Content
 from battlesim.inputs.problems import Invalid, Path, Problem
 
@@ -29,6 +34,14 @@ class Overrides:
         plain = all(map(self._is_plain, written))
         return self._compiler.passives(written) if plain or self._is_valid(written, path) else []
 
+    def gear(self, written: Gear, path: Path) -> list[GearBonus]:
+        game = self._content.game
+        self._problems += gear_problems(game, written, path)
+        if all(self._is_plain(passive) for worn in written for passive in worn.passives):
+            with contextlib.suppress(KeyError):  # the walk below finds the name, and says what is wrong with it
+                return bonuses_of(game, self._compiler.book, written)
+        return bonuses_of(game, self._compiler.book, written) if self._is_valid(written, path) else []
+
     def ai(self, written: Ai, path: Path) -> list[AiRule]:
         return self._compiler.ai(written) if self._is_valid(written, path) else []
 
@@ -36,7 +49,7 @@ class Overrides:
         return self._compiler.formula(written) if self._is_valid(written, ("timeout_score",)) else None
 
     def _is_plain(self, passive: Passive) -> bool:
-        """Most requests with gear name only what exists and asks for nothing, and need no walk."""
+        """Most requests name only what exists and asks for nothing, and need no walk."""
         id, asked = passive.status, self._content.parameters
         status = self._content.game.statuses.get(id)
         if status is None or id in asked.required or (passive.with_ and id in asked.chances):

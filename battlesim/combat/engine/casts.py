@@ -41,7 +41,7 @@ class Cast(TimedInput):
         player = fight.sides[self.side].player
         scope = Scope(fight, SPELL, spell, player, None)
         scope.labels = spell.labels
-        scope.level = player.level_of(spell.id)
+        scope.level = player.level_of(spell)
         scope.params = spell.params_at(scope.level)
         scope.element = spell.element
         scope.meter = player.meter_for(spell.id)

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from battlesim import limits
 from battlesim.combat.engine import hooks, stats, status_apply, work
 from battlesim.combat.engine.formulas.arithmetic import amount_of
+from battlesim.combat.engine.growth import grow_summon, wear
 from battlesim.combat.engine.numbers import amount, at_cap
 from battlesim.combat.engine.passives import give_passive
 from battlesim.combat.engine.rulebook import MAX_HP, NO_LABELS, SkillRule, TemplateRule
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 def give_skills(unit: Unit, skills: list[SkillRule], has_ultimates: bool) -> None:
     """Give a new unit its skills. Until it enters, a slot's `ready_ms` counts from that moment."""
     for skill in skills:
-        unit.own_skills.append(_with_start_cooldown(SkillSlot(skill, unit.level_of(skill.id))))
+        unit.own_skills.append(_with_start_cooldown(SkillSlot(skill, unit.level_of(skill))))
     for rule in unit.ai:
         _with_start_cooldown(unit.slot_for(rule.skill))
     if has_ultimates:
@@ -143,8 +144,13 @@ def summon(scope: Scope, template: TemplateRule, changes: dict[int, float], row:
     unit.tie = unit.number if fight.book.random_ties else side.index * limits.UNITS_IN_WAVE + slot
     unit.row = template.row if row < 0 else row
     unit.base = unit.stats = template.stats.copy()
+    if fight.book.has_progression:
+        fight.spend(template.growth_work, scope.entry)
+        grow_summon(fight, unit, scope.actor)
     for stat, value in changes.items():
         unit.base[stat] = value
+    if template.gear:
+        wear(unit, template.gear)
     give_skills(unit, template.skills, fight.book.has_ultimates)
     unit.manual = side.manual
     if slot < len(side.units):

@@ -21,7 +21,8 @@ def give_passive(fight: Fight, unit: Unit, passive: PassiveRule) -> None:
     status = Status(fight, rule, unit, unit)
     status.passive = True
     status.visible = rule.absorb is not None and not rule.hidden
-    status.level = unit.level_of(rule.id)
+    status.from_gear = passive.gear_level > 0
+    status.level = unit.level_or(rule, passive.gear_level if status.from_gear else unit.level)
     status.params = (
         {**rule.params_at(status.level), **passive.params} if passive.params else rule.params_at(status.level)
     )

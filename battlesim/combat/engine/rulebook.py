@@ -47,8 +47,21 @@ STATUSES: Final = 5
 TARGETING: Final = 6
 REVIVAL: Final = 7
 
+# What growth does to a stat, in the order in which it is done.
+REPLACES: Final = 0
+ADDS: Final = 1
+SCALES: Final = 2
+
 NO_LABELS: Final[frozenset[str]] = frozenset()
 NO_PARAMS: Final[dict[str, float]] = {}
+
+
+class RankRule:
+    def __init__(self, id: str, index: int, lowest: int, highest: int | None) -> None:
+        self.id = id
+        self.index = index  # its place in `Unit.base`
+        self.lowest = lowest
+        self.highest = highest
 
 
 class Entry:
@@ -62,6 +75,7 @@ class Entry:
         self.mentions: list[Entry] = []
         self.hidden = False  # only a status can be. It has no code, and no frame names it
         self.revives = False  # whether it, or anything that it mentions, has a `revive` effect
+        self.rank: RankRule | None = None  # what sets its level, in place of the unit's level
         self.written_params: dict[str, tuple[float, ...]] = {}
         self.levels: list[dict[str, float] | None] = [None]  # the parameters at each, once a fight has asked for them
 
@@ -217,9 +231,34 @@ class StatusRule(Entry):
 
 
 class PassiveRule:
-    def __init__(self, status: StatusRule, params: dict[str, float]) -> None:
+    def __init__(self, status: StatusRule, params: dict[str, float], gear_level: int = 0) -> None:
         self.status = status
         self.params = params
+        self.gear_level: i64 = gear_level  # 0 if no gear gives it
+
+
+class GrowthRule:
+    def __init__(self, id: str, stat: int, how: int, value: Node, work: int) -> None:
+        self.id = id
+        self.stat = stat
+        self.how = how
+        self.value = value
+        self.work = work
+
+
+class GearBonus:
+    """What an item, its rolls or a set gives. The keys are stats."""
+
+    def __init__(
+        self, shares: dict[int, float], adds: dict[int, float], scales: dict[int, float], passives: list[PassiveRule]
+    ) -> None:
+        self.shares = shares
+        self.adds = adds
+        self.scales = scales
+        self.passives = passives
+
+    def work(self) -> int:
+        return len(self.shares) + len(self.adds) + len(self.scales) + len(self.passives)
 
 
 class TemplateRule(Entry):
@@ -231,6 +270,10 @@ class TemplateRule(Entry):
         self.skills: list[SkillRule] = []
         self.passives: list[PassiveRule] = []
         self.ai: list[AiRule] = []
+        self.ranks: dict[str, int] = {}
+        self.growth: list[list[GrowthRule]] = []  # the rules of one list all read the stats as they were before it
+        self.gear: list[GearBonus] = []
+        self.growth_work = 0  # of its growth and its gear
 
 
 class Rulebook:
@@ -258,6 +301,9 @@ class Rulebook:
         self.elements: dict[str, dict[str, float]] = {}
         self.stats: dict[str, int] = {}
         self.stat_limits: dict[int, tuple[float, float]] = {}
+        self.ranks: dict[str, RankRule] = {}
+        self.gear: dict[tuple[str, int], GearBonus] = {}  # by item and level, once a fight has asked for it
+        self.has_progression = False  # ranks, growth or gear
         self.pools: dict[str, PoolRule] = {}
         self.statuses: dict[str, StatusRule] = {}
         self.skills: dict[str, SkillRule] = {}

@@ -38,6 +38,7 @@ class Status(Event):
         self.level: i64 = 1
         self.params = rulebook.NO_PARAMS
         self.passive = False
+        self.from_gear = False
         self.visible = not rule.hidden
         self.active = False
         self.muted = False  # a passive that is switched off
@@ -293,6 +294,8 @@ def _mutes(unit: Unit, passive: Status) -> bool:
         for status in unit.statuses:
             if status.rule.blocks and not status.passive:
                 for label in status.rule.blocks[rulebook.PASSIVES]:
+                    if passive.from_gear and label != passive.rule.id:
+                        continue
                     # `true` spares what cannot be dispelled, such as a stage's rules.
                     if passive.rule.dispellable if label == "all" else label in passive.rule.labels:
                         return True

@@ -19,8 +19,8 @@ def new_status(scope: Scope, rule: StatusRule, target: Unit, params: dict[str, f
     """A status as the scope's actor would apply it, not yet on anyone."""
     status = Status(scope.fight, rule, target, scope.actor)
     status.meter = scope.meter
-    status.level = scope.level
-    status.params = rule.params_at(scope.level) if params is None else {**rule.params_at(scope.level), **params}
+    level = status.level = scope.level if rule.rank is None else scope.actor.level_of(rule)
+    status.params = rule.params_at(level) if params is None else {**rule.params_at(level), **params}
     return status
 
 

@@ -8,7 +8,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from battlesim.combat.engine import rulebook, work
 from battlesim.combat.engine.numbers import NEVER, amount
-from battlesim.combat.engine.rulebook import AiRule, PassiveRule, SkillRule, SpellRule, TemplateRule
+from battlesim.combat.engine.rulebook import AiRule, Entry, PassiveRule, SkillRule, SpellRule, TemplateRule
 from battlesim.kernel.streams import Stream
 
 if TYPE_CHECKING:
@@ -154,10 +154,15 @@ class Unit:
             self.ready_ms = now + (bar - gauge + rate - 1) // rate if rate > 0 else NEVER
             self.ready_order = 0
 
-    def level_of(self, id: str) -> i64:
-        if self.levels is None or id not in self.levels:
-            return self.level
-        return self.levels[id]
+    def level_of(self, rule: Entry) -> i64:
+        return self.level_or(rule, self.level)
+
+    def level_or(self, rule: Entry, default: i64) -> i64:
+        """The level that the request gives it by id, or else that of the rank which it follows."""
+        if self.levels is not None and rule.id in self.levels:
+            return self.levels[rule.id]
+        rank = rule.rank
+        return default if rank is None else int(self.base[rank.index]) - rank.lowest + 1
 
     def slot_for(self, rule: SkillRule) -> SkillSlot:
         for slot in self.own_skills:
@@ -166,7 +171,7 @@ class Unit:
         for meter in self.other_meters:
             if isinstance(meter, SkillSlot) and meter.rule is rule:
                 return meter
-        slot = SkillSlot(rule, self.level_of(rule.id))
+        slot = SkillSlot(rule, self.level_of(rule))
         self.other_meters.append(slot)
         return slot
 

@@ -7,6 +7,7 @@ import attrs
 from battlesim.content import keywords
 from battlesim.content.checking.names import Vocabulary
 from battlesim.content.formula import Term
+from battlesim.content.growth import LEVEL
 from battlesim.inputs.problems import shown, unknown
 
 _NEEDS = {
@@ -73,7 +74,7 @@ def _variable(name: str, context: FormulaContext, names: Vocabulary) -> Iterator
             yield unknown("event field", tail, (*keywords.EVENT_FIELDS, "source", "target", "has"))
     elif name in keywords.VARIABLES:
         yield from context.lacks(name)
-    elif name in names["stat"] or name in names["pool"] or name in keywords.UNIT_FIELDS:
+    elif _is_field(name, names):
         yield f"whose {shown(name)}? Write a.{name} for the actor's or b.{name} for the target's."
     elif head == "self":
         yield 'a formula calls the actor "a", not "self".'
@@ -87,8 +88,14 @@ def _field(name: str, names: Vocabulary) -> Iterator[str]:
         kind = "stat" if layer == "base" else "pool"
         if inner not in names[kind]:
             yield unknown(kind, inner, names[kind])
-    elif name not in names["stat"] and name not in names["pool"] and name not in keywords.UNIT_FIELDS:
-        yield unknown("stat", name, (*names["stat"], *names["pool"], *keywords.UNIT_FIELDS))
+    elif name == LEVEL and not _is_field(name, names):
+        yield "to let formulas read a unit's level, add `ranks: {level: {}}` to the game."
+    elif not _is_field(name, names):
+        yield unknown("stat", name, (*names["stat"], *names["pool"], *names["rank"], *keywords.UNIT_FIELDS))
+
+
+def _is_field(name: str, names: Vocabulary) -> bool:
+    return name in names["stat"] or name in names["pool"] or name in names["rank"] or name in keywords.UNIT_FIELDS
 
 
 def _question(term: Term, names: Vocabulary) -> Iterator[str]:

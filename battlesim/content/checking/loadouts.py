@@ -54,18 +54,24 @@ class Loadouts:
         skills = list(dict.fromkeys([*unit.skills, *(rule.skill for rule in rules)]))
         passives = [passive.status for passive in (*unit.passives, *loadout.shared, *self._game.rules.passives)]
         uses = [("skill", id) for id in skills] + [("passive", id) for id in passives]
+        grown = self._grown_stats(unit)
         found = [
-            *self._missing_stats(loadout, stats, uses),
+            *self._missing_stats(loadout, {*stats, *grown}, uses),
             *self._percentages(stats, uses),
-            *self._unaffordable(stats, skills, uses),
+            *self._unaffordable(stats, skills, uses, grown),
             *self._unreached(unit, rules),
         ]
         for place, message in found:
             yield Finding((*loadout.path, *place), message, ("units", loadout.template, *place))
 
-    def _missing_stats(
-        self, loadout: Loadout, stats: Mapping[str, float], uses: list[Use]
-    ) -> Iterator[tuple[Path, str]]:
+    def _grown_stats(self, unit: Unit) -> set[str]:
+        """Those that its growth or its gear gives a value."""
+        game = self._game
+        growth = [game.growth[id] for id in (*game.rules.growth, *unit.growth)]
+        worn = {stat for each in unit.gear for stat in (*(each.add or ()), *game.gear[each.item].add)}
+        return worn.union(*(each.stats | each.add for each in growth))
+
+    def _missing_stats(self, loadout: Loadout, stats: set[str], uses: list[Use]) -> Iterator[tuple[Path, str]]:
         has = {*stats, *self._summoned_with.get(loadout.template, ())}.union(*(self._adds[use] for use in uses))
         # A passive that everyone has may read a stat that only some have, as the rules' formulas do.
         everyones = {("passive", passive.status) for passive in (*loadout.shared, *self._game.rules.passives)}
@@ -96,10 +102,11 @@ class Loadouts:
                         yield ("stats", stat), message
 
     def _unaffordable(
-        self, stats: Mapping[str, float], skills: list[str], uses: list[Use]
+        self, stats: Mapping[str, float], skills: list[str], uses: list[Use], grown: set[str]
     ) -> Iterator[tuple[Path, str]]:
         # A pool's maximum is read as the unit enters, when only its passives can have changed a stat.
         changed = {stat for kind, id in uses if kind == "passive" for stat in self._game_index.modified.get(id, ())}
+        changed |= grown
         for id in skills:
             skill = self._game.skills[id]
             for name, cost in skill.cost.items():

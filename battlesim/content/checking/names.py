@@ -8,17 +8,21 @@ from battlesim.content.checking.tree import Node, walk
 from battlesim.content.definitions import Game
 from battlesim.content.extensions import Extensions
 from battlesim.content.fields import Declares
+from battlesim.content.growth import LEVEL
 
 Vocabulary = dict[str, Collection[str]]  # a kind of name, as in `Ref`, to the names of that kind
 
 _SECTIONS = {"status": "statuses", "skill": "skills", "unit": "units", "spell": "spells", "pool": "pools", "ai": "ais"}
+_PROGRESSION = {"rank": "ranks", "growth": "growth", "item": "gear", "gear set": "gear_sets"}
 
 
 def written_names(data: dict[str, Any]) -> Vocabulary:
     """The ids and stats in raw content. Those of a faulty definition count, so that one fault is reported once."""
     names: Vocabulary = {kind: set(_mapping(data.get(section))) for kind, section in _SECTIONS.items()}
     names["target"] = set(_mapping(data.get("targets")))
-    holders = [data, *map(_mapping, _mapping(data.get("units")).values())]
+    names |= {kind: set(_mapping(data.get(section))) for kind, section in _PROGRESSION.items()}
+    names["rank"] = {*names["rank"], LEVEL} if names["rank"] or names["growth"] else set()
+    holders = [data, *(_mapping(each) for key in ("units", "growth") for each in _mapping(data.get(key)).values())]
     stats = {stat for holder in holders for stat in _mapping(holder.get("stats"))}
     names["stat"] = {"max_hp", "speed", *stats} - {"hp"}  # as a stat it is a fault, and must not hide the reading
     return names
@@ -33,7 +37,7 @@ def vocabulary_of(game: Game, written: Vocabulary, extensions: Extensions) -> Vo
     tags.update(*game.elements.values(), *(names[kind] for kind in _SECTIONS if kind != "ai"))
     return {
         **names,
-        "stat": written["stat"],
+        **{kind: written[kind] for kind in ("stat", *_PROGRESSION)},
         "tag": tags,
         "declared tag": declared,
         "reserve": {*tags, "next"},

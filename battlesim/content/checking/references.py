@@ -14,6 +14,7 @@ from battlesim.content.checking.tree import Node, children
 from battlesim.content.definitions import Game
 from battlesim.content.fields import Declares, KeysRef, Ref
 from battlesim.content.formula import Formula
+from battlesim.content.growth import Growth, growth_ids
 from battlesim.inputs.problems import Path, Problem, shown, unknown
 from battlesim.inputs.structure import data_fields
 from battlesim.inputs.tables import fold
@@ -24,6 +25,7 @@ _READ_AT_ANY_TIME = ("add", "scale", "modifiers")
 _RULES_WITHOUT_EVENT = ("start_gauge", "timeout_score")
 _RESERVED = {*keywords.UNITS, *keywords.VARIABLES, "p", "event", "true", "false", "random", "self"}
 _SITUATED = ("this", "event.skill")
+_HP_IS_NO_STAT = 'hp is what a unit has left. The stat is "max_hp".'
 _KIND_WORDS = {
     "group": "target",
     "single": "unit",
@@ -128,7 +130,7 @@ def _context_of(owner: Any, key: str, outer: FormulaContext) -> FormulaContext:
             return FormulaContext(frozenset({"dice"}), frozenset(owner.params))
         case definitions.Rules():
             return ACTING if key in _RULES_WITHOUT_EVENT else ACTING.offering("event")
-        case definitions.Pool():
+        case definitions.Pool() | Growth():
             return _WATCHING
         case effects.Repeat() if key in ("effects", "to"):
             return outer.offering("loop")
@@ -146,16 +148,19 @@ def problems_in(own: Game, game: Game, names: Vocabulary) -> list[Problem]:
     stat_places += [(("units", id, "stats"), unit.stats) for id, unit in own.units.items()]
     for path, stats in stat_places:
         if "hp" in stats:
-            problems.append(Problem((*path, "hp"), 'hp is what a unit has left. The stat is "max_hp".'))
+            problems.append(Problem((*path, "hp"), _HP_IS_NO_STAT))
         if stats.get("max_hp", 1) <= 0:
             problems.append(Problem((*path, "max_hp"), "must be above 0"))
+    problems += [
+        Problem(("growth", id, "stats", "hp"), _HP_IS_NO_STAT) for id, each in own.growth.items() if "hp" in each.stats
+    ]
     for id in own.pools:
         if id in names["stat"] or id in ("hp", "gauge"):
             problems.append(Problem(("pools", id), "a stat has this name. Give the pool another."))
     for id in own.targets:
         if id in (*keywords.SINGLES, *keywords.GROUPS):
             problems.append(Problem(("targets", id), "this is the name of a built-in group. Choose another."))
-    for kind, most in (("stat", limits.STATS), ("pool", limits.POOLS)):
+    for kind, most in (("stat", limits.STATS), ("pool", limits.POOLS), ("rank", limits.RANKS)):
         if len(names[kind]) > most:
             problems.append(Problem((), f"the game has {len(names[kind]):,} {kind}s; the limit is {most:,}"))
     return problems
@@ -168,10 +173,14 @@ def missing_stats(data: dict[str, Any]) -> list[Problem]:
         stats = holder.get("stats", {}) if isinstance(holder, dict) else None
         return stats if isinstance(stats, dict) else ("max_hp", "speed")
 
+    def grows(unit: object, stat: str) -> bool:
+        listed = (*growth_ids(data.get("rules")), *growth_ids(unit))
+        return any(stat in stats_of(data.get("growth", {}).get(str(id))) for id in listed)
+
     units = data.get("units")
     return [
         Problem(("units", id, "stats"), f'needs the stat "{stat}"')
         for id, unit in (units.items() if isinstance(units, dict) else ())
         for stat in ("max_hp", "speed")
-        if stat not in stats_of(unit) and stat not in stats_of(data)
+        if stat not in stats_of(unit) and stat not in stats_of(data) and not grows(unit, stat)
     ]

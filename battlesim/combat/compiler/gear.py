@@ -1,0 +1,59 @@
+"""Compiles the gear of one unit. Each request can have its own, so this module is itself compiled."""
+
+from __future__ import annotations
+
+from battlesim import limits
+from battlesim.combat.engine.rulebook import GearBonus, PassiveRule, Rulebook
+from battlesim.content.definitions import Game, Passive
+from battlesim.content.gear import Item, WornItem
+
+
+def bonuses_of(game: Game, book: Rulebook, gear: tuple[WornItem, ...]) -> list[GearBonus]:
+    """What each item gives, and then each set. Raises `KeyError` for a name that the game lacks."""
+    bonuses: list[GearBonus] = []
+    pieces: dict[str, int] = {}
+    for worn in gear:
+        item = game.gear[worn.item]
+        level = worn.level
+        bonus = book.gear.get((worn.item, level))
+        if bonus is None:
+            bonus = _item_bonus(book, item, level)
+            if level <= limits.LIST_ITEMS:  # or requests could fill the memory
+                book.gear[worn.item, level] = bonus
+        bonuses.append(bonus)
+        if worn.share or worn.add or worn.scale or worn.passives:
+            rolled = _passives(book, worn.passives, level)
+            bonuses.append(
+                GearBonus(_stats(book, worn.share), _stats(book, worn.add), _stats(book, worn.scale), rolled)
+            )
+        belongs = worn.set or item.set
+        if belongs is not None:
+            pieces[belongs] = pieces.get(belongs, 0) + 1
+    for id in sorted(pieces):
+        gear_set = game.gear_sets[id]
+        for needed in sorted([int(count) for count in gear_set.pieces]):
+            if pieces[id] >= needed:
+                given = gear_set.pieces[str(needed)]
+                passives = _passives(book, given.passives, 1)
+                bonus = GearBonus(
+                    _stats(book, given.share), _stats(book, given.add), _stats(book, given.scale), passives
+                )
+                bonuses += [bonus] * (pieces[id] // needed if gear_set.repeats else 1)
+    return bonuses
+
+
+def _item_bonus(book: Rulebook, item: Item, level: int) -> GearBonus:
+    shares, adds, scales = _at(book, item.share, level), _at(book, item.add, level), _at(book, item.scale, level)
+    return GearBonus(shares, adds, scales, _passives(book, item.passives, level))
+
+
+def _at(book: Rulebook, by_level: dict[str, tuple[float, ...]], level: int) -> dict[int, float]:
+    return {book.stats[stat]: values[min(level, len(values)) - 1] for stat, values in by_level.items()}
+
+
+def _stats(book: Rulebook, by_name: dict[str, float] | None) -> dict[int, float]:
+    return {} if by_name is None else {book.stats[stat]: value for stat, value in by_name.items()}
+
+
+def _passives(book: Rulebook, written: tuple[Passive, ...], level: int) -> list[PassiveRule]:
+    return [PassiveRule(book.statuses[passive.status], passive.with_, level) for passive in written]

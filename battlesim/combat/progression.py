@@ -1,0 +1,78 @@
+"""Gives the units of one team their ranks, growth and gear."""
+
+from collections.abc import Callable
+
+from battlesim import limits
+from battlesim.combat.compiler.overrides import Overrides
+from battlesim.combat.engine.fight import Fight
+from battlesim.combat.engine.growth import RankLookup, grow, wear
+from battlesim.combat.engine.rulebook import MAX_HP
+from battlesim.combat.engine.unit import Unit
+from battlesim.content.growth import LEVEL, Rank
+from battlesim.content.request import TeamRequest, UnitRequest
+from battlesim.inputs.problems import Path, shown, unknown
+
+
+class Progression:
+    """`fault` takes each fault in the request."""
+
+    def __init__(
+        self, fight: Fight, side: int, team: TeamRequest, overrides: Overrides, fault: Callable[[Path, str], None]
+    ) -> None:
+        self._fight = fight
+        self._overrides = overrides
+        self._report = fault
+        self._of_team = self._ranks(team.level, team.ranks, ("teams", side))
+        self._set_ranks(fight.sides[side].player, self._of_team)  # for what its spells apply and summon
+
+    def grow(self, unit: Unit, entry: UnitRequest, path: Path) -> None:
+        ranks = {**unit.template.ranks, **self._of_team, **self._ranks(entry.level_, entry.ranks, path)}
+        unit.level = ranks.get(LEVEL, 1)
+        self._set_ranks(unit, ranks)
+        for rules in unit.template.growth:
+            for rule in rules:
+                value = rule.value
+                if isinstance(value, RankLookup) and (missing := value.missing(unit)):
+                    stat = list(self._fight.book.stats)[rule.stat]
+                    self._fault(path, f"the growth {shown(rule.id)} has no {stat} for {missing}.")
+                    return
+        grow(self._fight, unit)
+
+    def equip(self, unit: Unit, entry: UnitRequest, path: Path) -> None:
+        bonuses = unit.template.gear if entry.gear is None else self._overrides.gear(entry.gear, (*path, "gear"))
+        wear(unit, bonuses)
+        if not bonuses and not unit.template.growth:
+            return
+        for name, stat in self._fight.book.stats.items():
+            value = unit.base[stat]
+            if not abs(value) <= limits.NUMBER or (stat == MAX_HP and value <= 0.0):
+                self._fault(path, f"its growth and gear make its {name} {value:g}, which is out of range")
+
+    def _set_ranks(self, unit: Unit, ranks: dict[str, int]) -> None:
+        unit.base = unit.stats = unit.template.stats.copy()
+        for id, value in ranks.items():
+            rank = self._fight.book.ranks.get(id)
+            if rank is not None:
+                unit.base[rank.index] = float(value)
+
+    def _ranks(self, level: int | None, ranks: dict[str, int] | None, path: Path) -> dict[str, int]:
+        """Those that are in order."""
+        given = {} if level is None else {LEVEL: level}
+        for id, value in (ranks or {}).items():
+            if given.setdefault(id, value) != value:
+                self._fault((*path, "ranks", id), 'differs from "level". Give only one of them.')
+        known = self._fight.book.ranks
+        for id, value in list(given.items()):
+            rank = known.get(id)
+            lowest, highest = (1, None) if rank is None else (rank.lowest, rank.highest)
+            if rank is None and id != LEVEL:
+                self._fault((*path, "ranks", id), unknown("rank", id, [LEVEL, *known]))
+            elif value < lowest or (highest is not None and value > highest):
+                where: Path = (*path, id) if level is not None and id == LEVEL else (*path, "ranks", id)
+                self._fault(where, Rank(min=lowest, max=highest).fault(value))
+                del given[id]
+        return given
+
+    def _fault(self, path: Path, message: str) -> None:
+        report = self._report
+        report(path, message)
