@@ -37,6 +37,8 @@ MANUAL_GAME = GAME | {
     "units": GAME["units"] | {"hero": GAME["units"]["knight"] | {"skills": ["nova", "smash", "hit"]}},
 }
 MANUAL_TEAM = TEAM | {"manual": True, "units": [{"template": "hero"}], "reserves": [{"template": "hero"}]}
+KEY = "0123456789abcdef"
+AUTHORIZED = {"authorization": f"Bearer {KEY}"}
 HEADER, SEGMENT, END, CAST, PROMPT = range(5)
 
 
@@ -50,7 +52,7 @@ def environment(**more):
 
 
 class Server:
-    def __init__(self, folder, *options, game=GAME, key=None):
+    def __init__(self, folder, *options, game=GAME, key=KEY):
         self.log = folder / "server.log"
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(

@@ -1,6 +1,8 @@
 import asyncio
 import json
 import os
+import signal
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,21 +11,22 @@ import typer
 import battlesim as bs
 from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
-from battlesim.inputs.files import read_text
 
 
 def run(
     content: ContentPath = None,
     extension: ExtensionPaths = None,
-    host: Annotated[
-        str, typer.Option(help="The address to listen on. Any address other than loopback needs an API key.")
-    ] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[
         int, typer.Option(min=0, max=65_535, help="The port to listen on. With 0, the system chooses a free port.")
     ] = 8750,
     db: Annotated[Path, typer.Option(help="The SQLite file that holds the live battles.")] = Path("battles.db"),
     api_key_file: Annotated[
-        Path | None, typer.Option(help="A file that holds the API key. Default: the variable BATTLESIM_API_KEY.")
+        Path | None,
+        typer.Option(
+            help="A file that holds the API key. Default: the variable BATTLESIM_API_KEY, "
+            "or else a key that the server makes and keeps in battlesim.key, beside the database."
+        ),
     ] = None,
     allow_origin: Annotated[
         list[str] | None,
@@ -40,10 +43,11 @@ def run(
 ) -> None:
     """Resolve fights over HTTP for game servers, and play live battles to clients over a WebSocket."""
     from battlesim.server import BattleServer
+    from battlesim.server.auth import read_key_file
     from battlesim.server.serve import serve
 
     game = bs.load_content(game_path(content), extensions=extension or ())
-    key = read_text(api_key_file, bs.RequestError).strip() if api_key_file else os.environ.get("BATTLESIM_API_KEY")
+    key = read_key_file(api_key_file) if api_key_file else os.environ.get("BATTLESIM_API_KEY")
     app = BattleServer(
         game,
         db,
@@ -58,7 +62,11 @@ def run(
 
     async def attend(url: str) -> None:
         line = f"Serving content {game.fingerprint} at {url}. Ctrl-C stops it."
-        print(json.dumps({"url": url, "fingerprint": game.fingerprint}) if as_json else line, flush=True)
+        facts = {"url": url, "fingerprint": game.fingerprint}
+        facts |= {"api_key_file": str(app.api_key_file)} if app.api_key_file else {}
+        print(json.dumps(facts) if as_json else line, flush=True)
         await asyncio.Future()
 
+    if sys.platform != "win32":  # a closed terminal sends this, and so do tools that rotate logs
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     serve(app, host, port, attend)

@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Self
 
+import attrs
 import loky
 from starlette.types import Receive, Scope, Send
 
@@ -12,11 +14,12 @@ from battlesim.errors import BattlesimError, ContentError, RequestError
 from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import shown
 from battlesim.inputs.structure import structure
-from battlesim.server.battles import Battles
+from battlesim.server.auth import KEY_FILE, key_in, new_token
+from battlesim.server.battles import Battles, log
 from battlesim.server.failures import Failure
 from battlesim.server.routes import Routes
 from battlesim.server.settings import Settings
-from battlesim.server.storage import open_storage
+from battlesim.server.storage import is_postgres_url, open_storage
 from battlesim.server.workers.pool import PickledContent
 
 
@@ -42,7 +45,7 @@ class BattleServer:
         if not isinstance(content, Content):
             raise ContentError(f"expected what load_content returns, not {shown(content)}")
         chosen = {
-            "api_key": api_key,
+            "api_key": new_token() if api_key is None else api_key,
             "allow_origins": allow_origins,
             "workers": min(max(loky.cpu_count(), 2), 4) if workers is None else workers,
             "max_battles": max_battles,
@@ -51,6 +54,11 @@ class BattleServer:
             "fight_s": fight_s,
         }
         self.settings = structure(chosen, Settings, RequestError)
+        self.api_key_file: Path | None = None  # where the key is, if none was given
+        if api_key is None:
+            self.api_key_file = (Path() if is_postgres_url(db) else Path(db).parent).absolute() / KEY_FILE
+            self.settings = attrs.evolve(self.settings, api_key=key_in(self.api_key_file))
+            log.warning("No API key was given, so game servers must send the one in %s", self.api_key_file)
         self._pickled = PickledContent(content)
         self._db = db
         self._running: tuple[Battles, Routes] | None = None

@@ -1,47 +1,58 @@
 """Who may call the game-server routes, and which pages may open a socket."""
 
+import contextlib
 import hashlib
 import hmac
-import ipaddress
+import os
 import secrets
+from pathlib import Path
+from typing import Final
 
 from starlette.requests import HTTPConnection
 
+from battlesim.errors import RequestError
+from battlesim.inputs.files import read_text
+from battlesim.inputs.problems import Invalid, printable
 from battlesim.server.failures import Failure
-from battlesim.server.settings import Settings
+from battlesim.server.settings import KEY_RULE, Settings, read_key
 
-_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip", "via")
+KEY_FILE: Final = "battlesim.key"
 
 
 def check_caller(call: HTTPConnection, settings: Settings) -> None:
     # A browser names the page on every call that can change anything, and no game server is a page.
     if "origin" in call.headers:
         raise Failure("forbidden", "these routes are for game servers, and refuse calls from web pages")
-    if settings.api_key is not None:
-        scheme, _, key = call.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not hmac.compare_digest(
-            hash_secret(key.strip()), hash_secret(settings.api_key)
-        ):
-            raise Failure("unauthorized", "send the API key in the header Authorization: Bearer KEY")
-    elif not _is_local(call):
-        raise Failure("forbidden", "with no API key, only direct calls from this machine to localhost are taken")
+    scheme, _, key = call.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not hmac.compare_digest(hash_secret(key.strip()), hash_secret(settings.api_key)):
+        raise Failure(
+            "unauthorized",
+            "send the API key in the header Authorization: Bearer KEY. "
+            f"A server that was given no key keeps its own in the file {KEY_FILE}.",
+        )
 
 
 def may_open_socket(socket: HTTPConnection, settings: Settings) -> bool:
-    origin = socket.headers.get("origin", "").lower()
-    if not origin or origin in settings.allow_origins:
-        return True
-    host = socket.headers.get("host", "").lower()
-    # A foreign page can point its own name at 127.0.0.1, and then looks like one of this server's.
-    return origin.partition("://")[2] == host and (settings.api_key is not None or _names_loopback(host))
+    origin, host = (socket.headers.get(name, "").lower() for name in ("origin", "host"))
+    return not origin or origin in settings.allow_origins or origin.partition("://")[2] == host
 
 
-def is_loopback(address: str) -> bool:
+def key_in(path: Path) -> str:
+    """The key in this file. If there is no file, this makes one that only its owner can read."""
     try:
-        parsed = ipaddress.ip_address(address)
-    except ValueError:
-        return False
-    return (getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback
+        with contextlib.suppress(FileExistsError), open(path, "x", opener=_open_private) as file:
+            file.write(f"{secrets.token_hex(32)}\n")
+    except OSError as error:
+        advice = "Use a folder that the server can write to, or set BATTLESIM_API_KEY."
+        raise RequestError(printable(f"{path}: cannot keep an API key here: {error.strerror}. {advice}")) from None
+    return read_key_file(path)
+
+
+def read_key_file(path: Path) -> str:
+    try:
+        return read_key(read_text(path, RequestError).strip())
+    except Invalid:
+        raise RequestError(printable(f"{path}: the API key {KEY_RULE}")) from None
 
 
 def new_token() -> str:
@@ -52,15 +63,5 @@ def hash_secret(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def _is_local(call: HTTPConnection) -> bool:
-    return (
-        call.client is not None
-        and is_loopback(call.client.host)
-        and _names_loopback(call.headers.get("host", "").lower())
-        and not any(name in call.headers for name in _PROXY_HEADERS)
-    )
-
-
-def _names_loopback(host: str) -> bool:
-    name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-    return name == "localhost" or is_loopback(name)
+def _open_private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

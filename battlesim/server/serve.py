@@ -13,12 +13,11 @@ from battlesim.errors import BattlesimError
 from battlesim.inputs.problems import printable
 from battlesim.server import settings
 from battlesim.server.app import BattleServer
-from battlesim.server.auth import is_loopback
 
 
 def serve(app: BattleServer, host: str, port: int, on_ready: Callable[[str], Awaitable[object]]) -> None:
     """Listen, and serve until a signal comes or `on_ready(url)` returns."""
-    with _listen(host, port, has_key=app.settings.api_key is not None) as listener:
+    with _listen(host, port) as listener:
         _allow_many_sockets()
         with contextlib.suppress(KeyboardInterrupt):
             asyncio.run(_Server(app, on_ready).run_on(listener))
@@ -67,15 +66,10 @@ class _Server(uvicorn.Server):
         await self._app.close()
 
 
-def _listen(host: str, port: int, *, has_key: bool) -> socket.socket:
+def _listen(host: str, port: int) -> socket.socket:
     try:
         found = socket.getaddrinfo(host or "0.0.0.0", port, type=socket.SOCK_STREAM)
         family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-        if not has_key and not is_loopback(str(address[0])):
-            raise BattlesimError(
-                printable(f"{host}: other machines could reach this address, so the server needs an API key. ")
-                + "Set BATTLESIM_API_KEY, or give --api-key-file."
-            )
         listener = socket.create_server(address[:2], family=family)
         # Connections inherit this. asyncio turns off Nagle's delay only for sockets that name their protocol.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

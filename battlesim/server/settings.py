@@ -26,27 +26,29 @@ SEGMENTS: Final = 50_000  # in one battle
 FRAME_BYTES: Final = 64 * 2**20  # its segments together
 LIGHT_WORK: Final = 100_000  # steps; a live battle that takes more moves to the workers for heavy ones
 
-_KEY_CHARS: Final = 16
+KEY_RULE: Final = "must be 16 to 500 ASCII characters with no spaces. Make one: openssl rand -hex 32"
 _ORIGIN: Final = re.compile(r"[a-z][a-z0-9+.-]*://[^/\s*]+")
 
 
-def _read_key(value: Any) -> str:
-    if not isinstance(value, str) or not re.fullmatch(rf"[!-~]{{{_KEY_CHARS},500}}", value):
-        raise Invalid(f"must be {_KEY_CHARS} to 500 ASCII characters with no spaces. Make one: openssl rand -hex 32")
+def read_key(value: Any) -> str:
+    if not isinstance(value, str) or not re.fullmatch("[!-~]{16,500}", value):
+        raise Invalid(KEY_RULE)
     return value
 
 
 def _read_origin(value: Any) -> str:
-    origin: str = checks.Text().read(value).lower().removesuffix("/")
+    origin: str = checks.Text().read(value).lower().rstrip("/")
+    if origin in ("null", "file:"):  # what a page that was loaded from a file sends, as in Electron and Cordova
+        return "null" if origin == "null" else "file://"
     if not _ORIGIN.fullmatch(origin):
-        raise Invalid(f"expected an origin such as https://play.example.com, not {shown(value)}")
+        raise Invalid(f"expected an origin such as https://play.example.com, file:// or null, not {shown(value)}")
     # Browsers leave out the scheme's own port.
     return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
 
 
 @attrs.frozen(kw_only=True)
 class Settings:
-    api_key: Annotated[str, checks.Custom(_read_key, {})] | None = attrs.field(repr=False)
+    api_key: Annotated[str, checks.Custom(read_key, {})] = attrs.field(repr=False)
     allow_origins: tuple[Annotated[str, checks.Custom(_read_origin, {})], ...]
     workers: Annotated[int, checks.Whole(1, 256)]
     max_battles: Annotated[int, checks.Whole(1, 1_000_000)]

@@ -1,7 +1,7 @@
-import asyncio
 import base64
 import contextlib
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -12,7 +12,7 @@ import httpx
 import msgpack
 import pytest
 import uvicorn
-from serving import END, GAME, REQUEST, Client, Server
+from serving import END, GAME, KEY, REQUEST, Client, Server
 from starlette.applications import Starlette
 from starlette.routing import Mount
 
@@ -23,7 +23,6 @@ from battlesim.viewer import live_page
 
 CONTENT = bs.load_content(GAME)
 SEEDED = REQUEST | {"seed": 7}
-KEY = "0123456789abcdef"
 
 
 @pytest.fixture(scope="module")
@@ -104,8 +103,8 @@ def test_a_body_of_unstated_length_is_limited_too(server):
     assert refusal(answer) == (413, "too_large")
 
 
-def test_what_a_web_page_or_a_proxy_could_send_is_refused(server):
-    for headers in ({"origin": server.url}, {"origin": "null"}, {"host": "rebound.example"}, {"x-forwarded-for": "x"}):
+def test_what_a_web_page_could_send_is_refused(server):
+    for headers in ({"origin": server.url}, {"origin": "null"}):
         assert refusal(server.http.post("/v1/battles", json={"request": REQUEST}, headers=headers)) == (
             403,
             "forbidden",
@@ -131,19 +130,32 @@ def test_the_live_page_is_the_viewer_s_and_cannot_be_framed(server):
     assert page.headers["content-security-policy"] == "frame-ancestors 'none'"
 
 
-def test_the_command_refuses_a_port_in_use_and_an_open_address_without_a_key(server, tmp_path, monkeypatch, capsys):
-    def complaint(*options):
-        with pytest.raises(SystemExit, match="2"):
-            main(["serve", *options])
-        return capsys.readouterr().err
-
+def test_the_command_refuses_a_port_in_use(server, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("BATTLESIM_API_KEY", raising=False)
-    assert "cannot listen" in complaint("--port", server.url.rpartition(":")[2])
-    monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("it tried to listen"))
-    for host in ("0.0.0.0", "::", ""):
-        assert "needs an API key" in complaint("--host", host)
+    with pytest.raises(SystemExit, match="2"):
+        main(["serve", "--port", server.url.rpartition(":")[2]])
+    assert "cannot listen" in capsys.readouterr().err
     assert not (tmp_path / "battles.db").exists()
+
+
+def test_a_server_that_is_given_no_key_makes_one_and_keeps_it(tmp_path):
+    keys = []
+    for _ in range(2):
+        with Server(tmp_path, key=None) as server:
+            keys.append((tmp_path / "battlesim.key").read_text().strip())
+            assert refusal(server.http.post("/v1/fights", json=REQUEST)) == (401, "unauthorized")
+            server.http.headers["authorization"] = f"Bearer {keys[0]}"
+            assert server.http.post("/v1/fights", json=REQUEST).status_code == 200
+    assert keys[0] == keys[1] and keys[0] not in server.log.read_text()
+    assert str(tmp_path / "battlesim.key") in server.log.read_text()
+    assert os.name != "posix" or (tmp_path / "battlesim.key").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_key_file_that_is_empty_or_cannot_be_made_is_named(tmp_path):
+    (tmp_path / "battlesim.key").touch()
+    for folder, said in (tmp_path, "the API key must be 16"), (tmp_path / "missing", "cannot keep an API key here"):
+        with pytest.raises(bs.RequestError, match=f"battlesim.key: {said}"):
+            BattleServer(CONTENT, folder / "battles.db")
 
 
 @pytest.mark.parametrize(
@@ -163,16 +175,6 @@ def test_a_missing_extra_is_one_line(tmp_path):
     script = "import sys; sys.modules['uvicorn'] = None; from battlesim.cli import main; main(['serve'])"
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, timeout=30)
     assert done.returncode == 2 and done.stderr.startswith("The server needs the [server] extra")
-
-
-def test_with_no_key_a_caller_from_another_machine_is_refused(tmp_path):
-    async def call():
-        async with BattleServer(CONTENT, tmp_path / "battles.db", workers=1) as app:
-            transport = httpx.ASGITransport(app, client=("192.0.2.1", 1))
-            async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as http:
-                return await http.post("/v1/fights", json=REQUEST)
-
-    assert refusal(asyncio.run(call())) == (403, "forbidden")
 
 
 def test_it_mounts_in_another_application_with_a_key_and_an_extension_object(tmp_path):

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 import uvicorn
-from serving import GAME, REQUEST, Server, eventually
+from serving import AUTHORIZED, GAME, KEY, REQUEST, Server, eventually
 from websockets.exceptions import ConnectionClosed
 
 import battlesim as bs
@@ -23,12 +23,12 @@ BODY = json.dumps(REQUEST).encode()
 class OwnServer(Server):
     def __init__(self, url):
         self.url = url
-        self.http = httpx.Client(base_url=url, timeout=30, trust_env=False)
+        self.http = httpx.Client(base_url=url, headers=AUTHORIZED, timeout=30, trust_env=False)
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    app = BattleServer(bs.load_content(GAME), tmp_path_factory.mktemp("limits") / "battles.db", workers=1)
+    app = BattleServer(bs.load_content(GAME), tmp_path_factory.mktemp("limits") / "battles.db", api_key=KEY, workers=1)
     running = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="websockets-sansio"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         own = OwnServer(f"http://127.0.0.1:{listener.getsockname()[1]}")
@@ -59,7 +59,8 @@ def half_sent(server):
     """A call whose body lacks its last byte."""
     call = HTTPConnection(urlsplit(server.url).netloc, timeout=15)
     with contextlib.closing(call):
-        call.request("POST", "/v1/fights", BODY[:-1], {"content-type": "application/json", "content-length": len(BODY)})
+        headers = AUTHORIZED | {"content-type": "application/json", "content-length": len(BODY)}
+        call.request("POST", "/v1/fights", BODY[:-1], headers)
         yield call
 
 

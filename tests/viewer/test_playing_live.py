@@ -8,6 +8,7 @@ import sys
 import httpx
 import pytest
 from playwright.sync_api import expect
+from serving import AUTHORIZED, KEY, environment
 
 expect.set_options(timeout=20_000)
 
@@ -30,7 +31,7 @@ class Server:
     def start(self, port):
         command = [sys.executable, "-m", "battlesim", "serve", "--content", self.folder / "game.json", "--json"]
         command += ["--db", self.folder / "battles.db", "--port", str(port), "--workers", "1"]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, env=environment(BATTLESIM_API_KEY=KEY))
         self.url = json.loads(self.process.stdout.readline())["url"].rstrip("/")
 
     def stop(self):
@@ -39,7 +40,8 @@ class Server:
 
     def call(self, path, body=None):
         method = "GET" if body is None else "POST"
-        return httpx.request(method, self.url + path, json=body, trust_env=False, timeout=30).raise_for_status().json()
+        answer = httpx.request(method, self.url + path, json=body, headers=AUTHORIZED, trust_env=False, timeout=30)
+        return answer.raise_for_status().json()
 
     def open(self, **terms):
         return self.call("/v1/battles", {"request": {"teams": TEAMS}, **terms})

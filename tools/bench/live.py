@@ -11,8 +11,10 @@ import asyncio
 import contextlib
 import gc
 import json
+import os
 import random
 import resource
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -36,6 +38,7 @@ SPELLS = BOSS["teams"][0]["spells"]
 CAST_EVERY_S = 10
 CONNECTIONS = 8
 JOINS_A_SECOND = 100
+KEY = secrets.token_hex(16)
 
 Post = Callable[[str, bytes], Awaitable[bytes]]
 
@@ -69,6 +72,7 @@ async def keep_alive(port: int) -> AsyncIterator[Post]:
 
     async def post(path: str, body: bytes) -> bytes:
         head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/msgpack\r\n"
+        head += f"Authorization: Bearer {KEY}\r\n"
         writer.write(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
         head = (await reader.readuntil(b"\r\n\r\n")).decode()
         answer = await reader.readexactly(int(head.partition("content-length:")[2].split()[0]))
@@ -172,7 +176,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         options = ["--port", "0", "--json", "--db", str(Path(folder) / "battles.db")]
         with subprocess.Popen(
-            [sys.executable, "-P", "-m", "battlesim", "serve", *options], stdout=subprocess.PIPE
+            [sys.executable, "-P", "-m", "battlesim", "serve", *options],
+            stdout=subprocess.PIPE,
+            env=os.environ | {"BATTLESIM_API_KEY": KEY},
         ) as run:
             try:
                 port = int(json.loads(run.stdout.readline())["url"].rpartition(":")[2])
