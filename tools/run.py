@@ -2,7 +2,7 @@
 
 python3 tools/run.py TASK [OPTIONS]        (on Windows, py tools/run.py)
 
-demo       install the package, with its core compiled if there is a C compiler, and print a fight
+demo       install the package, with its core compiled if there is a C compiler, and run a fight
 test       run the tests on the source; options go to pytest, as in: test -k poison
 lint       run ruff, mypy and import-linter
 goldens    rewrite the golden replays

@@ -9,20 +9,23 @@ import battlesim as bs
 from battlesim.cli.fighting import SeedOption, note, print_lines, save, seed_from
 from battlesim.cli.output import AsJson, print_json
 from battlesim.cli.shell import command_line
+from battlesim.inputs.files import write_atomically
 from battlesim.inputs.guard import declare_outputs
 from battlesim.replay.report import BattleReport
-from battlesim.viewer import open_page, replay_page
+from battlesim.viewer import replay_page
 
 
 def run(
     seed: SeedOption = None,
-    output: Annotated[Path, typer.Option("--output", "-o", help="Save the replay here.")] = Path("demo.replay"),
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="Save the replay here. The page gets this name plus .html.")
+    ] = Path("demo.replay"),
     live: Annotated[
         bool, typer.Option("--live", help="Play against the boss in your browser, and cast spells.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Fight a battle from the starter pack, print its report and save its replay."""
+    """Fight a battle from the starter pack, print a summary, and save its replay and a page that explains it."""
     declare_outputs([("--output", output)])
     request = _play_live(seed_from(seed)) if live else bs.load_request(bs.STARTER / "battles" / "skirmish.yaml")
     if request is None:
@@ -33,15 +36,25 @@ def run(
     if as_json:
         print_json(result.to_dict() | {"record": result.record, "compiled": bs.COMPILED})
     elif result.replay:
-        print_lines(BattleReport(bs.read_replay(result.replay)).lines())
+        print_lines(BattleReport(bs.read_replay(result.replay)).summary())
         note(f"Fought on the {'compiled' if bs.COMPILED else 'interpreted'} core with seed {result.seed}.")
-        # `tools/run.py demo` runs this from an environment that is not on the PATH.
-        command = ["battlesim"] if shutil.which("battlesim") else [sys.executable, "-m", "battlesim"]
-        note(f"Saved {output}. To watch it: {command_line(*command, 'view', output)}")
-        at_a_terminal = sys.stdin.isatty() and sys.stdout.isatty()
-        if at_a_terminal and typer.confirm("Watch it in your browser now?", default=True, err=True):
-            page, opened = open_page(replay_page(result.replay, result.record, content, title="demo"))
-            note(f"{'Opened' if opened else 'No browser was found. The page is'} {page}")
+        if output.is_file():  # and not a pipe or /dev/null
+            _offer(output, replay_page(result.replay, result.record, content, title="demo"))
+
+
+def _offer(replay: Path, page: str) -> None:
+    """Write the page beside the replay, and say what to do with both."""
+    path = replay.with_name(f"{replay.name}.html")
+    write_atomically(path, page.encode())
+    # `tools/run.py demo` runs this from an environment that is not on the PATH.
+    command = ["battlesim"] if shutil.which("battlesim") else [sys.executable, "-m", "battlesim"]
+    note(f"Saved {replay}. To print every event: {command_line(*command, 'show', replay)}")
+    note(f"To watch the fight, open {path} in a browser. Click any number there to see how it was calculated.")
+    if sys.stdin.isatty() and sys.stdout.isatty() and typer.confirm("Open it now?", default=True, err=True):
+        import webbrowser
+
+        if not webbrowser.open(path.resolve().as_uri()):
+            note("No browser was found.")
 
 
 def _play_live(seed: int | str | None) -> bs.Request | None:

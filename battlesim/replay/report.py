@@ -35,6 +35,11 @@ class BattleReport:
         for line in (*self._teams(0), "", *story, "", *self._teams(self.replay.duration_ms, True)):
             yield printable(line)
 
+    def summary(self) -> Iterator[str]:
+        """What each unit did, and how the fight ended."""
+        end = f"{self.sentence(self.replay.events[-1])} The fight took {clock(self.replay.duration_ms)}."
+        return map(printable, (*self._teams(self.replay.duration_ms, True), "", end))
+
     def sentence(self, event: events.Event) -> str:
         """What a player would say happened, or "" for bookkeeping."""
         return self._act(event) or self._vital(event) or self._status(event) or self._stage(event)

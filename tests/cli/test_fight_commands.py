@@ -20,11 +20,13 @@ def test_version_names_the_build(run):
     assert run("--version")[:2] == (0, f"battlesim {bs.__version__} ({'compiled' if bs.COMPILED else 'interpreted'})\n")
 
 
-def test_demo_prints_a_report_and_saves_its_replay(run):
-    code, report, notes = run("demo --seed 1")
-    assert (code, report) == run("show demo.replay")[:2]
-    assert code == 0 and " uses " in report
-    assert "battlesim view demo.replay" in notes
+def test_demo_prints_a_short_summary_and_saves_its_replay_and_a_page_that_explains_it(run):
+    code, summary, notes = run("demo --seed 1")
+    *table, _, verdict = summary.splitlines()
+    assert code == 0 and len(table) < 25 and " wins: " in verdict
+    assert run("show demo.replay")[1].splitlines()[-len(table) :] == table
+    assert "battlesim show demo.replay" in notes and "open demo.replay.html" in notes
+    assert '"why":' in Path("demo.replay.html").read_text(encoding="utf-8")
 
 
 def test_fight_gives_what_the_library_does(run):
