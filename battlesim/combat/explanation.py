@@ -9,9 +9,12 @@ from battlesim.combat.commanders.commander import Commander
 from battlesim.combat.commanders.compiler import CommanderCompiler
 from battlesim.combat.compiler.formulas import FormulaCompiler, who
 from battlesim.combat.engine.formulas.arithmetic import Node
+from battlesim.combat.engine.numbers import whole
+from battlesim.combat.engine.rulebook import Entry
 from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.selectors import unit_named
 from battlesim.combat.engine.stats import stat_of
+from battlesim.combat.engine.unit import Unit
 from battlesim.combat.result import BattleResult
 from battlesim.combat.runner import Runner
 from battlesim.content import keywords
@@ -40,6 +43,10 @@ class Step:
     formula: str = ""
     inputs: tuple[Input, ...] = ()
 
+    @property
+    def amount_text(self) -> str:
+        return _figure(self.amount, 2)
+
 
 @attrs.frozen
 class Decision:
@@ -66,8 +73,8 @@ def explain(content: Content, record: Request | Mapping[str, Any]) -> Explanatio
     content = version_for(content, request)
     runner = Runner(content, request)
     fight = runner.fight
-    tracer = fight.tracer = AmountTracer(FormulaCompiler(content, fight.book))
-    decision_log = DecisionTracer(CommanderCompiler(content, fight.book))
+    tracer = fight.tracer = AmountTracer(content, FormulaCompiler(content, fight.book))
+    decision_log = DecisionTracer(content, CommanderCompiler(content, fight.book))
     for observer in fight.observers or ():
         if isinstance(observer, Commander):
             observer.decision_log = decision_log
@@ -75,15 +82,22 @@ def explain(content: Content, record: Request | Mapping[str, Any]) -> Explanatio
 
 
 class AmountTracer:
-    def __init__(self, compiler: FormulaCompiler) -> None:
+    def __init__(self, content: Content, compiler: FormulaCompiler) -> None:
         self.amounts: list[list[Step]] = []
         self._compiler = compiler
+        book, game = compiler.book, content.game
+        self._names: dict[Entry, str] = {
+            **{rule: game.skills[id].name for id, rule in book.skills.items()},
+            **{rule: game.spells[id].name for id, rule in book.spells.items()},
+            **{rule: game.statuses[id].name for id, rule in book.statuses.items()},
+            **{rule: game.units[id].name for id, rule in book.templates.items()},
+        }
         self._nodes: dict[Term, Node] = {}
         self._open: dict[TriggerEvent, list[Step]] = {}
 
     def begin(self, event: TriggerEvent, scope: Scope, power: Node, value: float) -> None:
         self._open[event] = []
-        self._step(event, "formula", f"{scope.entry.id} gives {_figure(value)}", scope, power)
+        self._step(event, "formula", f"{self._name(scope.entry)} gives {_figure(value)}", scope, power)
 
     def rolled(self, event: TriggerEvent, what: str, chance: float, success: bool) -> None:
         self._step(
@@ -94,12 +108,19 @@ class AmountTracer:
         if factor != 1:
             self._step(event, "scale", f"{what} × {_figure(factor)}", scope, rule)
 
-    def altered(self, event: TriggerEvent, scope: Scope, amount: Node | None, before: float) -> None:
-        after, event.amount = event.amount, before  # the formula read the amount as it was
+    def altered(self, event: TriggerEvent, scope: Scope, amount: Node | None, before: float, was_crit: int) -> None:
+        if event not in self._open:
+            return
+        after, is_crit = event.amount, event.crit
+        event.amount, event.crit = before, was_crit  # the formula read the hit as it was
         formula, inputs = self._read(scope, amount)
-        event.amount = after
-        if event in self._open:
-            text = f"{scope.entry.id} on {scope.actor.id} changes {_figure(before)}"
+        event.amount, event.crit = after, is_crit
+        changes = [] if amount is None else [f"changes {_figure(before)}"]
+        if is_crit != was_crit:
+            changes.append(f"{'forces a crit: ×' if is_crit else 'cancels the crit: ÷'} {_figure(event.crit_scale)}")
+        if changes:
+            owner = self._unit_name(scope.actor, scope.fight.units)
+            text = f"{self._name(scope.entry)}{f' on {owner}' if owner else ''} {' and '.join(changes)}"
             self._open[event].append(Step("trigger", text, _finite(after), formula, inputs))
 
     def landed(self, event: TriggerEvent, rounded: int, amount: int) -> None:
@@ -109,6 +130,14 @@ class AmountTracer:
         if event.absorbed:
             steps.append(Step("shield", f"shields absorb {event.absorbed:,.0f}", amount))
         self.amounts.append(steps)
+
+    def _name(self, entry: Entry) -> str:
+        return self._names.get(entry) or entry.id
+
+    def _unit_name(self, unit: Unit, units: list[Unit]) -> str:
+        """With its id, if another of the `units` has the same name."""
+        name, *names = (each.name or self._name(each.template) for each in (unit, *units))
+        return f"{name} {unit.id}" if names.count(name) > 1 else name
 
     def _step(
         self, event: TriggerEvent, kind: str, text: str, scope: Scope | None = None, node: Node | None = None
@@ -146,7 +175,7 @@ class AmountTracer:
                     if modifier.rule.scales
                     else f"{'+' if value > 0 else '-'} {_figure(abs(value))}"
                 )
-                parts.append(f"{change} ({modifier.status.rule.id})")
+                parts.append(f"{change} ({self._name(modifier.status.rule)})")
         least, most = self._compiler.book.stat_limits.get(stat, (None, None))
         if (value := stat_of(scope, unit, stat)) in (least, most) and (parts or value != unit.base[stat]):
             parts.append(f"limited to {_figure(value)}")
@@ -155,8 +184,8 @@ class AmountTracer:
 
 
 class DecisionTracer(AmountTracer):
-    def __init__(self, compiler: CommanderCompiler) -> None:
-        super().__init__(compiler)
+    def __init__(self, content: Content, compiler: CommanderCompiler) -> None:
+        super().__init__(content, compiler)
         self.decisions: list[Decision] = []
 
     def seen(self, scope: Scope, utility: Node) -> str:
@@ -183,5 +212,10 @@ def _finite(value: float) -> float:
     return max(-1e300, min(value, 1e300)) if value == value else 0.0
 
 
-def _figure(value: float) -> str:
-    return f"{value:,.4f}".rstrip("0").rstrip(".") if abs(value) < 1e16 else f"{value:.4g}"
+def _figure(value: float, decimals: int = 4) -> str:
+    """With as many more decimals as it needs to round as the value does: 252.499 must not read 252.5."""
+    if not abs(value) < 1e16:
+        return f"{value:.4g}"
+    while whole(round(value, decimals)) != whole(value):
+        decimals += 1
+    return f"{value:,.{decimals}f}".rstrip("0").rstrip(".")

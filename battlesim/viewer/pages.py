@@ -56,7 +56,7 @@ def _explained(replay: Replay, record: Request | Mapping[str, Any], content: Con
     amounts = [[places.setdefault(step, len(places)) for step in steps] for steps in explanation.amounts]
     return {
         "amounts": amounts,
-        "steps": [attrs.asdict(step) for step in places],
+        "steps": [attrs.asdict(step) | {"amount_text": step.amount_text} for step in places],
         "decisions": [attrs.asdict(decision) for decision in explanation.decisions],
     }
 

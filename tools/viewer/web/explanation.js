@@ -6,18 +6,25 @@ import { clock, formatNumber } from "./format.js";
 import { definitionOf } from "./labels.js";
 import { flagWords } from "./event_text.js";
 
-function stepRow({ kind, text, amount, formula, inputs }, before) {
+/** English words around a name, which must not turn them round if it is written from right to left. */
+function sentence(text) {
+  return h("bdi", { dir: "ltr" }, text);
+}
+
+function stepRow({ kind, text, amount, amount_text, formula, inputs }, before) {
   const readings = inputs.map(({ name, value, parts }) =>
-    h("li", h("code", name), ` = ${formatNumber(value)}`, parts.length > 0 && h("bdi.note", ` = ${parts.join(" ")}`)),
+    h(
+      "li",
+      h("code", name),
+      ` = ${formatNumber(value)}`,
+      parts.length > 0 && h("span.note", " =", parts.map((part) => [" ", sentence(part)])),
+    ),
   );
   return h(
     "tr",
     h("th", { scope: "row" }, h("span.tag", kind)),
-    h("td", h("bdi", text), formula && h("code.formula", formula), readings.length > 0 && h("ul", readings)),
-    h(
-      amount === before?.amount ? "td.running.note" : "td.running",
-      formatNumber(Math.abs(amount) < 1e9 ? Math.round(amount * 100) / 100 : amount),
-    ),
+    h("td", sentence(text), formula && h("code.formula", formula), readings.length > 0 && h("ul", readings)),
+    h(amount === before?.amount ? "td.running.note" : "td.running", amount_text),
   );
 }
 
@@ -36,7 +43,7 @@ export function explain(event, { fightIndex, labels }, why) {
     wasted > 0 && `${formatNumber(wasted)} ${healing ? "overheal" : "overkill"}`,
     `hp ${formatNumber(healing ? event.hp - moved : event.hp + moved)} → ${formatNumber(event.hp)}`,
   ];
-  replace(byId("question"), `Why ${formatNumber(event.amount)}?`);
+  replace(byId("question"), `Why ${formatNumber(event.amount || event.absorbed || 0)}?`);
   replace(
     byId("answer"),
     h(

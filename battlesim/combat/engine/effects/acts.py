@@ -154,12 +154,13 @@ class Alter(Once):
         assert event is not None
         fight = scope.fight
         before = event.amount
+        was_crit = event.crit
         if self.amount is not None:
             event.amount = self.amount.value(scope)
         if self.crit is not None:
             _set_crit(event, self.crit.value(scope) != 0.0)
         if fight.tracer is not None and (self.amount is not None or self.crit is not None):
-            fight.tracer.altered(event, scope, self.amount, before)
+            fight.tracer.altered(event, scope, self.amount, before, was_crit)
         if self.target is not None:
             target = _first_allowed(scope, event, self.target.select(scope))
             if target is not event.target and fight.recorder is not None:
