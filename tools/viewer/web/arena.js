@@ -7,13 +7,25 @@ import { clock } from "./format.js";
 
 const LARGE_UNIT_HP_RATIO = 3;
 
-export function resultText({ winner, reason }, labels) {
+export function isOnField(unit) {
+  return unit.life !== "gone" && unit.life !== "bench";
+}
+
+/** An objective is the content's own word, such as `leader_fell`, or the id of what ended the fight. */
+function objectiveText(objective, { replay }) {
+  const source = ["skill", "spell", "status"].map((kind) => replay.definition(kind, objective)).find(Boolean);
+  const words = source?.name || objective.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+  return words || "Decided by an objective";
+}
+
+export function resultText({ winner, reason, objective = "" }, labels) {
   const loser = winner === null ? "" : labels.sideName(1 - winner);
   const reasons = new Map([
     ["wipe", `${loser} wiped out`],
     ["draw", "Both sides fell"],
     ["timeout", "Time ran out"],
     ["surrender", `${loser} surrendered`],
+    ["objective", objectiveText(objective, labels)],
     ["limit", "Stopped at the limit on work"],
   ]);
   return [winner === null ? "No winner" : `Victory for ${labels.sideName(winner)}`, reasons.get(reason) ?? reason];
@@ -33,7 +45,7 @@ export class Arena {
   }
 
   draw(state) {
-    const units = [...state.units.values()].filter((unit) => unit.life !== "gone" && unit.side in state.sides);
+    const units = [...state.units.values()].filter((unit) => isOnField(unit) && unit.side in state.sides);
     const lineup = String([this.room, units.map((unit) => [unit.number, unit.row]).sort()]);
     if (lineup !== this.#lineup) this.#arrange(units);
     this.#lineup = lineup;

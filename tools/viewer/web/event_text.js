@@ -24,12 +24,29 @@ export function flagWords(event) {
   return FLAG_WORDS.filter(([bit]) => event.flags & bit).map(([, word]) => word);
 }
 
+/** A `control` event also comes with a substitution, for its cooldown. */
+function switchesAuto({ t, index, side, auto }, replay) {
+  const { events, keyframe } = replay.segmentAt(t);
+  const earlier = events.findLast((event) => event.kind === "control" && event.side === side && event.index < index);
+  return auto !== (earlier ?? keyframe.sides[side])?.auto;
+}
+
 /** Whether the log keeps this event for its detailed view. */
-export function isDetail(event) {
+export function isDetail(event, replay) {
+  if (event.kind === "control") return !switchesAuto(event, replay);
+  if (event.kind === "prompt" || event.kind === "ultimates") return true;
   if (event.kind === "turn") return !event.extra;
   if (event.kind === "gauge") return event.amount === 0;
   if (event.kind === "status_end") return !["removed", "moved"].includes(event.reason);
   return event.kind === "pool" || event.kind === "status_change";
+}
+
+export function fizzledOrderText({ unit, what, reason }, labels) {
+  const skill = labels.replay.definition("skill", what);
+  const who = labels.mention(unit);
+  if (!skill) return ["The order fizzles: ", labels.term("template", what), " cannot come in for ", who];
+  const failure = reason === "no_target" ? " finds no target for " : " cannot use ";
+  return ["The order fizzles: ", who, failure, labels.term("skill", what)];
 }
 
 /** `followed` says that rows under this one will name its target. */
@@ -133,6 +150,7 @@ export function eventText(event, viewer, followed) {
     case "interrupt":
       return [who(event.unit), " is interrupted in ", labels.term("skill", event.skill)];
     case "fizzle": {
+      if (event.order) return fizzledOrderText(event, labels);
       const kind = event.reason === "no_room" ? "template" : event.unit === null ? "spell" : "skill";
       return [labels.term(kind, event.what), event.reason === "no_room" ? " finds no room" : " finds no target"];
     }
@@ -140,6 +158,15 @@ export function eventText(event, viewer, followed) {
       return [who(event.state.id), event.summoned ? " is summoned" : " enters"];
     case "leave":
       return [who(event.unit), " leaves the field"];
+    case "bench":
+      return [who(event.state.id), " goes to the bench"];
+    case "prompt":
+      return [who(event.unit), " waits for a choice"];
+    case "ultimates":
+      return [who(event.unit), "'s ultimate changes"];
+    case "control":
+      if (!switchesAuto(event, replay)) return [labels.mentionSide(event.side), " must wait to substitute again"];
+      return [labels.mentionSide(event.side), event.auto ? " is on Auto" : " is off Auto"];
     case "row":
       return [who(event.unit), ` moves to ${["the front", "the back"][event.row] ?? `row ${event.row + 1}`}`];
     case "wave":

@@ -76,6 +76,8 @@ export class FightIndex {
         return this.#setHp(event.unit, 0, event.t);
       case "enter":
         return this.#enter(event.state, event.t);
+      case "bench":
+        return this.#enter(event.state, event.t);
       case "death":
         return this.marks.push(event);
       case "wave":

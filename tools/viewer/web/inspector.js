@@ -8,6 +8,10 @@ import { formatNumber, seconds } from "./format.js";
 
 const METERS = { damage: "Damage", friendly: "Friendly damage", healing: "Healing", taken: "Damage taken" };
 
+function lifeNote({ hp, life }) {
+  return hp === 0 ? ", defeated" : life === "bench" ? ", on the bench" : "";
+}
+
 export class Inspector {
   constructor(viewer) {
     this.viewer = viewer;
@@ -54,7 +58,7 @@ export class Inspector {
     const { labels, replay } = this.viewer;
     const turn = unit.rate > 0 && `, full in ${seconds((replay.header.bar - unit.gauge) / unit.rate)}`;
     const facts = [
-      ["hp", `${formatNumber(unit.hp)} / ${formatNumber(unit.max_hp)}${unit.life === "alive" ? "" : ", defeated"}`],
+      ["hp", `${formatNumber(unit.hp)} / ${formatNumber(unit.max_hp)}${lifeNote(unit)}`],
       shieldOf(unit) && ["Shield", formatNumber(shieldOf(unit))],
       ["Gauge", [`${Math.floor(gaugeShare(unit, replay.header) * 100)}%`, turn]],
       unit.rate && ["Speed", formatNumber(unit.rate / 1000)],

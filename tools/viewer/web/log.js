@@ -107,7 +107,7 @@ export class Log {
     const detailed = byId("detail").checked;
     const rows = [];
     const visit = ({ event, children }, depth) => {
-      if (!detailed && isDetail(event)) return;
+      if (!detailed && isDetail(event, this.viewer.replay)) return;
       const place = rows.length;
       rows.push({ event, depth, reach: event, followed: false, node: null });
       for (const child of children) visit(child, depth + 1);

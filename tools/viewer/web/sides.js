@@ -37,7 +37,7 @@ class SideDisplay {
       this.facts,
       [
         this.info.waves > 1 && `Wave ${wave} of ${this.info.waves}`,
-        `${units.filter((unit) => unit.life === "alive").length}/${units.length} up`,
+        `${units.filter((unit) => unit.hp > 0).length}/${units.length} up`,
         ...pools.map(
           ({ pool, value, max }) =>
             `${this.viewer.labels.look("pool", pool).name} ${formatNumber(value)}/${formatNumber(max)}`,
@@ -75,7 +75,7 @@ class SideDisplay {
     );
     shown.forEach(({ share, left_ms }, place) => {
       setShare(this.casts.children[place].firstChild, share);
-      setText(this.casts.children[place].lastChild, seconds(left_ms));
+      setText(this.casts.children[place].lastChild, left_ms ? seconds(left_ms) : "next");
     });
   }
 
