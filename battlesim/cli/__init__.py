@@ -12,7 +12,22 @@ import battlesim
 from battlesim.errors import BattlesimError
 from battlesim.inputs.guard import guarded
 
-COMMANDS = ["demo", "init", "fight", "show", "verify", "diff", "check", "view", "serve", "wait", "balance", "sweep"]
+COMMANDS = [
+    "demo",
+    "init",
+    "fight",
+    "show",
+    "verify",
+    "diff",
+    "check",
+    "view",
+    "serve",
+    "wait",
+    "balance",
+    "sweep",
+    "publish",
+    "versions",
+]
 
 
 def _print_version(wanted: bool) -> None:

@@ -61,8 +61,9 @@ def run(
     )
 
     async def attend(url: str) -> None:
-        line = f"Serving content {game.fingerprint} at {url}. Ctrl-C stops it."
-        facts = {"url": url, "fingerprint": game.fingerprint}
+        fingerprint = (await app.start()).versions.fingerprint
+        line = f"Serving content {fingerprint} at {url}. Ctrl-C stops it."
+        facts = {"url": url, "fingerprint": fingerprint}
         facts |= {"api_key_file": str(app.api_key_file)} if app.api_key_file else {}
         print(json.dumps(facts) if as_json else line, flush=True)
         await asyncio.Future()

@@ -60,15 +60,15 @@ class Content:
         """The game as one JSON-safe mapping, which loads with the same fingerprint."""
         return dict(unstructure(self.own))
 
-    def to_stored(self) -> StoredVersion:
-        extensions = {name: version for name, (version, *_) in self.extensions.versions.items()}
-        return StoredVersion(self.to_data(), extensions)
+    @property
+    def extension_versions(self) -> dict[str, str]:
+        return {name: version for name, (version, *_) in self.extensions.versions.items()}
 
     def keep(self) -> None:
         """Keep this version, so that its records resolve after the game has changed. Its first fight does this."""
         if not self._is_kept:
             if next(self.versions.folders(), None):
-                self.versions.keep(self.fingerprint, self.to_stored())
+                self.versions.keep(self.fingerprint, StoredVersion(self.to_data(), self.extension_versions))
             self._is_kept = True
 
 

@@ -12,9 +12,10 @@ from typing import Any, Final, NamedTuple, Self
 
 import attrs
 
-from battlesim.errors import BattlesimError, ContentError
+from battlesim.errors import BattlesimError, ContentError, RequestError
 from battlesim.inputs.files import FilePath, write_atomically
-from battlesim.inputs.problems import printable
+from battlesim.inputs.problems import printable, shown
+from battlesim.kernel.atomic import write_errors
 
 FOLDER_NAME: Final = ".battlesim-versions"  # hidden, so that the loader of every release skips it
 FOLDER_VARIABLE: Final = "BATTLESIM_VERSIONS"
@@ -35,12 +36,21 @@ class VersionFile(NamedTuple):
     used_at: float  # when a process last began to fight on it, in Unix seconds
 
     def remove(self) -> None:
-        self.path.unlink(missing_ok=True)
-        _extensions_file(self.path).unlink(missing_ok=True)
+        with write_errors(self.path):
+            self.path.unlink(missing_ok=True)
+            _extensions_file(self.path).unlink(missing_ok=True)
 
 
 def is_fingerprint(text: str) -> bool:
     return re.fullmatch("[0-9a-f]{32}", text) is not None
+
+
+def read_fingerprint(typed: str) -> str:
+    if not is_fingerprint(fingerprint := typed.strip().lower()):
+        raise RequestError(
+            f"a fingerprint is 32 hexadecimal digits, not {shown(typed)}. battlesim versions lists them."
+        )
+    return fingerprint
 
 
 @attrs.frozen

@@ -3,16 +3,11 @@
 import asyncio
 import contextlib
 import hmac
-import json
 import logging
 import secrets
 import time
 from typing import Any, Final, NamedTuple
 
-from battlesim.combat.runner import compile_game
-from battlesim.content.extensions import gather
-from battlesim.content.load import Content, load_stored_content
-from battlesim.errors import BattlesimError
 from battlesim.live.state import first_segment
 from battlesim.server.auth import hash_secret, new_token
 from battlesim.server.client import SPECTATOR, Client, cannot_go_on, clock_message
@@ -22,6 +17,7 @@ from battlesim.server.lookahead import Lookahead
 from battlesim.server.settings import Settings
 from battlesim.server.storage.queries import Storage
 from battlesim.server.storage.records import FAILED, FINISHED, OPEN, Progress, StoredBattle
+from battlesim.server.versions import Versions
 from battlesim.server.workers import jobs, main
 from battlesim.server.workers.json_encoder import JsonEncoder
 from battlesim.server.workers.pool import PickledContent, WorkerPool
@@ -47,14 +43,13 @@ class Battles:
     """Live battles have workers of their own, so that no run of HTTP fights can make a segment late."""
 
     def __init__(self, pickled: PickledContent, storage: Storage, settings: Settings) -> None:
-        self.pickled = pickled
         self.fight_pool = WorkerPool(settings.workers, settings.fight_s)
+        self.versions = Versions(pickled, storage.contents, self.fight_pool)
         self.json_encoder = JsonEncoder(self.fight_pool, pickled)
         self._live_pool = WorkerPool(settings.workers, settings.fight_s)
         self._heavy_pool = WorkerPool(settings.workers, settings.fight_s)  # its workers start when first needed
         self._storage = storage
         self._settings = settings
-        self._contents = {pickled.content.fingerprint: pickled}
         self._tasks: dict[str, _BattleTask] = {}
         self._storage_checker: asyncio.Task[None] | None = None
         self._opening = 0
@@ -64,18 +59,10 @@ class Battles:
         return len(self._tasks)
 
     async def start(self) -> None:
-        current = self.pickled.content
-        compile_game(current)
-        for fingerprint, game, extension_names in await self._storage.start(current):
-            try:
-                earlier = _earlier_content(json.loads(game), extension_names, current)
-            except BattlesimError as error:
-                log.error("The stored content %s does not load: %s", fingerprint, error)
-            else:
-                compile_game(earlier)
-                self._contents.setdefault(earlier.fingerprint, PickledContent(earlier))
+        await self.versions.start()
+        await self._storage.reopen_failed()
         pools = self.fight_pool, self._live_pool
-        starts = (pool.run(self.pickled, main.ready) for pool in pools for _ in range(self._settings.workers))
+        starts = (pool.run(self.versions.own, main.ready) for pool in pools for _ in range(self._settings.workers))
         for fault in filter(None, await asyncio.gather(*starts, return_exceptions=True)):
             raise fault
         await self._check_storage()
@@ -87,7 +74,7 @@ class Battles:
         tasks += [self._storage_checker] if self._storage_checker else []
         for task in tasks:
             task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.gather(*tasks, self.versions.close(), return_exceptions=True)
         pools = self.fight_pool, self._live_pool, self._heavy_pool
         await asyncio.gather(*(pool.close() for pool in pools), self._storage.close())
 
@@ -96,15 +83,16 @@ class Battles:
             raise Failure("busy", f"the limit of {self._settings.max_battles:,} open battles is reached")
         self._opening += 1
         try:
-            setup, speed = await self.fight_pool.run(self.pickled, jobs.set_up, body, encoding)
+            (setup, speed), fingerprint = await self.versions.run(jobs.set_up, body, encoding)
             id, tokens = secrets.token_hex(12), [new_token() for _ in range(3)]
             hashes = [hash_secret(token) for token in tokens]
-            stored = StoredBattle(self.pickled.content.fingerprint, hashes, OPEN, "", Progress(0, 0, 0, speed))
+            stored = StoredBattle(fingerprint, hashes, OPEN, "", Progress(0, 0, 0, speed))
             await self._storage.add(id, stored, setup)
         finally:
             self._opening -= 1
         self._host(id)
-        return {"id": id, "tokens": tokens[:2], "spectator_token": tokens[2], "segment_ms": setup.schedule.segment_ms}
+        opened = {"id": id, "tokens": tokens[:2], "spectator_token": tokens[2]}
+        return opened | {"segment_ms": setup.schedule.segment_ms, "fingerprint": fingerprint}
 
     async def status(self, id: str) -> dict[str, Any]:
         stored = await self._stored(id)
@@ -194,10 +182,7 @@ class Battles:
         stored = await self._storage.battle(id)
         if stored is None or stored.state != OPEN:
             return None
-        pickled = self._contents.get(stored.fingerprint)
-        if pickled is None:
-            cause = f"content {stored.fingerprint} needs other versions of its extensions"
-            raise Failure("fight_failed", f"{cause}. Restart the server with them.")
+        pickled = await self.versions.get(stored.fingerprint)
         setup = await self._storage.setup(id)
         workers = BattleWorkers(self._live_pool, self._heavy_pool)
         lookahead = await Lookahead.start(workers, pickled, setup, stored.progress, await self._storage.log(id))
@@ -212,7 +197,7 @@ class Battles:
         for id in await self._storage.open_ids():
             self._host(id)
         kept_from_s = time.time() - self._settings.keep_hours * 3_600
-        await self._storage.remove_ended_before(kept_from_s, self.pickled.content.fingerprint)
+        await self._storage.remove_ended_before(kept_from_s)
 
     async def _check_storage_for_ever(self) -> None:
         while True:
@@ -221,9 +206,3 @@ class Battles:
                 await self._check_storage()
             except Failure as failure:
                 log.error("%s", failure)
-
-
-def _earlier_content(game: dict[str, Any], extension_names: list[str], current: Content) -> Content:
-    """Code is not stored, so earlier content takes those of today's extensions that it had."""
-    kept = [given for given in current.extensions.given if gather(given).versions.keys() <= set(extension_names)]
-    return load_stored_content(game, extensions=kept)

@@ -10,6 +10,7 @@ STATUSES: Final = {
     "not_found": 404,
     "method_not_allowed": 405,
     "too_slow": 408,
+    "in_use": 409,
     "too_large": 413,
     "unsupported_media_type": 415,
     "bad_request": 422,

@@ -28,18 +28,22 @@ def _read_replay(value: Any) -> bytes:
 
 
 @attrs.frozen(kw_only=True)
-class Claim:
-    """A record, and what it is said to resolve to."""
-
+class RecordedFight:
     record: Request
     replay: Annotated[bytes, checks.Custom(_read_replay, {})] | None = None
-    winner: Side | None = None
-    reason: str | None = None
-    duration_ms: int | None = None
 
     def __attrs_post_init__(self) -> None:
         if self.record.seed is None:
             raise Invalid("has no seed, so it is a request and not a record", "record")
+
+
+@attrs.frozen(kw_only=True)
+class Claim(RecordedFight):
+    """A record, and what it is said to resolve to."""
+
+    winner: Side | None = None
+    reason: str | None = None
+    duration_ms: int | None = None
 
 
 @attrs.frozen(kw_only=True)

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import functools
+import json
 from collections.abc import AsyncIterator
 
 from starlette.applications import Starlette
@@ -30,6 +31,7 @@ _PAGE_HEADERS = _HEADERS | {"content-security-policy": "frame-ancestors 'none'",
 class Routes:
     def __init__(self, battles: Battles, chosen: Settings) -> None:
         self._battles = battles
+        self._versions = battles.versions
         self._settings = chosen
         self._calls = 0
         self._calls_bytes = 0
@@ -40,6 +42,10 @@ class Routes:
                 Route("/live", self._page),
                 Route("/v1/fights", self._fight, methods=["POST"]),
                 Route("/v1/verify", self._verify, methods=["POST"]),
+                Route("/v1/explain", self._explain, methods=["POST"]),
+                Route("/v1/content", self._content, methods=["GET", "POST"]),
+                Route("/v1/content/{fingerprint}", self._version, methods=["GET", "DELETE"]),
+                Route("/v1/content/{fingerprint}/publish", self._publish_again, methods=["POST"]),
                 Route("/v1/battles", self._open, methods=["POST"]),
                 Route("/v1/battles/{id}", self._status),
                 Route("/v1/battles/{id}/finish", self._finish, methods=["POST"]),
@@ -50,7 +56,7 @@ class Routes:
 
     async def _health(self, call: Request) -> Response:
         build = {"version": battlesim.__version__, "compiled": battlesim.COMPILED}
-        load = {"fingerprint": self._battles.pickled.content.fingerprint, "open_battles": self._battles.open_battles}
+        load = {"fingerprint": self._versions.fingerprint, "open_battles": self._battles.open_battles}
         return _answer(call, {"status": "ok"} | build | load)
 
     async def _page(self, call: Request) -> Response:
@@ -62,12 +68,36 @@ class Routes:
             if query not in ({}, {"replay": "true"}, {"replay": "false"}):
                 raise Failure("bad_request", "the one query is replay=false or replay=true")
             options = encoding, _answer_encoding(call), query.get("replay") != "false"
-            return _answer(call, await self._battles.fight_pool.run(self._battles.pickled, jobs.fight, body, *options))
+            return _answer(call, (await self._versions.run(jobs.fight, body, *options))[0])
 
     async def _verify(self, call: Request) -> Response:
         async with self._body(call) as (body, encoding):
             options = encoding, _answer_encoding(call)
-            return _answer(call, await self._battles.fight_pool.run(self._battles.pickled, jobs.verify, body, *options))
+            return _answer(call, (await self._versions.run(jobs.verify, body, *options))[0])
+
+    async def _explain(self, call: Request) -> Response:
+        async with self._body(call) as (body, encoding):
+            return _answer(call, (await self._versions.run(jobs.explain, body, encoding, _answer_encoding(call)))[0])
+
+    async def _content(self, call: Request) -> Response:
+        if call.method != "POST":
+            check_caller(call, self._settings)
+            return _answer(call, {"versions": [version._asdict() for version in await self._versions.listed()]})
+        async with self._body(call, settings.CONTENT_BYTES) as (body, encoding):
+            return _answer(call, await self._versions.publish(body, encoding, call.query_params.get("fingerprint")))
+
+    async def _version(self, call: Request) -> Response:
+        check_caller(call, self._settings)
+        fingerprint = call.path_params["fingerprint"]
+        if call.method == "DELETE":
+            await self._versions.remove(fingerprint)
+            return _answer(call, {"fingerprint": fingerprint})
+        game = (await self._versions.stored(fingerprint)).game_json
+        return _answer(call, game.encode() if _answer_encoding(call) == wire.JSON else json.loads(game))
+
+    async def _publish_again(self, call: Request) -> Response:
+        check_caller(call, self._settings)
+        return _answer(call, await self._versions.publish_again(call.path_params["fingerprint"]))
 
     async def _open(self, call: Request) -> Response:
         async with self._body(call) as (body, encoding):
@@ -99,7 +129,7 @@ class Routes:
             self._sockets -= 1
 
     @contextlib.asynccontextmanager
-    async def _body(self, call: Request) -> AsyncIterator[tuple[bytes, str]]:
+    async def _body(self, call: Request, most_bytes: int = settings.BODY_BYTES) -> AsyncIterator[tuple[bytes, str]]:
         """A permitted caller's body and its encoding. It counts against the limits until the block ends."""
         check_caller(call, self._settings)
         encoding = wire.encoding_in(call.headers.get("content-type", ""))
@@ -108,14 +138,14 @@ class Routes:
         chunks, size = [], 0
         self._calls += 1
         try:
-            self._check_limits(int(call.headers.get("content-length", 0)))
+            self._check_limits(int(call.headers.get("content-length", 0)), most_bytes)
             try:
                 async with asyncio.timeout(settings.BODY_S):
                     async for chunk in call.stream():
                         chunks.append(chunk)
                         size += len(chunk)
                         self._calls_bytes += len(chunk)
-                        self._check_limits(size)
+                        self._check_limits(size, most_bytes)
             except (TimeoutError, ClientDisconnect):
                 raise Failure("too_slow", f"the body did not arrive within {settings.BODY_S:g} s") from None
             chunks = [b"".join(chunks)]
@@ -124,9 +154,9 @@ class Routes:
             self._calls -= 1
             self._calls_bytes -= size
 
-    def _check_limits(self, body_bytes: int) -> None:
-        if body_bytes > settings.BODY_BYTES:
-            raise Failure("too_large", f"the body is larger than the limit of {settings.BODY_BYTES // 2**20} MiB")
+    def _check_limits(self, body_bytes: int, most_bytes: int) -> None:
+        if body_bytes > most_bytes:
+            raise Failure("too_large", f"the body is larger than the limit of {most_bytes // 2**20} MiB")
         if self._calls > settings.CALLS or self._calls_bytes > settings.CALLS_BYTES:
             raise Failure("busy", "too many calls are waiting for a worker")
 

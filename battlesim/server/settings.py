@@ -9,6 +9,7 @@ from battlesim.inputs import checks
 from battlesim.inputs.problems import Invalid, shown
 
 BODY_BYTES: Final = 4 * 2**20
+CONTENT_BYTES: Final = 32 * 2**20  # the body of a publish
 BODY_S: Final = 30.0
 CALLS: Final = 1_024  # HTTP calls with a body, in hand at once
 CALLS_BYTES: Final = 128 * 2**20  # their bodies together

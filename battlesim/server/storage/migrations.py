@@ -28,6 +28,11 @@ MIGRATIONS: Final = (
     ) WITHOUT ROWID;
     CREATE TABLE results (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, result BLOB, frames BLOB)
     """,
+    # `started_with` is the content that a server with a database of its own was last started with.
+    """
+    ALTER TABLE contents ADD COLUMN used_at REAL NOT NULL DEFAULT 0;
+    CREATE TABLE current_content (id INTEGER PRIMARY KEY, fingerprint TEXT NOT NULL, started_with TEXT NOT NULL)
+    """,
 )
 
 

@@ -10,9 +10,9 @@ from typing import Final
 import msgpack
 
 from battlesim.combat.inputs import Input
-from battlesim.content.load import Content
 from battlesim.errors import RequestError
 from battlesim.inputs.structure import structure, unstructure
+from battlesim.server.storage.contents import ContentStorage
 from battlesim.server.storage.database import Database, Statement
 from battlesim.server.storage.records import (
     FAILED,
@@ -22,7 +22,6 @@ from battlesim.server.storage.records import (
     BattleSetup,
     Progress,
     StoredBattle,
-    StoredContent,
 )
 
 _REMOVED_AT_ONCE: Final = 100
@@ -33,27 +32,19 @@ class Storage:
 
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.contents = ContentStorage(database)
 
     async def close(self) -> None:
         await self.database.close()
 
-    async def start(self, content: Content) -> list[StoredContent]:
-        """Keep this content, and make failed battles open again. Gives each other content that a battle needs."""
-        game, extensions = json.dumps(content.to_data()), json.dumps(list(content.extensions.versions))
-        await self.database.write(
-            ("INSERT INTO contents VALUES (?, ?, ?) ON CONFLICT DO NOTHING", (content.fingerprint, game, extensions)),
-            ("UPDATE battles SET state = ?, message = '' WHERE state = ?", (OPEN, FAILED)),
-            _unused_contents(content.fingerprint),
-        )
-        rows = await self.database.read("SELECT * FROM contents WHERE fingerprint != ?", content.fingerprint)
-        return [StoredContent(fingerprint, game, json.loads(names)) for fingerprint, game, names in rows]
+    async def reopen_failed(self) -> None:
+        await self.database.write(("UPDATE battles SET state = ?, message = '' WHERE state = ?", (OPEN, FAILED)))
 
-    async def remove_ended_before(self, unix_s: float, current_fingerprint: str) -> None:
-        """Inputs and results go with their battle, and content with the last battle that needs it."""
+    async def remove_ended_before(self, unix_s: float) -> None:
+        """Inputs and results go with their battle."""
         query = f"SELECT id FROM battles WHERE ended_at <= ? AND state != ? LIMIT {_REMOVED_AT_ONCE}"
         while ids := await self.database.read(query, unix_s, OPEN):
             await self.database.write(*(("DELETE FROM battles WHERE id = ?", id) for id in ids))
-        await self.database.write(_unused_contents(current_fingerprint))
 
     async def open_ids(self) -> list[str]:
         return [id for (id,) in await self.database.read("SELECT id FROM battles WHERE state = ?", OPEN)]
@@ -130,9 +121,3 @@ class Storage:
 def _progress(id: str, progress: Progress) -> Statement:
     query = "UPDATE battles SET segments = ?, segments_crc = ?, position_ms = ?, speed = ? WHERE id = ?"
     return query, (progress.segments, progress.segments_crc, progress.position_ms, progress.speed, id)
-
-
-def _unused_contents(current_fingerprint: str) -> Statement:
-    needed = "SELECT fingerprint FROM battles WHERE state IN (?, ?)"
-    query = f"DELETE FROM contents WHERE fingerprint != ? AND fingerprint NOT IN ({needed})"
-    return query, (current_fingerprint, OPEN, FAILED)

@@ -1,6 +1,7 @@
 """What the server keeps of each battle: its setup, its inputs, how much has been sent, and at last its result."""
 
 import json
+from collections.abc import Mapping
 from typing import Final, NamedTuple, Self
 
 import attrs
@@ -60,7 +61,7 @@ class StoredBattle(NamedTuple):
 class StoredContent(NamedTuple):
     fingerprint: str
     game_json: str
-    extension_names: list[str]
+    extensions: Mapping[str, str | None]  # the version of each by name, where it is known
 
 
 class Archive(NamedTuple):

@@ -4,30 +4,35 @@ A worker keeps no battle. It fights one again from its inputs, so any worker can
 """
 
 import json
+import math
 import time
 import zlib
 from collections.abc import Iterable
 from typing import Any, Final, NamedTuple
 
+import attrs
 import msgpack
 
 from battlesim import verification
+from battlesim.combat import explanation
 from battlesim.combat.inputs import Input, InputRules, with_inputs
 from battlesim.combat.resolve import resolve_battle
 from battlesim.combat.result import BattleResult
 from battlesim.combat.runner import RecordedSegment, Runner
-from battlesim.content.load import Content
+from battlesim.content.load import Content, load_content
 from battlesim.content.record import has_earlier_rules
 from battlesim.content.request import Request, read_request
-from battlesim.errors import ExtensionError, ReplayError, RequestError
+from battlesim.errors import ContentError, ExtensionError, ReplayError, RequestError
 from battlesim.inputs.documents import load
 from battlesim.live.battle import checked_runner, schedule_for
+from battlesim.replay.reader import read_replay
 from battlesim.server import settings, wire
 from battlesim.server.failures import Failure
-from battlesim.server.messages import Claim, NewBattle
-from battlesim.server.storage.records import BattleSetup
+from battlesim.server.messages import Claim, NewBattle, RecordedFight
+from battlesim.server.storage.records import BattleSetup, StoredContent
 
 TOO_HEAVY: Final = "too_heavy"  # the code of a failure that only a light job gets
+OTHER_VERSION: Final = "other_version"  # that of a job whose request pins other content, with the field and the pin
 
 _AHEAD_S: Final = 0.02
 _AHEAD_SEGMENTS: Final = 8
@@ -64,12 +69,14 @@ class LoadedBattle(NamedTuple):
 
 def fight(content: Content, body: bytes, encoding: str, answer_encoding: str, replay: bool) -> bytes:
     request = load(wire.decode_map(body, encoding), Request, RequestError)[0]
+    _check_version(content, request, "fingerprint")
     return wire.encode(_result_fields(resolve_battle(content, request, replay=replay)), answer_encoding)
 
 
 def verify(content: Content, body: bytes, encoding: str, answer_encoding: str) -> bytes:
     fields = wire.decode_map(body, encoding)
     claim = load(fields, Claim, RequestError)[0]
+    _check_version(content, claim.record, "record.fingerprint")
     try:
         checked, unreadable = verification.verify(content, claim.record, claim.replay), []
     except ReplayError as error:
@@ -90,9 +97,49 @@ def verify(content: Content, body: bytes, encoding: str, answer_encoding: str) -
     return wire.encode(answer, answer_encoding)
 
 
+def explain(content: Content, body: bytes, encoding: str, answer_encoding: str) -> bytes:
+    fight = load(wire.decode_map(body, encoding), RecordedFight, RequestError)[0]
+    _check_version(content, fight.record, "record.fingerprint")
+    if fight.replay is None:
+        explained = explanation.explain(content, fight.record)
+    else:
+        try:
+            explained = verification.explain_replay(content, fight.record, read_replay(fight.replay))
+        except ReplayError as error:
+            raise RequestError(f"replay: {error}") from None
+    events = (event for event in read_replay(explained.result.replay or b"").events if event.kind in ("damage", "heal"))
+    amounts = [
+        attrs.asdict(event) | {"why": [attrs.asdict(step, value_serializer=_finite) for step in steps]}
+        for event, steps in zip(events, explained.amounts, strict=True)
+    ]
+    answer = {
+        "amounts": amounts,
+        "decisions": [attrs.asdict(decision) for decision in explained.decisions],
+        "rules_changed": has_earlier_rules(fight.record),
+        "result": _result_fields(explained.result),
+    }
+    return wire.encode(answer, answer_encoding)
+
+
+def check_game(own: Content, body: bytes, encoding: str) -> StoredContent:
+    """Check a game that is being published, with the extensions of the server's own."""
+    try:
+        content = load_content(wire.decode_map(body, encoding), extensions=own.extensions.given)
+    except ContentError as error:
+        raise RequestError(error.problems) from None
+    if not content.game.units:
+        raise RequestError("this game has no units. Send all of it, as content.to_data() gives it.")
+    return stored_content(content)
+
+
+def stored_content(content: Content) -> StoredContent:
+    return StoredContent(content.fingerprint, wire.as_json(content.to_data()), content.extension_versions)
+
+
 def set_up(content: Content, body: bytes, encoding: str) -> tuple[BattleSetup, int]:
     """Check a call to open a battle. Gives its setup, and the speed that it starts with."""
     new = load(wire.decode_map(body, encoding), NewBattle, RequestError)[0]
+    _check_version(content, new.request, "request.fingerprint")
     runner = checked_runner(content, new.request, None)
     schedule = schedule_for(content, runner, new.segment_ms, new.push_at)
     if runner.time_limit_ms >= schedule.segment_ms * settings.SEGMENTS:
@@ -169,6 +216,16 @@ def _run_segments(runner: Runner, needed: int, started_s: float) -> tuple[list[R
             now_s = time.monotonic()
             deadline_s = now_s + max(now_s - started_s, _AHEAD_S)
     return segments, ""
+
+
+def _check_version(content: Content, request: Request, field: str) -> None:
+    if request.fingerprint is not None and request.fingerprint != content.fingerprint:
+        raise Failure(OTHER_VERSION, [field, request.fingerprint])
+
+
+def _finite(_instance: object, _field: object, value: object) -> object:
+    """JSON has no infinity, which a formula can reach before its amount is capped."""
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _record_json(runner: Runner) -> bytes:

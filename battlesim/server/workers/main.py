@@ -21,7 +21,9 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     contents: dict[str, Content] = {}
     while len(prefix := jobs.read(LENGTH.size)) == LENGTH.size:
-        answer = pickle.dumps(_work(contents, *pickle.loads(jobs.read(LENGTH.unpack(prefix)[0]))))
+        in_use, *job = pickle.loads(jobs.read(LENGTH.unpack(prefix)[0]))
+        contents = {fingerprint: contents[fingerprint] for fingerprint in in_use}
+        answer = pickle.dumps(_work(contents, *job))
         try:
             answers.write(LENGTH.pack(len(answer)) + answer)
             answers.flush()

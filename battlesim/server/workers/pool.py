@@ -6,9 +6,11 @@ import time
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+import attrs
 import cloudpickle
 
 from battlesim.content.load import Content
+from battlesim.content.version_files import VersionFiles
 from battlesim.errors import ContentError
 from battlesim.inputs.problems import printable
 from battlesim.server.failures import Failure
@@ -23,9 +25,10 @@ class PickledContent:
 
     def __init__(self, content: Content) -> None:
         self.content = content
+        self.in_use = True  # once it is not, each worker forgets it at its next job
         try:
             # Unlike pickle, this takes an extension that is a lambda or is defined in the running script.
-            self.data: bytes = cloudpickle.dumps(content)
+            self.data: bytes = cloudpickle.dumps(attrs.evolve(content, versions=VersionFiles()))
         except (pickle.PicklingError, TypeError) as error:
             advice = 'Give it as an import path, "module:name".'
             raise ContentError(printable(f"an extension cannot go to a worker process: {error}. {advice}")) from None
@@ -59,7 +62,7 @@ class _Worker:
     def __init__(self, limit_s: float) -> None:
         self._limit_s = limit_s
         self._process: Process | None = None
-        self._loaded: set[str] = set()
+        self._loaded: dict[str, PickledContent] = {}
 
     async def run(self, pickled: PickledContent, job: object, arguments: object) -> Any:
         # Jobs change nothing, so one whose worker was killed from outside can simply run again.
@@ -78,16 +81,17 @@ class _Worker:
 
     async def stop(self) -> None:
         process, self._process = self._process, None
-        self._loaded = set()
+        self._loaded = {}
         if process is not None:
             await process.stop()
 
     async def _exchange(self, pickled: PickledContent, job: object, arguments: object) -> Any:
         process = self._process = self._process or await start_process()
         fingerprint = pickled.content.fingerprint
+        self._loaded = {key: each for key, each in self._loaded.items() if each.in_use or each is pickled}
         data = None if fingerprint in self._loaded else pickled.data
-        message = pickle.dumps((fingerprint, data, self._limit_s, job, arguments))
+        message = pickle.dumps((list(self._loaded), fingerprint, data, self._limit_s, job, arguments))
         answer = pickle.loads(await process.exchange(message))
-        if not isinstance(answer, Failure):
-            self._loaded.add(fingerprint)
+        if not isinstance(answer, Failure) or answer.code != "fight_failed":  # which may be a failure to load it
+            self._loaded[fingerprint] = pickled
         return answer

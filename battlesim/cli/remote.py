@@ -1,0 +1,76 @@
+"""Calls to a running server, for the commands that manage it."""
+
+import contextlib
+import http.client
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Any, Final
+from urllib.parse import urlsplit
+
+import typer
+
+from battlesim.errors import BattlesimError, RequestError
+from battlesim.inputs.files import read_text
+from battlesim.inputs.problems import printable, shown
+
+LOCAL_URL: Final = "http://127.0.0.1:8750"
+_KEY_FILE: Final = Path("battlesim.key")  # where a server that was started in this folder keeps the key that it made
+_TIMEOUT_S: Final = 120
+
+ApiKeyFile = Annotated[
+    Path | None,
+    typer.Option(
+        help="A file that holds the server's API key. Default: the variable BATTLESIM_API_KEY, "
+        f"or else {_KEY_FILE} in this folder for a server on this machine."
+    ),
+]
+
+
+class Remote:
+    """It follows no redirect and uses no proxy, so the key goes only to the address that was given."""
+
+    def __init__(self, url: str, key_file: Path | None) -> None:
+        try:
+            address = self._address = urlsplit(url.strip() if "://" in url else f"http://{url.strip()}")
+            _ = address.port  # raises if it is not a number
+            if address.scheme not in ("http", "https") or not address.hostname or address.username:
+                raise ValueError
+        except ValueError:
+            raise RequestError(f"--server: expected an address such as {LOCAL_URL}") from None
+        self.url = f"{address.scheme}://{address.netloc}{address.path.rstrip('/')}"
+        self._key = os.environ.get("BATTLESIM_API_KEY", "")
+        if not key_file and not self._key and address.hostname in ("127.0.0.1", "::1", "localhost"):
+            key_file = _KEY_FILE if _KEY_FILE.is_file() else None
+        self._key = (read_text(key_file, RequestError) if key_file else self._key).strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise RequestError("an API key is one line of ASCII characters")
+
+    def call(self, method: str, path: str, body: object = None) -> dict[str, Any]:
+        status, data = self._exchange(method, path, None if body is None else json.dumps(body).encode())
+        try:
+            answer = dict(json.loads(data))
+            problems = None if status == 200 else [printable(str(line)) for line in answer["error"]["problems"]]
+        except (ValueError, TypeError, KeyError):
+            raise BattlesimError(printable(f"{self.url}: the answer (HTTP {status}) is not from battlesim")) from None
+        if status == 401:
+            advice = "Set BATTLESIM_API_KEY, or give --api-key-file."
+            raise BattlesimError(
+                printable(f"{self.url}: the API key is {'wrong' if self._key else 'missing'}. {advice}")
+            )
+        if problems is not None:
+            raise BattlesimError([printable(f"{self.url} refused the call:"), *problems])
+        return answer
+
+    def _exchange(self, method: str, path: str, body: bytes | None) -> tuple[int, bytes]:
+        address = self._address
+        connect = http.client.HTTPSConnection if address.scheme == "https" else http.client.HTTPConnection
+        headers = {"content-type": "application/json"} | ({"authorization": f"Bearer {self._key}"} if self._key else {})
+        try:
+            with contextlib.closing(connect(address.netloc, timeout=_TIMEOUT_S)) as connection:
+                connection.request(method, address.path.rstrip("/") + path, body, headers)
+                response = connection.getresponse()
+                return response.status, response.read()
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            cause = getattr(error, "strerror", None) or shown(str(error))
+            raise BattlesimError(printable(f"{self.url}: no answer from a server: {cause}")) from None

@@ -1,0 +1,103 @@
+"""The queries for a game's versions. A removed version keeps its row, without the game."""
+
+import json
+import time
+from collections.abc import Iterable
+from typing import Final, NamedTuple
+
+from battlesim.server.storage.database import Database, Statement
+from battlesim.server.storage.records import OPEN, StoredContent
+
+_REMOVED: Final = ""
+_NEEDED: Final = f"SELECT fingerprint FROM battles WHERE state = '{OPEN}'"
+_TAKE_TURN: Final = "UPDATE current_content SET id = id", ()  # locks the row, so that several servers take turns
+
+
+class ListedVersion(NamedTuple):
+    fingerprint: str
+    current: bool
+    open_battles: int
+    used_at: float  # in Unix seconds
+
+
+class ContentStorage:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.shared = database.shared
+
+    async def start_with(self, content: StoredContent) -> None:
+        """Keep the content that a server starts with. It becomes current only if it cannot be a stale copy.
+
+        On a database of its own, that is when it differs from what the server last started with.
+        """
+        edited = "UPDATE SET fingerprint = excluded.fingerprint, started_with = excluded.started_with"
+        action = "NOTHING" if self.shared else f"{edited} WHERE current_content.started_with != excluded.started_with"
+        insert = "INSERT INTO current_content (id, fingerprint, started_with) VALUES (1, ?, ?) ON CONFLICT (id) DO"
+        update = f"{insert} {action}", (content.fingerprint, content.fingerprint)
+        await self._database.write(_TAKE_TURN, _current_is_used(), _keep(content), update)
+
+    async def publish(self, content: StoredContent) -> None:
+        update = "UPDATE current_content SET fingerprint = ?", (content.fingerprint,)
+        await self._database.write(_TAKE_TURN, _current_is_used(), _keep(content), update)
+
+    async def keep(self, content: StoredContent) -> None:
+        await self._database.write(_keep(content))
+
+    async def current(self) -> str:
+        ((fingerprint,),) = await self._database.read("SELECT fingerprint FROM current_content")
+        return str(fingerprint)
+
+    async def content(self, fingerprint: str) -> StoredContent | None:
+        query = "SELECT game, extensions FROM contents WHERE fingerprint = ? AND game != ?"
+        for game, extensions in await self._database.read(query, fingerprint, _REMOVED):
+            versions = json.loads(extensions)  # release 0.1.0 stored only their names
+            return StoredContent(fingerprint, game, versions if isinstance(versions, dict) else dict.fromkeys(versions))
+        return None
+
+    async def was_removed(self, fingerprint: str) -> bool:
+        query = "SELECT 1 FROM contents WHERE fingerprint = ? AND game = ?"
+        return bool(await self._database.read(query, fingerprint, _REMOVED))
+
+    async def needed(self) -> set[str]:
+        """The versions of the open battles."""
+        return {fingerprint for (fingerprint,) in await self._database.read(f"{_NEEDED} GROUP BY fingerprint")}
+
+    async def listed(self) -> list[ListedVersion]:
+        """The least recently used first."""
+        query = """
+            SELECT fingerprint, fingerprint IN (SELECT fingerprint FROM current_content),
+                (SELECT count(*) FROM battles WHERE state = ? AND battles.fingerprint = contents.fingerprint), used_at
+            FROM contents WHERE game != ?
+        """
+        now = time.time()
+        listed = [
+            ListedVersion(fingerprint, bool(current), battles, now if current or battles else used_at)
+            for fingerprint, current, battles, used_at in await self._database.read(query, OPEN, _REMOVED)
+        ]
+        return sorted(listed, key=lambda version: (version.current, version.used_at, version.fingerprint))
+
+    async def mark_used(self, fingerprints: Iterable[str]) -> None:
+        for fingerprint in fingerprints:  # one write each, as servers that locked rows in two orders would deadlock
+            await self._database.write(
+                ("UPDATE contents SET used_at = ? WHERE fingerprint = ?", (time.time(), fingerprint))
+            )
+
+    async def remove(self, fingerprint: str) -> bool:
+        """Whether it is gone. The current version and those of open battles stay."""
+        in_use = f"SELECT fingerprint FROM current_content UNION {_NEEDED}"
+        update = f"UPDATE contents SET game = ? WHERE fingerprint = ? AND fingerprint NOT IN ({in_use})"
+        await self._database.write(_TAKE_TURN, (update, (_REMOVED, fingerprint)))
+        return await self.was_removed(fingerprint)
+
+
+def _keep(content: StoredContent) -> Statement:
+    query = """
+        INSERT INTO contents (fingerprint, game, extensions, used_at) VALUES (?, ?, ?, ?) ON CONFLICT (fingerprint)
+        DO UPDATE SET game = excluded.game, extensions = excluded.extensions, used_at = excluded.used_at
+    """
+    return query, (content.fingerprint, content.game_json, json.dumps(content.extensions), time.time())
+
+
+def _current_is_used() -> Statement:
+    query = "UPDATE contents SET used_at = ? WHERE fingerprint IN (SELECT fingerprint FROM current_content)"
+    return query, (time.time(),)
