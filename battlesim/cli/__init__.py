@@ -16,6 +16,7 @@ COMMANDS = [
     "demo",
     "init",
     "fight",
+    "play",
     "show",
     "verify",
     "diff",

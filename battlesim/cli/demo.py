@@ -1,3 +1,4 @@
+import enum
 import shutil
 import sys
 from pathlib import Path
@@ -14,20 +15,25 @@ from battlesim.inputs.guard import declare_outputs
 from battlesim.replay.report import BattleReport
 from battlesim.viewer import replay_page
 
+StarterBattle = enum.StrEnum("StarterBattle", "duel skirmish stage boss autoplay manual")
+
 
 def run(
     seed: SeedOption = None,
     output: Annotated[
         Path, typer.Option("--output", "-o", help="Save the replay here. The page gets this name plus .html.")
     ] = Path("demo.replay"),
-    live: Annotated[
-        bool, typer.Option("--live", help="Play against the boss in your browser, and cast spells.")
-    ] = False,
+    live: Annotated[bool, typer.Option("--live", help="Play the battle yourself, in your browser.")] = False,
+    battle: Annotated[
+        StarterBattle | None,
+        typer.Option(help="Which battle. Default: skirmish, or manual with --live. In boss and stage you cast spells."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Fight a battle from the starter pack, print a summary, and save its replay and a page that explains it."""
     declare_outputs([("--output", output)])
-    request = _play_live(seed_from(seed)) if live else bs.load_request(bs.STARTER / "battles" / "skirmish.yaml")
+    chosen = bs.load_request(bs.STARTER / "battles" / f"{battle or ('manual' if live else 'skirmish')}.yaml")
+    request = _play_live(chosen, seed_from(seed)) if live else chosen
     if request is None:
         return
     content = bs.load_content()
@@ -57,7 +63,7 @@ def _offer(replay: Path, page: str) -> None:
             note("No browser was found.")
 
 
-def _play_live(seed: int | str | None) -> bs.Request | None:
+def _play_live(battle: bs.Request, seed: int | str | None) -> bs.Request | None:
     """The record of the battle, or None if the player stopped it."""
     import threading
     import webbrowser
@@ -70,5 +76,5 @@ def _play_live(seed: int | str | None) -> bs.Request | None:
         # Some browsers keep their caller waiting until they close.
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
-    request = bs.load_request(bs.STARTER / "battles" / "boss.yaml").to_dict()
+    request = battle.to_dict()
     return play_demo(bs.load_content(), request if seed is None else request | {"seed": seed}, show)

@@ -31,9 +31,14 @@ class BattleReport:
         self, notes: Mapping[int, Sequence[str]] | None = None, commander_notes: Sequence[CommanderNote] = ()
     ) -> Iterator[str]:
         """The line-ups, what happened, and the end. `notes` go under the events at those places in `replay.events`."""
-        story = self._event_lines(notes or {}, deque(commander_notes))
-        for line in (*self._teams(0), "", *story, "", *self._teams(self.replay.duration_ms, True)):
-            yield printable(line)
+        yield from map(printable, (*self._teams(0), ""))
+        yield from self.story(notes, commander_notes)
+        yield from map(printable, ("", *self._teams(self.replay.duration_ms, True)))
+
+    def story(
+        self, notes: Mapping[int, Sequence[str]] | None = None, commander_notes: Sequence[CommanderNote] = ()
+    ) -> Iterator[str]:
+        return map(printable, self._event_lines(notes or {}, deque(commander_notes)))
 
     def summary(self) -> Iterator[str]:
         """What each unit did, and how the fight ended."""
@@ -66,8 +71,8 @@ class BattleReport:
             for unit in state.values():
                 if unit.side == side:
                     health = f"{unit.hp:,}/{unit.max_hp:,} hp" if unit.hp else "dead"
-                    health += " (bench)" * (unit.life == "bench")
-                    yield _row(health, totals if with_meters else None, unit.id, self._unit(unit.id))
+                    name = self._unit(unit.id) + " (on the bench)" * (unit.life == "bench")
+                    yield _row(health, totals if with_meters else None, unit.id, name)
             if any(totals[side, meter] for meter in ("dealt", "healed", "friendly")):
                 yield _row("", totals, side, "Spells")
 

@@ -24,7 +24,7 @@ def play_demo(content: Content, request: dict[str, Any], show: Callable[[str], o
 
     async def on_ready(url: str) -> None:
         battles = await app.start()
-        body = {"request": request, "wait_for": [0], "wait_s": 3_600, "controls": [0]}
+        body = {"request": request, "wait_for": [0], "wait_s": 3_600, "controls": [0], "choice_s": 120}
         try:
             opened = await battles.open(wire.encode(body, wire.JSON), wire.JSON)
         except Failure as failure:

@@ -11,7 +11,7 @@ import battlesim as bs
 
 
 def test_the_live_demo_plays_the_boss_and_saves_the_battle_that_was_played(tmp_path):
-    command = [sys.executable, "-m", "battlesim", "demo", "--live", "--json", "--seed", "5"]
+    command = [sys.executable, "-m", "battlesim", "demo", "--live", "--battle", "boss", "--json", "--seed", "5"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     browser = shlex.join([sys.executable, "-c", "pass", "%s"])  # one that does nothing
     with subprocess.Popen(command, cwd=tmp_path, env=environment(BROWSER=browser), **pipes) as demo:

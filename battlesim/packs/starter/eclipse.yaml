@@ -23,7 +23,7 @@ units:
     row: back
     stats: {max_hp: 900, speed: 100, atk: 190, def: 15}
     skills: [dark_mending, wither]
-    passives: [veil]
+    passives: [veilweaver]
     show: {icon: 🕯️, color: "#7d5ba6"}
 
 skills:
@@ -114,22 +114,30 @@ statuses:
       # A reserve acts at once, so a substitution loses no turn.
       - {on: after_swap, effects: [{gauge: 1, to: self}]}
     show: {icon: 🌟, color: "#f5c542"}
+  # A client does not show passives, so these two apply statuses that tell the player what matters.
   ringleader:
     name: Ringleader
+    on_apply: [{apply: leader}]
+    show: {icon: 👑, color: "#5b4b8a"}
+  veilweaver:
+    name: Veilweaver
+    triggers:
+      - {on: battle_start, effects: [{apply: veil, to: {from: allies, where: b.is(lampsnuffer)}}]}
+      - {on: after_death, effects: [{remove: veil, applied_by: self, to: allies}]}
+    show: {icon: 🕯️, color: "#7d5ba6"}
+  leader:
+    name: Defeat to win
+    dispellable: false
     triggers: [{on: after_death, effects: [{end_battle: lose, cause: leader_defeated}]}]
     show: {icon: 👑, color: "#5b4b8a"}
+  veil:
+    name: Veil
+    per_source: true
+    triggers: [{on: before_damage, effects: [{alter: {amount: event.amount / 2}}]}]
+    show: {icon: 🌫️, color: "#7d5ba6"}
   dusk:
-    name: Dusk
+    name: Dusk (wins at 3)
     stacking: add
     max_stacks: 3
     dispellable: false
     show: {icon: 🌗, color: "#5b4b8a"}
-  veil:
-    name: Veil
-    # Each living acolyte takes a share off the damage to the leader.
-    triggers:
-      - on: before_damage
-        target: other_allies
-        if: event.target.has(ringleader)
-        effects: [{alter: {amount: event.amount * 0.5}}]
-    show: {icon: 🌫️, color: "#7d5ba6"}

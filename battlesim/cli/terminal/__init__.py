@@ -1,0 +1,1 @@
+"""A battle that is played in the terminal, for `battlesim play`."""

@@ -1,0 +1,199 @@
+"""Runs a live battle from typed commands. Time stands still while it waits for one."""
+
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+
+import battlesim as bs
+from battlesim.cli.terminal import screen
+from battlesim.cli.terminal.view import Move, View
+from battlesim.inputs.problems import printable, shown
+from battlesim.live.admission import Receipt
+from battlesim.replay.report import BattleReport
+
+HELP = """\
+  2 b1        Use skill 2 on b1. A name or its start works too. Without a target, the skill chooses
+  u1 b1       Fire ultimate u1. It takes no turn
+  s1 b1       Cast spell s1
+  swap a5     Bring in the reserve a5 for the unit whose turn it is. To replace another: swap a2 a5
+  Enter       Let the AI play this turn
+  auto        Let the AI play to the end. For 10 seconds only: auto 10
+  surrender   Give up
+  quit        Stop, and save nothing
+  help        Show these commands and the battle again"""
+
+_LONGEST_WAIT_MS = 5_000  # of battle time without a prompt, after which the player is asked for orders
+
+
+class _Mistake(Exception):
+    """A command that cannot be carried out. The player is told why, and asked again."""
+
+
+class TerminalBattle:
+    def __init__(self, live: bs.LiveBattle, side: int) -> None:
+        self._live = live
+        self._side = side
+        self._shown_ms = 0
+        self._asked_ms = 0  # battle time
+        self._auto_until_ms = 0.0
+        self._prompted = False
+        self._quit = False
+
+    def play(self) -> None:
+        """Returns at the end of the battle, or when the player quits."""
+        live = self._live
+        print('Type "help" for the commands.')
+        if live.rules.has_manual_units[1 - self._side]:
+            live.set_auto(1 - self._side, True)
+        while not live.done and not self._quit:
+            if live.is_auto(self._side) and live.simulated_ms >= self._auto_until_ms:
+                live.set_auto(self._side, False)
+            live.advance()
+            if live.prompt is not None and (live.prompt.side != self._side or live.is_auto(self._side)):
+                live.choose(live.prompt.side, None)
+            view = View(live, self._side, self._shown_ms)
+            _print(screen.story(view, self._shown_ms))
+            self._shown_ms = live.simulated_ms
+            if live.is_auto(self._side):
+                self._asked_ms = view.state.battle_ms
+            elif self._should_ask(view):
+                self._ask(view)
+        if live.result is not None and live.result.replay is not None:
+            _print(["", *BattleReport(bs.read_replay(live.result.replay)).summary()])
+
+    def _should_ask(self, view: View) -> bool:
+        """A player who has no turns to choose is also asked whenever an enemy starts a wind-up."""
+        if view.prompt is not None:
+            return True
+        if self._live.done or not view.can_order():
+            return False
+        windups = [unit.windup for unit in view.units(1 - self._side, "alive") if unit.windup]
+        threatened = not self._prompted and any(windup.start_ms > self._asked_ms for windup in windups)
+        return threatened or view.state.battle_ms >= self._asked_ms + _LONGEST_WAIT_MS
+
+    def _ask(self, view: View) -> None:
+        self._asked_ms = view.state.battle_ms
+        self._prompted |= view.prompt is not None
+        _show(view)
+        while True:
+            try:
+                if self._obey(view, _read_line().split()):
+                    return
+                view = View(self._live, self._side, self._shown_ms)
+            except _Mistake as mistake:
+                _print([str(mistake)])
+            except EOFError:
+                print("\nThe input has ended, so the AI plays the rest.")
+                self._auto_until_ms = math.inf
+                if not self._live.set_auto(self._side, True).accepted:
+                    self._live.finish()
+                return
+
+    def _obey(self, view: View, words: list[str]) -> bool:
+        """Whether the battle goes on. After a cast, the player still has the turn."""
+        match [words[0].casefold(), *words[1:]] if words else []:
+            case []:
+                if view.prompt is not None:
+                    self._live.choose(self._side, None)
+            case ["help" | "?"]:
+                print(HELP)
+                _show(view)
+                return False
+            case ["quit"]:
+                self._quit = True
+            case ["surrender"]:
+                _check(self._live.surrender(self._side))
+            case ["auto"]:
+                self._start_auto(math.inf)
+            case ["auto", length]:
+                if not (length.isdecimal() and len(length) < 7 and int(length)):
+                    raise _Mistake("Give a whole number of seconds, as in: auto 10")
+                self._start_auto(self._live.simulated_ms + 1000 * int(length))
+            case ["swap", *units]:
+                self._swap(view, units)
+            case _:
+                return self._use(view, words)
+        return True
+
+    def _start_auto(self, until_ms: float) -> None:
+        self._auto_until_ms = until_ms
+        _check(self._live.set_auto(self._side, True))
+
+    def _swap(self, view: View, words: list[str]) -> None:
+        if why_not := view.why_no_swap():
+            raise _Mistake(f"No substitution is possible now: {why_not}.")
+        if len(words) == 1 and view.prompt is not None:
+            words = [view.prompt.unit, *words]
+        if len(words) != 2:
+            raise _Mistake("Name the unit that leaves and the reserve that comes in, as in: swap a2 a5")
+        leaving = _unit(view, words[0], [unit.id for unit in view.units(self._side, "alive")])
+        _check(self._live.swap(self._side, leaving, _unit(view, words[1], [unit.id for unit in view.reserves()])))
+
+    def _use(self, view: View, words: list[str]) -> bool:
+        move, aim = _move(view, words)
+        if move.why_not:
+            raise _Mistake(f"{move.name} is not available: {move.why_not}.")
+        if aim and not move.targets:
+            raise _Mistake(f"{move.name} cannot be aimed. Type {move.key} alone.")
+        target = _unit(view, aim, move.targets) if aim else None
+        if move.kind == "skill":
+            _check(self._live.choose(self._side, move.id, target))
+        elif move.kind == "ultimate":
+            _check(self._live.order(self._side, move.unit, move.id, target))
+        else:
+            _check(self._live.cast(self._side, move.id, view.state.t, target=target))
+            _print([f"Casting {move.name}."])
+        return move.kind != "spell"
+
+
+def _move(view: View, words: list[str]) -> tuple[Move, str]:
+    """The move that the longest run of first words names, and the words after it."""
+    names = {move.key: [move.id, move.name] for move in view.moves}
+    for count in range(min(len(words), 8), 0, -1):
+        keys = _matches(" ".join(words[:count]), names)
+        if len(keys) > 1:
+            raise _Mistake(f"That could be {' or '.join(keys)}. Type one of these.")
+        if keys:
+            return next(move for move in view.moves if move.key == keys[0]), " ".join(words[count:])
+    raise _Mistake(f'{shown(words[0])} is not in the list. Type "help" for the commands.')
+
+
+def _unit(view: View, text: str, ids: Sequence[str]) -> str:
+    found = _matches(text, {id: [view.unit_name(id)] for id in ids})
+    if len(found) != 1:
+        raise _Mistake(f"{shown(text)} is not {'just ' * bool(found)}one of these: {' '.join(found or ids)}")
+    return found[0]
+
+
+def _matches(text: str, names: Mapping[str, list[str]]) -> list[str]:
+    """The key that is this text. Or else those with a name that is the text, or that has a word starting with it."""
+    if text in names:
+        return [text]
+    text = text.casefold()
+    folded = {key: [name.casefold() for name in each] for key, each in names.items()}
+    return (
+        [key for key in folded if key.casefold() == text]
+        or [key for key, each in folded.items() if text in each]
+        or [key for key, each in folded.items() if any(f" {text}" in f" {name}" for name in each)]
+    )
+
+
+def _check(receipt: Receipt) -> None:
+    if receipt.refusal:
+        raise _Mistake(f"Refused: {receipt.refusal.replace('_', ' ')}.")
+
+
+def _read_line() -> str:
+    line = input("> ")
+    if not sys.stdin.isatty():
+        _print([line.strip()])  # as a terminal would echo it
+    return line
+
+
+def _show(view: View) -> None:
+    _print(["", *screen.board(view), "", *screen.menu(view)])
+
+
+def _print(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(printable(line))

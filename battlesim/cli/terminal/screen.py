@@ -1,0 +1,94 @@
+"""The lines that show a battle: what has happened, how the teams stand, and what the player can do."""
+
+from collections.abc import Iterator
+
+import attrs
+
+from battlesim.cli.terminal.view import Move, View, seconds
+from battlesim.replay import events
+from battlesim.replay.records import PoolState, StatusState, UnitState
+from battlesim.replay.report import BattleReport
+
+_BAR_WIDTH = 10
+_LONGEST_NAME = 24
+_COMING_TURNS = 8
+
+
+def story(view: View, from_ms: int) -> Iterator[str]:
+    """What has happened since `from_ms`. Changes of pools, and triggers that did nothing else, are left out."""
+    kept: list[events.Event] = []
+    causes = set()
+    report = BattleReport(view.replay)
+    for event in reversed(view.replay.events):
+        idle = isinstance(event, events.StatusCause) and event.id not in causes
+        if event.t >= from_ms and not idle and not isinstance(event, events.Pool) and report.sentence(event):
+            kept.append(event)
+            causes.add(event.cause)
+    return BattleReport(attrs.evolve(view.replay, events=kept[::-1])).story()
+
+
+def board(view: View) -> Iterator[str]:
+    sides = {side: view.units(side, "alive", "dead", "bench") for side in (1 - view.side, view.side)}
+    shown = [unit for units in sides.values() for unit in units]
+    id_width = max(len(unit.id) for unit in shown)
+    name_width = min(max(len(view.unit_name(unit.id)) for unit in shown), _LONGEST_NAME)
+    hp_width = max(len(_hp(unit)) for unit in shown)
+    for side, units in sides.items():
+        name = view.replay.header.sides[side].name or f"Side {side}"
+        yield "  ".join([name + " (you)" * (side == view.side), *_pools(view, view.state.sides[side].pools)])
+        for unit in units:
+            mark = ">" if view.prompt and view.prompt.unit == unit.id else " "
+            who = f"{unit.id:<{id_width}} {view.unit_name(unit.id):<{name_width}}"
+            yield f"{mark} {who} {_bar(unit)} {_hp(unit):>{hp_width}}  {', '.join(_details(view, unit))}".rstrip()
+    if coming := view.coming_turns():
+        yield f"Next turns: {' '.join(coming[:_COMING_TURNS])}"
+
+
+def menu(view: View) -> Iterator[str]:
+    yield f"Turn of {view.unit_name(view.prompt.unit)}:" if view.prompt else "Give an order, or press Enter to go on:"
+    labels = [_label(move) for move in view.moves]
+    for move, label in zip(view.moves, labels, strict=True):
+        aims = f"-- {move.why_not}" if move.why_not else " ".join(_targets(view, move))
+        yield f"  {move.key:<4} {label:<{max(map(len, labels))}}  {aims}".rstrip()
+    if reserves := view.reserves():
+        why_not = view.why_no_swap()
+        yield f"  swap {f'-- {why_not}' if why_not else ' or '.join(unit.id for unit in reserves)}"
+
+
+def _label(move: Move) -> str:
+    return f"{move.unit}: " * (move.kind == "ultimate") + move.name + f" ({move.price})" * bool(move.price)
+
+
+def _targets(view: View, move: Move) -> Iterator[str]:
+    for target, hit in zip(move.targets, move.redirects or move.targets, strict=True):
+        if move.kind == "skill" or view.state.units[target].alive:
+            yield target if hit == target else f"{target} (hits {hit})"
+
+
+def _hp(unit: UnitState) -> str:
+    return f"{unit.hp:,}/{unit.max_hp:,}" if unit.hp else "dead"
+
+
+def _bar(unit: UnitState) -> str:
+    return f"{'#' * -(-unit.hp * _BAR_WIDTH // unit.max_hp):.<{_BAR_WIDTH}}"
+
+
+def _details(view: View, unit: UnitState) -> Iterator[str]:
+    if unit.life == "bench" or unit.row:
+        yield "bench" if unit.life == "bench" else "back" if unit.row == 1 else f"row {unit.row}"
+    if unit.windup:
+        left = seconds(unit.windup.end_ms - view.state.battle_ms)
+        yield f"WINDING UP {view.name('skill', unit.windup.skill)} ({left})"
+    if unit.hp:
+        yield from _pools(view, unit.pools)
+    for id in dict.fromkeys(status.status for status in unit.statuses):
+        yield _status(view.name("status", id), [status for status in unit.statuses if status.status == id])
+
+
+def _pools(view: View, pools: tuple[PoolState, ...]) -> Iterator[str]:
+    return (f"{view.name('pool', pool.pool)} {pool.value:,}" for pool in pools)
+
+
+def _status(name: str, copies: list[StatusState]) -> str:
+    stacks, shield = sum(copy.stacks for copy in copies), sum(copy.shield for copy in copies)
+    return name + f" x{stacks}" * (stacks > 1) + f" ({shield:,})" * bool(shield)
