@@ -144,6 +144,9 @@ class Client:
     def frames(self, tag):
         return [value for value in self.received if isinstance(value, list) and value[0] == tag]
 
+    def messages(self, type):
+        return [value for value in self.received if isinstance(value, dict) and value["type"] == type]
+
     def replay(self):
         return bs.read_frames(msgpack.packb(value) for value in self.received if isinstance(value, list))
 

@@ -55,8 +55,11 @@ class Playhead:
         self._limit_ms = limit_ms
 
     def jump_to_limit(self) -> None:
+        self.jump_by(self._limit_ms)
+
+    def jump_by(self, ms: float) -> None:
         self._anchor()
-        self._anchor_ms = self._limit_ms
+        self._anchor_ms = min(self._anchor_ms + ms, self._limit_ms)
 
     async def reach(self, position_ms: int) -> None:
         """Wait until playback is at a position or can go no further, through any change of speed."""

@@ -158,16 +158,19 @@ class LiveState:
         """
         first = first_segment([segment.start_ms for segment in self.segments], argument("from_ms", _TIME, from_ms))
         own = [self.prompt.frame] if self.prompt is not None and self.prompt.side == side else []
-        return [*self.opening_frames(), *(each.data for each in self.segments[first:]), *self._end_frames(), *own]
+        return [*self.opening_frames(), *(each.data for each in self.segments[first:]), *self.end_frames(), *own]
 
     def opening_frames(self) -> list[bytes]:
         return [self.header, *self._casts.frames()]
+
+    def end_frames(self) -> list[bytes]:
+        return [] if self.ending is None else [end_frame(*self.ending)]
 
     def publish(self, segment: RecordedSegment) -> Segment:
         """Note that the next segment is being sent."""
         self.segments.append(segment)
         self._open_prompt()
-        frames = (*self._announce(), segment.data, *self._end_frames())
+        frames = (*self._announce(), segment.data, *self.end_frames())
         return Segment(segment.start_ms, segment.end_ms, segment.data, self.done, frames)
 
     def resume(self, segments: Iterable[RecordedSegment], log: Iterable[Input]) -> None:
@@ -230,9 +233,6 @@ class LiveState:
 
     def _announce(self) -> list[bytes]:
         return self._casts.announce_before(self.simulated_ms if self.ending is None else self.ending.duration_ms + 1)
-
-    def _end_frames(self) -> list[bytes]:
-        return [] if self.ending is None else [end_frame(*self.ending)]
 
     def _standing_surrender(self) -> Surrender | None:
         """One that the request scripts for later does not count yet, and a live one takes its place."""

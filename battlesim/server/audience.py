@@ -9,8 +9,8 @@ from battlesim.server.failures import Failure
 
 
 class Audience:
-    def __init__(self, clock: Clock) -> None:
-        self.ever = [False, False]  # by side, whether its player has connected at any time
+    def __init__(self, clock: Clock, ever: list[bool]) -> None:
+        self.ever = ever  # by side, whether its player has connected at any time
         self._clients: list[Client] = []
         self._clock = clock
         self._last_seen_s = clock.now_s()

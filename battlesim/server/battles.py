@@ -12,6 +12,7 @@ from battlesim.live.state import first_segment
 from battlesim.server.auth import hash_secret, new_token
 from battlesim.server.client import SPECTATOR, Client, cannot_go_on, clock_message
 from battlesim.server.failures import Failure
+from battlesim.server.health import StorageHealth
 from battlesim.server.hosted import HostedBattle
 from battlesim.server.lookahead import Lookahead
 from battlesim.server.settings import Settings
@@ -46,6 +47,7 @@ class Battles:
         self.fight_pool = WorkerPool(settings.workers, settings.fight_s)
         self.versions = Versions(pickled, storage.contents, self.fight_pool)
         self.json_encoder = JsonEncoder(self.fight_pool, pickled)
+        self.health = StorageHealth(storage)
         self._live_pool = WorkerPool(settings.workers, settings.fight_s)
         self._heavy_pool = WorkerPool(settings.workers, settings.fight_s)  # its workers start when first needed
         self._storage = storage
@@ -60,7 +62,6 @@ class Battles:
 
     async def start(self) -> None:
         await self.versions.start()
-        await self._storage.reopen_failed()
         pools = self.fight_pool, self._live_pool
         starts = (pool.run(self.versions.own, main.ready) for pool in pools for _ in range(self._settings.workers))
         for fault in filter(None, await asyncio.gather(*starts, return_exceptions=True)):
@@ -100,19 +101,30 @@ class Battles:
         hosted = running.hosted.result() if running is not None and running.hosted.done() else None
         position_ms = stored.progress.position_ms if hosted is None else hosted.playhead.position_ms
         status = {"id": id, "state": stored.state, "position_ms": position_ms}
+        status |= {} if stored.progress.present is None else {"present": stored.progress.present_by_side()}
+        status |= {"message": stored.message} if stored.message else {}
         if stored.state == FINISHED:
             return status | {"result": await self._storage.result(id)}
         if stored.state == FAILED:
-            return status | {"message": stored.message}
+            return status
         return status | {"state": "running" if hosted is not None and hosted.playhead.running else "waiting"}
 
-    async def finish(self, id: str) -> None:
+    async def finish(self, id: str, loser: int | None = None) -> None:
+        """Skip to the end. With a `loser`, that side surrenders first, and nothing changes if it cannot."""
         if running := self._task_of(id, await self._stored(id)):
-            if hosted := await running.ready():
-                await hosted.finish()
+            hosted = await running.ready()
+            if hosted is not None and not await hosted.finish(loser):
+                return
             await running.stopped()
-            if (await self._stored(id)).state == OPEN:
-                raise Failure("storage_failed", "the battle's end could not be stored")
+            if (stored := await self._stored(id)).state == OPEN:
+                code = "interrupted" if stored.message else "storage_failed"
+                raise Failure(code, stored.message or "the battle's end could not be stored")
+
+    async def forfeit(self, id: str, side: int) -> None:
+        await self.finish(id, side)
+        result = await self._storage.result(id)
+        if not isinstance(result, dict) or result["winner"] != 1 - side:
+            raise Failure("battle_over", f"side {side} cannot forfeit, because the battle has another outcome already")
 
     async def wait_stopped(self, id: str) -> None:
         """Wait until this server no longer runs the battle."""
@@ -167,10 +179,13 @@ class Battles:
             close_reason = None
         except Exception as error:
             log.error("Battle %s stopped: %s", id, error, exc_info=not isinstance(error, Failure))
-            if not isinstance(error, Failure) or error.code != "storage_failed":
-                close_reason = cannot_go_on()
-                with contextlib.suppress(Failure):
+            code = error.code if isinstance(error, Failure) else "fight_failed"
+            with contextlib.suppress(Failure):
+                if code == "interrupted":
+                    await self._storage.save_interruption(id, str(error), self._settings.keep_hours * 3_600)
+                elif code != "storage_failed":
                     await self._storage.save_failure(id, str(error))
+                    close_reason = cannot_go_on()
         finally:
             running = self._tasks.pop(id)
             if not running.hosted.done():
@@ -182,7 +197,10 @@ class Battles:
         stored = await self._storage.battle(id)
         if stored is None or stored.state != OPEN:
             return None
-        pickled = await self.versions.get(stored.fingerprint)
+        try:
+            pickled = await self.versions.get(stored.fingerprint)
+        except Failure as failure:  # a server with the right extensions can still go on with the battle
+            raise (Failure("interrupted", failure.problems) if failure.code == "fight_failed" else failure) from None
         setup = await self._storage.setup(id)
         workers = BattleWorkers(self._live_pool, self._heavy_pool)
         lookahead = await Lookahead.start(workers, pickled, setup, stored.progress, await self._storage.log(id))

@@ -11,6 +11,7 @@ STATUSES: Final = {
     "method_not_allowed": 405,
     "too_slow": 408,
     "in_use": 409,
+    "battle_over": 409,
     "too_large": 413,
     "unsupported_media_type": 415,
     "bad_request": 422,

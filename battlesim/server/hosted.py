@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import time
 
 from battlesim.live.admission import BATTLE_OVER, Receipt, refused
 from battlesim.live.deadlines import Deadlines
@@ -33,10 +34,13 @@ class HostedBattle:
         self._abandon_s = abandon_s
         self._state = state = lookahead.state
         clock = SystemClock()
-        self.clients = Audience(clock)
+        self.clients = Audience(clock, progress.present_by_side())
         self.playhead = Playhead(clock, progress.speed, progress.position_ms, state.playable_ms)
         self._deadlines = Deadlines(state, self.playhead, setup.choice_s)
-        self._had_started = progress.position_ms > 0 or any(input.surrender is None for input in state.log)
+        self._stopped_at = progress.position_at  # when the clock was last known to run, before this was loaded
+        if progress.present is None and (progress.position_ms or any(input.cast for input in state.log)):
+            self._stopped_at = time.time()  # an earlier release stored no time
+        self._end_is_stored = False
         self._starts_s = clock.now_s() + setup.wait_s
         self._may_start = asyncio.Event()
         self._queue = OperationQueue()
@@ -64,11 +68,22 @@ class HostedBattle:
     async def handle(self, client: Client, command: Command) -> None:
         await self._queue.run(functools.partial(self._handle, client, command))
 
-    async def finish(self) -> None:
-        await self._queue.run(self._skip)
+    async def finish(self, loser: int | None = None) -> bool:
+        """Skip to the end, after a surrender of `loser` if one is given. False if that surrender is refused."""
+        refusals = []
+
+        async def surrender_and_skip() -> None:
+            if loser is None or (await self._commit(self._state.surrender(loser))).accepted:
+                await self._skip()
+            else:
+                refusals.append(loser)
+
+        await self._queue.run(surrender_and_skip)
+        return not refusals
 
     async def _pace(self) -> None:
-        await self._queue.run(self._push_if_due)
+        if not self._state.segments:
+            await self._queue.run(self._push_if_due)
         if self._setup.wait_for is None or self._setup.wait_for:
             await self.playhead.clock.wait(self._may_start, self._wait_left_s())
         await self._queue.run(self._start)
@@ -76,11 +91,15 @@ class HostedBattle:
         await pace(self._state, self.playhead, self._deadlines, act, self._lookahead.prepare)
 
     async def _start(self) -> None:
-        if not self.playhead.running:
-            self.clients.restart_unwatched_time()
-            self.playhead.start()
-            self._may_start.set()
-            self.clients.send([self._clock()])
+        if self.playhead.running:
+            return
+        if self._stopped_at is not None:  # clients have played on while the server was away
+            self.playhead.jump_by(max(time.time() - self._stopped_at, 0) * 1_000 * self.playhead.speed)
+        self.clients.restart_unwatched_time()
+        self.playhead.start()
+        self._may_start.set()
+        await self._save()
+        self.clients.send([self._clock()])
 
     async def _do_what_is_due(self) -> None:
         self.clients.remove_closed()  # one may have gone as it joined
@@ -99,23 +118,15 @@ class HostedBattle:
             self.clients.send([self._clock()])
 
     async def _skip(self) -> None:
-        if not self._state.done:
-            await self._push(to_the_end=True)
-        self.playhead.jump_to_limit()
         self._may_start.set()
+        await (self._save() if self._state.done else self._push(to_the_end=True))
+        self.playhead.jump_to_limit()
         self.clients.send([self._clock()])
 
     async def _push(self, *, to_the_end: bool) -> None:
         state = self._state
         segments = await self._lookahead.advance(to_the_end=to_the_end)
-        progress = self._progress()
-        if state.done:
-            progress.position_ms = state.playable_ms
-            frames, starts_ms = [each.data for each in state.segments], [each.start_ms for each in state.segments]
-            archive = Archive(state.segment_ms, state.opening_frames(), frames, segments[-1].frames[-1], starts_ms)
-            await self._storage.save_end(self._id, progress, await self._lookahead.result(), archive)
-        else:
-            await self._storage.save_progress(self._id, progress)
+        await self._save()
         self.playhead.set_limit(state.playable_ms)
         self.clients.send([frame for segment in segments for frame in segment.frames])
         if state.prompt is not None and not state.is_auto(state.prompt.side):
@@ -128,11 +139,15 @@ class HostedBattle:
         if client.close_code is not None or not self.clients.make_room_for(client):
             return
         is_player = side != SPECTATOR
-        if is_player:
+        is_first_visit = is_player and not self.clients.ever[side]
+        if is_first_visit:
             self.clients.ever[side] = True
         present = {each.side for each in (*self.clients, client)} - {SPECTATOR}
-        if self._had_started or (present if setup.wait_for is None else present.issuperset(setup.wait_for)):
+        is_complete = present if setup.wait_for is None else present.issuperset(setup.wait_for)
+        if not self.playhead.running and (is_complete or self._stopped_at is not None):
             await self._start()
+        elif is_first_visit:
+            await self._save()
         client.welcome(
             state.segment_ms,
             setup.choice_s,
@@ -180,14 +195,31 @@ class HostedBattle:
 
     async def _set_speed(self, speed: int) -> None:
         self.playhead.set_speed(speed)
-        if not self._state.done:
-            await self._storage.save_progress(self._id, self._progress())
+        await self._save()
         self.clients.send([self._clock()])
 
+    async def _save(self) -> None:
+        """A fight that fits in one segment is over before its players have come. Its end waits for the start."""
+        state, progress = self._state, self._progress()
+        if not state.done or not self._may_start.is_set():
+            await self._storage.save_progress(self._id, progress)
+        elif not self._end_is_stored:
+            progress.position_ms = state.playable_ms
+            frames, starts_ms = [each.data for each in state.segments], [each.start_ms for each in state.segments]
+            archive = Archive(state.segment_ms, state.opening_frames(), frames, state.end_frames()[0], starts_ms)
+            await self._storage.save_end(self._id, progress, await self._lookahead.result(), archive)
+            self._end_is_stored = True
+
     def _progress(self) -> Progress:
-        state, playhead = self._state, self.playhead
-        sent = len(state.segments)
-        return Progress(sent, self._lookahead.sent_crc, playhead.position_ms, int(playhead.speed))
+        playhead = self.playhead
+        return Progress(
+            len(self._state.segments),
+            self._lookahead.sent_crc,
+            playhead.position_ms,
+            int(playhead.speed),
+            time.time() if playhead.running else self._stopped_at,
+            sum(ever << side for side, ever in enumerate(self.clients.ever)),
+        )
 
     def _wait_left_s(self) -> float:
         return max(self._starts_s - self.playhead.clock.now_s(), 0.0)

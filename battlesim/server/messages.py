@@ -61,6 +61,11 @@ class NewBattle:
 
 
 @attrs.frozen(kw_only=True)
+class Forfeit:
+    side: Side
+
+
+@attrs.frozen(kw_only=True)
 class Hello:
     null_is_absent = True
 

@@ -49,6 +49,7 @@ class Routes:
                 Route("/v1/battles", self._open, methods=["POST"]),
                 Route("/v1/battles/{id}", self._status),
                 Route("/v1/battles/{id}/finish", self._finish, methods=["POST"]),
+                Route("/v1/battles/{id}/forfeit", self._forfeit, methods=["POST"]),
                 WebSocketRoute("/v1/battles/{id}/socket", self._socket),
             ],
             exception_handlers={Failure: _refuse, HTTPException: _refuse},
@@ -57,6 +58,8 @@ class Routes:
     async def _health(self, call: Request) -> Response:
         build = {"version": battlesim.__version__, "compiled": battlesim.COMPILED}
         load = {"fingerprint": self._versions.fingerprint, "open_battles": self._battles.open_battles}
+        if not await self._battles.health.can_write():
+            return _answer(call, {"status": "storage_failed"} | build | load, 503)
         return _answer(call, {"status": "ok"} | build | load)
 
     async def _page(self, call: Request) -> Response:
@@ -113,6 +116,12 @@ class Routes:
     async def _finish(self, call: Request) -> Response:
         check_caller(call, self._settings)
         await self._battles.finish(call.path_params["id"])
+        return await self._status(call)
+
+    async def _forfeit(self, call: Request) -> Response:
+        async with self._body(call) as (body, encoding):
+            side = await self._battles.fight_pool.run(self._versions.own, jobs.forfeiting_side, body, encoding)
+        await self._battles.forfeit(call.path_params["id"], side)
         return await self._status(call)
 
     async def _socket(self, socket: WebSocket) -> None:

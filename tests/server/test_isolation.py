@@ -2,8 +2,11 @@
 
 import asyncio
 import json
+import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from serving import END, GAME, REQUEST, SEGMENT, TEAM, Server, eventually
 
 from battlesim.server import settings
@@ -96,11 +99,37 @@ def test_a_battle_waits_in_the_database_for_the_extension_that_it_began_with(tmp
     with hooked_server(tmp_path) as server:
         battle = server.open()
     with hooked_server(tmp_path, "--fight-s", "0.5", version=2) as server:
-        assert "other versions of its extensions" in server.ended(battle)["message"]
+        assert "other versions of its extensions" in eventually(lambda: server.status(battle).get("message"))
+        assert server.http.post(f"/v1/battles/{battle['id']}/finish").status_code == 503
+        assert server.status(battle)["state"] == "waiting"
         error = server.http.post("/v1/fights", json=scripting("hang")).json()["error"]
         assert error["message"] == "the fight took more than the limit of 0.5 s"
     (tmp_path / "more.py").write_text("import battlesim; MORE = battlesim.Extension('more', 1)")
     with hooked_server(tmp_path, "--extension", "more:MORE") as server:
+        assert server.http.post(f"/v1/battles/{battle['id']}/finish").json()["state"] == "finished"
+        assert "message" not in server.status(battle)
+
+
+def test_a_battle_whose_extension_never_comes_back_fails_for_good(tmp_path):
+    with hooked_server(tmp_path) as server:
+        battle = server.open()
+    with hooked_server(tmp_path, "--keep-hours", "0.0004", version=2) as server:
+        assert server.ended(battle)["state"] == "failed"
+    with hooked_server(tmp_path) as server:
+        assert server.http.post(f"/v1/battles/{battle['id']}/finish").json()["state"] == "failed"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows does not tell a killed process from a crashed one")
+def test_killed_workers_do_not_fail_a_battle(tmp_path):
+    with hooked_server(tmp_path) as server:
+        battle = server.open(scripting("block"))
+        try:
+            for _ in range(4):
+                (marker,) = eventually(lambda: list(tmp_path.glob("blocked-*")))
+                marker.unlink()
+                os.kill(int(marker.name.partition("-")[2]), signal.SIGKILL)
+        finally:
+            (tmp_path / "released").touch()
         assert server.http.post(f"/v1/battles/{battle['id']}/finish").json()["state"] == "finished"
 
 

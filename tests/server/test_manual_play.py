@@ -29,10 +29,6 @@ def open_prompt(client):
     return client.frames(PROMPT)[-1][1][0] if client.frames(PROMPT) else next_prompt(client)
 
 
-def messages(client, type):
-    return [value for value in client.received if isinstance(value, dict) and value["type"] == type]
-
-
 def finished(server, battle):
     return server.http.post(f"/v1/battles/{battle['id']}/finish").json()["result"]
 
@@ -134,7 +130,7 @@ def test_a_player_who_comes_back_gets_the_open_prompt_and_what_is_left_of_its_ti
         time.sleep(0.1)
         with server.join(battle, 0) as after, server.join(battle, 1) as other:
             assert after.frames(PROMPT) == before.frames(PROMPT) != other.frames(PROMPT) == []
-            assert all(messages(each, "deadline")[0]["remaining_ms"] <= 29_900 for each in (after, other))
+            assert all(each.messages("deadline")[0]["remaining_ms"] <= 29_900 for each in (after, other))
 
 
 def test_the_ai_finishes_a_battle_that_was_abandoned_at_a_prompt(server):

@@ -33,6 +33,11 @@ MIGRATIONS: Final = (
     ALTER TABLE contents ADD COLUMN used_at REAL NOT NULL DEFAULT 0;
     CREATE TABLE current_content (id INTEGER PRIMARY KEY, fingerprint TEXT NOT NULL, started_with TEXT NOT NULL)
     """,
+    """
+    ALTER TABLE battles ADD COLUMN position_at REAL;
+    ALTER TABLE battles ADD COLUMN present INTEGER;
+    CREATE TABLE health (id INTEGER PRIMARY KEY, written_at REAL NOT NULL)
+    """,
 )
 
 

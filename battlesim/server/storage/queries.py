@@ -7,6 +7,7 @@ import json
 import time
 from typing import Final
 
+import attrs
 import msgpack
 
 from battlesim.combat.inputs import Input
@@ -37,9 +38,6 @@ class Storage:
     async def close(self) -> None:
         await self.database.close()
 
-    async def reopen_failed(self) -> None:
-        await self.database.write(("UPDATE battles SET state = ?, message = '' WHERE state = ?", (OPEN, FAILED)))
-
     async def remove_ended_before(self, unix_s: float) -> None:
         """Inputs and results go with their battle."""
         query = f"SELECT id FROM battles WHERE ended_at <= ? AND state != ? LIMIT {_REMOVED_AT_ONCE}"
@@ -50,7 +48,7 @@ class Storage:
         return [id for (id,) in await self.database.read("SELECT id FROM battles WHERE state = ?", OPEN)]
 
     async def battle(self, id: str) -> StoredBattle | None:
-        columns = "segments, segments_crc, position_ms, speed"
+        columns = "segments, segments_crc, position_ms, speed, position_at, present"
         query = f"SELECT fingerprint, token_hashes, state, message, {columns} FROM battles WHERE id = ?"
         rows = await self.database.read(query, id)
         if not rows:
@@ -109,9 +107,23 @@ class Storage:
         )
 
     async def save_failure(self, id: str, message: str) -> None:
-        """Mark an open battle as failed. It keeps the time of its first failure, or restarts would keep it for ever."""
-        query = "UPDATE battles SET state = ?, message = ?, ended_at = coalesce(ended_at, ?) WHERE id = ? AND state = ?"
+        """Mark an open battle as failed, for good."""
+        query = "UPDATE battles SET state = ?, message = ?, ended_at = ? WHERE id = ? AND state = ?"
         await self._write_battle(id, (query, (FAILED, message, time.time(), id, OPEN)))
+
+    async def save_interruption(self, id: str, message: str, limit_s: float) -> None:
+        """Say why an open battle cannot go on for now. After `limit_s` with no progress, it fails.
+
+        Meanwhile `ended_at` is the time of its first interruption.
+        """
+        now = time.time()
+        query = "UPDATE battles SET message = ?, ended_at = coalesce(ended_at, ?) WHERE id = ? AND state = ?"
+        fail = "UPDATE battles SET state = ?, ended_at = ? WHERE id = ? AND state = ? AND ended_at < ?"
+        await self._write_battle(id, (query, (message, now, id, OPEN)), (fail, (FAILED, now, id, OPEN, now - limit_s)))
+
+    async def check_writable(self) -> None:
+        query = "INSERT INTO health (id, written_at) VALUES (1, ?) ON CONFLICT (id) DO UPDATE SET written_at = ?"
+        await self.database.write((query, (time.time(),) * 2))
 
     async def _write_battle(self, id: str, *statements: Statement) -> None:
         """Every write of a battle that this server runs goes through here."""
@@ -119,5 +131,5 @@ class Storage:
 
 
 def _progress(id: str, progress: Progress) -> Statement:
-    query = "UPDATE battles SET segments = ?, segments_crc = ?, position_ms = ?, speed = ? WHERE id = ?"
-    return query, (progress.segments, progress.segments_crc, progress.position_ms, progress.speed, id)
+    columns = "segments = ?, segments_crc = ?, position_ms = ?, speed = ?, position_at = ?, present = ?"
+    return f"UPDATE battles SET {columns}, message = '', ended_at = NULL WHERE id = ?", (*attrs.astuple(progress), id)

@@ -48,6 +48,11 @@ class Progress:
     segments_crc: int
     position_ms: int
     speed: int
+    position_at: float | None = None  # the Unix time at which playback was at `position_ms`, if the clock has started
+    present: int | None = 0  # a bit for each side whose player has connected. Format 2 did not store it
+
+    def present_by_side(self) -> list[bool]:
+        return [bool((self.present or 0) >> side & 1) for side in (0, 1)]
 
 
 class StoredBattle(NamedTuple):

@@ -28,7 +28,7 @@ from battlesim.live.battle import checked_runner, schedule_for
 from battlesim.replay.reader import read_replay
 from battlesim.server import settings, wire
 from battlesim.server.failures import Failure
-from battlesim.server.messages import Claim, NewBattle, RecordedFight
+from battlesim.server.messages import Claim, Forfeit, NewBattle, RecordedFight
 from battlesim.server.storage.records import BattleSetup, StoredContent
 
 TOO_HEAVY: Final = "too_heavy"  # the code of a failure that only a light job gets
@@ -149,6 +149,10 @@ def set_up(content: Content, body: bytes, encoding: str) -> tuple[BattleSetup, i
         )
     setup = BattleSetup(_record_json(runner), schedule, new.wait_for, new.wait_s, new.controls, new.choice_s)
     return setup, new.speed
+
+
+def forfeiting_side(content: Content, body: bytes, encoding: str) -> int:
+    return load(wire.decode_map(body, encoding), Forfeit, RequestError)[0].side
 
 
 def load_battle(content: Content, job: SegmentJob) -> LoadedBattle:

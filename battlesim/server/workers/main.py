@@ -42,7 +42,7 @@ def _work(
         if pickled is not None:
             content = pickle.loads(pickled)
             if content.fingerprint != fingerprint:
-                raise Failure("fight_failed", "an extension has changed since the server started. Restart it.")
+                raise Failure("interrupted", "an extension has changed since the server started. Restart it.")
             contents[fingerprint] = content
         # This timer needs no GIL, so it also ends compiled code, and an endless extension whose server has died.
         faulthandler.dump_traceback_later(limit_s, exit=True)

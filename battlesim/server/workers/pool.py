@@ -4,7 +4,7 @@ import asyncio
 import pickle
 import time
 from collections.abc import Callable
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, Final, ParamSpec, TypeVar
 
 import attrs
 import cloudpickle
@@ -15,6 +15,8 @@ from battlesim.errors import ContentError
 from battlesim.inputs.problems import printable
 from battlesim.server.failures import Failure
 from battlesim.server.workers.process import Process, start_process
+
+WORKER_KILLED: Final = "busy"  # the code of a job that may succeed later
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -67,17 +69,22 @@ class _Worker:
     async def run(self, pickled: PickledContent, job: object, arguments: object) -> Any:
         # Jobs change nothing, so one whose worker was killed from outside can simply run again.
         for _ in range(2):
+            crashed = False
             started_s = time.monotonic()
             try:
                 return await self._exchange(pickled, job, arguments)
             except (OSError, EOFError):
+                process = self._process  # None if it could not be started
                 await self.stop()
+                crashed = process is not None and not process.was_killed
                 if time.monotonic() - started_s >= self._limit_s:
                     return Failure("fight_failed", f"the fight took more than the limit of {self._limit_s:g} s")
             except asyncio.CancelledError:
                 await self.stop()  # or its answer would go to the next job
                 raise
-        return Failure("fight_failed", "the fight's worker process ended unexpectedly, perhaps out of memory")
+        if crashed:
+            return Failure("fight_failed", "the fight's worker process ended unexpectedly")
+        return Failure(WORKER_KILLED, "the fight's worker process was killed, perhaps for lack of memory")
 
     async def stop(self) -> None:
         process, self._process = self._process, None

@@ -11,6 +11,7 @@ from typing import Any, Self
 from battlesim.server.workers.main import LENGTH
 
 _COMMAND = (sys.executable, "-P", "-c", "from battlesim.server.workers.main import main; main()")
+_KILLED = (-1, -2, -9, -15)  # by SIGHUP, SIGINT, SIGKILL or SIGTERM, not all of which Windows defines
 
 
 class AsyncioProcess:
@@ -31,6 +32,11 @@ class AsyncioProcess:
         (length,) = LENGTH.unpack(await answers.readexactly(LENGTH.size))
         return await answers.readexactly(length)
 
+    @property
+    def was_killed(self) -> bool:
+        """Whether the process, which has stopped, was ended from outside and not by a crash."""
+        return (self._process.returncode or 0) in _KILLED
+
     async def stop(self) -> None:
         if self._process.stdout is not None and not self._process.stdout.at_eof():
             with contextlib.suppress(ProcessLookupError):
@@ -40,6 +46,8 @@ class AsyncioProcess:
 
 class ThreadedProcess:
     """A thread reads and writes the pipes, because the selector event loop of Windows cannot."""
+
+    was_killed = False  # an exit code of Windows does not tell
 
     def __init__(self, process: "subprocess.Popen[bytes]") -> None:
         self._process = process

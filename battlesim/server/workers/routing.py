@@ -1,12 +1,15 @@
 """Keeps heavy live battles away from the workers that ordinary ones need on time."""
 
+import asyncio
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Final, TypeVar
 
 from battlesim.content.load import Content
 from battlesim.server.failures import Failure
 from battlesim.server.workers.jobs import TOO_HEAVY, BattleInputs, SegmentJob
-from battlesim.server.workers.pool import PickledContent, WorkerPool
+from battlesim.server.workers.pool import WORKER_KILLED, PickledContent, WorkerPool
+
+_RETRY_DELAYS_S: Final = (0.1, 0.5, 1, 2, 4, 8, 15, 30)
 
 T = TypeVar("T")
 Given = TypeVar("Given", SegmentJob, BattleInputs)
@@ -21,6 +24,17 @@ class BattleWorkers:
         self._is_heavy = False
 
     async def run(self, pickled: PickledContent, job: Callable[[Content, Given], T], given: Given) -> T:
+        """A failed battle stays failed, so killed workers fail one only if they keep being killed for a minute."""
+        for delay_s in _RETRY_DELAYS_S:
+            try:
+                return await self._run_once(pickled, job, given)
+            except Failure as failure:
+                if failure.code != WORKER_KILLED:
+                    raise
+            await asyncio.sleep(delay_s)
+        return await self._run_once(pickled, job, given)
+
+    async def _run_once(self, pickled: PickledContent, job: Callable[[Content, Given], T], given: Given) -> T:
         if not self._is_heavy:
             try:
                 # The result is asked for only after the final segment, so by then it is known if a fight is heavy.
