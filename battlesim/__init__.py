@@ -10,6 +10,7 @@ from battlesim.content.extensions import Extension
 from battlesim.content.load import STARTER, Content, load_content
 from battlesim.content.record import RULES_VERSION
 from battlesim.content.request import Request, load_request
+from battlesim.content.text import describe, export_text
 from battlesim.errors import BattlesimError, ContentError, ExtensionError, ReplayError, RequestError
 from battlesim.kernel import simulation as _simulation
 from battlesim.live import LiveBattle
@@ -50,8 +51,10 @@ __all__ = [
     "RequestError",
     "UnitResult",
     "base_stats",
+    "describe",
     "estimate_wait",
     "explain",
+    "export_text",
     "load_content",
     "load_queue",
     "load_request",

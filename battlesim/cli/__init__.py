@@ -21,6 +21,7 @@ COMMANDS = [
     "verify",
     "diff",
     "check",
+    "text",
     "view",
     "serve",
     "wait",

@@ -43,6 +43,16 @@ from battlesim.inputs.problems import Invalid
 from battlesim.inputs.structure import Id, unstructure
 
 Whose = Literal["self", "allies", "other_allies", "enemies", "anyone"]
+# The sections whose definitions have a name and a description, each with the word for one of them.
+DESCRIBED = {
+    "units": "unit",
+    "skills": "skill",
+    "statuses": "status",
+    "spells": "spell",
+    "pools": "pool",
+    "gear": "item",
+    "gear_sets": "gear set",
+}
 _ZERO = constant(0)
 _ONE = constant(1)
 
@@ -412,6 +422,8 @@ class Game:
     """What players and commanders cast, by id."""
     commanders: dict[str, Commander] = attrs.Factory(dict)
     """AI players that cast a side's spells, by id."""
+    translations: dict[str, dict[str, str]] = attrs.Factory(dict)
+    """Names and descriptions by language and then by key, as in {de: {skills.fireball.name: Feuerball}}."""
     intended: dict[str, str] = attrs.Factory(dict)  # for the checks alone, and not in the fingerprint
     """Warnings of `battlesim check` to silence, each with your reason, as in {units.wall.stats.atk: A wall}."""
 

@@ -143,6 +143,8 @@ class Definition:
 
     name: str = ""
     """The name that a client shows."""
+    description: str = ""
+    """A tooltip. A placeholder such as {power:%} shows a parameter at the level that is asked for."""
     tags: Tags = ()
     """Labels that formulas, filters and blocks can test for."""
     show: Show = attrs.Factory(dict)

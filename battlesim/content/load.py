@@ -19,7 +19,7 @@ from battlesim.content.checking.parameters import StatusParameters, unset_parame
 from battlesim.content.checking.progression import progression_problems
 from battlesim.content.checking.references import missing_stats, problems_in
 from battlesim.content.checking.tree import Node
-from battlesim.content.definitions import Game
+from battlesim.content.definitions import DESCRIBED, Game
 from battlesim.content.extensions import Extension, Extensions, gather
 from battlesim.content.growth import attach_own_growth
 from battlesim.content.inheritance import inherit
@@ -127,10 +127,19 @@ def _load(source: Source, gathered: Extensions, stored: bool, versions: FilePath
         problems += [p for p in meaning_errors(Node(own), game, parameters) if p.path[:2] not in faulty_places]
     if problems or sources.faults:
         raise ContentError(sources.faults + describe(problems, sources.locate))
-    meaning = [unstructure(attrs.evolve(own, intended={})), gathered.versions]
+    meaning = [_without_text(own), gathered.versions]
     fingerprint = hashlib.sha256(json.dumps(meaning, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:32]
     files = VersionFiles.of(source, versions)
     return Content(fingerprint, game, own, names, gathered, as_written, parameters, sources.locate, versions=files)
+
+
+def _without_text(game: Game) -> dict[str, Any]:
+    """What decides a fight and its replay. Names are in the replay."""
+    data: dict[str, Any] = unstructure(attrs.evolve(game, intended={}, translations={}))
+    for section in DESCRIBED:
+        for definition in data.get(section, {}).values():
+            definition.pop("description", None)
+    return data
 
 
 @functools.cache

@@ -6,13 +6,13 @@ from typing import get_args
 from battlesim.content import effects, inheritance
 from battlesim.content.definitions import Game
 from battlesim.content.request import Request
-from battlesim.content.spreadsheets.tables import TableFile
+from battlesim.content.spreadsheets.declaration import TableFile
 from battlesim.inputs.schema import Schema, SchemaBuilder, name_of
 from battlesim.inputs.structure import Id, data_fields
 
 _VARIANTS: dict[type, Collection[type]] = {effects.Effect: effects.VERBS.values()}
 # These keys are not fields of a class, because they are resolved before the classes are read.
-_TABLES = "CSV and xlsx files that hold unit stats or parameters by level."
+_TABLES = "CSV and xlsx files that hold units, parameters by level, growth, gear or translations."
 _LIKE = "Starts as a copy of this definition. stats, params, show, ranks and desires are merged; the rest is replaced."
 _OWN_SCHEMA = {"$schema": {"type": "string", "description": "Where an editor finds this file's schema."}}
 

@@ -55,13 +55,16 @@ class Sources:
 
     def locate(self, path: Path) -> str:
         home = self.homes.get(path[:2]) or self.homes.get(path[:1])
-        return (self._tables and self._tables.cell_of(path)) or (home.locate(path) if home else "")
+        in_table = self._tables and (
+            self._tables.cell_of(path) or (path[:2] not in self.homes and self._tables.row_of(path))
+        )
+        return in_table or (home.locate(path) if home else "")
 
     def _add_tables(self, root: FsPath | None, files: list[FsPath]) -> None:
         declared = self.data.pop("tables", {})
         if len(declared) > limits.TABLES:
             raise ContentError(printable(f"{self.locate(('tables',))}: more than the limit of {limits.TABLES} tables"))
-        merged = Tables(self.data, root, self.locate)
+        merged = Tables(self.data, declared, root, self.locate)
         # The definitions that a table is about may be in a file that could not be read.
         for id, entry in declared.items() if not self.unreadable else ():
             merged.add(id, entry, self.homes["tables", id].name)

@@ -10,7 +10,9 @@ from battlesim.inputs.files import FilePath, write_atomically
 # C0 and C1, the Unicode line separators, and the marks that reverse the direction of the text after them.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # Where the list separator is a semicolon, a spreadsheet starts a new cell inside ours, quoted or not.
-_FORMULA_START = re.compile(r"""(^|;)(?=[ "\u00a0\u3000]*[-=+@＝＋－＠])""")
+_FORMULA = r"""(?=[ "\u00a0\u3000]*[-=+@＝＋－＠])"""
+_FORMULA_START = re.compile(f"(^|;){_FORMULA}")
+_ESCAPED_START = re.compile(f"(^|;)'{_FORMULA}")
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:
@@ -31,3 +33,8 @@ def write_csv(path: FilePath, rows: Iterable[Sequence[object]]) -> None:
 
 def _escaped_cell(text: str) -> str:
     return _FORMULA_START.sub(r"\1'", _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text))
+
+
+def unescaped_cell(text: str) -> str:
+    """Text for players as it was before it was saved: with its line breaks, and without the added apostrophes."""
+    return _ESCAPED_START.sub(r"\1", text).replace("\\n", "\n")

@@ -14,7 +14,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import islice
 
 from battlesim.errors import BattlesimError
@@ -24,7 +24,7 @@ from battlesim.inputs.problems import printable, shown, unknown
 from battlesim.inputs.sheets import Cell, SheetRow, Uncomputed, text_rows
 from battlesim.inputs.workbooks import workbook_sheets
 
-__all__ = ["SUFFIXES", "SheetRow", "Table", "fold", "read_table", "read_tables"]
+__all__ = ["SUFFIXES", "SheetRow", "Table", "fold", "is_data_column", "read_table", "read_tables"]
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS)
@@ -47,6 +47,10 @@ def fold(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
+def is_data_column(title: str) -> bool:
+    return fold(title) not in _COMMENT_COLUMNS and not title.startswith(("#", "//"))
+
+
 class Table:
     """`columns` maps each name, as the header spells it, to its place in a row. `rows` are those below the header."""
 
@@ -58,6 +62,7 @@ class Table:
         error: type[BattlesimError],
         separator: str,
         decimal: str | None,
+        reads: Callable[[str], bool] = is_data_column,
     ) -> None:
         self.name = name
         self.sheet = sheet
@@ -70,7 +75,7 @@ class Table:
         self._marks: dict[int, set[str]] = {}
         for place in range(len(self.header.cells)):
             title = self.text(self.header, place)
-            if fold(title) in _COMMENT_COLUMNS or title.startswith(("#", "//")):
+            if not reads(title):
                 continue
             if self._places.setdefault(fold(title), place) != place:
                 raise self.fault(self.header, place, f"a second column named {shown(title)}")
@@ -114,6 +119,11 @@ class Table:
 
     def is_number(self, row: SheetRow, column: int) -> bool:
         return _is_number(_cell(row, column))
+
+    def may_be_list(self, row: SheetRow, column: int) -> bool:
+        """Whether a number's commas could as well separate the items of a list."""
+        commas = self.text(row, column).count(",")
+        return not self._decimal and commas > (self._separator == ";")
 
     def number(self, row: SheetRow, column: int, *, counts: bool = False) -> float:
         """The cell's number. With `counts`, the column counts things, so "1,500" is never one and a half."""
@@ -182,11 +192,14 @@ def read_table(
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
+    reads: Callable[[str], bool] = is_data_column,
+    skip_rows: int = 0,
 ) -> Table:
     """Read a table, or raise `error`.
 
     The header is the first row with one of the names in `header`; failing that, the first full row of text. `sheet`,
     `encoding` and `decimal` ("." or ",") are the user's to give, under those names, when an error asks for them.
+    `reads` says by its title whether a column is wanted, and `skip_rows` is how many rows below the header are not.
     """
     name, names = os.fspath(path), {fold(title) for title in header}
     if decimal not in (None, ".", ","):
@@ -204,7 +217,7 @@ def read_table(
     if start is None:
         problem = "has no header. Add a first row that names the columns." if rows else "is empty"
         raise error(printable(f"{name}: the table {problem}"))
-    return Table(name, sheet or "", rows[start:], error, separator, decimal)
+    return Table(name, sheet or "", [rows[start], *rows[start + 1 + skip_rows :]], error, separator, decimal, reads)
 
 
 def read_tables(path: FilePath, error: type[BattlesimError], *, header: Collection[str]) -> list[Table]:

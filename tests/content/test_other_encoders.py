@@ -45,7 +45,7 @@ def changed(data, change):
 
 
 def with_nulls(cls, data):
-    return {field.name: None for field in attrs.fields(cls) if field.eq} | data
+    return {field.alias: None for field in attrs.fields(cls) if field.eq} | data
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,7 @@ import attrs
 from battlesim.content.checking.game_index import Finding, GameIndex
 from battlesim.content.checking.loadouts import Loadout, Loadouts
 from battlesim.content.checking.progression_mistakes import progression_mistakes
+from battlesim.content.checking.text_mistakes import text_mistakes
 from battlesim.content.checking.tree import Node, walk
 from battlesim.content.checking.typos import parameter_typos, stat_typos, tag_typos
 from battlesim.content.checking.unmatched import Unmatched
@@ -38,7 +39,7 @@ def likely_mistakes(content: Content, requests: Iterable[Request] = ()) -> list[
     ]
     found = [finding for finding in local if not _is_inherited(content, finding.path)]
     found += [*tag_typos(game_index), *stat_typos(game_index), *parameter_typos(game_index)]
-    found += progression_mistakes(game_index)
+    found += [*progression_mistakes(game_index), *text_mistakes(game_index)]
     for id, unit in content.own.units.items():
         found += loadouts.findings(Loadout(unit, id, ("units", id)))
     report = _MistakeList(content.game.intended)

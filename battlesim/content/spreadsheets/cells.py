@@ -1,0 +1,141 @@
+"""Reads a cell as the field that its column stands for."""
+
+import functools
+import re
+import types
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
+
+from battlesim.content.definitions import Game
+from battlesim.content.formula import Formula
+from battlesim.content.selectors import Selector
+from battlesim.content.spreadsheets.spellings import Spellings, outline
+from battlesim.inputs.csv_output import unescaped_cell
+from battlesim.inputs.problems import shown
+from battlesim.inputs.structure import data_fields
+from battlesim.inputs.tables import SheetRow, Table, fold
+from battlesim.inputs.yaml_reader import Unreadable, read_yaml
+
+LEAVE_OUT = 'To leave a column out, start its header with "#".'
+
+_FLAGS = {
+    **dict.fromkeys(("true", "yes", "y", "1", "是", "wahr", "vrai"), True),
+    **dict.fromkeys(("false", "no", "n", "0", "否", "falsch", "faux"), False),
+}
+_SEPARATORS = re.compile(r"[,;|\r\n，；、]")
+_FAILED_FORMULA = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+_DASHES = ("-", "\u2013", "\u2014")
+# The section whose ids a field holds.
+_NAMES_IN = {
+    "skills": "skills",
+    "swap": "skills",
+    "passives": "statuses",
+    "gear": "gear",
+    "growth": "growth",
+    "ai": "ais",
+    "set": "gear_sets",
+    "rank": "ranks",
+}
+
+
+class CellValue(NamedTuple):
+    """What one cell gives."""
+
+    id: str
+    path: tuple[str, ...]  # in the definition
+    level: int  # 0 for a value that does not go by level
+    value: Any
+    row: SheetRow
+    column: int
+
+
+class Field(NamedTuple):
+    """Where in a definition a column's values go."""
+
+    path: tuple[str, ...]
+    kind: Any  # its type, without `| None` and `Annotated`
+
+    @property
+    def by_level(self) -> bool:
+        return bool(self.kind == tuple[float, ...])
+
+    @property
+    def is_list(self) -> bool:
+        return get_origin(self.kind) is tuple and not self.by_level
+
+
+@functools.cache
+def fields_of(section: str) -> dict[str, Field]:
+    """By the outline of their names."""
+    return {
+        "like": Field(("like",), str),
+        **parts_of(Field((), get_args(parts_of(Field((), Game))[outline(section)].kind)[1])),
+    }
+
+
+def parts_of(field: Field) -> dict[str, Field]:
+    """The fields of a field that is itself an object."""
+    return {outline(key): Field((*field.path, key), _plain(each.type)) for key, each, _ in data_fields(field.kind)}
+
+
+def entry_of(field: Field, key: str) -> Field:
+    """One entry of a field that is a mapping."""
+    return Field((*field.path, key), _plain(get_args(field.kind)[1]))
+
+
+def text_in(table: Table, row: SheetRow, column: int) -> str:
+    """A cell that holds text for players."""
+    text = table.text(row, column)
+    if _FAILED_FORMULA.fullmatch(text):
+        raise table.fault(row, column, f"the spreadsheet's formula failed with {shown(text)}")
+    return unescaped_cell(text.replace("\r\n", "\n"))
+
+
+def read_field(table: Table, row: SheetRow, column: int, field: Field, section: str, spellings: Spellings) -> Any:
+    """The value as YAML would give it, or None if the cell gives none."""
+    text, name, kind = table.text(row, column), field.path[0], field.kind
+    if name == "name":
+        return text
+    if name == "description":
+        return text_in(table, row, column)
+    if text_in(table, row, column) in _DASHES:
+        return None
+    if name == "show":
+        return int(text) if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text) else text
+    if text.startswith("{") or (text.startswith("[") and (not field.is_list or re.search("""[{"']""", text))):
+        return _yaml_in(table, row, column)
+    if kind is bool or (name == "blocks" and fold(text) in _FLAGS):
+        return _FLAGS.get(fold(text), text)
+    if kind in (int, float, Formula):
+        if table.is_number(row, column):
+            return table.number(row, column, counts=kind is int or field.path[-1].endswith("_ms"))
+        return fold(text) if kind is int or fold(text) in ("true", "false") else text
+    if get_origin(kind) is Literal:
+        return fold(text)
+    if not field.is_list and kind is not Selector:
+        return _spelled(text, name, section, spellings)
+    listed = (part.strip() for part in _SEPARATORS.split(text.removeprefix("[").removesuffix("]")))
+    return [_spelled(part, name, section, spellings) for part in listed if part]
+
+
+def _spelled(text: str, field: str, section: str, spellings: Spellings) -> str:
+    if field == "target":
+        return spellings.id("targets", text) if spellings.defines("targets", text) else fold(text)
+    if field == "like" or field in _NAMES_IN:
+        return spellings.id(_NAMES_IN.get(field, section), text)
+    return spellings.tag(text)
+
+
+def _yaml_in(table: Table, row: SheetRow, column: int) -> Any:
+    try:
+        value, _, faults = read_yaml(table.text(row, column))
+    except Unreadable as unreadable:
+        faults = list(unreadable.faults)
+    for _, message in faults:
+        raise table.fault(row, column, message)
+    return value
+
+
+def _plain(kind: Any) -> Any:
+    if get_origin(kind) in (Union, types.UnionType):
+        kind = get_args(kind)[0]
+    return get_args(kind)[0] if get_origin(kind) is Annotated else kind
