@@ -27,6 +27,7 @@ class Verification:
     difference: Difference | None  # from the replay
     digest_fault: str  # why the fight does not have the outcome that the record holds, or ""
     rules_changed: bool  # whether the record was made under earlier rules
+    digest_compared: bool  # false if the record has no digest, or has been edited since
 
     @property
     def matches(self) -> bool:
@@ -51,7 +52,7 @@ def verify(
     runner = Runner(content, request)
     result = runner.finish(check_digest=False)
     difference = None if played is None else _difference(content, request, result, played)
-    return Verification(result, difference, runner.digest_fault(), has_earlier_rules(request))
+    return Verification(result, difference, runner.digest_fault(), has_earlier_rules(request), runner.has_digest())
 
 
 def explain_replay(content: Content, record: Request | Mapping[str, Any], replay: Replay) -> Explanation:

@@ -21,6 +21,11 @@ def digest_of(record: dict[str, Any], fight: Fight) -> str:
     return "-".join((*parts, _hash(parts, 4)))
 
 
+def holds_outcome(request: Request) -> bool:
+    """Whether a record has a digest, and has not been edited since."""
+    return request.digest is not None and check_form(request.digest)[0] == _inputs_hash(request.to_dict())
+
+
 def outcome_fault(request: Request, fight: Fight) -> str:
     """Why a fight that has ended is not the one that its record stands for, or "" if it is.
 
@@ -28,8 +33,7 @@ def outcome_fault(request: Request, fight: Fight) -> str:
     """
     if request.digest is None or str(request.seed) != str(fight.seed):
         return ""
-    inputs, outcome = check_form(request.digest)
-    if outcome == _outcome_hash(fight) or inputs != _inputs_hash(request.to_dict()):
+    if check_form(request.digest)[1] == _outcome_hash(fight) or not holds_outcome(request):
         return ""
     if has_earlier_rules(request):
         return f"the fight comes out differently, since {rules_change(request)}"

@@ -136,6 +136,10 @@ class Runner:
         self._builder.content.keep()
         return BattleResult(fight, replay, request, self._builder.casts, self._builder.content.fingerprint)
 
+    def has_digest(self) -> bool:
+        """Whether the request is an unedited record, whose digest this fight is compared with."""
+        return digest.holds_outcome(self._request)
+
     def digest_fault(self) -> str:
         """Why a fight that has ended is not the one that its record stands for, or "" if it is."""
         return digest.outcome_fault(self._request, self.fight)

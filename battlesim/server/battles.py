@@ -8,9 +8,9 @@ import secrets
 import time
 from typing import Any, Final, NamedTuple
 
-from battlesim.live.state import first_segment
+from battlesim.server.archives import Archives
 from battlesim.server.auth import hash_secret, new_token
-from battlesim.server.client import SPECTATOR, Client, cannot_go_on, clock_message
+from battlesim.server.client import SPECTATOR, Client, cannot_go_on
 from battlesim.server.failures import Failure
 from battlesim.server.health import StorageHealth
 from battlesim.server.hosted import HostedBattle
@@ -48,6 +48,7 @@ class Battles:
         self.versions = Versions(pickled, storage.contents, self.fight_pool)
         self.json_encoder = JsonEncoder(self.fight_pool, pickled)
         self.health = StorageHealth(storage)
+        self._archives = Archives(storage)
         self._live_pool = WorkerPool(settings.workers, settings.fight_s)
         self._heavy_pool = WorkerPool(settings.workers, settings.fight_s)  # its workers start when first needed
         self._storage = storage
@@ -143,14 +144,10 @@ class Battles:
             if hosted is not None and await hosted.join(client, from_ms):
                 return hosted
             await running.stopped()
-        stored, archive = await self._stored(id), await self._storage.archive(id)
-        if archive is None:
+        stored = await self._stored(id)
+        if stored.state != FINISHED:
             raise cannot_go_on() if stored.state == FAILED else Failure("storage_failed", "")
-        first = first_segment(archive.starts_ms, from_ms)
-        client.welcome(archive.segment_ms, choice_s=0)
-        client.send([*archive.opening, *archive.segments[first:], archive.end])
-        client.send([clock_message(stored.progress.position_ms, stored.progress.speed, False)])
-        client.close()
+        await self._archives.send(id, stored.progress, client, from_ms)
         return None
 
     async def _stored(self, id: str) -> StoredBattle:

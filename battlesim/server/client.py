@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Final
 
 from battlesim.content.record import RULES_VERSION
@@ -20,6 +20,7 @@ class Client:
         self.outbox: deque[Outgoing] = deque()
         self.close_code: int | None = None  # once set, the socket closes when the outbox is empty
         self.changed = asyncio.Event()
+        self._on_gone: list[Callable[[], None]] = []
 
     def send(self, items: Iterable[Outgoing]) -> None:
         if self.close_code is None:
@@ -39,6 +40,16 @@ class Client:
         if self.close_code is None:
             self.send([] if failure is None else [error_message(failure.code, str(failure))])
             self.close_code = 1000 if failure is None else CLOSE_CODES[failure.code]
+
+    def on_gone(self, callback: Callable[[], None]) -> None:
+        self._on_gone.append(callback)
+
+    def gone(self) -> None:
+        """Call once the socket has ended and nothing else acts for this client."""
+        self.close()
+        self.outbox.clear()
+        while self._on_gone:
+            self._on_gone.pop()()
 
 
 def error_message(code: str, message: str) -> dict[str, Any]:

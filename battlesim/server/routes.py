@@ -171,8 +171,8 @@ class Routes:
 
 
 def _answer_encoding(call: Request) -> str:
-    headers = call.headers
-    return wire.encoding_in(f"{headers.get('accept', '')},{headers.get('content-type', '')}") or wire.JSON
+    of_body = wire.encoding_in(call.headers.get("content-type", "")) or wire.JSON
+    return wire.accepted_encoding(",".join(call.headers.getlist("accept")), of_body)
 
 
 def _answer(call: Request, value: object, status: int = 200) -> Response:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import gc
+import logging
 import socket
 import sys
 from collections.abc import Awaitable, Callable
@@ -13,6 +14,8 @@ from battlesim.errors import BattlesimError
 from battlesim.inputs.problems import printable
 from battlesim.server import settings
 from battlesim.server.app import BattleServer
+
+_TICKS_A_SECOND = 10  # of uvicorn's main loop
 
 
 def serve(app: BattleServer, host: str, port: int, on_ready: Callable[[str], Awaitable[object]]) -> None:
@@ -32,12 +35,15 @@ class _Server(uvicorn.Server):
             access_log=False,
             proxy_headers=False,
             server_header=False,
+            http="h11",  # httptools drops the body of a call that offers an upgrade to h2c, as Java's client does
             ws="websockets-sansio",
             ws_max_size=settings.MESSAGE_BYTES,
             ws_per_message_deflate=False,  # it would cost each socket more memory than its battle
             timeout_graceful_shutdown=3,
         )
         super().__init__(config)
+        logging.getLogger("uvicorn.error").addFilter(_is_no_upgrade_warning)
+        self._unread_bytes: dict[asyncio.Transport, int] = {}
         self._app = app
         self._on_ready = on_ready
         self._on_ready_task: asyncio.Future[object] | None = None
@@ -58,12 +64,30 @@ class _Server(uvicorn.Server):
         )
         self._on_ready_task.add_done_callback(lambda _: setattr(self, "should_exit", True))
 
+    async def on_tick(self, counter: int) -> bool:
+        if counter % round(settings.SEND_S * _TICKS_A_SECOND / 2) == 0:
+            self._abort_stalled_connections()
+        return await super().on_tick(counter)
+
+    def _abort_stalled_connections(self) -> None:
+        """asyncio keeps a closed connection, with its buffer, for as long as the other end does not read it."""
+        closing = (each.transport for each in self.server_state.connections if each.transport.is_closing())
+        earlier, self._unread_bytes = self._unread_bytes, {each: each.get_write_buffer_size() for each in closing}
+        for transport, size in self._unread_bytes.items():
+            if earlier.get(transport) == size:
+                transport.abort()
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # uvicorn raises the signal again after this, which for SIGTERM ends the process on the spot.
         if self._on_ready_task is not None:
             self._on_ready_task.cancel()
         await super().shutdown(sockets)
         await self._app.close()
+
+
+def _is_no_upgrade_warning(record: logging.LogRecord) -> bool:
+    """uvicorn rightly answers an offer of h2c in HTTP/1.1, but logs two warnings for each such call."""
+    return not str(record.msg).startswith(("Unsupported upgrade request", "No supported WebSocket library"))
 
 
 def _listen(host: str, port: int) -> socket.socket:

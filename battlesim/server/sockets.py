@@ -1,6 +1,7 @@
 """A client's WebSocket: its hello, its messages and their rate, and the writing of its outgoing queue."""
 
 import asyncio
+import contextlib
 import time
 from typing import Any
 
@@ -46,7 +47,10 @@ class Connection:
                 self._hosted = None
             for task in tasks:
                 task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            try:
+                await asyncio.gather(*tasks, return_exceptions=True)
+            finally:
+                self.client.gone()
 
     async def _read(self) -> None:
         client = self.client
@@ -100,9 +104,7 @@ class Connection:
         try:
             while client.outbox or client.close_code is None:
                 if client.outbox:
-                    message = await self._encoded(client.outbox.popleft())
-                    async with asyncio.timeout(settings.SEND_S):
-                        await self._socket.send(message)
+                    await self._send(client.outbox.popleft())
                     if len(client.outbox) > 4:
                         await asyncio.sleep(0)  # a send that fits the buffer never yields, and a catch-up can be long
                 else:
@@ -112,8 +114,16 @@ class Connection:
             client.close_code = _NOT_READING
         except Failure:
             client.close_code = CLOSE_CODES["interrupted"]
-        async with asyncio.timeout(1):
-            await self._socket.close(client.close_code or 1000)
+        client.outbox.clear()
+        # The close waits behind what the client has not read. If it reads again soon, it learns why it was dropped.
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(settings.SEND_S):
+                await self._socket.close(client.close_code or 1000)
+
+    async def _send(self, item: Outgoing) -> None:
+        message = await self._encoded(item)
+        async with asyncio.timeout(settings.SEND_S):
+            await self._socket.send(message)
 
     async def _encoded(self, item: Outgoing) -> dict[str, Any]:
         if self._encoding == wire.MSGPACK:

@@ -2,6 +2,8 @@
 
 import base64
 import json
+import math
+import re
 from collections.abc import Iterable
 from typing import Any, Final
 
@@ -13,12 +15,27 @@ from battlesim.server.failures import Failure
 JSON: Final = "application/json"
 MSGPACK: Final = "application/msgpack"
 _NAMES: Final = {JSON: JSON, MSGPACK: MSGPACK, "application/x-msgpack": MSGPACK, "application/vnd.msgpack": MSGPACK}
+_QUALITY: Final = re.compile(r";q=([01]?\.[0-9]+|[01])")
 
 
 def encoding_in(header: str) -> str | None:
-    """The first of the two that a Content-Type or Accept header names."""
-    named = (_NAMES.get(item.partition(";")[0].strip().lower()) for item in header.split(","))
-    return next(filter(None, named), None)
+    """The one that a Content-Type header names."""
+    return _NAMES.get(header.partition(";")[0].strip().lower())
+
+
+def accepted_encoding(accept: str, default: str) -> str:
+    """The one that an Accept header rates highest. In a tie, a name beats a wildcard, and an earlier name a later."""
+    ratings: dict[str, tuple[float, float]] = {}
+    for index, item in enumerate(accept.lower().replace(" ", "").split(",")):
+        name, quality = item.partition(";")[0], _QUALITY.search(item)
+        ratings.setdefault(_NAMES.get(name, name), (float(quality[1]) if quality else 1.0, -index))
+    wildcard = ratings.get("application/*", ratings.get("*/*", (0.0, 0)))[0], -math.inf
+
+    def rating(encoding: str) -> tuple[float, float]:
+        quality, place = ratings.get(encoding, wildcard)
+        return (quality, place) if quality else (0.0, -1 if encoding in ratings else 0)
+
+    return max((default, JSON, MSGPACK), key=rating)
 
 
 def encode(value: object, encoding: str) -> bytes:

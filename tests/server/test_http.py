@@ -1,12 +1,17 @@
+import asyncio
 import base64
 import contextlib
+import importlib.util
 import json
 import os
+import shutil
+import signal
 import socket
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
 import msgpack
@@ -19,6 +24,8 @@ from starlette.routing import Mount
 import battlesim as bs
 from battlesim.cli import main
 from battlesim.server import BattleServer, settings
+from battlesim.server.failures import Failure
+from battlesim.server.storage.database import Database
 from battlesim.viewer import live_page
 
 CONTENT = bs.load_content(GAME)
@@ -59,6 +66,7 @@ def test_verify_names_the_claims_that_differ(server):
         return server.http.post("/v1/verify", json=claim | changes)
 
     same = {"matches": True, "differences": [], "rules_changed": False, "details": [], "result": fought}
+    same["compared"] = ["digest", "duration_ms", "reason", "replay", "winner"]
     assert verify().json() == same
     answer = verify(winner=None, replay="AAAA").json()
     assert answer == same | {"matches": False, "differences": ["replay", "winner"], "details": answer["details"]}
@@ -68,6 +76,75 @@ def test_verify_names_the_claims_that_differ(server):
     assert msgpack.unpackb(answer.content)["matches"] is True
     for changes in ({"replay": "*"}, {"record": REQUEST}, {"record": claim["record"] | {"fingerprint": "other"}}):
         assert refusal(verify(**changes)) == (422, "bad_request")
+
+
+def test_verify_never_says_that_a_record_matches_when_nothing_was_compared(server):
+    record = bs.resolve_battle(CONTENT, SEEDED).record
+    bare = {name: value for name, value in record.items() if name != "digest"}
+    for given, expected in (record, (True, ["digest"])), (bare, (None, [])), (record | {"seed": 8}, (None, [])):
+        answer = server.http.post("/v1/verify", json={"record": given}).json()
+        assert (answer["matches"], answer["compared"]) == expected
+    assert "Nothing was compared" in answer["details"][0]
+
+
+@pytest.mark.parametrize(
+    ("accept", "for_json", "for_msgpack"),
+    [
+        ("application/json;q=0.1, application/msgpack", "msgpack", "msgpack"),
+        ("application/msgpack; Q=0, application/json", "json", "json"),
+        ("application/msgpack;q=0.5, */*", "json", "json"),
+        ("application/json;q=0", "msgpack", "msgpack"),
+        ("*/*, application/x-msgpack", "msgpack", "msgpack"),
+        ("application/msgpack, application/json", "msgpack", "msgpack"),
+        ("text/html, *; q=.2, */*; q=.2", "json", "msgpack"),
+        ("text/html;q=soon", "json", "msgpack"),
+    ],
+)
+def test_the_answer_has_the_encoding_that_accept_rates_highest(server, accept, for_json, for_msgpack):
+    for name, encode, expected in ("json", json.dumps, for_json), ("msgpack", msgpack.packb, for_msgpack):
+        headers = {"content-type": f"application/{name}", "accept": accept}
+        answer = server.http.post("/v1/fights", content=encode(SEEDED), headers=headers)
+        assert answer.headers["content-type"] == f"application/{expected}"
+
+
+def test_a_call_that_offers_an_upgrade_to_h2c_keeps_its_body(server):
+    assert importlib.util.find_spec("httptools"), "uvicorn loses the body only with this parser"
+    offer = {"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c", "http2-settings": "AAEAAEAAAAIAAAAB"}
+    assert server.http.post("/v1/fights", json=SEEDED, headers=offer).json()["seed"] == 7
+
+
+@pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
+def test_the_stock_client_of_java_can_post(server):
+    command = ["java", Path(__file__).with_name("Post.java"), f"{server.url}/v1/fights", KEY, json.dumps(SEEDED)]
+    assert subprocess.run(command, capture_output=True, text=True, timeout=60).stdout.split() == ["200", "200"]
+
+
+def test_health_fails_while_the_database_cannot_be_written(tmp_path, monkeypatch):
+    async def full_disk(*_):
+        raise Failure("storage_failed", "the disk is full")
+
+    async def health(http):
+        answer = await http.get("/health")
+        return answer.status_code, answer.json()["status"]
+
+    async def call():
+        async with (
+            BattleServer(CONTENT, tmp_path / "battles.db", api_key=KEY, workers=1) as app,
+            httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost") as http,
+        ):
+            with monkeypatch.context() as patch:
+                patch.setattr(Database, "write", full_disk)
+                assert await health(http) == (503, "storage_failed")
+            await asyncio.sleep(1.1)
+            assert await health(http) == (200, "ok")
+
+    asyncio.run(call())
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no SIGHUP")
+def test_a_hangup_does_not_stop_the_server(server):
+    server.process.send_signal(signal.SIGHUP)
+    assert server.http.post("/v1/fights", json=SEEDED).status_code == 200 and server.process.poll() is None
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ def test_a_battle_waits_in_the_database_for_the_extension_that_it_began_with(tmp
     with hooked_server(tmp_path) as server:
         battle = server.open()
     with hooked_server(tmp_path, "--fight-s", "0.5", version=2) as server:
-        assert "other versions of its extensions" in eventually(lambda: server.status(battle).get("message"))
+        assert 'version "1" of the extension "hooks"' in eventually(lambda: server.status(battle).get("message"))
         assert server.http.post(f"/v1/battles/{battle['id']}/finish").status_code == 503
         assert server.status(battle)["state"] == "waiting"
         error = server.http.post("/v1/fights", json=scripting("hang")).json()["error"]

@@ -34,6 +34,10 @@ from battlesim.server.storage.records import BattleSetup, StoredContent
 TOO_HEAVY: Final = "too_heavy"  # the code of a failure that only a light job gets
 OTHER_VERSION: Final = "other_version"  # that of a job whose request pins other content, with the field and the pin
 
+_NOTHING_COMPARED: Final = (
+    "Nothing was compared, because the record has no digest or has been edited. "
+    'Send "replay", "winner", "reason" or "duration_ms" with it.'
+)
 _AHEAD_S: Final = 0.02
 _AHEAD_SEGMENTS: Final = 8
 
@@ -87,11 +91,13 @@ def verify(content: Content, body: bytes, encoding: str, answer_encoding: str) -
     differences = [name for name in claimed if getattr(claim, name) != getattr(checked.result, name)]
     differences += ["replay"] if checked.difference or unreadable else []
     differences += ["digest"] if checked.digest_fault else []
+    compared = claimed + ["replay"] * (claim.replay is not None) + ["digest"] * checked.digest_compared
     answer = {
-        "matches": not differences,
+        "matches": not differences if compared else None,
+        "compared": sorted(compared),
         "differences": sorted(differences),
         "rules_changed": checked.rules_changed,
-        "details": [*unreadable, *checked.lines],
+        "details": [*unreadable, *checked.lines] if compared else [_NOTHING_COMPARED],
         "result": _result_fields(checked.result),
     }
     return wire.encode(answer, answer_encoding)
