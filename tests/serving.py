@@ -56,7 +56,7 @@ class Server:
         self.log = folder / "server.log"
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                command(folder, "--workers", "1", *options, game=game),
+                command(folder, "--workers", "1", "--log-level", "warning", *options, game=game),
                 cwd=folder,
                 env=environment(**({"BATTLESIM_API_KEY": key} if key else {})),
                 stdout=subprocess.PIPE,

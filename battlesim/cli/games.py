@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from battlesim.cli.fighting import note
@@ -14,17 +15,17 @@ from battlesim.content.versions import find_version, version_for
 from battlesim.errors import ContentError
 
 
-def game_path(given: Path | None, file: Path | None = None) -> Path | None:
+def game_path(given: Path | None, file: Path | None = None, say: Callable[[str], object] = note) -> Path | None:
     """The given game, or else the one that `file` or the current folder lies in. None is the starter pack."""
     if given is not None:
         return given
     found = (file and enclosing_game(file)) or enclosing_game(Path())
     if found is None:
-        note("Using the starter pack. For your own game, add --content FOLDER.")
+        say("Using the starter pack. For your own game, add --content FOLDER.")
         return None
     with contextlib.suppress(ValueError):  # on Windows, no relative path leads to another drive
         found = Path(os.path.relpath(found))
-    note(f"Using the game in {'this folder' if found == Path() else found}.")
+    say(f"Using the game in {'this folder' if found == Path() else found}.")
     return found
 
 

@@ -1,5 +1,7 @@
 import asyncio
+import enum
 import json
+import logging
 import os
 import signal
 import sys
@@ -11,6 +13,20 @@ import typer
 import battlesim as bs
 from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
+
+log = logging.getLogger("battlesim.server")
+
+
+class LogLevel(enum.StrEnum):
+    DEBUG = "debug"
+    INFO = "info"
+    WARNING = "warning"
+    ERROR = "error"
+
+
+class LogFormat(enum.StrEnum):
+    JSON = "json"
+    TEXT = "text"
 
 
 def run(
@@ -39,14 +55,22 @@ def run(
     keep_hours: Annotated[float, typer.Option(help="How long a finished battle can be read.")] = 24,
     abandon_s: Annotated[float, typer.Option(help="A battle with no client for this long skips to its end.")] = 300,
     fight_s: Annotated[float, typer.Option(help="A worker that spends this long on one fight is stopped.")] = 30,
+    log_level: Annotated[
+        LogLevel, typer.Option(case_sensitive=False, help="debug adds a line for each call.")
+    ] = LogLevel.INFO,
+    log_format: Annotated[
+        LogFormat | None, typer.Option(case_sensitive=False, help="Default: text on a terminal, and json elsewhere.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Resolve fights over HTTP for game servers, and play live battles to clients over a WebSocket."""
     from battlesim.server import BattleServer
     from battlesim.server.auth import read_key_file
+    from battlesim.server.logs import log_to_stderr
     from battlesim.server.serve import serve
 
-    game = bs.load_content(game_path(content), extensions=extension or ())
+    log_to_stderr(log_level, as_json=log_format == LogFormat.JSON if log_format else not sys.stderr.isatty())
+    game = bs.load_content(game_path(content, say=log.info), extensions=extension or ())
     key = read_key_file(api_key_file) if api_key_file else os.environ.get("BATTLESIM_API_KEY")
     app = BattleServer(
         game,
@@ -65,6 +89,7 @@ def run(
         line = f"Serving content {fingerprint} at {url}. Ctrl-C stops it."
         facts = {"url": url, "fingerprint": fingerprint}
         facts |= {"api_key_file": str(app.api_key_file)} if app.api_key_file else {}
+        log.info("Started", extra=facts | {"version": bs.__version__})
         print(json.dumps(facts) if as_json else line, flush=True)
         await asyncio.Future()
 

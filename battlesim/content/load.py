@@ -103,7 +103,7 @@ def _unpickled(
 
 
 def _load(source: Source, gathered: Extensions, stored: bool, versions: FilePath | None = None) -> Content:
-    sources = Sources(source)
+    sources = Sources(source, stored)
     template_data, templates = built_in_templates()
     data = sources.data
     as_written = {section: dict(entries) for section, entries in data.items()}

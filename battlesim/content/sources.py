@@ -34,7 +34,7 @@ _OTHER_FILES = {
 class Sources:
     """`faults` are complete error messages about files that could not be read or that clash."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, stored: bool = False) -> None:
         self.data: dict[str, Any] = {}
         self.faults: list[str] = []
         self.homes: dict[Path, Document] = {}
@@ -45,7 +45,7 @@ class Sources:
             self._add_folder(FsPath(source), files)
             self._add_tables(FsPath(source), table_files)
         else:
-            document = read_document(source, ContentError)
+            document = read_document(source, ContentError, any_size=stored)
             if document.name and document.data == {}:
                 raise ContentError(printable(f"{document.name}: there is no content in this file"))
             if document.name and (kind := _other_kind(document)):

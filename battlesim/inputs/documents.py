@@ -66,9 +66,10 @@ def load(source: Source, cls: type[T], error: type[BattlesimError]) -> tuple[T, 
     return value, document
 
 
-def read_document(source: Source, error: type[BattlesimError]) -> Document:
+def read_document(source: Source, error: type[BattlesimError], any_size: bool = False) -> Document:
+    """`any_size` is for a mapping that battlesim itself has gathered from many files."""
     if isinstance(source, Mapping):
-        return Document(_copy(source, "", error))
+        return Document(_copy(source, "", error, any_size))
     if not isinstance(source, str | os.PathLike):
         raise error(f"expected a file's path or a mapping, not {shown(source)}")
     name, text = os.fspath(source), read_text(source, error)
@@ -122,7 +123,7 @@ def _json_fault(error: json.JSONDecodeError) -> str:
     return error.msg
 
 
-def _copy(data: Any, where: str, error: type[BattlesimError]) -> Any:
+def _copy(data: Any, where: str, error: type[BattlesimError], any_size: bool = False) -> Any:
     """A copy that shares nothing, with every key as text, within the limits on size and depth."""
     size = 0
     identifier = Identifier()
@@ -130,7 +131,7 @@ def _copy(data: Any, where: str, error: type[BattlesimError]) -> Any:
     def copy(value: Any, path: Path) -> Any:
         nonlocal size
         size += 1
-        if size > limits.VALUES:
+        if size > limits.VALUES and not any_size:
             raise Invalid(f"more than {limits.VALUES:,} values")
         if len(path) > limits.NESTING:
             raise Invalid(f"nested more than {limits.NESTING} deep", *path[:3])

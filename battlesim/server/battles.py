@@ -8,12 +8,14 @@ import secrets
 import time
 from typing import Any, Final, NamedTuple
 
+from battlesim.server import metrics
 from battlesim.server.archives import Archives
 from battlesim.server.auth import hash_secret, new_token
 from battlesim.server.client import SPECTATOR, Client, cannot_go_on
 from battlesim.server.failures import Failure
 from battlesim.server.health import StorageHealth
 from battlesim.server.hosted import HostedBattle
+from battlesim.server.logs import without_seed
 from battlesim.server.lookahead import Lookahead
 from battlesim.server.settings import Settings
 from battlesim.server.storage.queries import Storage
@@ -92,6 +94,8 @@ class Battles:
             await self._storage.add(id, stored, setup)
         finally:
             self._opening -= 1
+        metrics.BATTLES_OPENED.inc()
+        log.debug("Opened a battle", extra={"battle": id, "fingerprint": fingerprint})
         self._host(id)
         opened = {"id": id, "tokens": tokens[:2], "spectator_token": tokens[2]}
         return opened | {"segment_ms": setup.schedule.segment_ms, "fingerprint": fingerprint}
@@ -175,8 +179,12 @@ class Battles:
                 await hosted.run()
             close_reason = None
         except Exception as error:
-            log.error("Battle %s stopped: %s", id, error, exc_info=not isinstance(error, Failure))
             code = error.code if isinstance(error, Failure) else "fight_failed"
+            metrics.BATTLE_ERRORS.labels(code).inc()
+            facts = {"battle": id, "code": code}
+            log.error(
+                "Battle %s stopped: %s", id, without_seed(error), exc_info=not isinstance(error, Failure), extra=facts
+            )
             with contextlib.suppress(Failure):
                 if code == "interrupted":
                     await self._storage.save_interruption(id, str(error), self._settings.keep_hours * 3_600)

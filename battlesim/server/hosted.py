@@ -8,7 +8,7 @@ from battlesim.live.admission import BATTLE_OVER, Receipt, refused
 from battlesim.live.deadlines import Deadlines
 from battlesim.live.pacing import pace, segment_is_due
 from battlesim.live.playhead import Playhead, SystemClock
-from battlesim.server import commands
+from battlesim.server import commands, metrics
 from battlesim.server.audience import Audience
 from battlesim.server.client import SPECTATOR, Client, Outgoing, clock_message
 from battlesim.server.lookahead import Lookahead
@@ -114,7 +114,8 @@ class HostedBattle:
 
     async def _push_if_due(self) -> None:
         if segment_is_due(self._state, self.playhead):
-            await self._push(to_the_end=False)
+            with metrics.SEGMENT_SECONDS.time():
+                await self._push(to_the_end=False)
             self.clients.send([self._clock()])
 
     async def _skip(self) -> None:
@@ -127,10 +128,18 @@ class HostedBattle:
         state = self._state
         segments = await self._lookahead.advance(to_the_end=to_the_end)
         await self._save()
+        self._count(len(segments))
         self.playhead.set_limit(state.playable_ms)
         self.clients.send([frame for segment in segments for frame in segment.frames])
         if state.prompt is not None and not state.is_auto(state.prompt.side):
             self.clients.send([state.prompt.frame], state.prompt.side)
+
+    def _count(self, new: int) -> None:
+        """Call before the playhead learns of the new segments. At a prompt, playback is meant to wait."""
+        sent = self._state.segments[-new - 2 : -new]
+        metrics.SEGMENTS.inc(new)
+        if sent and self.playhead.running and self.playhead.position_ms >= sent[-1].end_ms:
+            metrics.LATE_SEGMENTS.inc(sent[-1].prompts == (sent[0].prompts if len(sent) == 2 else 0))
 
     async def _join(self, client: Client, from_ms: int) -> None:
         state, setup, side = self._state, self._setup, client.side
@@ -187,6 +196,7 @@ class HostedBattle:
             self._lookahead.discard_from(input.lands_at_ms)
             self._deadlines.after_input()  # so a worker makes the next segment during the write
             await self._storage.save_input(self._id, self._progress(), len(self._state.log), input)
+            metrics.INPUTS.inc()
             if receipt.frame is not None:
                 self.clients.send([receipt.frame])
             if input.surrender is not None:
@@ -209,6 +219,7 @@ class HostedBattle:
             archive = Archive(state.segment_ms, state.opening_frames(), frames, state.end_frames()[0], starts_ms)
             await self._storage.save_end(self._id, progress, await self._lookahead.result(), archive)
             self._end_is_stored = True
+            metrics.BATTLES_FINISHED.inc()
 
     def _progress(self) -> Progress:
         playhead = self.playhead

@@ -6,8 +6,10 @@ import functools
 import json
 from collections.abc import AsyncIterator
 
+import prometheus_client
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route, WebSocketRoute
@@ -15,7 +17,7 @@ from starlette.websockets import WebSocket
 
 import battlesim
 from battlesim import viewer
-from battlesim.server import settings, wire
+from battlesim.server import metrics, settings, wire
 from battlesim.server.auth import check_caller, may_open_socket
 from battlesim.server.battles import Battles
 from battlesim.server.failures import STATUSES, Failure
@@ -24,6 +26,7 @@ from battlesim.server.sockets import Connection
 from battlesim.server.workers import jobs
 
 _LARGE_BYTES = 2**15  # a replay whose base64 would hold up the event loop
+_METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 _PAGE_HEADERS = _HEADERS | {"content-security-policy": "frame-ancestors 'none'", "referrer-policy": "no-referrer"}
 
@@ -39,6 +42,8 @@ class Routes:
         self.app = Starlette(
             routes=[
                 Route("/health", self._health),
+                Route("/ready", self._ready),
+                Route("/metrics", self._metrics),
                 Route("/live", self._page),
                 Route("/v1/fights", self._fight, methods=["POST"]),
                 Route("/v1/verify", self._verify, methods=["POST"]),
@@ -52,6 +57,7 @@ class Routes:
                 Route("/v1/battles/{id}/forfeit", self._forfeit, methods=["POST"]),
                 WebSocketRoute("/v1/battles/{id}/socket", self._socket),
             ],
+            middleware=[Middleware(metrics.MeasuredCalls)],
             exception_handlers={Failure: _refuse, HTTPException: _refuse},
         )
 
@@ -61,6 +67,22 @@ class Routes:
         if not await self._battles.health.can_write():
             return _answer(call, {"status": "storage_failed"} | build | load, 503)
         return _answer(call, {"status": "ok"} | build | load)
+
+    async def _ready(self, call: Request) -> Response:
+        """Unlike /health, this also fails while the server cannot take a new battle for a reason of its own."""
+        if not await self._battles.health.can_write():
+            return _answer(call, {"status": "storage_failed"}, 503)
+        if not await self._versions.current_loads():
+            return _answer(call, {"status": "content_failed"}, 503)
+        return _answer(call, {"status": "ok"})
+
+    async def _metrics(self, call: Request) -> Response:
+        build = {"version": battlesim.__version__, "compiled": str(battlesim.COMPILED).lower()}
+        metrics.SERVER.info(build | {"fingerprint": self._versions.fingerprint})
+        metrics.OPEN_BATTLES.set(self._battles.open_battles)
+        metrics.SOCKETS.set(self._sockets)
+        metrics.VERSIONS_LOADED.set(self._versions.loaded)
+        return Response(prometheus_client.generate_latest(metrics.REGISTRY), 200, _HEADERS, _METRICS_TYPE)
 
     async def _page(self, call: Request) -> Response:
         return HTMLResponse(_live_page(), headers=_PAGE_HEADERS)

@@ -17,6 +17,7 @@ from battlesim.content.version_files import StoredVersion, is_fingerprint
 from battlesim.content.versions import find_version, load_version
 from battlesim.errors import ContentError
 from battlesim.inputs.problems import printable, shown
+from battlesim.server import metrics
 from battlesim.server.failures import Failure
 from battlesim.server.storage.contents import ContentStorage, ListedVersion
 from battlesim.server.storage.records import StoredContent
@@ -62,12 +63,12 @@ class Versions:
         self.fingerprint = await self._storage.current()
         if self.fingerprint != content.fingerprint:
             log.warning(
-                "The database's current content is served, not the content that the server was started with. "
-                "To change it, run: battlesim publish",
+                "Serving the database's current content %s, and not %s. To change it, run: battlesim publish",
+                self.fingerprint,
+                content.fingerprint,
                 extra={"fingerprint": self.fingerprint, "started_with": content.fingerprint},
             )
-        with contextlib.suppress(Failure):  # a server that lacks its extensions can still take a publish
-            await self.get(self.fingerprint)
+        await self.current_loads()  # if it does not, the server can still take a publish
         self._tidier = asyncio.create_task(self._tidy_for_ever())
 
     async def close(self) -> None:
@@ -75,14 +76,18 @@ class Versions:
             self._tidier.cancel()
             await asyncio.wait([self._tidier])
 
-    async def current(self) -> PickledContent:
-        return await self.get(await self._current_fingerprint())
+    async def current_loads(self) -> bool:
+        try:
+            await self.get(self.fingerprint)
+        except Failure:
+            return False
+        return True
 
     async def get(self, fingerprint: str) -> PickledContent:
         """A version that the database must have, as the current one and those of open battles are."""
         pickled = self._loaded.get(fingerprint) or await self._load(fingerprint)
         if pickled is None:
-            raise Failure("fight_failed", f"content {fingerprint} has been removed")
+            raise Failure("interrupted", f"content {fingerprint} has been removed")
         return pickled
 
     async def run(
@@ -104,7 +109,7 @@ class Versions:
             pinned = await self._pin(pin)
             cause = 'This server does not have that version. Publish it, or remove "fingerprint" and "digest".'
         except Failure as failure:
-            if failure.code != "fight_failed":
+            if failure.code != "interrupted":
                 raise
             pinned, cause = None, f"The server cannot use it: {failure}"
         if pinned is None:
@@ -139,7 +144,7 @@ class Versions:
             raise Failure("in_use", f"content {fingerprint} is current, or an open battle needs it")
         self._pinned.pop(fingerprint, None)
         self._unload(fingerprint)
-        log.info("Removed content", extra={"fingerprint": fingerprint})
+        log.info("Removed content %s", fingerprint, extra={"fingerprint": fingerprint})
 
     async def _make_current(self, stored: StoredContent) -> dict[str, Any]:
         async with self._publishing:
@@ -153,7 +158,8 @@ class Versions:
             self.fingerprint = fingerprint
             self._faults.pop(fingerprint, None)
             self._loaded[fingerprint] = pickled
-        log.info("Published content", extra={"fingerprint": fingerprint, "previous": previous})
+        metrics.PUBLISHES.inc()
+        log.info("Published content %s", fingerprint, extra={"fingerprint": fingerprint, "previous": previous})
         with contextlib.suppress(Failure):
             await self._unload_unused()
         return {"fingerprint": fingerprint, "previous": previous}
@@ -178,7 +184,7 @@ class Versions:
     async def _load(self, fingerprint: str) -> PickledContent | None:
         async with self._loading:
             if fingerprint in self._faults:
-                raise Failure("fight_failed", self._faults[fingerprint])
+                raise Failure("interrupted", self._faults[fingerprint])
             if fingerprint not in self._loaded:
                 stored = await self._storage.content(fingerprint) or await self._from_game_folder(fingerprint)
                 if stored is None:
@@ -187,8 +193,8 @@ class Versions:
                     pickled = await asyncio.to_thread(self._prepare, stored)
                 except ContentError as error:
                     fault = self._faults[fingerprint] = f"content {fingerprint} is stored, but {error}"
-                    log.error("A stored content does not load", extra={"fingerprint": fingerprint, "cause": str(error)})
-                    raise Failure("fight_failed", fault) from None
+                    log.error("%s", fault, extra={"fingerprint": fingerprint})
+                    raise Failure("interrupted", fault) from None
                 await self._storage.mark_used([fingerprint])
                 self._loaded.setdefault(fingerprint, pickled)
             return self._loaded[fingerprint]

@@ -1,8 +1,10 @@
 """Patching a running server. With no variance, a knight of attack A needs 1000 / A blows, one every 200 ms."""
 
 import base64
+import contextlib
 import copy
 import json
+import sqlite3
 import subprocess
 import sys
 
@@ -201,3 +203,23 @@ def test_a_worker_holds_only_the_versions_in_use(tmp_path):
         assert held() == 3
         server.http.post(f"/v1/battles/{battle['id']}/finish")
         eventually(lambda: held() == 2)
+
+
+def test_a_server_without_the_extensions_of_the_current_version_is_not_ready_until_a_publish(tmp_path):
+    """An open battle of that version waits for them, and does not fail."""
+    (tmp_path / "counter.py").write_text(COUNTER)
+    with Server(tmp_path, "--extension", "counter:COUNTER", game=game(10)) as server:
+        assert server.http.get("/ready").json() == {"status": "ok"}
+        old, battle = publish(server, 20)["fingerprint"], server.open()
+    with contextlib.closing(sqlite3.connect(tmp_path / "battles.db")) as database, database:
+        database.execute("UPDATE current_content SET started_with = ?", [fingerprint(10)])  # as if it were shared
+    with Server(tmp_path, game=game(10)) as server:
+        ready = server.http.get("/ready")
+        assert (ready.status_code, ready.json()) == (503, {"status": "content_failed"})
+        assert 'extension "counter"' in fight(server)["error"]["message"]
+        assert 'extension "counter"' in eventually(lambda: server.status(battle).get("message"))
+        assert server.status(battle)["state"] != "failed"
+        publish(server, 50)
+        assert (server.http.get("/ready").status_code, attack(server)) == (200, 50)
+        assert 'extension "counter"' in fight(server, fingerprint=old)["error"]["message"]
+        assert server.http.post(f"/v1/content/{old}/publish").status_code == 422

@@ -84,14 +84,12 @@ def _translations(game_index: GameIndex, source: Text, text: Text, anywhere: set
 
 def _is_in_use(game_index: GameIndex, section: str, id: str) -> bool:
     """A built-in status needs no translation until the game uses it."""
-    return id in getattr(game_index.content.own, section) or id in game_index.passives or bool(game_index.applied.get(id))
+    return (
+        id in getattr(game_index.content.own, section) or id in game_index.passives or bool(game_index.applied.get(id))
+    )
 
 
 def _placeholders(description: str) -> dict[str, str]:
     """By what each shows. A translation may format it otherwise, and may spell out a name."""
     found = (piece for piece in pieces_of(description) if isinstance(piece, Placeholder))
-    return {
-        piece.value.replace(" ", ""): piece.text
-        for piece in found
-        if piece.value.rpartition(".")[2] != "name"
-    }
+    return {piece.value.replace(" ", ""): piece.text for piece in found if piece.value.rpartition(".")[2] != "name"}

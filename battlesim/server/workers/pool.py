@@ -99,6 +99,7 @@ class _Worker:
         data = None if fingerprint in self._loaded else pickled.data
         message = pickle.dumps((list(self._loaded), fingerprint, data, self._limit_s, job, arguments))
         answer = pickle.loads(await process.exchange(message))
-        if not isinstance(answer, Failure) or answer.code != "fight_failed":  # which may be a failure to load it
+        # After one of these failures, the content itself may not have loaded.
+        if not isinstance(answer, Failure) or answer.code not in ("fight_failed", "interrupted"):
             self._loaded[fingerprint] = pickled
         return answer

@@ -1,0 +1,74 @@
+"""What `/metrics` reports. Counters belong to the process; docs/monitoring.md lists them."""
+
+import logging
+import time
+from collections.abc import Iterable
+from typing import Final
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Info, ProcessCollector
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+_METHODS: Final = ("GET", "HEAD", "POST", "DELETE")
+_SECONDS: Final = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
+
+REGISTRY: Final = CollectorRegistry()  # not the default one, which belongs to the application that mounts the server
+ProcessCollector(registry=REGISTRY)
+
+log = logging.getLogger("battlesim.server")
+
+
+def _counter(name: str, description: str, labels: Iterable[str] = ()) -> Counter:
+    return Counter(f"battlesim_{name}", description, labels, registry=REGISTRY)
+
+
+def _gauge(name: str, description: str) -> Gauge:
+    return Gauge(f"battlesim_{name}", description, registry=REGISTRY)
+
+
+def _histogram(name: str, description: str, labels: Iterable[str] = ()) -> Histogram:
+    return Histogram(f"battlesim_{name}", description, labels, registry=REGISTRY, buckets=_SECONDS)
+
+
+SERVER: Final = Info("battlesim", "The release, the build and the current content", registry=REGISTRY)
+HTTP_REQUESTS: Final = _counter("http_requests", "HTTP calls answered", ["method", "route", "status"])
+HTTP_SECONDS: Final = _histogram("http_request_duration_seconds", "Time to answer an HTTP call", ["route"])
+OPEN_BATTLES: Final = _gauge("open_battles", "Live battles that this server runs")
+SOCKETS: Final = _gauge("sockets", "Open WebSockets")
+BATTLES_OPENED: Final = _counter("battles_opened", "Live battles opened")
+BATTLES_FINISHED: Final = _counter("battles_finished", "Live battles whose result was stored")
+BATTLE_ERRORS: Final = _counter("battle_errors", "Times that a live battle stopped on an error", ["code"])
+INPUTS: Final = _counter("inputs", "Casts, choices, orders and surrenders stored")
+SEGMENTS: Final = _counter("segments", "Segments sent")
+LATE_SEGMENTS: Final = _counter("late_segments", "Segments that playback had to wait for")
+SEGMENT_SECONDS: Final = _histogram("segment_push_duration_seconds", "Time to finish and store a segment that is due")
+PUBLISHES: Final = _counter("content_publishes", "Versions of the game published through this server")
+VERSIONS_LOADED: Final = _gauge("content_versions_loaded", "Versions of the game in use")
+
+
+class MeasuredCalls:
+    """ASGI middleware. It names a call by its route's pattern, so no caller's text reaches a label or the log."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        started_s, status, mount = time.perf_counter(), 500, scope.get("route")
+
+        async def send_and_note(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_and_note)
+        finally:
+            took_s = time.perf_counter() - started_s
+            route = "other" if scope.get("route") is mount else scope["route"].path
+            method = scope["method"] if scope["method"] in _METHODS else "other"
+            HTTP_REQUESTS.labels(method, route, status).inc()
+            HTTP_SECONDS.labels(route).observe(took_s)
+            fields = {"method": method, "route": route, "status": status, "duration_ms": round(took_s * 1_000, 1)}
+            log.debug("Answered a call", extra=fields)
