@@ -9,6 +9,7 @@ import time
 
 import httpx
 import msgpack
+from services import query
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
@@ -40,6 +41,7 @@ MANUAL_TEAM = TEAM | {"manual": True, "units": [{"template": "hero"}], "reserves
 KEY = "0123456789abcdef"
 AUTHORIZED = {"authorization": f"Bearer {KEY}"}
 HEADER, SEGMENT, END, CAST, PROMPT = range(5)
+POSTGRES = None  # while a test runs on PostgreSQL, that server
 
 
 def command(folder, *options, game=GAME):
@@ -54,6 +56,8 @@ def environment(**more):
 class Server:
     def __init__(self, folder, *options, game=GAME, key=KEY):
         self.log = folder / "server.log"
+        self.database = POSTGRES.database_of(folder) if POSTGRES and "--db" not in options else None
+        options += ("--db", self.database) if self.database else ()
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 command(folder, "--workers", "1", "--log-level", "warning", *options, game=game),
@@ -79,6 +83,8 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.wait()
+        if self.database:
+            query(self.database, "DELETE FROM servers")  # to spare the next server the wait for this one's lease
 
     def open(self, request=REQUEST, **options):
         answer = self.http.post("/v1/battles", json={"request": request, **options})

@@ -29,6 +29,8 @@ COMMANDS = [
     "sweep",
     "publish",
     "versions",
+    "backup",
+    "copy-db",
 ]
 
 
@@ -50,7 +52,7 @@ def main(arguments: list[str] | None = None) -> None:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_options)
     for name in COMMANDS:
-        app.command(name)(importlib.import_module(f"battlesim.cli.{name}").run)
+        app.command(name)(importlib.import_module(f"battlesim.cli.{name.replace('-', '_')}").run)
     # As `python -m` does, so that --extension finds a module in the current folder. Installed packages come first.
     sys.path.append(os.getcwd())
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -13,6 +13,7 @@ import typer
 import battlesim as bs
 from battlesim.cli.games import game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
+from battlesim.inputs.files import read_text
 
 log = logging.getLogger("battlesim.server")
 
@@ -36,7 +37,9 @@ def run(
     port: Annotated[
         int, typer.Option(min=0, max=65_535, help="The port to listen on. With 0, the system chooses a free port.")
     ] = 8750,
-    db: Annotated[Path, typer.Option(help="The SQLite file that holds the live battles.")] = Path("battles.db"),
+    db: Annotated[
+        str, typer.Option(help="A SQLite file for the live battles, or a postgresql:// URL that several servers share.")
+    ] = "battles.db",
     api_key_file: Annotated[
         Path | None,
         typer.Option(
@@ -55,6 +58,21 @@ def run(
     keep_hours: Annotated[float, typer.Option(help="How long a finished battle can be read.")] = 24,
     abandon_s: Annotated[float, typer.Option(help="A battle with no client for this long skips to its end.")] = 300,
     fight_s: Annotated[float, typer.Option(help="A worker that spends this long on one fight is stopped.")] = 30,
+    lease_s: Annotated[
+        float, typer.Option(help="With PostgreSQL: others take this server's battles when it is silent for this long.")
+    ] = 5,
+    relay_address: Annotated[
+        str | None,
+        typer.Option(
+            metavar="HOST:PORT",
+            help="With PostgreSQL: where other servers reach this one. Default: a free port on the database's network.",
+        ),
+    ] = None,
+    webhook: Annotated[str | None, typer.Option(metavar="URL", help="Post each battle that ends to this URL.")] = None,
+    webhook_secret_file: Annotated[
+        Path | None,
+        typer.Option(help="A file that holds the webhook's secret. Default: the variable BATTLESIM_WEBHOOK_SECRET."),
+    ] = None,
     log_level: Annotated[
         LogLevel, typer.Option(case_sensitive=False, help="debug adds a line for each call.")
     ] = LogLevel.INFO,
@@ -72,6 +90,9 @@ def run(
     log_to_stderr(log_level, as_json=log_format == LogFormat.JSON if log_format else not sys.stderr.isatty())
     game = bs.load_content(game_path(content, say=log.info), extensions=extension or ())
     key = read_key_file(api_key_file) if api_key_file else os.environ.get("BATTLESIM_API_KEY")
+    secret = os.environ.get("BATTLESIM_WEBHOOK_SECRET")
+    if webhook_secret_file:
+        secret = read_text(webhook_secret_file, bs.RequestError)
     app = BattleServer(
         game,
         db,
@@ -82,6 +103,10 @@ def run(
         keep_hours=keep_hours,
         abandon_s=abandon_s,
         fight_s=fight_s,
+        lease_s=lease_s,
+        relay_address=relay_address,
+        webhook=webhook,
+        webhook_secret=secret if webhook else None,
     )
 
     async def attend(url: str) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from battlesim.errors import missing_extra
 
-if not all(map(find_spec, ("prometheus_client", "starlette", "uvicorn", "websockets"))):
+if not all(map(find_spec, ("httpx", "prometheus_client", "starlette", "uvicorn", "websockets"))):
     raise missing_extra("The server", "server")
 
 if TYPE_CHECKING:

@@ -1,6 +1,7 @@
 """The server as an ASGI application."""
 
 import asyncio
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
@@ -16,10 +17,12 @@ from battlesim.inputs.problems import shown
 from battlesim.inputs.structure import structure
 from battlesim.server.auth import KEY_FILE, key_in, new_token
 from battlesim.server.battles import Battles, log
+from battlesim.server.cluster import Cluster
 from battlesim.server.failures import Failure
 from battlesim.server.routes import Routes
 from battlesim.server.settings import Settings
 from battlesim.server.storage import is_postgres_url, open_storage
+from battlesim.server.storage.leases import Leases
 from battlesim.server.workers.pool import PickledContent
 
 
@@ -41,6 +44,10 @@ class BattleServer:
         keep_hours: float = 24,
         abandon_s: float = 300,
         fight_s: float = 30,
+        lease_s: float = 5,
+        relay_address: str | None = None,
+        webhook: str | None = None,
+        webhook_secret: str | None = None,
     ) -> None:
         if not isinstance(content, Content):
             raise ContentError(f"expected what load_content returns, not {shown(content)}")
@@ -52,6 +59,10 @@ class BattleServer:
             "keep_hours": keep_hours,
             "abandon_s": abandon_s,
             "fight_s": fight_s,
+            "lease_s": lease_s,
+            "relay_address": relay_address,
+            "webhook": webhook,
+            "webhook_secret": webhook_secret,
         }
         self.settings = structure(chosen, Settings, RequestError)
         self.api_key_file: Path | None = None  # where the key is, if none was given
@@ -62,6 +73,8 @@ class BattleServer:
         self._pickled = PickledContent(content)
         self._db = db
         self._running: tuple[Battles, Routes] | None = None
+        self._cluster: Cluster | None = None
+        self._parts = contextlib.AsyncExitStack()
         self._lock = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
@@ -82,25 +95,47 @@ class BattleServer:
         """Open the database, start the workers and resume the open battles, unless that is done."""
         return (await self._started())[0]
 
+    async def hand_over(self) -> None:
+        """With a shared database, give this server's battles to the others. Call it before its sockets are closed."""
+        if self._running is not None and self._cluster is not None:
+            await self._cluster.hand_over()
+
     async def close(self) -> None:
         async with self._lock:
-            running, self._running = self._running, None
-            if running is not None:
-                await running[0].close()
+            try:
+                await self._parts.aclose()
+            finally:
+                self._running = self._cluster = None
 
     async def _started(self) -> tuple[Battles, Routes]:
         async with self._lock:
             if self._running is None:
-                battles = Battles(self._pickled, open_storage(self._db), self.settings)
-                try:
-                    await battles.start()
-                except BaseException as error:
-                    await battles.close()
-                    if isinstance(error, Failure):
+                async with contextlib.AsyncExitStack() as parts:
+                    try:
+                        self._running = await self._start_parts(parts)
+                    except Failure as error:
                         raise BattlesimError(f"the server cannot start: {error}") from None
-                    raise
-                self._running = battles, Routes(battles, self.settings)
+                    self._parts = parts.pop_all()
             return self._running
+
+    async def _start_parts(self, parts: contextlib.AsyncExitStack) -> tuple[Battles, Routes]:
+        storage, settings = open_storage(self._db), self.settings
+        leases = Leases(storage, settings.lease_s) if storage.database.shared else None
+        battles = Battles(self._pickled, storage, settings, leases)
+        parts.push_async_callback(battles.close)
+        if settings.webhook is not None and settings.webhook_secret is not None:
+            from battlesim.server.webhooks import Webhook
+
+            webhook = Webhook(storage.ends, settings.webhook, settings.webhook_secret)
+            parts.push_async_callback(webhook.close)
+            webhook.start()
+        self._cluster = None if leases is None else Cluster(battles, leases, settings)
+        routes = Routes(battles, settings, self._cluster)
+        await battles.start()
+        if self._cluster is not None:
+            parts.push_async_callback(self._cluster.close)
+            await self._cluster.start(routes.app)
+        return battles, routes
 
     async def _lifespan(self, receive: Receive, send: Send) -> None:
         await receive()

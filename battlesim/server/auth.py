@@ -14,12 +14,15 @@ from battlesim.errors import RequestError
 from battlesim.inputs.files import read_text
 from battlesim.inputs.problems import Invalid, printable
 from battlesim.server.failures import Failure
+from battlesim.server.relay import RELAYED
 from battlesim.server.settings import KEY_RULE, Settings, read_key
 
 KEY_FILE: Final = "battlesim.key"
 
 
 def check_caller(call: HTTPConnection, settings: Settings) -> None:
+    if RELAYED in call.scope:
+        return
     # A browser names the page on every call that can change anything, and no game server is a page.
     if "origin" in call.headers:
         raise Failure("forbidden", "these routes are for game servers, and refuse calls from web pages")
@@ -34,7 +37,8 @@ def check_caller(call: HTTPConnection, settings: Settings) -> None:
 
 def may_open_socket(socket: HTTPConnection, settings: Settings) -> bool:
     origin, host = (socket.headers.get(name, "").lower() for name in ("origin", "host"))
-    return not origin or origin in settings.allow_origins or origin.partition("://")[2] == host
+    is_allowed = not origin or origin in settings.allow_origins or origin.partition("://")[2] == host
+    return is_allowed or RELAYED in socket.scope
 
 
 def key_in(path: Path) -> str:

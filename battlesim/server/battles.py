@@ -4,11 +4,15 @@ import asyncio
 import contextlib
 import hmac
 import logging
+import math
 import secrets
 import time
+from collections.abc import Iterable, Mapping
 from typing import Any, Final, NamedTuple
 
-from battlesim.server import metrics
+import cachetools
+
+from battlesim.server import idempotency, metrics
 from battlesim.server.archives import Archives
 from battlesim.server.auth import hash_secret, new_token
 from battlesim.server.client import SPECTATOR, Client, cannot_go_on
@@ -17,9 +21,12 @@ from battlesim.server.health import StorageHealth
 from battlesim.server.hosted import HostedBattle
 from battlesim.server.logs import without_seed
 from battlesim.server.lookahead import Lookahead
+from battlesim.server.results import results_page
 from battlesim.server.settings import Settings
+from battlesim.server.storage.database import Conflict
+from battlesim.server.storage.leases import Leases
 from battlesim.server.storage.queries import Storage
-from battlesim.server.storage.records import FAILED, FINISHED, OPEN, Progress, StoredBattle
+from battlesim.server.storage.records import FAILED, FINISHED, OPEN, OpeningCall, Progress, StoredBattle
 from battlesim.server.versions import Versions
 from battlesim.server.workers import jobs, main
 from battlesim.server.workers.json_encoder import JsonEncoder
@@ -32,6 +39,7 @@ log = logging.getLogger("battlesim.server")
 
 
 class _BattleTask(NamedTuple):
+    claimed: asyncio.Future[bool]  # False if another server has the battle
     hosted: asyncio.Future[HostedBattle | None]  # None if the battle could not be loaded
     task: asyncio.Task[None]  # it ends once the battle has stopped and the reason is stored
 
@@ -45,7 +53,9 @@ class _BattleTask(NamedTuple):
 class Battles:
     """Live battles have workers of their own, so that no run of HTTP fights can make a segment late."""
 
-    def __init__(self, pickled: PickledContent, storage: Storage, settings: Settings) -> None:
+    def __init__(self, pickled: PickledContent, storage: Storage, settings: Settings, leases: Leases | None) -> None:
+        self.stopping = False  # once set, it starts no battle
+        self._leases = leases
         self.fight_pool = WorkerPool(settings.workers, settings.fight_s)
         self.versions = Versions(pickled, storage.contents, self.fight_pool)
         self.json_encoder = JsonEncoder(self.fight_pool, pickled)
@@ -58,6 +68,7 @@ class Battles:
         self._tasks: dict[str, _BattleTask] = {}
         self._storage_checker: asyncio.Task[None] | None = None
         self._opening = 0
+        self._resting = cachetools.TTLCache[str, bool](math.inf, _CHECK_STORAGE_S)  # interrupted, and left to others
 
     @property
     def open_battles(self) -> int:
@@ -82,23 +93,37 @@ class Battles:
         pools = self.fight_pool, self._live_pool, self._heavy_pool
         await asyncio.gather(*(pool.close() for pool in pools), self._storage.close())
 
-    async def open(self, body: bytes, encoding: str) -> dict[str, Any]:
+    async def open(self, body: bytes, encoding: str, key: str | None = None) -> dict[str, Any]:
+        """`key` is the caller's Idempotency-Key."""
+        call, api_key = OpeningCall(None, "", new_token()), self._settings.api_key
+        if key is not None:
+            body_hash = await self.fight_pool.run(self.versions.own, jobs.body_hash, body, encoding)
+            call = OpeningCall(idempotency.checked_key(key), body_hash, call.salt)
+        if answer := await idempotency.earlier_answer(self._storage, call, api_key):
+            return answer
+        try:
+            return await self._open_new(body, encoding, call)
+        except Conflict:  # a retry overtook this call
+            if answer := await idempotency.earlier_answer(self._storage, call, api_key):
+                return answer
+            raise
+
+    async def _open_new(self, body: bytes, encoding: str, call: OpeningCall) -> dict[str, Any]:
         if len(self._tasks) + self._opening >= self._settings.max_battles:
             raise Failure("busy", f"the limit of {self._settings.max_battles:,} open battles is reached")
         self._opening += 1
         try:
-            (setup, speed), fingerprint = await self.versions.run(jobs.set_up, body, encoding)
-            id, tokens = secrets.token_hex(12), [new_token() for _ in range(3)]
+            (setup, speed, metadata), fingerprint = await self.versions.run(jobs.set_up, body, encoding)
+            id, tokens = secrets.token_hex(12), idempotency.tokens_of(call, self._settings.api_key)
             hashes = [hash_secret(token) for token in tokens]
             stored = StoredBattle(fingerprint, hashes, OPEN, "", Progress(0, 0, 0, speed))
-            await self._storage.add(id, stored, setup)
+            await self._storage.add(id, stored, setup, call._replace(metadata_json=metadata))
         finally:
             self._opening -= 1
         metrics.BATTLES_OPENED.inc()
         log.debug("Opened a battle", extra={"battle": id, "fingerprint": fingerprint})
-        self._host(id)
-        opened = {"id": id, "tokens": tokens[:2], "spectator_token": tokens[2]}
-        return opened | {"segment_ms": setup.schedule.segment_ms, "fingerprint": fingerprint}
+        self.host(id)
+        return idempotency.opened(id, tokens, setup.schedule.segment_ms, fingerprint)
 
     async def status(self, id: str) -> dict[str, Any]:
         stored = await self._stored(id)
@@ -108,11 +133,15 @@ class Battles:
         status = {"id": id, "state": stored.state, "position_ms": position_ms}
         status |= {} if stored.progress.present is None else {"present": stored.progress.present_by_side()}
         status |= {"message": stored.message} if stored.message else {}
+        status["metadata"] = await self._storage.metadata(id)
         if stored.state == FINISHED:
             return status | {"result": await self._storage.result(id)}
         if stored.state == FAILED:
             return status
         return status | {"state": "running" if hosted is not None and hosted.playhead.running else "waiting"}
+
+    async def results(self, query: Mapping[str, str]) -> dict[str, Any]:
+        return await results_page(self._storage.ends, query)
 
     async def finish(self, id: str, loser: int | None = None) -> None:
         """Skip to the end. With a `loser`, that side surrenders first, and nothing changes if it cannot."""
@@ -142,7 +171,7 @@ class Battles:
         matches = [hmac.compare_digest(hash_secret(token), known) for known in (stored.token_hashes if stored else [])]
         if stored is None or not any(matches):
             raise Failure("unauthorized", "no such battle, or not one of its tokens")
-        client.side = (0, 1, SPECTATOR)[matches.index(True)]
+        client.side = (0, 1, SPECTATOR)[matches.index(True) % 3]
         if running := self._task_of(id, stored):
             hosted = await running.ready()
             if hosted is not None and await hosted.join(client, from_ms):
@@ -162,18 +191,50 @@ class Battles:
 
     def _task_of(self, id: str, stored: StoredBattle) -> _BattleTask | None:
         if stored.state == OPEN:
-            self._host(id)
+            self.host(id)
         return self._tasks.get(id)
 
-    def _host(self, id: str) -> None:
-        if id not in self._tasks:
-            self._tasks[id] = _BattleTask(asyncio.Future(), asyncio.create_task(self._run_battle(id)))
+    def host(self, id: str) -> None:
+        """Start to run an open battle, unless this server or another one does."""
+        if id not in self._tasks and not self.stopping:
+            self._tasks[id] = _BattleTask(asyncio.Future(), asyncio.Future(), asyncio.create_task(self._run_battle(id)))
+
+    def resume(self, ids: Iterable[str]) -> None:
+        for id in ids:
+            if id not in self._resting:
+                self.host(id)
+
+    def running_ids(self) -> list[str]:
+        return list(self._tasks)
+
+    async def runs(self, id: str) -> bool:
+        return id in self._tasks and await asyncio.shield(self._tasks[id].claimed)
+
+    async def take(self, id: str) -> bool:
+        """Whether this server runs the battle, after trying to claim it."""
+        self.host(id)
+        return await self.runs(id)
+
+    async def stop(self, id: str, reason: Failure | None = None) -> bool:
+        """Leave a battle as it is stored, and close its sockets. Gives whether its clock was running."""
+        running = self._tasks.get(id)
+        if running is None:
+            return False
+        await asyncio.sleep(0)  # a task that is cancelled before it begins would never clean up
+        hosted = running.hosted.result() if running.hosted.done() else None
+        for client in hosted.clients if hosted and reason else ():
+            client.close(reason)
+        running.task.cancel()
+        await running.stopped()
+        return hosted is not None and hosted.playhead.running
 
     async def _run_battle(self, id: str) -> None:
         hosted = None
         close_reason: Failure | None = Failure("interrupted", "the battle was interrupted. Connect again.")
         try:
-            hosted = await self._load(id)
+            claimed = self._leases is None or await self._leases.claim(id)
+            self._tasks[id].claimed.set_result(claimed)
+            hosted = await self._load(id) if claimed else None
             self._tasks[id].hosted.set_result(hosted)
             if hosted is not None:
                 await hosted.run()
@@ -188,11 +249,17 @@ class Battles:
             with contextlib.suppress(Failure):
                 if code == "interrupted":
                     await self._storage.save_interruption(id, str(error), self._settings.keep_hours * 3_600)
+                    if self._leases is not None:  # another server may have what this one lacks
+                        self._resting[id] = True
+                        await self._leases.release(id)
                 elif code != "storage_failed":
                     await self._storage.save_failure(id, str(error))
                     close_reason = cannot_go_on()
         finally:
             running = self._tasks.pop(id)
+            self._storage.leases.pop(id, None)
+            if not running.claimed.done():
+                running.claimed.set_result(False)
             if not running.hosted.done():
                 running.hosted.set_result(None)
             for client in hosted.clients if hosted else ():
@@ -214,11 +281,13 @@ class Battles:
             progress.segments, progress.segments_crc = len(lookahead.state.segments), lookahead.sent_crc
             progress.position_ms = min(progress.position_ms, lookahead.state.playable_ms)
             await self._storage.save_new_rules(id, progress, lookahead.request)
+        if self._leases is not None and progress.position_at is not None and await self._leases.was_running(id):
+            setup = setup._replace(wait_for=())
         return HostedBattle(id, self._storage, lookahead, setup, progress, self._settings.abandon_s)
 
     async def _check_storage(self) -> None:
-        for id in await self._storage.open_ids():
-            self._host(id)
+        if self._leases is None:
+            self.resume(await self._storage.open_ids())
         kept_from_s = time.time() - self._settings.keep_hours * 3_600
         await self._storage.remove_ended_before(kept_from_s)
 

@@ -15,6 +15,7 @@ STATUSES: Final = {
     "too_large": 413,
     "unsupported_media_type": 415,
     "bad_request": 422,
+    "key_reused": 422,
     "fight_failed": 500,
     "busy": 503,
     "interrupted": 503,
@@ -23,6 +24,7 @@ STATUSES: Final = {
 
 CLOSE_CODES: Final = {
     "interrupted": 1011,
+    "restarting": 1012,
     "bad_hello": 4400,
     "too_large": 4400,
     "unauthorized": 4401,

@@ -1,9 +1,11 @@
 """What game servers and clients send."""
 
 import base64
+import json
 from typing import Annotated, Any, Literal
 
 import attrs
+import msgpack
 
 from battlesim.content.request import Request, Side
 from battlesim.inputs import checks
@@ -11,9 +13,12 @@ from battlesim.inputs.problems import Invalid, shown
 from battlesim.inputs.structure import Count, Id
 from battlesim.live.deadlines import DEFAULT_CHOICE_S, ChoiceTime
 from battlesim.live.schedule import DEFAULT_PUSH_AT, PushAt
+from battlesim.server.settings import METADATA_BYTES
 
 Speed = Annotated[int, checks.Whole(1, 8)]
 Sides = Annotated[tuple[Side, ...], Count(0, 2)]
+
+_METADATA_DEPTH = 16
 
 
 def _read_replay(value: Any) -> bytes:
@@ -25,6 +30,28 @@ def _read_replay(value: Any) -> bytes:
         return base64.b64decode("".join(value.split()), validate=True)  # some encoders wrap their lines
     except (ValueError, AttributeError):
         raise Invalid(f"expected base64 text or msgpack bin, not {shown(value)}") from None
+
+
+def _read_metadata(value: Any) -> str:
+    """Gives it as JSON."""
+    if value == []:  # Lua has one value for an empty list and an empty mapping
+        return "{}"
+    try:
+        text = json.dumps(value, separators=(",", ":"), allow_nan=False, ensure_ascii=False)
+        if len(text.encode()) > METADATA_BYTES:
+            raise Invalid(f"is larger than the limit of {METADATA_BYTES:,} bytes of JSON")
+        msgpack.packb(value)  # an answer may be in either encoding
+        if isinstance(value, dict) and _depth(value) <= _METADATA_DEPTH:
+            return text
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        pass
+    raise Invalid(f"expected a mapping of JSON values, with at most {_METADATA_DEPTH} levels, not {shown(value)}")
+
+
+def _depth(value: Any) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
 
 
 @attrs.frozen(kw_only=True)
@@ -57,6 +84,7 @@ class NewBattle:
     wait_for: Sides | None = None
     wait_s: Annotated[float, checks.Number(0, 3_600)] = 30.0
     controls: Sides = ()
+    metadata: Annotated[str, checks.Custom(_read_metadata, {"type": "object"})] = "{}"
     choice_s: ChoiceTime = DEFAULT_CHOICE_S
 
 

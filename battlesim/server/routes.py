@@ -13,6 +13,7 @@ from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route, WebSocketRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 import battlesim
@@ -20,6 +21,7 @@ from battlesim import viewer
 from battlesim.server import metrics, settings, wire
 from battlesim.server.auth import check_caller, may_open_socket
 from battlesim.server.battles import Battles
+from battlesim.server.cluster import Cluster
 from battlesim.server.failures import STATUSES, Failure
 from battlesim.server.settings import Settings
 from battlesim.server.sockets import Connection
@@ -32,13 +34,15 @@ _PAGE_HEADERS = _HEADERS | {"content-security-policy": "frame-ancestors 'none'",
 
 
 class Routes:
-    def __init__(self, battles: Battles, chosen: Settings) -> None:
+    def __init__(self, battles: Battles, chosen: Settings, cluster: Cluster | None) -> None:
+        self._cluster = cluster
         self._battles = battles
         self._versions = battles.versions
         self._settings = chosen
         self._calls = 0
         self._calls_bytes = 0
         self._sockets = 0
+        at_owner = [Middleware(self._at_owner)]  # every route under /v1/battles/{id} needs it
         self.app = Starlette(
             routes=[
                 Route("/health", self._health),
@@ -52,9 +56,10 @@ class Routes:
                 Route("/v1/content/{fingerprint}", self._version, methods=["GET", "DELETE"]),
                 Route("/v1/content/{fingerprint}/publish", self._publish_again, methods=["POST"]),
                 Route("/v1/battles", self._open, methods=["POST"]),
-                Route("/v1/battles/{id}", self._status),
-                Route("/v1/battles/{id}/finish", self._finish, methods=["POST"]),
-                Route("/v1/battles/{id}/forfeit", self._forfeit, methods=["POST"]),
+                Route("/v1/results", self._results),
+                Route("/v1/battles/{id}", self._status, middleware=at_owner),
+                Route("/v1/battles/{id}/finish", self._finish, methods=["POST"], middleware=at_owner),
+                Route("/v1/battles/{id}/forfeit", self._forfeit, methods=["POST"], middleware=at_owner),
                 WebSocketRoute("/v1/battles/{id}/socket", self._socket),
             ],
             middleware=[Middleware(metrics.MeasuredCalls)],
@@ -126,7 +131,21 @@ class Routes:
 
     async def _open(self, call: Request) -> Response:
         async with self._body(call) as (body, encoding):
-            return _answer(call, await self._battles.open(body, encoding), 201)
+            return _answer(call, await self._battles.open(body, encoding, call.headers.get("idempotency-key")), 201)
+
+    async def _results(self, call: Request) -> Response:
+        check_caller(call, self._settings)
+        return _answer(call, await self._battles.results(call.query_params))
+
+    def _at_owner(self, app: ASGIApp) -> ASGIApp:
+        """The server that runs the battle answers the call."""
+
+        async def relaying(scope: Scope, receive: Receive, send: Send) -> None:
+            check_caller(call := Request(scope), self._settings)
+            if self._cluster is None or not await self._cluster.relay(call, receive, send):
+                await app(scope, receive, send)
+
+        return relaying
 
     async def _status(self, call: Request) -> Response:
         check_caller(call, self._settings)
@@ -155,9 +174,18 @@ class Routes:
             connection.client.close(Failure("busy", f"the limit of {settings.SOCKETS:,} sockets is reached"))
         self._sockets += 1
         try:
-            await connection.run()
+            if self._sockets > settings.SOCKETS or not await self._relay(socket, connection):
+                await connection.run()
         finally:
             self._sockets -= 1
+
+    async def _relay(self, socket: WebSocket, connection: Connection) -> bool:
+        """False if this server is to answer the socket."""
+        try:
+            return self._cluster is not None and await self._cluster.relay(socket, socket.receive, socket.send)
+        except Failure as failure:
+            connection.client.close(failure)
+            return False
 
     @contextlib.asynccontextmanager
     async def _body(self, call: Request, most_bytes: int = settings.BODY_BYTES) -> AsyncIterator[tuple[bytes, str]]:

@@ -82,6 +82,9 @@ class _Server(uvicorn.Server):
         # uvicorn raises the signal again after this, which for SIGTERM ends the process on the spot.
         if self._on_ready_task is not None:
             self._on_ready_task.cancel()
+        for listener in self.servers:
+            listener.close()  # first, so that the clients of a battle that is handed over go to another server
+        await self._app.hand_over()
         await super().shutdown(sockets)
         await self._app.close()
 

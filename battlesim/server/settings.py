@@ -1,6 +1,8 @@
 """What an operator chooses, and the limits that are fixed. docs/server.md lists both."""
 
+import base64
 import re
+import urllib.parse
 from typing import Annotated, Any, Final
 
 import attrs
@@ -13,6 +15,8 @@ CONTENT_BYTES: Final = 32 * 2**20  # the body of a publish
 BODY_S: Final = 30.0
 CALLS: Final = 1_024  # HTTP calls with a body, in hand at once
 CALLS_BYTES: Final = 128 * 2**20  # their bodies together
+
+METADATA_BYTES: Final = 4_096
 
 SOCKETS: Final = 10_000
 SOCKETS_A_SIDE: Final = 4
@@ -28,6 +32,7 @@ FRAME_BYTES: Final = 64 * 2**20  # its segments together
 LIGHT_WORK: Final = 100_000  # steps; a live battle that takes more moves to the workers for heavy ones
 
 KEY_RULE: Final = "must be 16 to 500 ASCII characters with no spaces. Make one: openssl rand -hex 32"
+_MAKE_WEBHOOK_SECRET: Final = 'Make one: echo "whsec_$(openssl rand -base64 32)"'
 _ORIGIN: Final = re.compile(r"[a-z][a-z0-9+.-]*://[^/\s*]+")
 
 
@@ -47,6 +52,45 @@ def _read_origin(value: Any) -> str:
     return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
 
 
+def split_address(address: str) -> tuple[str, int]:
+    """The host and port of HOST, HOST:PORT or :PORT. What is left out is "" or 0."""
+    parts = urllib.parse.urlsplit(f"//{address}")
+    if parts.netloc != address:
+        raise ValueError(address)
+    return parts.hostname or "", parts.port or 0
+
+
+def _read_address(value: Any) -> str:
+    address: str = checks.Text().read(value)
+    try:
+        host, _ = split_address(address)
+    except ValueError:
+        host = "0"
+    if host.isdigit():
+        raise Invalid(f"expected HOST, HOST:PORT or :PORT, such as 10.0.0.5:8751, not {shown(value)}")
+    return address
+
+
+def _read_webhook(value: Any) -> str:
+    try:
+        parts = urllib.parse.urlsplit(value)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and re.fullmatch("[!-~]+", value):
+            return str(value)
+    except (ValueError, AttributeError, TypeError):
+        pass
+    raise Invalid("expected a URL such as https://game.example.com/battles")  # not quoted: it may hold a password
+
+
+def _read_webhook_keys(value: Any) -> tuple[bytes, ...]:
+    try:
+        keys = tuple(base64.b64decode(each.removeprefix("whsec_"), validate=True) for each in value.split())
+    except (ValueError, AttributeError, TypeError):
+        keys = ()
+    if not keys or not all(24 <= len(key) <= 64 for key in keys):
+        raise Invalid(f"expected whsec_ and the base64 of 24 to 64 random bytes. {_MAKE_WEBHOOK_SECRET}")
+    return keys
+
+
 @attrs.frozen(kw_only=True)
 class Settings:
     api_key: Annotated[str, checks.Custom(read_key, {})] = attrs.field(repr=False)
@@ -56,3 +100,12 @@ class Settings:
     keep_hours: Annotated[float, checks.Number(0, 24 * 3_650)]
     abandon_s: Annotated[float, checks.Number(0, 24 * 3_600)]
     fight_s: Annotated[float, checks.Number(0.1, 3_600)]
+    lease_s: Annotated[float, checks.Number(0.5, 600)]
+    relay_address: Annotated[str, checks.Custom(_read_address, {})] | None
+    webhook: Annotated[str, checks.Custom(_read_webhook, {})] | None = attrs.field(repr=False)
+    webhook_secret: Annotated[tuple[bytes, ...], checks.Custom(_read_webhook_keys, {})] | None = attrs.field(repr=False)
+
+    def __attrs_post_init__(self) -> None:
+        if self.webhook is not None and self.webhook_secret is None:
+            where = "Set BATTLESIM_WEBHOOK_SECRET, or give --webhook-secret-file."
+            raise Invalid(f"needs a secret to sign its calls with. {where} {_MAKE_WEBHOOK_SECRET}", "webhook")

@@ -3,9 +3,10 @@
 `queries` has each query once, for both databases. `migrations` has the tables.
 """
 
+import re
 from importlib.util import find_spec
 
-from battlesim.errors import missing_extra
+from battlesim.errors import RequestError, missing_extra
 from battlesim.inputs.files import FilePath
 from battlesim.server.storage.database import Database
 from battlesim.server.storage.queries import Storage
@@ -13,14 +14,20 @@ from battlesim.server.storage.sqlite import SqliteDatabase
 
 
 def is_postgres_url(db: FilePath) -> bool:
-    return isinstance(db, str) and db.lower().startswith(("postgresql://", "postgres://"))
+    return isinstance(db, str) and db.startswith(("postgresql://", "postgres://"))
+
+
+def require_postgres() -> None:
+    if not find_spec("psycopg"):
+        raise missing_extra("PostgreSQL", "postgres")
 
 
 def open_database(db: FilePath) -> Database:
     if not is_postgres_url(db):
+        if isinstance(db, str) and re.match(r"[\w+]{2,}://", db):  # not quoted: it may hold a password
+            raise RequestError("db: expected the path of a SQLite file, or a URL that starts with postgresql://")
         return SqliteDatabase(db)
-    if not find_spec("psycopg"):
-        raise missing_extra("PostgreSQL", "postgres")
+    require_postgres()
     from battlesim.server.storage.postgres import PostgresDatabase
 
     return PostgresDatabase(str(db))

@@ -38,6 +38,27 @@ MIGRATIONS: Final = (
     ALTER TABLE battles ADD COLUMN present INTEGER;
     CREATE TABLE health (id INTEGER PRIMARY KEY, written_at REAL NOT NULL)
     """,
+    # Several servers, the caller's key and metadata, the feed of results, and webhooks.
+    """
+    CREATE TABLE servers (
+        id TEXT PRIMARY KEY, host TEXT NOT NULL, port INTEGER NOT NULL, secret TEXT NOT NULL, expires_at REAL NOT NULL
+    );
+    ALTER TABLE battles ADD COLUMN owner TEXT NOT NULL DEFAULT '';
+    ALTER TABLE battles ADD COLUMN lease TEXT NOT NULL DEFAULT '';
+    ALTER TABLE battles ADD COLUMN running_until REAL;
+    CREATE TABLE calls (
+        battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, key TEXT UNIQUE, body_hash TEXT NOT NULL,
+        salt TEXT NOT NULL, metadata TEXT NOT NULL
+    );
+    CREATE TABLE ends (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, number INTEGER NOT NULL UNIQUE);
+    INSERT INTO ends SELECT id, row_number() OVER (ORDER BY ended_at, id) FROM battles WHERE state != 'open';
+    CREATE TABLE last_end (number INTEGER NOT NULL);
+    INSERT INTO last_end SELECT count(*) FROM ends;
+    CREATE TABLE webhooks (
+        battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, attempts INTEGER NOT NULL, due_at REAL NOT NULL
+    );
+    CREATE INDEX webhooks_by_time ON webhooks (due_at)
+    """,
 )
 
 

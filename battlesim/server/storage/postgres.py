@@ -24,6 +24,7 @@ _TYPES: Final = {"INTEGER": "BIGINT", "REAL": "DOUBLE PRECISION", "BLOB": "BYTEA
 _MIGRATION_LOCK: Final = int.from_bytes(b"BtlS")
 _READERS: Final = 4
 _TIMEOUT_S: Final = 5.0
+_RECONNECT_S: Final = 0.1
 _LARGE_TIMEOUT_S: Final = 60.0
 _DEFAULTS: Final = {"connect_timeout": 3, "application_name": "battlesim"}
 # An acknowledged input must be on disk, and the queries count on each statement seeing the latest commits.
@@ -42,16 +43,26 @@ class Connection:
     def __init__(self, url: str) -> None:
         self._url = url
         self._connection: psycopg.Connection[Any] | None = None
+        self._socket: socket.socket | None = None  # a duplicate of the connection's, with which to end a wait
         self._thread = ThreadPoolExecutor(1, "battlesim-postgres")
 
     async def run(self, statements: Write, timeout_s: float = _TIMEOUT_S) -> list[tuple[int, list[Any]]]:
-        """One transaction. Gives each statement's count of rows, and the rows that it returned."""
+        """One transaction. Gives each statement's count of rows, and the rows that it returned.
+
+        It waits for a database that is restarting, as long as nothing has been sent.
+        """
+        cause = f"it did not answer within {timeout_s:g} s"
         try:
             async with asyncio.timeout(timeout_s):
-                return await asyncio.get_running_loop().run_in_executor(self._thread, self._run, statements)
+                while True:
+                    try:
+                        return await asyncio.get_running_loop().run_in_executor(self._thread, self._run, statements)
+                    except ConnectionError as error:
+                        cause = str(error)
+                    await asyncio.sleep(_RECONNECT_S)
         except TimeoutError:
             self._interrupt()
-            raise Failure("storage_failed", f"the battle database did not answer within {timeout_s:g} s") from None
+            raise Failure("storage_failed", f"cannot use the battle database: {cause}") from None
         except (psycopg.IntegrityError, psycopg.DataError, psycopg.errors.DeadlockDetected) as error:
             raise Conflict(_cause(error)) from None
         except psycopg.Error as error:
@@ -59,17 +70,22 @@ class Connection:
 
     def local_host(self) -> str:
         """This machine's address on the network that leads to the database."""
-        with self._socket() as link:
-            return str(link.getsockname()[0]) if link.family in (socket.AF_INET, socket.AF_INET6) else "127.0.0.1"
+        link = self._socket
+        return str(link.getsockname()[0]) if link and link.family in (socket.AF_INET, socket.AF_INET6) else "127.0.0.1"
 
     async def close(self) -> None:
+        self._interrupt()
         await asyncio.get_running_loop().run_in_executor(self._thread, self._disconnect)
         self._thread.shutdown()
 
     def _run(self, statements: Write) -> list[tuple[int, list[Any]]]:
         if self._connection is None or self._was_closed():
             self._disconnect()
-            self._connection = connect(self._url)
+            try:
+                self._connection = connect(self._url)
+            except psycopg.OperationalError as error:
+                raise ConnectionError(_cause(error)) from None
+            self._socket = socket.socket(fileno=socket.dup(self._connection.fileno()))
         cursor = psycopg.ClientCursor(self._connection)
         cursor.execute(";".join(cursor.mogrify(placeholders(query), values) for query, values in statements))
         results = []
@@ -87,23 +103,15 @@ class Connection:
         return self._connection.closed
 
     def _interrupt(self) -> None:
-        with contextlib.suppress(OSError, psycopg.Error), self._socket() as link:
-            link.shutdown(socket.SHUT_RDWR)
-
-    @contextlib.contextmanager
-    def _socket(self) -> Iterator[socket.socket]:
-        if self._connection is None:
-            raise ConnectionError
-        link = socket.socket(fileno=self._connection.fileno())
-        try:
-            yield link
-        finally:
-            link.detach()
+        with contextlib.suppress(OSError):
+            if link := self._socket:
+                link.shutdown(socket.SHUT_RDWR)
 
     def _disconnect(self) -> None:
-        connection, self._connection = self._connection, None
-        if connection is not None:
-            connection.close()
+        for held in (self._connection, self._socket):
+            if held is not None:
+                held.close()
+        self._connection = self._socket = None
 
 
 class PostgresDatabase(Database):
@@ -155,6 +163,8 @@ def opened(url: str) -> Iterator[psycopg.Connection[Any]]:
     """A connection for work outside the event loop. Its errors never show the URL, which may hold a password."""
     try:
         conninfo_to_dict(url)
+        if re.match(r"\w+://[^?]*[@/][^?]*@", url):  # a part of the password would become the host's name
+            raise ValueError
     except (psycopg.Error, ValueError):
         example = "postgresql://USER:PASSWORD@HOST:5432/DATABASE, with special characters percent-encoded"
         raise BattlesimError(f"the database URL is not valid. Write it as {example}.") from None

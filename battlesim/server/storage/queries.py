@@ -5,7 +5,7 @@ Name the columns of an INSERT, use ON CONFLICT where a row may exist, and store 
 
 import json
 import time
-from typing import Final
+from typing import Any, Final
 
 import attrs
 import msgpack
@@ -13,19 +13,23 @@ import msgpack
 from battlesim.combat.inputs import Input
 from battlesim.errors import RequestError
 from battlesim.inputs.structure import structure, unstructure
+from battlesim.server.failures import Failure
 from battlesim.server.storage.contents import ContentStorage
-from battlesim.server.storage.database import Database, Statement
+from battlesim.server.storage.database import Conflict, Database, Statement
+from battlesim.server.storage.ends import EndStorage
 from battlesim.server.storage.records import (
     FAILED,
     FINISHED,
     OPEN,
     Archive,
     BattleSetup,
+    OpeningCall,
     Progress,
     StoredBattle,
 )
 
 _REMOVED_AT_ONCE: Final = 100
+_WEBHOOK_OVERDUE_S: Final = 24 * 3_600  # no server has a webhook any more
 
 
 class Storage:
@@ -34,14 +38,19 @@ class Storage:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.contents = ContentStorage(database)
+        self.ends = EndStorage(database)
+        self.owner = ""  # this server's id in a shared database
+        self.leases: dict[str, str] = {}  # of the battles that it has claimed there
 
     async def close(self) -> None:
         await self.database.close()
 
     async def remove_ended_before(self, unix_s: float) -> None:
         """Inputs and results go with their battle."""
-        query = f"SELECT id FROM battles WHERE ended_at <= ? AND state != ? LIMIT {_REMOVED_AT_ONCE}"
-        while ids := await self.database.read(query, unix_s, OPEN):
+        undelivered = "SELECT 1 FROM webhooks WHERE battle = id AND due_at > ?"
+        query = f"SELECT id FROM battles WHERE ended_at <= ? AND state != ? AND NOT EXISTS ({undelivered}) LIMIT ?"
+        overdue_s = time.time() - _WEBHOOK_OVERDUE_S
+        while ids := sorted(await self.database.read(query, unix_s, OPEN, overdue_s, _REMOVED_AT_ONCE)):
             await self.database.write(*(("DELETE FROM battles WHERE id = ?", id) for id in ids))
 
     async def open_ids(self) -> list[str]:
@@ -74,15 +83,33 @@ class Storage:
         rows = await self.database.read("SELECT frames FROM results WHERE battle = ?", id)
         return Archive.read(rows[0][0]) if rows else None
 
-    async def add(self, id: str, stored: StoredBattle, setup: BattleSetup) -> None:
+    async def add(self, id: str, stored: StoredBattle, setup: BattleSetup, call: OpeningCall) -> None:
+        """Raises `Conflict` if another battle has the call's key."""
+        hashes = " ".join(stored.token_hashes)
         await self.database.write(
             (
-                "INSERT INTO battles (id, fingerprint, token_hashes, state, speed) VALUES (?, ?, ?, ?, ?)",
-                (id, stored.fingerprint, " ".join(stored.token_hashes), stored.state, stored.progress.speed),
+                "INSERT INTO battles (id, fingerprint, token_hashes, state, speed, owner) VALUES (?, ?, ?, ?, ?, ?)",
+                (id, stored.fingerprint, hashes, stored.state, stored.progress.speed, self.owner),
             ),
             _progress(id, stored.progress),
             ("INSERT INTO setups VALUES (?, ?, ?)", (id, setup.options_json(), setup.request)),
+            ("INSERT INTO calls (battle, key, body_hash, salt, metadata) VALUES (?, ?, ?, ?, ?)", (id, *call)),
         )
+
+    async def opened_with(self, key: str) -> tuple[str, OpeningCall] | None:
+        """The id and the call of the battle that has this Idempotency-Key."""
+        query = "SELECT battle, key, body_hash, salt FROM calls WHERE key = ?"
+        for id, *call in await self.database.read(query, key):
+            return id, OpeningCall(*call)
+        return None
+
+    async def add_token_hashes(self, id: str, hashes: list[str]) -> None:
+        query = "UPDATE battles SET token_hashes = token_hashes || ? WHERE id = ?"
+        await self.database.write((query, (" " + " ".join(hashes), id)))
+
+    async def metadata(self, id: str) -> Any:
+        rows = await self.database.read("SELECT metadata FROM calls WHERE battle = ?", id)
+        return json.loads(rows[0][0]) if rows else {}
 
     async def save_progress(self, id: str, progress: Progress) -> None:
         await self._write_battle(id, _progress(id, progress))
@@ -104,12 +131,13 @@ class Storage:
             _progress(id, progress),
             ("UPDATE battles SET state = ?, ended_at = ? WHERE id = ?", (FINISHED, time.time(), id)),
             ("INSERT INTO results VALUES (?, ?, ?)", (id, result, msgpack.packb(archive))),
+            *self.ends.announce(id),
         )
 
     async def save_failure(self, id: str, message: str) -> None:
         """Mark an open battle as failed, for good."""
         query = "UPDATE battles SET state = ?, message = ?, ended_at = ? WHERE id = ? AND state = ?"
-        await self._write_battle(id, (query, (FAILED, message, time.time(), id, OPEN)))
+        await self._write_battle(id, (query, (FAILED, _text(message), time.time(), id, OPEN)), *self.ends.announce(id))
 
     async def save_interruption(self, id: str, message: str, limit_s: float) -> None:
         """Say why an open battle cannot go on for now. After `limit_s` with no progress, it fails.
@@ -119,15 +147,29 @@ class Storage:
         now = time.time()
         query = "UPDATE battles SET message = ?, ended_at = coalesce(ended_at, ?) WHERE id = ? AND state = ?"
         fail = "UPDATE battles SET state = ?, ended_at = ? WHERE id = ? AND state = ? AND ended_at < ?"
-        await self._write_battle(id, (query, (message, now, id, OPEN)), (fail, (FAILED, now, id, OPEN, now - limit_s)))
+        updates = (query, (_text(message), now, id, OPEN)), (fail, (FAILED, now, id, OPEN, now - limit_s))
+        await self._write_battle(id, *updates, *self.ends.announce(id))
 
     async def check_writable(self) -> None:
         query = "INSERT INTO health (id, written_at) VALUES (1, ?) ON CONFLICT (id) DO UPDATE SET written_at = ?"
         await self.database.write((query, (time.time(),) * 2))
 
     async def _write_battle(self, id: str, *statements: Statement) -> None:
-        """Every write of a battle that this server runs goes through here."""
-        await self.database.write(*statements)
+        """Every write of a battle that this server runs goes through here, and fails if it has lost the battle."""
+        if not self.database.shared:
+            await self.database.write(*statements)
+            return
+        # With another lease this sets NULL, which the column refuses, and so the whole transaction fails.
+        guard = "UPDATE battles SET lease = CASE WHEN lease = ? THEN lease END WHERE id = ?", (self.leases.get(id), id)
+        try:
+            await self.database.write(guard, *statements)
+        except Conflict as conflict:
+            raise Failure("storage_failed", f"another server may have taken the battle: {conflict}") from None
+
+
+def _text(message: str) -> str:
+    """An extension's error can hold characters that a database refuses."""
+    return message.replace("\0", "").encode(errors="replace").decode()
 
 
 def _progress(id: str, progress: Progress) -> Statement:

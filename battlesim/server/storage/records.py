@@ -1,8 +1,9 @@
 """What the server keeps of each battle: its setup, its inputs, how much has been sent, and at last its result."""
 
+import datetime
 import json
 from collections.abc import Mapping
-from typing import Final, NamedTuple, Self
+from typing import Any, Final, NamedTuple, Self
 
 import attrs
 import msgpack
@@ -52,15 +53,44 @@ class Progress:
     present: int | None = 0  # a bit for each side whose player has connected. Format 2 did not store it
 
     def present_by_side(self) -> list[bool]:
-        return [bool((self.present or 0) >> side & 1) for side in (0, 1)]
+        return by_side(self.present or 0)
+
+
+def by_side(bits: int) -> list[bool]:
+    return [bool(bits >> side & 1) for side in (0, 1)]
 
 
 class StoredBattle(NamedTuple):
     fingerprint: str
-    token_hashes: list[str]  # side 0's, side 1's, the spectators'
+    token_hashes: list[str]  # side 0's, side 1's and the spectators', and perhaps further sets of three
     state: str
     message: str
     progress: Progress
+
+
+class OpeningCall(NamedTuple):
+    """What is kept of the call that opened a battle."""
+
+    key: str | None  # its Idempotency-Key
+    body_hash: str
+    salt: str  # of its tokens
+    metadata_json: str = "{}"
+
+
+class EndedBattle(NamedTuple):
+    number: int  # its place in the feed of results
+    id: str
+    state: str
+    message: str
+    ended_at: float
+    present: int | None  # as in `Progress`
+    metadata: dict[str, Any]
+    result: dict[str, Any] | None
+
+    @property
+    def ended_iso(self) -> str:
+        time = datetime.datetime.fromtimestamp(self.ended_at, datetime.UTC)
+        return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 class StoredContent(NamedTuple):

@@ -3,6 +3,8 @@
 A worker keeps no battle. It fights one again from its inputs, so any worker can take any job.
 """
 
+import contextlib
+import hashlib
 import json
 import math
 import time
@@ -142,8 +144,8 @@ def stored_content(content: Content) -> StoredContent:
     return StoredContent(content.fingerprint, wire.as_json(content.to_data()), content.extension_versions)
 
 
-def set_up(content: Content, body: bytes, encoding: str) -> tuple[BattleSetup, int]:
-    """Check a call to open a battle. Gives its setup, and the speed that it starts with."""
+def set_up(content: Content, body: bytes, encoding: str) -> tuple[BattleSetup, int, str]:
+    """Check a call to open a battle. Gives its setup, the speed that it starts with, and its metadata as JSON."""
     new = load(wire.decode_map(body, encoding), NewBattle, RequestError)[0]
     _check_version(content, new.request, "request.fingerprint")
     runner = checked_runner(content, new.request, None)
@@ -154,7 +156,15 @@ def set_up(content: Content, body: bytes, encoding: str) -> tuple[BattleSetup, i
             f"{settings.SEGMENTS:,} segments. Use longer ones, or a shorter time_limit_ms."
         )
     setup = BattleSetup(_record_json(runner), schedule, new.wait_for, new.wait_s, new.controls, new.choice_s)
-    return setup, new.speed
+    return setup, new.speed, new.metadata
+
+
+def body_hash(content: Content, body: bytes, encoding: str) -> str:
+    """The same for the same values in any order, since many languages write a mapping in a new order each time."""
+    fields = wire.decode_map(body, encoding)
+    with contextlib.suppress(TypeError, RecursionError):  # `set_up` refuses such a body, and says why
+        body = json.dumps(fields, sort_keys=True).encode()
+    return hashlib.sha256(body).hexdigest()
 
 
 def forfeiting_side(content: Content, body: bytes, encoding: str) -> int:

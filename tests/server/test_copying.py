@@ -1,0 +1,83 @@
+"""`battlesim backup` and `battlesim copy-db`."""
+
+import base64
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from serving import CAST, GAME, Server
+
+import battlesim as bs
+from battlesim.cli import main
+
+RELEASED = Path(__file__).parents[1] / "stored" / "0.1.0"
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    def command(*arguments):
+        with pytest.raises(SystemExit) as stopped:
+            main(list(arguments))
+        return stopped.value.code, "".join(capsys.readouterr())
+
+    monkeypatch.chdir(tmp_path)
+    return command
+
+
+def test_a_backup_of_a_running_or_killed_server_is_one_whole_file(run, tmp_path):
+    with Server(tmp_path) as server:
+        battle = server.open()
+        with server.join(battle, 0) as before:
+            receipt = before.ask("cast", spell="bolt", key="k")
+            assert run("backup", "running.db") == (0, "Wrote running.db. Battles in it: 1.\n")
+            assert before.ask("cast", spell="spark")["accepted"]
+            server.open()
+            server.kill()
+    assert json.loads(run("backup", "killed.db", "--json")[1])["battles"] == 2
+    assert [path.name for path in tmp_path.glob("running*")] == ["running.db"]
+    assert os.name != "posix" or (tmp_path / "running.db").stat().st_mode & 0o777 == 0o600
+    with Server(tmp_path, "--db", "running.db") as server, server.join(battle, 0) as after:
+        assert after.frames(CAST) == before.frames(CAST)[:1] and after.ask("cast", spell="bolt", key="k") == receipt
+
+
+def test_a_backup_overwrites_nothing_and_leaves_nothing_when_it_fails(run, tmp_path):
+    shutil.copy(RELEASED / "plain.database", "battles.db")
+    Path("text").write_text("teams: []\n" * 100)
+    Path("empty").touch()
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for arguments, said in (
+        (["battles.db"], "exists already"),
+        (["text"], "exists already"),
+        (["missing/new.db"], "cannot write it"),
+        (["new.db", "--db", "missing.db"], "No such file"),
+        (["new.db", "--db", "text"], "not a database"),
+        (["new.db", "--db", "empty"], "-wal file may be missing"),
+        (["new.db", "--db", "postgresql:///battles"], "pg_dump"),
+    ):
+        code, output = run("backup", *arguments)
+        assert code == 2 and said in output
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_file_of_0_1_0_is_copied_into_postgresql_and_its_open_battle_goes_on(run, tmp_path, postgres):
+    url = postgres.new_database()
+    shutil.copy(RELEASED / "plain.database", "battles.db")
+    finished, unfinished = json.loads((RELEASED / "plain.battles.json").read_bytes()).values()
+    assert run("copy-db", "battles.db", url, "--json") == (0, '{\n  "battles": 2\n}\n')
+    assert Path("battles.db").read_bytes() == (RELEASED / "plain.database").read_bytes()
+    assert "used already" in run("copy-db", "battles.db", url)[1] and "file first" in run("copy-db", url, "x")[1]
+
+    answers = []
+    for db in (url, "battles.db"):
+        with Server(tmp_path, "--db", db, "--keep-hours", "87600", game=GAME) as server:
+            with server.join(finished, 0) as late:
+                assert late.close_code() == 1000
+            result = server.http.post(f"/v1/battles/{unfinished['id']}/finish").json()["result"]
+            feed = [entry["id"] for entry in server.http.get("/v1/results").json()["results"]]
+            answers.append((late.received, server.status(finished), result, feed))
+            if db != url:
+                assert "another process is using it" in run("copy-db", db, postgres.new_database())[1]
+    assert answers[0] == answers[1] and feed == [finished["id"], unfinished["id"]]
+    assert result["record"]["casts"] and bs.read_replay(base64.b64decode(result["replay"])).events
