@@ -1,9 +1,9 @@
 """The real page, driven in Chromium."""
 
-import itertools
 import re
 
 import pytest
+from looking import drawn, hp_of, unit_view
 from playwright.sync_api import expect
 from programs import GOLDENS
 
@@ -11,20 +11,7 @@ import battlesim as bs
 
 from scenario import battle, duel, dummy, unit
 
-PHONE = (375, 740)
 expect.set_options(timeout=15_000)
-
-
-def unit_view(page, id):
-    return page.locator(f'.unit[data-id="{id}"]')
-
-
-def hp_of(page, id):
-    return unit_view(page, id).locator(".hp .amount")
-
-
-def drawn(page):
-    page.evaluate("() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
 
 @pytest.fixture(scope="module")
@@ -188,26 +175,6 @@ def test_names_stay_selectable_text(watch):
     assert page.locator("img, .portrait b, [style*=url]").count() == 0
     unit_view(page, "u2").locator(".name bdi").click(click_count=3)
     assert page.evaluate("() => String(getSelection())").strip() == names[2]
-
-
-@pytest.mark.parametrize("size", [(1280, 800), PHONE], ids=["desktop", "phone"])
-@pytest.mark.parametrize("counts", [(5, 5), (50, 50), (1, 60)], ids=str)
-def test_every_unit_is_readable_and_covers_no_other(watch, size, counts):
-    sides = [[unit(f"u{side}-{i}", entry={"row": i % 2}) for i in range(count)] for side, count in enumerate(counts)]
-    page = watch(battle(*sides, until=10).result.replay, size=size)
-    page.emulate_media(reduced_motion="reduce")
-    drawn(page)
-    boxes = page.locator(".unit").evaluate_all("units => units.map(unit => unit.getBoundingClientRect().toJSON())")
-    fonts = page.locator(".unit .name").evaluate_all(
-        "names => names.map(n => parseFloat(getComputedStyle(n).fontSize))"
-    )
-    assert len(boxes) == sum(counts)
-    assert min(fonts) >= 8.5
-    assert page.evaluate("() => document.documentElement.scrollWidth") <= size[0]
-    assert all(box["left"] >= 0 and box["right"] <= size[0] for box in boxes)
-    for a, b in itertools.combinations(boxes, 2):
-        assert a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
-    expect(page.locator("#play")).to_be_in_viewport()
 
 
 TOUR = """async (times) => {

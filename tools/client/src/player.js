@@ -1,3 +1,4 @@
+const REPLACING = new Set(["leave", "bench", "wave", "enter", "revive"]);
 const isAction = (event) => event.kind === "action" || event.kind === "spell";
 
 /** A position in a replay that moves with the game's own clock and reports the events it passes. */
@@ -101,7 +102,11 @@ export class Player {
   seekAction(index) {
     const { events } = this.replay;
     const follows = (next) => next?.t === events[index].t && next.kind !== "turn" && !isAction(next);
-    while (follows(events[index + 1])) index += 1;
+    const toDeath = events[index]?.kind === "death";
+    // A death must be seen: stop before the next wave or a reserve takes the unit's place.
+    const replacesDead = (next) => REPLACING.has(next.kind) && (toDeath || !next.cause);
+    for (let died = toDeath; follows(events[index + 1]) && !(died && replacesDead(events[index + 1]));)
+      died = events[++index].kind === "death" || died;
     this.seekEvent(index);
   }
 

@@ -19,16 +19,18 @@ function objectiveText(objective, { replay }) {
 }
 
 export function resultText({ winner, reason, objective = "" }, labels) {
-  const loser = winner === null ? "" : labels.sideName(1 - winner);
+  // Each name is isolated. Two right-to-left names side by side would otherwise change places.
+  const name = (side) => h("bdi", labels.sideName(side));
+  const loser = winner !== null && name(1 - winner);
   const reasons = new Map([
-    ["wipe", `${loser} wiped out`],
+    ["wipe", [loser, " wiped out"]],
     ["draw", "Both sides fell"],
     ["timeout", "Time ran out"],
-    ["surrender", `${loser} surrendered`],
-    ["objective", objectiveText(objective, labels)],
+    ["surrender", [loser, " surrendered"]],
+    ["objective", h("bdi", objectiveText(objective, labels))],
     ["limit", "Stopped at the limit on work"],
   ]);
-  return [winner === null ? "No winner" : `Victory for ${labels.sideName(winner)}`, reasons.get(reason) ?? reason];
+  return [winner === null ? "No winner" : ["Victory for ", name(winner)], reasons.get(reason) ?? reason];
 }
 
 export class Arena {
@@ -47,7 +49,8 @@ export class Arena {
   draw(state) {
     const units = [...state.units.values()].filter((unit) => isOnField(unit) && unit.side in state.sides);
     const lineup = String([this.room, units.map((unit) => [unit.number, unit.row]).sort()]);
-    if (lineup !== this.#lineup) this.#arrange(units);
+    const rearranged = lineup !== this.#lineup;
+    if (rearranged) this.#arrange(units);
     this.#lineup = lineup;
     const { selected, aimsAt, player } = this.viewer;
     const action = player.action;
@@ -59,8 +62,17 @@ export class Arena {
       unitView.node.classList.toggle("acting", unit.id === acting);
       unitView.node.classList.toggle("aimable", aimsAt?.(unit) === true);
     }
+    if (rearranged) this.#fitToLayout();
     byId("field").classList.toggle("aiming", Boolean(aimsAt));
     refresh(byId("result"), state.end, () => state.end && this.#result(state.end));
+  }
+
+  /** Scroll a field that is taller than its room, if that unit is out of view. */
+  reveal(id) {
+    const place = this.places.get(id);
+    const { scrollTop, clientHeight } = byId("ground");
+    if (place && Math.abs(place.y - scrollTop - clientHeight / 2) > clientHeight / 2 - 3 * place.em)
+      byId("ground").scrollTop = place.y - clientHeight / 2;
   }
 
   /** Whether the room for the field has changed. */
@@ -93,16 +105,23 @@ export class Arena {
       unitView.moveTo(place);
       if (!unitView.node.isConnected) byId("units").append(unitView.node);
     }
+    this.crowded = [...this.places.values()].some(({ shape }) => shape === "tile");
     replace(
       byId("lanes"),
-      layout.lanes.map(({ row, from, to, named }) => {
-        const lane = h("div.lane", named && h("span", ["Front", "Back"][row] ?? `Row ${row + 1}`));
+      layout.lanes.map(({ row, from, to }) => {
+        const lane = h("div.lane", layout.namedLanes && h("span", ["Front", "Back"][row] ?? `Row ${row + 1}`));
         const [left, top] = [Math.min(from.x, to.x), Math.min(from.y, to.y)];
         const box = { left, top, width: Math.abs(to.x - from.x), height: Math.abs(to.y - from.y) };
         for (const [edge, pixels] of Object.entries(box)) lane.style[edge] = `${pixels}px`;
         return lane;
       }),
     );
+  }
+
+  /** This measures the page, so it comes after the bars are set. Otherwise they would slide from full. */
+  #fitToLayout() {
+    for (const unitView of [...this.unitViews.values()].filter((each) => each.nameIsCut)) unitView.shortenName();
+    this.reveal(this.viewer.selected);
   }
 
   #result(end) {
@@ -113,8 +132,8 @@ export class Arena {
       "div.outcome",
       { "data-side": end.winner ?? "" },
       h("strong", personal || headline),
-      h("span", h("bdi", reason), ` · ${clock(end.t)}`),
-      end.message && h("span", end.message),
+      h("span", reason, ` · ${clock(end.t)}`),
+      end.message && h("span", h("bdi", end.message)),
     );
   }
 }

@@ -10,7 +10,15 @@ const LIFETIME_MS = 1300;
 const HOLD_MS = 380;
 const MAX_EFFECTS = 70;
 const MAX_ARROWS = 12;
-const FLOATS_ON_UNIT = { full: 4, card: 1, tile: 1 };
+const MAX_CROWD_FLOATS = 6;
+// Where the floats of a unit go, in em from its anchor. On a small unit, numbers and words each have their own places.
+// prettier-ignore
+const FLOAT_SPOTS = {
+  full: { any: [[0, -0.9], [1.2, 0.7], [-1.2, -2.4], [-1.2, 2]] },
+  card: { number: [[1.9, -0.3], [-1.7, -0.3]], word: [[1.2, 3.4]] },
+  tile: { number: [[0, -0.5]], word: [[0, 1.1]] },
+};
+const ANCHORS = { full: [2.5, 2.6], card: [1.2, 1.8], tile: [0.3, 1.4] }; // height above the centre, and radius, in em
 const WORDS = new Map([
   ["miss", "Miss"],
   ["resist", "Resisted"],
@@ -90,7 +98,7 @@ export class Effects {
         if (this.arena.places.get(event.unit)?.shape !== "full") return;
         return this.#float(event.unit, h("span.float.word", labels.term("status", event.status)), 120);
       case "cue":
-        return this.#banner(h("bdi", event.cue));
+        return this.banner(h("bdi", event.cue));
       case "wave":
         return this.#add(byId("floats"), h("div.banner-text", `Wave ${event.wave}`), FADE, { group: "wave", most: 1 });
       default:
@@ -101,24 +109,29 @@ export class Effects {
   #add(layer, node, keyframes, { delay_ms = 0, group = null, most = MAX_EFFECTS } = {}) {
     const peers = group === null ? this.#live : this.#live.filter((effect) => effect.group === group);
     const oldest = peers.length >= most ? peers[0] : this.#live.length >= MAX_EFFECTS ? this.#live[0] : null;
-    if (oldest) this.#live.splice(this.#live.indexOf(oldest), 1)[0].node.remove();
+    if (oldest) this.#remove(oldest);
     this.#live.push({ layer, node, keyframes: REDUCED_MOTION.matches ? FADE : keyframes, group, age: -delay_ms });
   }
 
-  #banner(...words) {
+  #remove(effect) {
+    this.#live.splice(this.#live.indexOf(effect), 1);
+    effect.node.remove();
+  }
+
+  banner(...words) {
     this.#add(byId("banner"), h("div.call", words), FADE, { group: "banner", most: 1 });
   }
 
   #action(event) {
     const { labels } = this.viewer;
     const who = event.kind === "spell" ? labels.mentionSide(event.side) : labels.mention(event.actor);
-    this.#banner(who, labels.term(...definitionOf(event)));
+    this.banner(who, " ", labels.term(...definitionOf(event)));
     // Past a dozen, arrows would hide the units that they point at. The numbers still show who was reached.
     const targets = [...new Set(event.targets)];
     const step = Math.ceil(targets.length / MAX_ARROWS);
     targets.forEach((target, place) => place % step || this.#arrow(event, target, targets.length > 6));
     const [from, to] = [event.actor, event.targets[0]].map((id) => this.arena.places.get(id));
-    if (from?.shape !== "full" || !to) return;
+    if (!from || from.shape === "tile" || !to) return;
     const reach = (1.3 * from.em) / (Math.hypot(to.x - from.x, to.y - from.y) || 1);
     this.#animateUnit(
       event.actor,
@@ -132,12 +145,12 @@ export class Effects {
       this.arena.unitViews.get(id)?.body.animate(keyframes, { duration, delay, easing: "ease-out" });
   }
 
-  /** The middle of a unit's portrait, and how far its edge is. */
+  /** The point of a unit that arrows aim at, and how far from it they stop. */
   #anchorOf(id) {
     const place = this.arena.places.get(id);
     if (!place) return null;
-    const full = place.shape === "full";
-    return { ...place, y: place.y - (full ? 2.5 : 0.3) * place.em, radius: (full ? 2.6 : 1.6) * place.em };
+    const [above, radius] = ANCHORS[place.shape];
+    return { ...place, y: place.y - above * place.em, radius: radius * place.em };
   }
 
   #arrow(cause, target, faint) {
@@ -173,27 +186,25 @@ export class Effects {
 
   #amount(event, cause) {
     const { amount, absorbed = 0, flags = 0, kind } = event;
-    const style =
-      kind === "heal" ? "heal" : flags & Flags.CRITICAL ? "critical" : amount || !absorbed ? "damage" : "absorbed";
+    const style = kind === "heal" ? "heal" : amount || !absorbed ? "damage" : "absorbed";
     const text = {
       heal: `+${formatCompact(amount)}`,
-      critical: `${formatCompact(amount)}!`,
       damage: formatCompact(amount),
       absorbed: `(${formatCompact(absorbed)})`,
-    };
+    }[style];
     const ticking = cause?.kind === "tick";
     const spot = this.#anchorOf(event.target);
     if (ticking && spot?.shape === "tile" && event.target !== this.viewer.selected) return; // in a crowd, these would hide the other numbers
     const node = h(
-      `button.float.${style}${ticking ? ".minor" : ""}`,
+      `button.float.${style}${flags & Flags.CRITICAL ? ".critical" : ""}${ticking ? ".minor" : ""}`,
       { tabindex: -1, title: "Why?", onclick: () => this.viewer.explain(event) },
       ticking && h("span.emoji", this.viewer.labels.look("status", cause.status).icon),
-      text[style],
+      flags & Flags.CRITICAL ? `${text}!` : text,
       flags & Flags.STRONG ? h("small", "▲") : flags & Flags.WEAK ? h("small", "▼") : "",
     );
     const delay_ms = 60 + Math.min(event.hit * 110, 550);
     this.#float(event.target, node, delay_ms);
-    if (ticking || spot?.shape !== "full") return;
+    if (ticking || !spot || spot.shape === "tile") return;
     const tint =
       kind === "heal" ? "var(--heal)" : cause ? this.viewer.labels.look(...definitionOf(cause)).color : "white";
     if (!REDUCED_MOTION.matches)
@@ -219,24 +230,26 @@ export class Effects {
   #float(id, node, delay_ms = 0) {
     const spot = this.#anchorOf(id);
     if (!spot) return;
-    const [group, most] = [`unit ${id}`, FLOATS_ON_UNIT[spot.shape]];
-    const taken = this.#live
-      .filter((effect) => effect.group === group)
-      .map((effect) => Number(effect.node.dataset.tier));
-    const tier = taken.length >= most ? taken[0] : [0, 1, 2, 3].find((free) => !taken.includes(free));
+    const kind = spot.shape === "full" ? "any" : node.matches(".word") ? "word" : "number";
+    const offsets = FLOAT_SPOTS[spot.shape][kind];
+    const group = `${kind} on ${id}`;
+    const taken = this.#live.filter((effect) => effect.group === group).map(({ node }) => Number(node.dataset.tier));
+    const tier = taken.length >= offsets.length ? taken[0] : offsets.findIndex((_, free) => !taken.includes(free));
+    Object.assign(node.dataset, { tier, on: spot.shape });
     const em = Math.min(spot.em, 22);
-    const [dx, dy] =
-      spot.shape === "full"
-        ? [
-            [0, -0.9],
-            [1.2, 0.7],
-            [-1.2, -2.4],
-            [-1.2, 2],
-          ][tier]
-        : [1.8, 1.5];
-    node.dataset.tier = tier;
+    const [dx, dy] = offsets[tier];
     const x = Math.min(spot.x + dx * em, this.arena.width - 2.2 * em);
-    const y = spot.y + dy * em < em ? spot.y + 3.4 * em : spot.y + dy * em; // there is no room above the top line
-    this.#add(byId("floats"), this.#at(node, { x, y, em }), RISE, { delay_ms, group, most });
+    const high = spot.shape === "full" && spot.y + dy * em < em; // there is no room above the top line
+    const y = spot.y + (high ? 3.4 : dy) * em;
+    const keyframes = spot.shape === "full" ? RISE : FADE;
+    if (spot.shape === "tile" && id !== this.viewer.selected) this.#thinCrowd(node);
+    this.#add(byId("floats"), this.#at(node, { x, y, em }), keyframes, { delay_ms, group, most: offsets.length });
+  }
+
+  /** Make room for one more float in a crowd, where only the latest few are shown. */
+  #thinCrowd(added) {
+    const floats = this.#live.filter(({ node }) => "crowd" in node.dataset);
+    if (floats.length >= MAX_CROWD_FLOATS) this.#remove(floats[0]);
+    added.dataset.crowd = "";
   }
 }

@@ -87,6 +87,14 @@ export function eventText(event, viewer, followed) {
     case "reaction":
       return [status(), " triggers for ", who(event.unit)];
     case "damage":
+      if (!event.amount && event.absorbed)
+        return [
+          who(event.target),
+          " absorbs ",
+          number(formatNumber(event.absorbed)),
+          tags(flagWords(event)),
+          note(`${formatNumber(event.hp)} left`),
+        ];
       return [
         who(event.target),
         " takes ",
@@ -182,8 +190,16 @@ export function eventText(event, viewer, followed) {
     case "cue":
       return [event.unit !== null && [who(event.unit), " "], "signals ", h("bdi.term", event.cue)];
     case "decision":
-      return [labels.mentionSide(event.side), " ", h("bdi", `${event.commander}: ${event.text}`)];
-    case "end":
-      return [resultText(event, labels).join(". "), note(event.message)];
+      return [
+        labels.mentionSide(event.side),
+        " ",
+        h("bdi", event.commander),
+        ": ",
+        h("bdi", { dir: "ltr" }, event.text),
+      ];
+    case "end": {
+      const [headline, reason] = resultText(event, labels);
+      return [headline, ". ", reason, note(event.message)];
+    }
   }
 }

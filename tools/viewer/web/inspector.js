@@ -20,13 +20,15 @@ export class Inspector {
   }
 
   draw(state) {
-    const { selected: id, player } = this.viewer;
+    const { selected: id, labels, player } = this.viewer;
     const unit = state.units.get(id);
     const present = unit && unit.life !== "gone";
     const [identity, vitals, held, totals] = this.sections;
     const moment = JSON.stringify([id, player.played, Math.floor(state.battle_ms / 100)]);
-    refresh(identity, id, () =>
-      id === null ? h("p.empty", "Choose a unit on the field or in the list above.") : this.#identity(id),
+    refresh(identity, JSON.stringify([id, unit?.row, unit?.slot]), () =>
+      id === null
+        ? h("p.empty", "Choose a unit on the field or in the list above.")
+        : this.#identity(unit ?? labels.units.get(id)),
     );
     refresh(
       vitals,
@@ -37,10 +39,15 @@ export class Inspector {
     refresh(totals, JSON.stringify([id, player.played]), () => id !== null && this.#totals(id));
   }
 
-  #identity(id) {
+  #identity({ id, template, side, row, slot }) {
     const { labels } = this.viewer;
-    const { template, side, row, slot } = labels.units.get(id);
-    const facts = [id, template, labels.sideName(side), ["front row", "back row"][row] ?? `row ${row}`, `slot ${slot}`];
+    const facts = [
+      id,
+      template,
+      labels.sideName(side),
+      ["front row", "back row"][row] ?? `row ${row + 1}`,
+      `slot ${slot}`,
+    ];
     return [
       labels.portrait(id),
       h(

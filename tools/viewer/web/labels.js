@@ -4,10 +4,18 @@ import { h } from "./dom.js";
 
 const GRAPHEMES = new Intl.Segmenter();
 const EMOJI = /\p{Extended_Pictographic}|\p{Regional_Indicator}|\u20e3/u;
+const SHOWN_START = 3; // letters that a shortened name keeps
+const BADGE_LENGTH = 4;
 const HUES = [8, 205, 135, 42, 275, 172, 330, 88, 235, 24, 300, 190];
 
 function graphemes(text) {
-  return Array.from(GRAPHEMES.segment(text.slice(0, 64)), (part) => part.segment);
+  return Array.from(GRAPHEMES.segment(text.slice(0, 256)), (part) => part.segment);
+}
+
+function sharedStart(first, second) {
+  let length = 0;
+  while (length < first.length && first[length] === second[length]) length += 1;
+  return length;
 }
 
 function initials(name) {
@@ -18,6 +26,7 @@ function initials(name) {
 export class Labels {
   units = new Map();
   #namesakes = new Map();
+  #idEndings = new Map();
   #looks = new Map();
 
   constructor(replay) {
@@ -29,6 +38,8 @@ export class Labels {
     this.units.set(unit.id, unit);
     const name = this.replay.unitName(unit);
     this.#namesakes.set(name, (this.#namesakes.get(name) ?? 0) + 1);
+    const ending = unit.id.slice(1 - BADGE_LENGTH);
+    this.#idEndings.set(ending, (this.#idEndings.get(ending) ?? 0) + 1);
   }
 
   name(id) {
@@ -38,6 +49,25 @@ export class Labels {
   /** The unit's id if its name alone would not tell it from another, and otherwise "". */
   suffix(id) {
     return this.#namesakes.get(this.name(id)) > 1 ? id : "";
+  }
+
+  /** A few characters that no other unit has: its id, the end of a long id, or else its number. */
+  badge(id) {
+    if (id.length <= BADGE_LENGTH) return id;
+    const ending = id.slice(1 - BADGE_LENGTH);
+    return this.#idEndings.get(ending) === 1 ? `…${ending}` : `#${this.units.get(id).number}`;
+  }
+
+  /** For a name that starts like another: a shorter form that keeps the words that differ. Otherwise null. */
+  shortName(id) {
+    const name = this.name(id);
+    const others = [...this.#namesakes.keys()].filter((other) => other !== name);
+    const shared = others.reduce((most, other) => Math.max(most, sharedStart(name, other)), 0);
+    if (shared <= 2 * SHOWN_START) return null;
+    const wordStart = name.lastIndexOf(" ", shared - 1) + 1;
+    const inWord = GRAPHEMES.segment(name).containing(shared - 1).index;
+    const rest = name.slice(wordStart > SHOWN_START && shared - wordStart <= 2 * SHOWN_START ? wordStart : inWord);
+    return `${graphemes(name).slice(0, SHOWN_START).join("")}… ${rest}`;
   }
 
   label(id) {

@@ -25,6 +25,7 @@ export class Log {
   #cursor = -1;
   #following = true;
   #inView = 40;
+  #sought = null;
 
   constructor(viewer, decisions) {
     this.viewer = viewer;
@@ -66,7 +67,10 @@ export class Log {
     this.follow();
   }
 
-  follow() {
+  /** Keep the current row in view. `sought` is an event that was jumped to, whose row takes its place. */
+  follow(sought = null) {
+    if (sought !== this.#sought && this.viewer.selected !== null) this.#rows = null; // the filter lets it through
+    this.#sought = sought;
     this.#following = true;
     this.#cursor = -1;
     byId("follow").hidden = true;
@@ -79,9 +83,11 @@ export class Log {
     const cursor = countWhile(this.#rows, (row) => this.#isPast(row.reach));
     if (cursor === this.#cursor && !fresh) return;
     this.#cursor = cursor;
-    this.#show(this.#following ? cursor - Math.ceil(this.#inView * CURRENT_ROW_POSITION) - MARGIN : this.#from);
+    const soughtPlace = this.#sought ? this.#rows.findIndex((row) => row.event === this.#sought) : -1;
+    const anchor = soughtPlace < 0 ? cursor : soughtPlace + 1;
+    this.#show(this.#following ? anchor - Math.ceil(this.#inView * CURRENT_ROW_POSITION) - MARGIN : this.#from);
     if (!this.#following) return;
-    const last = this.#rows[cursor - 1]?.node;
+    const last = this.#rows[anchor - 1]?.node;
     this.list.scrollTop = last ? last.offsetTop + last.offsetHeight - this.list.clientHeight * CURRENT_ROW_POSITION : 0;
   }
 
@@ -118,7 +124,8 @@ export class Log {
       }
       const emptied = children.length > 0 && (event.kind === "tick" || event.kind === "reaction");
       const wanted = selected === null || involves(event, selected) || event.targets?.includes(selected);
-      if (emptied || !(wanted || event.kind === "end" || event.kind === "wave")) rows.pop();
+      const always = event === this.#sought || event.kind === "end" || event.kind === "wave";
+      if (emptied || !(wanted || always)) rows.pop();
     };
     for (const root of this.#roots) visit(root, 0);
     // A counter is listed under its cause but happens later. `reach` is the latest event so far, so it only grows.
@@ -149,6 +156,7 @@ export class Log {
   #mark(place) {
     const { node, event } = this.#rows[place];
     node.classList.toggle("ahead", !this.#isPast(event));
+    node.classList.toggle("sought", event === this.#sought);
     node.classList.toggle("current", place === this.#cursor - 1);
   }
 

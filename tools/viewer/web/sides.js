@@ -14,11 +14,13 @@ class SideDisplay {
     this.casts = document.querySelector(`.casts[data-side="${side}"]`);
     this.health = { fill: h("i.fill"), text: h("span.amount") };
     this.facts = h("span.facts");
+    this.pools = h("div.pools");
     const name = viewer.labels.mentionSide(side);
     replace(
       document.querySelector(`.team[data-side="${side}"]`),
       h("div.heading", h("h2", name), side === viewer.ownSide && h("span.you", "You"), this.facts),
       h("div.bar", Object.values(this.health)),
+      this.pools,
     );
     this.buttons = this.info.spells.map((spell, place) => this.#button(spell, place));
     replace(
@@ -38,17 +40,22 @@ class SideDisplay {
       [
         this.info.waves > 1 && `Wave ${wave} of ${this.info.waves}`,
         `${units.filter((unit) => unit.hp > 0).length}/${units.length} up`,
-        ...pools.map(
-          ({ pool, value, max }) =>
-            `${this.viewer.labels.look("pool", pool).name} ${formatNumber(value)}/${formatNumber(max)}`,
-        ),
       ]
         .filter(Boolean)
         .join(" · "),
     );
+    this.#drawPools(pools);
     this.#drawCasts(bars.filter(({ cast }) => cast.side === this.side).sort((a, b) => a.left_ms - b.left_ms));
     spellButtons(this.viewer.replay.header, state, this.side).forEach((button, place) =>
       this.#drawButton(button, place),
+    );
+  }
+
+  #drawPools(pools) {
+    refresh(this.pools, JSON.stringify(pools), () =>
+      pools.map(({ pool, value, max }) =>
+        h("span", this.viewer.labels.term("pool", pool), ` ${formatNumber(value)}/${formatNumber(max)}`),
+      ),
     );
   }
 

@@ -1,10 +1,12 @@
 // The scrubber, drawn over a chart of hp, with marks for deaths, spells and waves.
 
 import { byId, h, replace, svg } from "./dom.js";
+import { eventText } from "./event_text.js";
 import { clock } from "./format.js";
 
 const COLUMNS = 1000;
-const MARK_PX = 13;
+const MARK_PX = 24; // wide enough for a finger
+const TITLE_LINES = 8;
 const GLYPHS = { death: "✕", spell: "✦", wave: "⚑" };
 
 /** A stepped line, as a share of its own peak, with at most one point in each column. */
@@ -74,34 +76,53 @@ export class Timeline {
     );
   }
 
-  /** Marks that would cover one another share a button, which goes to the first. */
+  /** Marks that would cover one another share a button, which lists them. */
   #drawMarks() {
-    const { fightIndex, labels } = this.viewer;
     const groups = [];
     const latest = new Map();
-    for (const event of fightIndex.marks) {
+    for (const event of this.viewer.fightIndex.marks) {
       const track = event.kind === "death" ? "deaths" : "spells";
       const group = latest.get(track);
       if (group && (this.#share(event.t) - this.#share(group[0].t)) * (this.width ?? 0) < MARK_PX) group.push(event);
       else groups.push(latest.set(track, [event]).get(track));
     }
-    const words = (event) => {
-      if (event.kind === "death") return `${labels.label(event.unit)} is defeated`;
-      return event.kind === "wave" ? `Wave ${event.wave}` : labels.look("spell", event.spell).name;
-    };
     replace(
       byId("marks"),
-      groups.map((group) => {
-        const [first] = group;
-        const lines = group.slice(0, 8).map((event) => `${clock(event.t)} ${words(event)}`);
-        const title = [...lines, ...(group.length > 8 ? [`and ${group.length - 8} more`] : [])].join("\n");
-        return h(
-          `button.mark.${first.kind}`,
-          { title, "aria-label": title, tabindex: -1, "data-side": first.side ?? labels.side(first.unit) ?? "" },
-          { "--at": `${this.#share(first.t) * 100}%`, onclick: () => this.viewer.jumpTo(first) },
-          GLYPHS[first.kind],
-        );
-      }),
+      groups.map((group) => this.#mark(group)),
     );
+  }
+
+  #mark(group) {
+    const [first] = group;
+    const lines = group.slice(0, TITLE_LINES).map((event) => this.#momentButton(event).textContent);
+    const title = [...lines, ...(group.length > TITLE_LINES ? [`and ${group.length - TITLE_LINES} more`] : [])].join(
+      "\n",
+    );
+    const sides = new Set(group.map((event) => event.side ?? this.viewer.labels.side(event.unit) ?? ""));
+    return h(
+      `button.mark.${first.kind}`,
+      { title, "aria-label": title, tabindex: -1, "data-side": sides.size === 1 ? [...sides][0] : "" },
+      { "--at": `${this.#share(first.t) * 100}%` },
+      { onclick: () => (group.length > 1 ? this.#list(group) : this.viewer.jumpTo(first)) },
+      GLYPHS[first.kind],
+      group.length > 1 && h("small", group.length > 9 ? "+" : String(group.length)),
+    );
+  }
+
+  #list(group) {
+    this.viewer.setPlaying(false);
+    replace(
+      byId("moment-list"),
+      group.map((event) => this.#momentButton(event)),
+    );
+    byId("moments").showModal();
+  }
+
+  #momentButton(event) {
+    const jump = () => {
+      byId("moments").close();
+      this.viewer.jumpTo(event);
+    };
+    return h("button", { onclick: jump }, h("span.note", clock(event.t)), " ", eventText(event, this.viewer));
   }
 }

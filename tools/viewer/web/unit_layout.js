@@ -4,16 +4,19 @@
 // Sizes are in em, and a layout chooses how many pixels an em is.
 const FULL = { shape: "full", width: 8.4, height: 10, scale: 1 };
 const CARD = { shape: "card", width: 8.9, height: 6.2, scale: 1 };
+const SLIM_CARD = { ...CARD, height: 5.1, slim: true };
 const TILE = { shape: "tile", width: 4.2, height: 3.25, scale: 1 };
+const LARGE = { ...FULL, width: 10.5 };
 const GIANT = { ...FULL, scale: 1.6 };
 
 // The ways to draw a fight, best first. A side of a few is never drawn as tiles. No text is smaller than 11 px.
 const STYLES = [
   { few: FULL, many: FULL, large: GIANT, ems: [21, 13], wholeRows: true },
   { few: FULL, many: FULL, large: GIANT, ems: [21, 13] },
-  { few: CARD, many: CARD, large: FULL, ems: [15, 12], wholeRows: true },
+  { few: CARD, many: CARD, large: LARGE, ems: [15, 12], wholeRows: true },
   { few: CARD, many: CARD, large: CARD, ems: [15, 11], wholeRows: true },
   { few: CARD, many: CARD, large: CARD, ems: [15, 11] },
+  { few: SLIM_CARD, many: SLIM_CARD, large: SLIM_CARD, ems: [13, 11] },
   { few: CARD, many: TILE, large: CARD, ems: [16, 11] },
 ];
 const FEW = 8;
@@ -59,9 +62,9 @@ function plan(sides, field, style, em, isLarge) {
   const plans = sides.map((rows) => {
     const usual = rows.flat().length > FEW ? style.many : style.few;
     const boxOf = (unit) => {
-      const { shape, width, height, scale } = isLarge(unit) && usual !== TILE ? style.large : usual;
+      const { shape, slim, width, height, scale } = isLarge(unit) && usual !== TILE ? style.large : usual;
       const [deep, broad] = field.vertical ? [height, width] : [width, height];
-      return { unit, shape, em: em * scale, depth: deep * em * scale, breadth: broad * em * scale };
+      return { unit, shape, slim, em: em * scale, depth: deep * em * scale, breadth: broad * em * scale };
     };
     const lanes = rows.map((row) => linesOf(row.map(boxOf), breadth));
     return { lanes, depth: sum(lanes.flat().map(depthOf)) + LANE_GAP * em * lanes.length };
@@ -97,24 +100,23 @@ function place(layout, { lanes, depth: needed }, em, [room, breadth], point) {
   let depth = (room - needed * stretch) / 2;
   for (const lines of lanes) {
     const start = depth;
-    const named = breadth - Math.max(...lines.map(breadthOf)) >= 2 * LANE_NAME_PX;
     depth += padding;
     for (const line of lines) {
       const thickness = depthOf(line) * stretch;
-      const spread = Math.min((breadth - (named ? 2 * LANE_NAME_PX : 0)) / breadthOf(line), MAX_SPREAD);
+      const spread = Math.min((breadth - (layout.namedLanes ? 2 * LANE_NAME_PX : 0)) / breadthOf(line), MAX_SPREAD);
       let across = (breadth - breadthOf(line) * spread) / 2;
       for (const box of line) {
         const step = box.breadth * spread;
         const centre = point(depth + thickness / 2, across + step / 2);
         const width = layout.vertical ? step : thickness;
-        layout.places.set(box.unit.id, { ...centre, em: box.em, shape: box.shape, width });
+        layout.places.set(box.unit.id, { ...centre, em: box.em, shape: box.shape, slim: box.slim, width });
         across += step;
       }
       depth += thickness;
     }
     depth += padding;
     if (lanes.length > 1)
-      layout.lanes.push({ row: lines[0][0].unit.row, named, from: point(start + 1, 0), to: point(depth - 1, breadth) });
+      layout.lanes.push({ row: lines[0][0].unit.row, from: point(start + 1, 0), to: point(depth - 1, breadth) });
   }
 }
 
@@ -128,7 +130,9 @@ export function layOutUnits(units, room, isLarge) {
   const home = Math.max(sides[0].depth, Math.min((depth - gap) / 2, depth - gap - sides[1].depth));
   const rooms = [home, depth - gap - home];
   const middle = MARGIN_PX + rooms[field.vertical ? 1 : 0] + gap / 2;
-  const layout = { ...field, places: new Map(), lanes: [] };
+  const lines = sides.flatMap((side) => side.lanes.flat());
+  const namedLanes = lines.every((line) => breadthOf(line) + 2 * LANE_NAME_PX <= breadth);
+  const layout = { ...field, namedLanes, places: new Map(), lanes: [] };
   sides.forEach((sidePlan, side) => {
     const toward = (side === 0) === field.vertical ? 1 : -1;
     place(layout, sidePlan, em, [rooms[side], breadth], (deep, broad) => {

@@ -5,6 +5,7 @@ import { h, hasSelectionIn, refresh, setShare, setText } from "./dom.js";
 import { formatCompact, formatCount, formatNumber, seconds } from "./format.js";
 
 const MAX_CHIPS = 3;
+const CLIPPING_PX = 4; // tall letters reach past their line by less than this
 
 /** What is left of a status, in words. */
 export function remainingText(status, battle_ms) {
@@ -50,6 +51,8 @@ export class UnitView {
   constructor(id, labels, activate) {
     this.labels = labels;
     this.portrait = labels.portrait(id);
+    this.id = id;
+    this.name = h("bdi");
     this.suffix = h("small");
     this.hp = { trail: h("i.trail"), fill: h("i.fill"), shield: h("i.shield"), text: h("span.amount") };
     this.gauge = h("i.fill");
@@ -60,7 +63,7 @@ export class UnitView {
     this.body = h(
       "div.body",
       this.portrait,
-      h("div.name", { title: labels.label(id) }, h("bdi", labels.name(id)), this.suffix),
+      h("div.name", { title: labels.label(id) }, this.name, this.suffix),
       h("div.bar.hp", Object.values(this.hp)),
       this.windup.node,
       h("div.bar.gauge", this.gauge),
@@ -74,10 +77,28 @@ export class UnitView {
     });
   }
 
-  moveTo({ x, y, em, shape, width }) {
+  moveTo({ x, y, em, shape, slim = false, width }) {
     this.node.style.setProperty("--room", `${width - 3}px`);
+    if (this.node.dataset.shape !== shape) this.#unit = null; // so that all is drawn again
     this.node.dataset.shape = shape;
+    this.node.classList.toggle("slim", slim);
     Object.assign(this.node.style, { left: `${x}px`, top: `${y}px`, fontSize: `${em}px` });
+    setText(this.name, this.labels.name(this.id));
+    setText(this.suffix, shape === "tile" ? this.labels.badge(this.id) : this.labels.suffix(this.id));
+  }
+
+  /** Whether the name or the id lacks room. Reading this lays the page out, so read it for all units at once. */
+  get nameIsCut() {
+    return [this.name, this.suffix].some(
+      (node) => node.scrollWidth > node.clientWidth || node.scrollHeight > node.clientHeight + CLIPPING_PX,
+    );
+  }
+
+  /** Keep what tells this unit from the others. */
+  shortenName() {
+    const short = this.labels.shortName(this.id);
+    if (short) setText(this.name, short);
+    if (short || this.suffix.textContent) setText(this.suffix, this.labels.badge(this.id));
   }
 
   draw(unit, state) {
@@ -89,7 +110,6 @@ export class UnitView {
     if (changed("statuses")) this.#chips = merged(unit.statuses);
     this.#drawStatuses(state.battle_ms, changed("statuses"));
     setShare(this.gauge, gaugeShare(unit, this.labels.replay.header));
-    setText(this.suffix, this.node.dataset.shape === "tile" ? unit.id : this.labels.suffix(unit.id));
     const winding = unit.life === "alive" && unit.windup;
     if (changed("windup", "life")) this.windup.node.hidden = !winding;
     if (winding) {
@@ -105,7 +125,10 @@ export class UnitView {
     setShare(this.hp.fill, unit.hp / span);
     setShare(this.hp.trail, unit.hp / span);
     Object.assign(this.hp.shield.style, { left: `${(unit.hp / span) * 100}%`, width: `${(shield / span) * 100}%` });
-    setText(this.hp.text, alive ? formatCompact(unit.hp) + (shield ? ` +${formatCompact(shield)}` : "") : "Defeated");
+    const figure = formatCompact(unit.hp);
+    const tile = this.node.dataset.shape === "tile";
+    if (tile) setText(this.hp.text, alive ? figure : "✕");
+    else setText(this.hp.text, alive ? figure + (shield ? ` +${formatCompact(shield)}` : "") : "Defeated");
     this.node.dataset.life = unit.life;
     this.node.classList.toggle("low", unit.hp < unit.max_hp * 0.3);
     const health = alive ? `${formatNumber(unit.hp)} of ${formatNumber(unit.max_hp)} hp` : "defeated";

@@ -4,7 +4,9 @@ import { Player } from "../../client/src/player.js";
 import { Arena } from "./arena.js";
 import { byId, h } from "./dom.js";
 import { Effects } from "./effects.js";
+import { FollowedUnit } from "./followed_unit.js";
 import { Inspector } from "./inspector.js";
+import { eventText } from "./event_text.js";
 import { FightIndex } from "./fight_index.js";
 import { Log } from "./log.js";
 import { Meters } from "./meters.js";
@@ -35,6 +37,7 @@ export class Viewer {
   #drawnAt = null;
   #holding = true;
   #panel = "log";
+  #soughtDeath = null;
 
   /** `live`, while a battle runs, moves the player in place of the playback controls. It is called before each frame. */
   constructor(replay, { why = null, live = null, ownSide = -1, castSpell = null } = {}) {
@@ -48,6 +51,7 @@ export class Viewer {
     this.sides = new Sides(this);
     this.arena = new Arena(this);
     this.effects = new Effects(this, this.arena);
+    this.followedUnit = new FollowedUnit(this);
     this.timeline = new Timeline(this);
     this.playbackControls = new PlaybackControls(this);
     this.panels = { log: new Log(this, why?.decisions ?? []), meters: new Meters(this), unit: new Inspector(this) };
@@ -94,6 +98,8 @@ export class Viewer {
 
   jumpTo(event) {
     this.pauseAt(() => (event.index === undefined ? this.player.seek(event.t) : this.player.seekAction(event.index)));
+    this.panels.log.follow(event);
+    if (event.kind === "death") this.#soughtDeath = event;
   }
 
   /** A unit was clicked. */
@@ -106,8 +112,18 @@ export class Viewer {
     if (id === this.selected) return;
     this.selected = id;
     byId("chosen").value = id ?? "";
+    this.arena.reveal(id);
     this.panels.log.filterChanged();
     this.playbackControls.updateUrl();
+  }
+
+  openPanel(chosen) {
+    this.#panel = chosen;
+    for (const name of Object.keys(this.panels)) {
+      byId(name).hidden = name !== chosen;
+      byId(`${name}-tab`).ariaSelected = name === chosen;
+    }
+    this.panels.log.follow();
   }
 
   explain(event) {
@@ -165,7 +181,11 @@ export class Viewer {
     const { state } = player;
     this.sides.draw(state);
     this.arena.draw(state);
+    this.followedUnit.draw(state);
+    if (this.#soughtDeath) this.arena.reveal(this.#soughtDeath.unit);
     for (const event of this.#pending.splice(0).slice(-MAX_EFFECTS_PER_FRAME)) this.effects.show(event);
+    if (this.#soughtDeath) this.effects.banner(eventText(this.#soughtDeath, this));
+    this.#soughtDeath = null;
     // Numbers need time to be read, so their animation follows the speed only up to a limit.
     const pace = running ? Math.max(0.5, Math.min(player.speed, 2.5)) : 1;
     const moving = this.effects.tick(elapsed_ms * pace, this.#holding);
@@ -182,26 +202,22 @@ export class Viewer {
 
   #bindPanelEvents() {
     const names = Object.keys(this.panels);
-    const open = (chosen) => {
-      this.#panel = chosen;
-      for (const name of names) {
-        byId(name).hidden = name !== chosen;
-        byId(`${name}-tab`).ariaSelected = name === chosen;
-      }
-      this.panels.log.follow();
-    };
     names.forEach((name, place) => {
       const tab = byId(`${name}-tab`);
-      tab.addEventListener("click", () => open(name));
+      tab.addEventListener("click", () => this.openPanel(name));
       tab.addEventListener("keydown", ({ key }) => {
         const next = names[place + (key === "ArrowRight") - (key === "ArrowLeft")];
         if (!next || next === name) return;
-        open(next);
+        this.openPanel(next);
         byId(`${next}-tab`).focus();
       });
     });
-    open("log");
-    byId("chosen").addEventListener("change", ({ target }) => this.select(target.selectedIndex ? target.value : null));
+    this.openPanel("log");
+    byId("chosen").addEventListener("change", ({ target }) => {
+      this.select(target.selectedIndex ? target.value : null);
+      // On a phone the field is above the panel. Someone who is reading the Unit tab wants to stay there.
+      if (this.arena.crowded && this.#panel !== "unit") byId("stage").scrollIntoView({ block: "nearest" });
+    });
     for (const dialog of document.querySelectorAll("dialog")) {
       dialog.addEventListener(
         "click",

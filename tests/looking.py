@@ -1,0 +1,59 @@
+"""What the browser tests look at in the viewer."""
+
+import functools
+
+import battlesim as bs
+
+PHONES = [(360, 640), (390, 664), (640, 360), (664, 390)]
+DESKTOP = (1280, 800)
+
+# The elements that a finger would miss, because they are off the screen, scrolled away or covered.
+OUT_OF_REACH = """(nodes) => nodes.filter((node) => {
+  if (!node.checkVisibility()) return false;
+  const { left, right, top, bottom } = node.getBoundingClientRect();
+  const [middle, centre] = [(top + bottom) / 2, (left + right) / 2];
+  return [[centre, top + 2], [centre, bottom - 2], [left + 2, middle], [right - 2, middle]].some(([x, y]) => {
+    const found = document.elementsFromPoint(x, y).find((hit) => !hit.closest(".float"));
+    return !node.contains(found ?? null);
+  });
+}).map((node) => node.id || node.dataset.id || node.textContent)"""
+
+SMALLEST_TEXT_PX = """(root) => {
+  const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  let smallest = Infinity;
+  while (texts.nextNode()) {
+    const { data, parentElement } = texts.currentNode;
+    if (data.trim() && parentElement.checkVisibility())
+      smallest = Math.min(smallest, parseFloat(getComputedStyle(parentElement).fontSize));
+  }
+  return smallest;
+}"""
+
+
+def unit_view(page, id):
+    return page.locator(f'.unit[data-id="{id}"]')
+
+
+def hp_of(page, id):
+    return unit_view(page, id).locator(".hp .amount")
+
+
+def drawn(page):
+    page.evaluate("() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
+def resize(page, size):
+    """Without animation, so that each unit is in its new place at once."""
+    page.emulate_media(reduced_motion="reduce")
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    drawn(page)
+    drawn(page)
+
+
+def out_of_reach(page, selector=".unit, #now, .spell, #dock button:not(.mark), #dock select"):
+    return page.locator(selector).evaluate_all(OUT_OF_REACH)
+
+
+@functools.cache
+def starter(name):
+    return bs.resolve_battle(bs.load_content(), bs.load_request(bs.STARTER / "battles" / f"{name}.yaml"), seed=9)

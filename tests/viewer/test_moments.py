@@ -1,0 +1,72 @@
+"""What the page says about one moment of a fight."""
+
+import pytest
+from looking import PHONES, hp_of, starter, unit_view
+from playwright.sync_api import expect
+
+from scenario import battle, duel, dummy, unit
+
+
+def test_right_to_left_names_keep_the_winner_first(watch):
+    winner, loser = "الفائزون", "الخاسرون"
+    fight = duel(unit("a", opens_with={"damage": 5000}), unit("b"), teams=({"name": winner}, {"name": loser}))
+    page = watch(fight.result.replay, moment=f"t={fight.result.duration_ms}", size=(1700, 800))
+    row = page.locator('#rows [data-kind="end"]')
+    expect(row).to_contain_text(f"Victory for {winner}. {loser} wiped out")
+    first, second = (row.get_by_text(name, exact=True).bounding_box() for name in (winner, loser))
+    assert first["x"] + first["width"] <= second["x"]
+
+
+def test_a_death_that_ends_a_wave_shows_the_unit_that_died(watch):
+    page = watch(starter("stage").replay, moment="t=0&unit=a1", size=PHONES[0])
+    page.locator('.mark[title*="b6 is defeated"]').click()  # three deaths share this mark
+    page.locator("#moments").get_by_role("button", name="b6 is defeated").click()
+    expect(hp_of(page, "b6")).to_have_text("Defeated")
+    expect(unit_view(page, "b7")).to_have_count(0)
+    expect(page.locator("#banner")).to_have_text("Fen Hexerb6 is defeated")
+    page.locator("#panel").scroll_into_view_if_needed()
+    expect(page.locator("#rows .sought")).to_have_text("Fen Hexerb6 is defeated")  # although a1 is followed
+    expect(page.locator("#rows .sought")).to_be_in_viewport()
+
+
+def test_a_step_to_a_killing_blow_stops_before_the_next_wave(watch):
+    waves = {"waves": [[{"template": "b"}]]}
+    fight = duel(unit("a", uses={"damage": 5000}), unit("b", speed=0), teams=({}, waves))
+    page = watch(fight.result.replay)
+    page.keyboard.press("ArrowRight")
+    expect(hp_of(page, "b")).to_have_text("Defeated")
+
+
+def test_a_jump_to_a_death_shows_its_row_among_many_in_one_instant(watch):
+    victims = [unit("frail", max_hp=10), *(dummy(f"d{i}") for i in range(60))]
+    fight = battle([unit("a", opens_with={"damage": 10}, target="all_enemies")], victims)
+    page = watch(fight.result.replay)
+    page.keyboard.press("]")
+    expect(page.locator('#rows [data-kind="death"]')).to_be_in_viewport()
+
+
+def test_the_unit_tab_shows_the_present_row(watch):
+    fight = duel(unit("a", uses={"reposition": "back"}, target="self"), dummy())
+    page = watch(fight.result.replay, moment="t=0&unit=a")
+    page.click("#unit-tab")
+    expect(page.locator("#unit .identity")).to_contain_text("front row")
+    page.keyboard.press("End")
+    expect(page.locator("#unit .identity")).to_contain_text("back row")
+
+
+@pytest.mark.parametrize(("chance", "floated", "absorbed"), [(0, "(100)", 100), (1, "(150)!", 150)])
+def test_a_hit_that_shields_absorb_shows_and_explains_what_they_absorbed(watch, chance, floated, absorbed):
+    wall = dummy(passives=[{"status": "shield", "with": {"amount": 500}}])
+    fight = duel(unit("a", uses={"damage": 100}), wall, rules={"crit_chance": chance}, until=2500)
+    page = watch(fight.result.replay, fight.result.record, fight.content, moment="t=2000")
+    expect(page.locator("#rows .number")).to_have_text(str(absorbed))
+    expect(page.locator("button.float")).to_have_text(floated)
+    page.locator("button.float").click()
+    expect(page.locator("#question")).to_have_text(f"Why {absorbed}?")
+
+
+def test_why_shows_the_decimals_that_decide_the_rounding(watch):
+    fight = duel(unit("a", uses={"damage": 252.499}), dummy(), until=2500)
+    page = watch(fight.result.replay, fight.result.record, fight.content, moment="t=2000")
+    page.keyboard.press("w")
+    expect(page.locator("#answer .running")).to_have_text(["252.499", "252"])
