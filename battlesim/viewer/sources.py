@@ -28,7 +28,7 @@ def web_file(name: str) -> str:
 
 @functools.cache
 def stylesheet() -> str:
-    return "".join(web_file(f"{name}.css") for name in ("page", "arena", "units", "dock", "panels"))
+    return "".join(web_file(f"{name}.css") for name in ("page", "arena", "units", "dock", "live", "panels"))
 
 
 def _check_module_syntax(source: str, file_name: str) -> None:

@@ -19,7 +19,7 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Opens a URL. An error in the page, or anything that its security policy blocks, fails the test."""
-    context = browser.new_context()
+    context = browser.new_context(has_touch=True)
     context.set_default_timeout(20_000)
     faults = []
 

@@ -2,9 +2,11 @@
 
 import { Connection } from "../../client/src/connection.js";
 import { LiveControls } from "./live_controls.js";
+import { errorText } from "./live_status.js";
 import { Viewer, notify } from "./viewer.js";
 
 const JUMP_MS = 1500; // further behind than this, as after a reload or in a hidden tab, it skips the animations
+const REWIND_MS = 1000; // further ahead than this, as after a server restart, it goes back
 
 let viewer = null;
 let commands = null;
@@ -13,8 +15,10 @@ function followServerClock(connection) {
   const { player, replay } = viewer;
   const target = replay.clamp(connection.position_ms);
   player.speed = connection.clock.speed;
-  if (target - player.t > JUMP_MS * player.speed) viewer.seek(target);
+  const behind_ms = (target - player.t) / player.speed;
+  if (behind_ms > JUMP_MS || behind_ms < -REWIND_MS) viewer.seek(target);
   else player.advanceTo(target);
+  if (behind_ms < -REWIND_MS) commands.status.say("The server was interrupted. The battle goes on from here.");
   commands.draw();
   if (!player.ended) return;
   connection.close();
@@ -26,15 +30,14 @@ function changed(connection) {
   const { status, error, welcome, replay } = connection;
   if (viewer && replay.revision > 0) return location.reload(); // the server's rules were corrected
   if (viewer) return viewer.live && viewer.catchUp();
-  if (status === "closed")
-    return notify(`Cannot join this battle: ${error?.message ?? "the server closed the connection"}`);
+  if (status === "closed") return notify(`Cannot join this battle. ${errorText(error)}`);
   if (status !== "open" || !replay.segments.length)
     return notify(status === "reconnecting" ? "Cannot reach the server. Trying again…" : "Connecting…");
   notify("");
   viewer = new Viewer(replay, {
     live: () => followServerClock(connection),
     ownSide: welcome.side,
-    castSpell: welcome.can_cast ? (place) => commands.press(place) : null,
+    castSpell: welcome.can_cast ? (place) => commands.pressSpell(place) : null,
   });
   commands = new LiveControls(viewer, connection);
 }

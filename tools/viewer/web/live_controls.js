@@ -1,132 +1,117 @@
-// What a player can do in a live battle: cast, aim, surrender, and change the pace.
+// What a player can do in a live battle: cast, surrender and change the pace. It also joins the manual controls.
 
 import { spellButtons } from "../../client/src/bars.js";
-import { byId, setText } from "./dom.js";
-import { seconds } from "./format.js";
+import { Aiming, targetsOfAim } from "./aiming.js";
+import { byId } from "./dom.js";
+import { LiveStatus } from "./live_status.js";
+import { OrderControls } from "./order_controls.js";
 import { shortcut } from "./playback_controls.js";
+import { SkillControls } from "./skill_controls.js";
+import { confirmed, ignoreClicksOnNewControls } from "./stray_taps.js";
 
-const MESSAGE_MS = 3500;
-const AIMS = { enemy: "an enemy", ally: "an ally", anyone: "a unit" };
-const REFUSALS = new Map([
-  ["on_cooldown", "That spell is not ready yet."],
-  ["no_charges", "That spell has no charges left."],
-  ["bad_target", "That spell cannot be aimed there."],
-  ["not_started", "The battle has not started."],
-  ["battle_over", "Too late: the battle is decided."],
-  ["surrendered", "A side has already surrendered."],
-  ["closed", "The connection has closed."],
-]);
+const FOCUS_STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
 export class LiveControls {
-  #message = "";
-  #messageEndsMs = 0;
-  #sureUntilMs = 0;
-  #sending = new Set();
+  #shownSpeed = 0;
 
   constructor(viewer, connection) {
+    const { can_cast, controls, side } = connection.welcome;
     this.viewer = viewer;
     this.connection = connection;
-    const { can_cast, controls, side } = connection.welcome;
+    this.spellCount = can_cast ? viewer.replay.header.sides[side].spells.length : 0;
+    this.status = new LiveStatus(viewer, connection);
+    this.aiming = new Aiming(viewer);
+    this.manual = side < 0 ? [] : [new SkillControls(this), new OrderControls(this)];
     byId("commands").hidden = false;
-    byId("surrender").hidden = side < 0;
+    byId("command-buttons").hidden = side < 0;
     byId("finish").hidden = byId("pace").hidden = !controls;
-    byId("auto").addEventListener("click", () => this.#cast(viewer.aimedSpell));
-    byId("cancel").addEventListener("click", () => this.#aim(null));
+    byId("cancel").addEventListener("click", () => this.#cancel());
     byId("surrender").addEventListener("click", () => this.#surrender());
-    byId("finish").addEventListener("click", () => this.#report(connection.finish()));
-    byId("pace").addEventListener("change", ({ target }) => this.#report(connection.setSpeed(Number(target.value))));
+    byId("finish").addEventListener("click", () => this.#finish());
+    byId("pace").addEventListener("change", ({ target }) => this.#setSpeed(Number(target.value)));
+    byId("rejoin").addEventListener("click", () => location.reload());
     addEventListener("keydown", (press) => {
-      const key = viewer.live && can_cast && !press.repeat && shortcut(press);
-      if (key === "Escape") this.#aim(null);
-      else if (/^[1-9]$/.test(key)) this.press(Number(key) - 1);
+      const key = viewer.live && side >= 0 && shortcut(press);
+      if (key && this.#pressKey(key, press.repeat)) press.preventDefault();
     });
+    ignoreClicksOnNewControls();
   }
 
   /** A spell's button was pressed. One that can be aimed waits for a target, or for a second press. */
-  press(place) {
-    const { replay, player, ownSide, aimedSpell, live } = this.viewer;
-    const button = spellButtons(replay.header, player.state, ownSide)[place];
-    if (!live || !button || this.#sending.has(button.spell)) return;
-    if (!button.ready) this.#showMessage(REFUSALS.get(button.charges === 0 ? "no_charges" : "on_cooldown"));
-    else if (button.aim in AIMS && aimedSpell !== button.spell) this.#aim(button);
-    else this.#cast(button.spell);
+  pressSpell(place) {
+    const { replay, player, ownSide, labels, live } = this.viewer;
+    const button = () => spellButtons(replay.header, player.state, ownSide)[place];
+    const { spell, aim, ready, charges } = button();
+    if (!live || this.connection.pending.some((request) => request.spell === spell)) return;
+    if (!ready) return this.status.sayRefusal(charges === 0 ? "no_charges" : "on_cooldown");
+    this.use({
+      id: `spell ${spell}`,
+      name: labels.look("spell", spell).name,
+      ...targetsOfAim(aim, ownSide),
+      isValid: () => button().ready,
+      use: (target) => this.status.report(this.connection.cast(spell, target)),
+    });
+  }
+
+  /** Use it at once, or first wait for a target if it has `suits`. See `Aiming.press`. */
+  use(action) {
+    this.status.say("");
+    if (action.suits) return this.aiming.press(action);
+    this.aiming.cancel();
+    action.use();
   }
 
   draw() {
-    const { status, clock, error, welcome } = this.connection;
-    const { aimedSpell, labels } = this.viewer;
-    const lost = status === "closed" && error !== null;
-    const state = lost ? "disconnected" : status === "reconnecting" ? status : clock.running ? "live" : "waiting";
-    byId("link").dataset.state = state;
-    setText(byId("link"), state);
-    if (document.activeElement !== byId("pace")) byId("pace").value = clock.speed;
-    const sure = performance.now() < this.#sureUntilMs;
-    byId("surrender").classList.toggle("confirming", sure);
-    setText(byId("surrender"), sure ? "Really surrender?" : "Surrender");
-
-    const message = performance.now() < this.#messageEndsMs && this.#message;
-    const aiming = aimedSpell !== null && `${labels.look("spell", aimedSpell).name}: choose ${this.aimWords}.`;
-    const commanded = welcome.side >= 0 && !welcome.can_cast;
-    const standing = {
-      disconnected: error?.message,
-      reconnecting: "The connection was lost. Trying again…",
-      waiting: "Waiting for the other player…",
-      live: welcome.side < 0 ? "You are watching." : commanded ? "A commander casts for you." : "",
-    };
-    setText(byId("hint"), message || aiming || standing[state]);
-    byId("hint").classList.toggle("urgent", Boolean(message || aiming));
+    const { aiming, connection, status, viewer } = this;
+    const { clock, error, pending, surrendered_ms } = connection;
+    aiming.draw();
+    status.draw(aiming.text);
+    for (const controls of this.manual) controls.draw(viewer.player.state);
+    viewer.aimedSpell = aiming.id?.match(/^spell (.*)/s)?.[1] ?? null;
+    viewer.pendingSpells = pending.map(({ spell }) => spell);
+    if (clock.speed !== this.#shownSpeed) byId("pace").value = this.#shownSpeed = clock.speed;
+    byId("cancel").hidden = aiming.id === null && !status.isDelayed;
+    byId("surrender").hidden = surrendered_ms !== null;
+    byId("rejoin").hidden = error?.code !== "replaced";
+    byId("commands").classList.toggle("delayed", status.isDelayed);
+    byId("dock").classList.toggle("disconnected", status.link === "disconnected");
   }
 
   close() {
-    this.#aim(null);
-    byId("commands").hidden = true;
+    this.aiming.cancel();
+    byId("confirm").close();
+    byId("dock").classList.remove("disconnected");
+    for (const id of ["commands", "skills", "orders"]) byId(id).hidden = true;
   }
 
-  #aim(button) {
-    const { viewer } = this;
-    const aimsAt = (unit) => button.aim === "anyone" || (unit.side === viewer.ownSide) === (button.aim === "ally");
-    // A spell may be for the dead, but only one's own.
-    const suits = (unit) => aimsAt(unit) && (unit.life === "alive" || unit.side === viewer.ownSide);
-    viewer.aimedSpell = button?.spell ?? null;
-    viewer.aimsAt = button && suits;
-    viewer.chooseTarget = button && ((id) => suits(viewer.player.state.units.get(id)) && this.#cast(button.spell, id));
-    this.aimWords = button && AIMS[button.aim];
-    this.#messageEndsMs = 0;
-    byId("commands").classList.toggle("targeting", Boolean(button));
-    if (!button) return;
-    // The keyboard goes straight to the first target: Enter casts, and Tab moves on.
-    const first = [...viewer.player.state.units.values()].find((unit) => unit.life === "alive" && suits(unit));
-    viewer.arena.unitViews.get(first?.id)?.node.focus({ preventScroll: true });
+  /** Whether the key has a use here. */
+  #pressKey(key, repeat) {
+    if (this.aiming.id !== null && key in FOCUS_STEPS) this.aiming.moveFocus(FOCUS_STEPS[key]);
+    else if (repeat) return false;
+    else if (key === "Escape") this.#cancel();
+    else if (/^[1-9]$/.test(key) && Number(key) <= this.spellCount) this.pressSpell(Number(key) - 1);
+    // A digit with no button must not reach the speed menu.
+    else return this.manual.some((controls) => controls.pressKey(key)) || /^\d$/.test(key);
+    return true;
   }
 
-  async #cast(spell, target) {
-    this.#aim(null);
-    this.#sending.add(spell);
-    await this.#report(this.connection.cast(spell, target));
-    this.#sending.delete(spell);
+  #cancel() {
+    if (this.aiming.id !== null) this.aiming.cancel();
+    else if (this.status.isDelayed) for (const { key } of this.connection.pending) this.connection.cancel(key);
+  }
+
+  async #setSpeed(speed) {
+    await this.status.report(this.connection.setSpeed(speed));
+    this.#shownSpeed = 0; // after a refusal, the menu goes back
   }
 
   async #surrender() {
-    if (performance.now() >= this.#sureUntilMs) {
-      this.#sureUntilMs = performance.now() + MESSAGE_MS;
-      return;
-    }
-    this.#sureUntilMs = 0;
-    const { accepted, at_ms, lands_at_ms } = await this.#report(this.connection.surrender());
-    if (!accepted) return;
-    byId("surrender").hidden = true;
-    this.#showMessage(`You surrendered. It takes effect in ${seconds(lands_at_ms - at_ms)}.`);
+    if (await confirmed("Surrender?", "You lose the battle. This cannot be undone.", "Surrender"))
+      this.status.report(this.connection.surrender());
   }
 
-  async #report(asked) {
-    const receipt = await asked;
-    if (!receipt.accepted)
-      this.#showMessage(REFUSALS.get(receipt.refusal) ?? `Refused: ${receipt.refusal.replaceAll("_", " ")}.`);
-    return receipt;
-  }
-
-  #showMessage(message) {
-    this.#message = message;
-    this.#messageEndsMs = performance.now() + MESSAGE_MS;
+  async #finish() {
+    if (await confirmed("Skip to the end?", "The rest is fought without you. This cannot be undone.", "Skip to end"))
+      this.status.report(this.connection.finish());
   }
 }

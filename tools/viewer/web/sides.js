@@ -109,11 +109,13 @@ class SideDisplay {
   #drawButton({ ready, wait_ms, cooldown_ms, charges, spell }, place) {
     const { node, shade, state } = this.buttons[place];
     const waiting = wait_ms ? seconds(wait_ms) : "Ready";
-    setText(state, charges === 0 ? "Spent" : charges > 0 ? `${waiting} · ${charges} left` : waiting);
+    const text = charges === 0 ? "Spent" : charges > 0 ? `${waiting} · ${charges} left` : waiting;
+    const sending = this.side === this.viewer.ownSide && this.viewer.pendingSpells.includes(spell);
+    setText(state, sending ? "Sending…" : text);
     shade.style.setProperty("--share", charges === 0 ? 1 : (wait_ms / (cooldown_ms || 1)).toFixed(3));
-    node.classList.toggle("ready", ready);
+    node.classList.toggle("ready", ready && !sending);
     if (node instanceof HTMLButtonElement) {
-      node.ariaDisabled = !ready;
+      node.ariaDisabled = !ready || sending;
       node.ariaPressed = this.viewer.aimedSpell === spell;
     }
   }

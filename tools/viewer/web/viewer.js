@@ -8,6 +8,7 @@ import { FollowedUnit } from "./followed_unit.js";
 import { Inspector } from "./inspector.js";
 import { eventText } from "./event_text.js";
 import { FightIndex } from "./fight_index.js";
+import { Lineup } from "./lineup.js";
 import { Log } from "./log.js";
 import { Meters } from "./meters.js";
 import { Labels } from "./labels.js";
@@ -28,8 +29,10 @@ export function notify(text) {
 export class Viewer {
   playing = false;
   selected = null;
-  /** While a spell is being aimed: its id, the test of a unit, and what to do with the one chosen. */
+  /** In live play: the id of the spell that is being aimed, and those whose casts have no receipt yet. */
   aimedSpell = null;
+  pendingSpells = [];
+  /** While a target is being picked: the test of a unit, and what to do with the one chosen. */
   aimsAt = null;
   chooseTarget = null;
   #pending = [];
@@ -50,6 +53,7 @@ export class Viewer {
     this.fightIndex = new FightIndex(replay, this.labels);
     this.sides = new Sides(this);
     this.arena = new Arena(this);
+    this.lineup = new Lineup(this);
     this.effects = new Effects(this, this.arena);
     this.followedUnit = new FollowedUnit(this);
     this.timeline = new Timeline(this);
@@ -181,6 +185,7 @@ export class Viewer {
     const { state } = player;
     this.sides.draw(state);
     this.arena.draw(state);
+    this.lineup.draw(state);
     this.followedUnit.draw(state);
     if (this.#soughtDeath) this.arena.reveal(this.#soughtDeath.unit);
     for (const event of this.#pending.splice(0).slice(-MAX_EFFECTS_PER_FRAME)) this.effects.show(event);

@@ -1,0 +1,151 @@
+// What the live page tells the player: the connection, whose turn it is, and what became of a request.
+
+import { byId, setText } from "./dom.js";
+import { recall, remember } from "./tab_storage.js";
+
+const MESSAGE_MS = 3500;
+const RELOAD_MESSAGE_MS = 10_000;
+const LAST_SECONDS_MS = 5000;
+const REFUSALS = new Map([
+  ["on_cooldown", "That spell is not ready yet."],
+  ["no_charges", "That spell has no charges left."],
+  ["bad_target", "That cannot be aimed there."],
+  ["no_prompt", "Too late: that turn has been played."],
+  ["stale_prompt", "Too late: that turn has been played."],
+  ["not_your_turn", "It is not your turn."],
+  ["skill_unavailable", "That skill cannot be used now."],
+  ["not_started", "The battle has not started."],
+  ["battle_over", "Too late: the battle is decided."],
+  ["surrendered", "A side has already surrendered."],
+  ["cancelled", "Cancelled, unless it had already reached the server."],
+  ["closed", "The connection has closed."],
+]);
+const ERRORS = new Map([
+  ["replaced", "This battle is now open in another tab or on another device."],
+  ["unauthorized", "The link is wrong, or the battle has been removed."],
+  ["fight_failed", "The battle cannot go on, because of a fault on the server."],
+]);
+
+const wholeSeconds = (ms) => `${Math.ceil(ms / 1000)}s`;
+
+export function errorText(error) {
+  return ERRORS.get(error?.code) ?? `The server closed the connection${error ? `: ${error.message}` : ""}.`;
+}
+
+export class LiveStatus {
+  #message = "";
+  #messageEndsMs = 0;
+  #awaitsOpponent = recall("awaits opponent") !== "";
+
+  constructor(viewer, connection) {
+    this.viewer = viewer;
+    this.connection = connection;
+    // A request is not sent again after a reload, which can come long after its moment.
+    addEventListener("pagehide", () => remember("unconfirmed", this.#pendingNames()));
+    const unconfirmed = recall("unconfirmed");
+    if (unconfirmed) this.say(`Not confirmed before the reload, and not sent again: ${unconfirmed}.`, RELOAD_MESSAGE_MS);
+  }
+
+  /** `live`, `waiting`, `no signal`, `reconnecting` or `disconnected`. */
+  get link() {
+    const { status, stalled, error, clock } = this.connection;
+    if (status === "closed" && error !== null) return "disconnected";
+    if (status === "reconnecting") return status;
+    return stalled ? "no signal" : clock.running || status === "closed" ? "live" : "waiting";
+  }
+
+  /** Whether a request is waiting for more than its usual answer. */
+  get isDelayed() {
+    return this.connection.pending.length > 0 && this.link !== "live";
+  }
+
+  say(message, duration_ms = MESSAGE_MS) {
+    this.#message = message;
+    this.#messageEndsMs = performance.now() + duration_ms;
+  }
+
+  sayRefusal(code) {
+    this.say(REFUSALS.get(code) ?? `Refused: ${code.replaceAll("_", " ")}.`);
+  }
+
+  /** Wait for the receipt, and explain a refusal. Resolves to whether the request was accepted. */
+  async report(request) {
+    this.say("");
+    const { accepted, refusal } = await request;
+    if (!accepted) this.sayRefusal(refusal);
+    return accepted;
+  }
+
+  draw(aimingText) {
+    const { link, connection } = this;
+    byId("link").dataset.state = link;
+    setText(byId("link"), link);
+    if (link === "waiting" && connection.welcome.side >= 0 && !this.#awaitsOpponent) {
+      this.#awaitsOpponent = true;
+      remember("awaits opponent", "yes");
+    }
+
+    const message = performance.now() < this.#messageEndsMs && this.#message;
+    const delayed = this.isDelayed && `Not sent yet: ${this.#pendingNames()}. Trying again…`;
+    const urgent = link !== "disconnected" && (message || aimingText || delayed);
+    const [text, left_ms] = urgent ? [urgent] : this.#standing();
+    setText(byId("hint-text"), text);
+    setText(byId("hint-time"), left_ms ? ` ${wholeSeconds(left_ms)}.` : "");
+    byId("hint").classList.toggle("urgent", Boolean(urgent) || link === "disconnected");
+
+    const remaining_ms = link === "live" && this.viewer.player.waiting ? connection.remaining_ms : null;
+    byId("countdown").hidden = remaining_ms === null;
+    byId("countdown").classList.toggle("urgent", remaining_ms <= LAST_SECONDS_MS);
+    setText(byId("countdown"), wholeSeconds(remaining_ms));
+  }
+
+  /** What there is to say while nothing is urgent, and any time left that ends the sentence. */
+  #standing() {
+    const { error, starts_in_ms, surrendered_ms, welcome } = this.connection;
+    const { player } = this.viewer;
+    if (this.link === "disconnected") return [errorText(error)];
+    if (this.link === "reconnecting") return ["The connection was lost. Trying again…"];
+    if (this.link === "no signal") return ["The server is not answering…"];
+    if (surrendered_ms !== null) {
+      const left_ms = Math.max(surrendered_ms - player.t, 0) / player.speed;
+      return [left_ms ? "You surrendered. It takes effect in" : "You surrendered.", left_ms];
+    }
+    if (this.link === "waiting") {
+      const awaited = welcome.side < 0 ? "Waiting for the players." : "Waiting for the other player.";
+      return [starts_in_ms ? `${awaited} The battle starts in` : awaited, starts_in_ms];
+    }
+    return [[this.#turnText() || this.#roleText(), this.#opponentText()].filter(Boolean).join(" ")];
+  }
+
+  #turnText() {
+    const { labels, player } = this.viewer;
+    const { waiting, prompt } = player;
+    if (prompt) return `Choose a skill for ${labels.label(prompt.unit)}.`;
+    if (!waiting || player.state.sides[labels.side(waiting.unit)].auto) return "";
+    return `${labels.sideName(labels.side(waiting.unit))} is choosing for ${labels.label(waiting.unit)}.`;
+  }
+
+  #roleText() {
+    const { side, can_cast } = this.connection.welcome;
+    if (side < 0) return "You are watching.";
+    if (this.viewer.player.state.sides[side].auto) return "Auto is on: the AI plays for you.";
+    return can_cast ? "" : "A commander casts for you.";
+  }
+
+  #opponentText() {
+    const { presence, welcome } = this.connection;
+    const other = 1 - welcome.side;
+    if (welcome.side < 0 || !presence || presence.connected[other]) return "";
+    if (presence.ever[other]) return "Your opponent is disconnected.";
+    return this.#awaitsOpponent ? "Your opponent has not come." : "";
+  }
+
+  #pendingNames() {
+    const { labels } = this.viewer;
+    const nameOf = ({ type, spell, skill }) => {
+      if (spell || skill) return (spell ? labels.look("spell", spell) : labels.look("skill", skill)).name;
+      return { swap: "the substitution", auto: "Auto", finish: "the skip to the end" }[type] ?? `the ${type}`;
+    };
+    return this.connection.pending.map(nameOf).join(", ");
+  }
+}

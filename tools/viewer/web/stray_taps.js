@@ -1,0 +1,43 @@
+// Keeps a double click or a stray tap from doing what the player did not mean.
+
+import { byId, setText } from "./dom.js";
+
+const DOUBLE_CLICK_MS = 500;
+const DOUBLE_CLICK_PX = 16;
+const READING_MS = 700;
+
+/** A click often changes the controls. The second click of a double click must not press the one that appears. */
+export function ignoreClicksOnNewControls() {
+  let last = null;
+  const check = (click) => {
+    if (click.detail === 0) return; // from the keyboard
+    const { clientX: x, clientY: y, timeStamp } = click;
+    const control = click.target.closest("button");
+    const repeated =
+      last?.control &&
+      timeStamp - last.timeStamp < DOUBLE_CLICK_MS &&
+      Math.hypot(x - last.x, y - last.y) < DOUBLE_CLICK_PX;
+    if (repeated && control !== last.control) click.stopPropagation();
+    last = { x, y, timeStamp, control: repeated ? last.control : control };
+  };
+  addEventListener("click", check, { capture: true });
+}
+
+/** Ask before something that cannot be undone. Resolves to the answer. */
+export function confirmed(question, consequence, verb) {
+  const [dialog, yes] = [byId("confirm"), byId("confirm-yes")];
+  setText(byId("confirm-question"), question);
+  setText(byId("confirm-consequence"), consequence);
+  setText(yes, verb);
+  yes.disabled = true;
+  yes.onclick = () => dialog.close("yes");
+  const timer = setTimeout(() => (yes.disabled = false), READING_MS);
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      clearTimeout(timer);
+      resolve(dialog.returnValue === "yes");
+    };
+  });
+}
