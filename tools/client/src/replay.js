@@ -105,7 +105,7 @@ export class Replay {
     return playback.state(this.clamp(t), this);
   }
 
-  /** The casts that have begun by `t`, and whose spell comes later. One that was due before the first segment is not. */
+  /** The casts that have begun by `t`, and whose spell comes later. Those due before the first segment landed. */
   castsInFlight(t) {
     return [...this.#casts.values()].filter((cast) => {
       const seen = cast.battle_clock || cast.lands_at_ms >= this.start_ms;

@@ -14,7 +14,8 @@ export class Lineup {
     this.viewer = viewer;
     const { events, segments } = viewer.replay;
     const hasOrders = (unit) => unit.life === "bench" || unit.ultimates.length > 0;
-    byId("lineup").hidden = !segments[0].keyframe.units.some(hasOrders) && !events.some(({ kind }) => kind === "prompt");
+    const hasPrompts = events.some(({ kind }) => kind === "prompt");
+    byId("lineup").hidden = !hasPrompts && !segments[0].keyframe.units.some(hasOrders);
   }
 
   draw(state) {

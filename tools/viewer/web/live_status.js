@@ -43,7 +43,8 @@ export class LiveStatus {
     // A request is not sent again after a reload, which can come long after its moment.
     addEventListener("pagehide", () => remember("unconfirmed", this.#pendingNames()));
     const unconfirmed = recall("unconfirmed");
-    if (unconfirmed) this.say(`Not confirmed before the reload, and not sent again: ${unconfirmed}.`, RELOAD_MESSAGE_MS);
+    if (unconfirmed)
+      this.say(`Not confirmed before the reload, and not sent again: ${unconfirmed}.`, RELOAD_MESSAGE_MS);
   }
 
   /** `live`, `waiting`, `no signal`, `reconnecting` or `disconnected`. */

@@ -9,7 +9,7 @@ export class SkillControls {
   #buttons = [];
   #prompt = null;
   #answered = 0; // the number of the prompt whose answer is on its way or accepted
-  #remainingMs = Infinity;
+  #deadlineMs = Infinity; // by the page's clock
 
   constructor(controls) {
     this.controls = controls;
@@ -30,9 +30,9 @@ export class SkillControls {
     if (prompt !== this.#prompt) {
       this.#reportMissedTurn();
       this.#prompt = prompt;
-      this.#remainingMs = Infinity;
+      this.#deadlineMs = Infinity;
     }
-    this.#remainingMs = connection.remaining_ms ?? this.#remainingMs;
+    if (connection.deadline) this.#deadlineMs = performance.now() + connection.remaining_ms;
     // A side that is manual only for its ultimates is never prompted, and needs no room for these buttons.
     byId("skills").hidden = replay.prompts.length === 0;
     refresh(byId("skills"), prompt, () => {
@@ -54,7 +54,7 @@ export class SkillControls {
 
   #reportMissedTurn() {
     const prompt = this.#prompt;
-    if (prompt && this.#answered !== prompt.number && this.#remainingMs < DEADLINE_SLACK_MS)
+    if (prompt && this.#answered !== prompt.number && performance.now() > this.#deadlineMs - DEADLINE_SLACK_MS)
       this.controls.status.say(`Time ran out, so the AI chose for ${this.viewer.labels.label(prompt.unit)}.`);
   }
 

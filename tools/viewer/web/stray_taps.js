@@ -13,10 +13,10 @@ export function ignoreClicksOnNewControls() {
     if (click.detail === 0) return; // from the keyboard
     const { clientX: x, clientY: y, timeStamp } = click;
     const control = click.target.closest("button");
-    const repeated =
-      last?.control &&
-      timeStamp - last.timeStamp < DOUBLE_CLICK_MS &&
-      Math.hypot(x - last.x, y - last.y) < DOUBLE_CLICK_PX;
+    // Not every browser counts taps in `detail`.
+    const isQuick = () =>
+      timeStamp - last.timeStamp < DOUBLE_CLICK_MS && Math.hypot(x - last.x, y - last.y) < DOUBLE_CLICK_PX;
+    const repeated = last?.control && (click.detail === 2 || isQuick());
     if (repeated && control !== last.control) click.stopPropagation();
     last = { x, y, timeStamp, control: repeated ? last.control : control };
   };
