@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Receive, Send
 
 from battlesim.errors import BattlesimError
 from battlesim.inputs.problems import printable
+from battlesim.server import metrics
 from battlesim.server.battles import Battles
 from battlesim.server.failures import Failure
 from battlesim.server.relay import RELAYED, Link, RelayListener
@@ -55,11 +56,14 @@ class Cluster:
             raise BattlesimError(printable(f"relay_address: cannot listen on it: {error}")) from None
         self._me = self._me._replace(host=local_host if host in ("0.0.0.0", "::") else host, port=port)
         await self._renew()
+        where = {"server": self._me.id, "relay_host": self._me.host, "relay_port": port}
+        log.info("Joined the servers of a shared database", extra=where | {"other_servers": len(self._peers)})
         self._tasks = [asyncio.create_task(self._renew_for_ever()), asyncio.create_task(self._take_over_for_ever())]
 
     async def hand_over(self) -> None:
         """Give up every battle, and take no other. Calls and sockets are still relayed."""
         self._battles.stopping = True
+        self._leases.own_no_new_battles()
         with contextlib.suppress(Failure):  # the battles are then taken when the lease expires
             await self._renew()
             ids = self._battles.running_ids()
@@ -67,6 +71,7 @@ class Cluster:
             for first in range(0, len(ids), size):
                 pause = asyncio.sleep(_GROUP_S if first + size < len(ids) else 0)
                 await asyncio.gather(pause, *map(self._release, ids[first : first + size]))
+            await asyncio.gather(*map(self._leases.release, await self._leases.own_ids()))
 
     async def close(self) -> None:
         if self._tasks and not self._battles.stopping:
@@ -121,7 +126,8 @@ class Cluster:
         links = self._links[owner.id]
         links.add(link)
         try:
-            await link.forward(call.scope, receive, send)
+            with metrics.RELAYS.track_inprogress():
+                await link.forward(call.scope, receive, send)
         finally:
             links.discard(link)
 
@@ -140,6 +146,7 @@ class Cluster:
             # Their writes would be refused anyway, but a waiting battle makes none, and its clients must move.
             if self._expires_s and time.monotonic() > self._expires_s:
                 self._expires_s = 0.0
+                metrics.LEASES_EXPIRED.inc()
                 log.warning("This server's lease has expired, so other servers may have taken its battles.")
                 await self._stop_all()
         self._expires_s = sent_s + self._lease_s

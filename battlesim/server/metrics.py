@@ -43,6 +43,9 @@ LATE_SEGMENTS: Final = _counter("late_segments", "Segments that playback had to 
 SEGMENT_SECONDS: Final = _histogram("segment_push_duration_seconds", "Time to finish and store a segment that is due")
 PUBLISHES: Final = _counter("content_publishes", "Versions of the game published through this server")
 VERSIONS_LOADED: Final = _gauge("content_versions_loaded", "Versions of the game in use")
+RELAYS: Final = _gauge("relays", "Sockets and calls that this server is relaying to another")
+LEASES_EXPIRED: Final = _counter("leases_expired", "Times that this server did not renew its lease in time")
+WEBHOOKS: Final = _counter("webhook_attempts", "Attempts to deliver a webhook", ["outcome"])
 
 
 class MeasuredCalls:

@@ -77,6 +77,8 @@ class Routes:
         """Unlike /health, this also fails while the server cannot take a new battle for a reason of its own."""
         if not await self._battles.health.can_write():
             return _answer(call, {"status": "storage_failed"}, 503)
+        if self._battles.stopping:
+            return _answer(call, {"status": "stopping"}, 503)
         if not await self._versions.current_loads():
             return _answer(call, {"status": "content_failed"}, 503)
         return _answer(call, {"status": "ok"})

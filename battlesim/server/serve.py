@@ -20,7 +20,7 @@ _TICKS_A_SECOND = 10  # of uvicorn's main loop
 
 def serve(app: BattleServer, host: str, port: int, on_ready: Callable[[str], Awaitable[object]]) -> None:
     """Listen, and serve until a signal comes or `on_ready(url)` returns."""
-    with _listen(host, port) as listener:
+    with _bind(host, port) as listener:
         _allow_many_sockets()
         with contextlib.suppress(KeyboardInterrupt):
             asyncio.run(_Server(app, on_ready).run_on(listener))
@@ -94,11 +94,17 @@ def _is_no_upgrade_warning(record: logging.LogRecord) -> bool:
     return not str(record.msg).startswith(("Unsupported upgrade request", "No supported WebSocket library"))
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _bind(host: str, port: int) -> socket.socket:
+    """It listens only once the server is ready. Until then a balancer is refused at once, and tries another server."""
     try:
         found = socket.getaddrinfo(host or "0.0.0.0", port, type=socket.SOCK_STREAM)
         family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-        listener = socket.create_server(address[:2], family=family)
+        listener = socket.socket(family)
+        if sys.platform != "win32":
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        if family == socket.AF_INET6:
+            listener.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
+        listener.bind(address[:2])
         # Connections inherit this. asyncio turns off Nagle's delay only for sockets that name their protocol.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return listener

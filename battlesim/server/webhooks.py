@@ -16,7 +16,7 @@ from typing import Final
 import httpx
 
 import battlesim
-from battlesim.server import wire
+from battlesim.server import metrics, wire
 from battlesim.server.failures import Failure
 from battlesim.server.results import entry_of
 from battlesim.server.storage.ends import EndStorage
@@ -79,13 +79,14 @@ class Webhook:
             fault = "" if 200 <= status < 300 else f"status {status}"
         except (httpx.HTTPError, OSError) as error:
             status, fault = 0, type(error).__name__
+        metrics.WEBHOOKS.labels("failed" if fault else "delivered").inc()
         if fault and status != 410 and attempts < len(_RETRIES_S):
             wait_s = _RETRIES_S[attempts] * random.uniform(0.9, 1.1)
-            log.warning("The webhook for battle %s failed with %s. The next attempt is in %.0f s.", id, fault, wait_s)
+            log.warning("A webhook failed with %s", fault, extra={"battle": id, "retry_in_s": round(wait_s)})
             await self._storage.postpone_webhook(id, time.time() + wait_s)
             return
         if fault:
-            log.error("The webhook for battle %s failed with %s, and will not be sent again.", id, fault)
+            log.error("A webhook failed with %s, and will not be sent again", fault, extra={"battle": id})
         await self._storage.remove_webhook(id)
 
     async def _post(self, message_id: str, body: bytes) -> int:

@@ -50,6 +50,9 @@ class Leases:
         statements = (renewal, (*server, self._lease_s)), (_LIVE, ())
         return {id for (id,) in (await self._connection.run(statements, self._lease_s / 2))[1][1]}
 
+    def own_no_new_battles(self) -> None:
+        self._storage.owner = ""
+
     async def resign(self) -> None:
         """Free all of this server's battles at once."""
         await self._connection.run([("DELETE FROM servers WHERE id = ?", (self.server_id,))], self._lease_s / 2)

@@ -40,24 +40,33 @@ class WorkerPool:
     def __init__(self, size: int, limit_s: float) -> None:
         self._workers = [_Worker(limit_s) for _ in range(size)]
         self._idle = list(self._workers)
+        self._busy: dict[asyncio.Task[Any], _Worker] = {}
         self._free = asyncio.Semaphore(size)
 
     async def run(
         self, pickled: PickledContent, job: Callable[Concatenate[Content, P], T], *arguments: P.args, **_: P.kwargs
     ) -> T:
         """`job(content, *arguments)` in a worker, or its `Failure`."""
-        async with self._free:
-            chosen = self._idle.pop()
-            try:
-                answer: T = await chosen.run(pickled, job, arguments)
-            finally:
-                self._idle.append(chosen)
+        await self._free.acquire()
+        chosen = self._idle.pop()
+        task = asyncio.create_task(chosen.run(pickled, job, arguments))
+        self._busy[task] = chosen
+        task.add_done_callback(self._release)
+        # A job outlasts a caller that is cancelled. Stopping it would cost the other battles a worker's start.
+        answer: T = await asyncio.shield(task)
         if isinstance(answer, Failure):
             raise answer
         return answer
 
     async def close(self) -> None:
+        for task in self._busy:
+            task.cancel()
+        await asyncio.gather(*self._busy, return_exceptions=True)
         await asyncio.gather(*(each.stop() for each in self._workers))
+
+    def _release(self, task: asyncio.Task[Any]) -> None:
+        self._idle.append(self._busy.pop(task))
+        self._free.release()
 
 
 class _Worker:
