@@ -175,8 +175,10 @@ class Servers:
         for index in (0, 1):
             self._start(index)
 
-    def inflict(self, fault: str, index: int, dice: random.Random) -> None:
-        """Returns once the fault has been mended."""
+    def inflict(self, fault: str, dice: random.Random) -> None:
+        """Returns once the fault has been mended. A server with more battles is more likely to get it."""
+        owners = [owner for (owner,) in query(self.url, "SELECT owner FROM battles WHERE state = 'open'")]
+        (index,) = dice.choices((0, 1), [1 + owners.count(self._ids[each]) for each in (0, 1)])
         process, cable = self._running[index].process, self._cables[index]
         if fault == "restart PostgreSQL":
             self.postgres.stop(crash=dice.random() < 0.5)
@@ -228,7 +230,7 @@ async def soak(servers: Servers, game: Game, faults: int, battles: int, seed: in
             await asyncio.sleep(0.3)
         for number in range(1, faults + 1):
             (game.fault,) = dice.choices(list(FAULTS), list(FAULTS.values()))
-            await asyncio.to_thread(servers.inflict, game.fault, dice.randrange(2), dice)
+            await asyncio.to_thread(servers.inflict, game.fault, dice)
             done[game.fault] += 1
             print(f"{number}: {game.fault}; {dict(game.counts)}", file=sys.stderr, flush=True)
             await asyncio.sleep(dice.uniform(0.5, 2))
