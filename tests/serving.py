@@ -35,6 +35,7 @@ MANUAL_GAME = GAME | {
         "nova": {"ultimate": True, "cooldown_ms": 60_000, "target": "first_enemy", "effects": [{"damage": 400}]},
     },
     "rules": {"turn_ms": 200},
+    "commanders": {"eager": {"desires": {"harm": {"utility": 1, "plan": [{"spell": "bolt"}]}}}},
     "units": GAME["units"] | {"hero": GAME["units"]["knight"] | {"skills": ["nova", "smash", "hit"]}},
 }
 MANUAL_TEAM = TEAM | {"manual": True, "units": [{"template": "hero"}], "reserves": [{"template": "hero"}]}
@@ -113,7 +114,8 @@ class Client:
     def __init__(self, url, id, *, binary=False, **options):
         self._held = contextlib.ExitStack()
         address = f"ws{url.removeprefix('http')}/v1/battles/{id}/socket"
-        self.socket = self._held.enter_context(connect(address, proxy=None, max_queue=None, max_size=None, **options))
+        options = {"proxy": None, "max_queue": None, "max_size": None} | options
+        self.socket = self._held.enter_context(connect(address, **options))
         self.binary = binary
         self.received = []
 

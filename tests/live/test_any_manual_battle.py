@@ -1,31 +1,12 @@
 """What holds for generated games under random legal play, cuts and restores."""
 
-import copy
 import json
-import random
 
 import pytest
-from games import Inventor
+from manual_games import give_a_random_input, manual_game
 
 import battlesim as bs
 from battlesim.replay.state import Playback
-
-
-def manual_game(seed, with_ultimates=True):
-    dice = random.Random(seed)
-    game, request = Inventor(dice).game()
-    game["rules"]["time_limit_ms"] = min(game["rules"]["time_limit_ms"], 9000)
-    game["skills"]["retreat"] = {"target": "self", "chance": 0.2, "effects": [{"swap": "next"}]}
-    game["skills"]["flee"] = {"target": "self", "chance": 0, "effects": [{"end_battle": "draw", "chance": 0.1}]}
-    game["skills"]["ult"] = game["skills"]["k1"] | {"ultimate": True, "cooldown_ms": 1500, "windup_ms": 0}
-    for template in game["units"].values():
-        template["skills"] = ["ult"] * with_ultimates + ["retreat", "flee", *template["skills"]]
-    for team in request["teams"]:
-        team["reserves"] = [{"template": dice.choice(list(game["units"]))} for _ in range(dice.randint(0, 2))]
-    manual = copy.deepcopy(request)
-    manual["teams"][0]["manual"] = True
-    manual["teams"][1]["manual"] = dice.choice([True, False, "ultimates"] if with_ultimates else [True, False])
-    return bs.load_content(game), request, manual, dice
 
 
 def story(replay):
@@ -51,21 +32,6 @@ def test_if_the_ai_answers_every_prompt_the_fight_is_the_automatic_one(seed):
             assert live.choose(live.prompt.side, None).accepted
     assert story(live.result.replay) == story(automatic.replay)
     assert live.result.to_dict() | {"duration_ms": 0} == automatic.to_dict() | {"duration_ms": 0}
-
-
-def give_a_random_input(live, dice, ids):
-    side = dice.randint(0, 1)
-    roll = dice.random()
-    if roll < 0.15:
-        live.order(side, dice.choice(ids), "ult", dice.choice([None, *ids]))
-    elif roll < 0.25:
-        live.swap(side, dice.choice(ids), dice.choice(ids))
-    elif roll < 0.3:
-        live.set_auto(side, dice.random() < 0.3)
-    elif roll < 0.4:
-        live.cast(side, "bolt", live.simulated_ms)
-    elif roll < 0.405:
-        live.surrender(side)
 
 
 def answer(live, content, dice, ids):

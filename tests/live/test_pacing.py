@@ -2,7 +2,7 @@ import asyncio
 
 import msgpack
 import pytest
-from serving import CAST, END, GAME, REQUEST, SEGMENT
+from serving import CAST, END, GAME, MANUAL_GAME, MANUAL_TEAM, REQUEST, SEGMENT, TEAM
 
 import battlesim as bs
 from battlesim.live.pacing import Pacer
@@ -32,10 +32,10 @@ class HandClock:
             await asyncio.sleep(0)
 
 
-def paced(live, script, *, step_ms=25, speed=1):
+def paced(live, script, *, step_ms=25, clock=None, **options):
     """Calls `script(pacer, clock)` after each step. Gives the frames as (clock ms, tag, fields), and the end time."""
-    clock, sent = HandClock(), []
-    pacer = Pacer(live, lambda frame: sent.append((clock.ms, *msgpack.unpackb(frame))), speed=speed, clock=clock)
+    clock, sent = clock or HandClock(), []
+    pacer = Pacer(live, lambda frame: sent.append((clock.ms, *msgpack.unpackb(frame))), clock=clock, **options)
 
     async def play():
         running = asyncio.create_task(pacer.run())
@@ -122,3 +122,41 @@ def test_a_restored_battle_goes_on_from_its_latest_cast():
         live.advance()
     live.cast(0, "bolt", 2200)
     assert push_times(paced(bs.LiveBattle.restore(CONTENT, live.save()), lambda *_: None)[0]) == [500, 1500]
+
+
+def played_by_hand(script, **options):
+    """The hero's turns come every 200 ms. Gives the record, and the number and clock time of each prompt."""
+    request = {"teams": [MANUAL_TEAM, TEAM], "time_limit_ms": 1100, "seed": 1}
+    live, prompts = bs.LiveBattle(bs.load_content(MANUAL_GAME), request), []
+    clock = HandClock()
+    paced(live, script, step_ms=1, clock=clock, on_prompt=lambda p: prompts.append((p.number, clock.ms)), **options)
+    return live.result.record, prompts
+
+
+def test_a_countdown_starts_at_its_prompt_and_two_misses_switch_auto_on():
+    remaining_ms = {}
+
+    def watch(pacer, clock):
+        remaining_ms[clock.ms] = pacer.remaining_ms
+
+    record, prompts = played_by_hand(watch, choice_s=2)
+    # Playback reaches the first prompt after one turn and the prompt's own pause of 1 ms.
+    assert [remaining_ms[ms] for ms in (200, 201, 1201)] == [None, 2000, 1000]
+    assert prompts == [(1, 0), (2, 2201)]
+    assert (record["choices"], [order["auto"] for order in record["orders"]]) == ([{"unit": "a1"}] * 2, [True])
+
+
+def test_a_choice_brings_the_next_segment_at_once_and_orders_share_their_turns_time():
+    def play(pacer, clock):
+        if clock.ms == 500:
+            assert pacer.choose(0, "smash", "b1", prompt=1).accepted
+        elif clock.ms == 1002:
+            assert pacer.remaining_ms == 1700 and pacer.order(0, "a1", "nova").accepted
+        elif clock.ms == 1104:
+            assert pacer.remaining_ms == 1600 and pacer.swap(0, "a1", "a2").accepted
+        elif clock.ms == 1500:
+            assert pacer.set_auto(0, True).accepted
+
+    record, prompts = played_by_hand(play, choice_s=2)
+    assert prompts == [(1, 0), (2, 501), (3, 1003), (4, 1105)]  # the pacer runs one step after the script
+    assert (len(record["choices"]), len(record["orders"])) == (1, 3)

@@ -14,7 +14,8 @@ from battlesim.server import settings
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("play"), "--allow-origin", "HTTPS://Play.Example.com:443/") as server:
+    origins = "--allow-origin", "HTTPS://Play.Example.com:443/", "--allow-origin", "file://"
+    with Server(tmp_path_factory.mktemp("play"), *origins) as server:
         yield server
     assert server.log.read_text() == ""
 
@@ -199,7 +200,7 @@ def test_a_side_s_oldest_socket_gives_way(server):
 
 def test_only_its_own_pages_and_allowed_origins_open_the_socket(server):
     battle = server.open({"teams": [TEAM, TEAM]})
-    for origin in (server.url, "https://play.example.com"):
+    for origin in (server.url, "https://play.example.com", "file://"):
         with server.client(battle, origin=origin) as client:
             client.send(type="hello", token=battle["tokens"][0])
             assert client.next("welcome")["side"] == 0

@@ -1,13 +1,16 @@
 """Segments made ahead by workers are those that a `LiveBattle` makes one by one."""
 
 import asyncio
+import json
+import random
 from itertools import groupby
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from serving import GAME, REQUEST
+from manual_games import give_a_random_input, manual_game
+from serving import GAME, MANUAL_GAME, MANUAL_TEAM, REQUEST
 
 import battlesim as bs
 from battlesim.server import wire
@@ -100,3 +103,57 @@ def test_a_battle_stops_at_the_limit_on_its_frames(monkeypatch):
     monkeypatch.setattr(jobs.settings, "FRAME_BYTES", 1000)
     with pytest.raises(Failure, match="the battle passed"):
         asyncio.run(skip())
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_random_manual_play_with_restarts_gives_the_segments_and_prompts_of_a_live_battle(seed):
+    content, _, request, dice = manual_game(seed)
+    ids = [f"{side}{number}" for side in "ab" for number in range(1, 5)]
+    pickled, pool, segment_ms = SimpleNamespace(content=content), OwnProcess(), dice.randint(100, 3000)
+    setup = jobs.set_up(content, wire.encode({"request": request, "segment_ms": segment_ms}, wire.JSON), wire.JSON)[0]
+    live = bs.LiveBattle(content, json.loads(setup.request), segment_ms)
+
+    async def play():
+        lookahead = await Lookahead.start(pool, pickled, setup, Progress(0, 0, 0, 1), [])
+
+        def on_both(act):
+            count, salt = len(live.log), dice.random()
+            for state in live, lookahead.state:
+                act(state, random.Random(salt))
+            assert lookahead.state.log == live.log
+            if len(live.log) > count:
+                lookahead.discard_from(live.log[-1].lands_at_ms)
+
+        def give_input():
+            on_both(lambda state, dice: give_a_random_input(state, dice, ids))
+
+        while not live.done:
+            pool.meanwhile = give_input
+            await lookahead.prepare()
+            del pool.meanwhile
+            give_input()
+            if dice.random() < 0.15:
+                progress = Progress(len(live.segments), lookahead.sent_crc, 0, 1)
+                lookahead = await Lookahead.start(pool, pickled, setup, progress, lookahead.state.log)
+            assert lookahead.state.prompt == live.prompt
+            skip = dice.random() < 0.03
+            if live.prompt and not skip:
+                on_both(lambda state, dice: state.choose(state.prompt.side, dice.choice(state.prompt.options).skill))
+            assert await lookahead.advance(to_the_end=skip) == (live.finish() if skip else [live.advance()])
+        assert wire.decode_map(await lookahead.result(), wire.MSGPACK)["replay"] == live.result.replay
+
+    asyncio.run(play())
+
+
+def test_segments_that_prompts_cut_short_do_not_count_against_the_limit(monkeypatch):
+    monkeypatch.setattr(jobs.settings, "SEGMENTS", 6)
+    pickled = SimpleNamespace(content=bs.load_content(MANUAL_GAME))
+    body = wire.encode({"request": {"teams": [MANUAL_TEAM] * 2, "time_limit_ms": 5000}}, wire.JSON)
+
+    async def skip():
+        setup = jobs.set_up(pickled.content, body, wire.JSON)[0]
+        lookahead = await Lookahead.start(OwnProcess(), pickled, setup, Progress(0, 0, 0, 1), [])
+        return await lookahead.advance(to_the_end=True)
+
+    segments = asyncio.run(skip())
+    assert len(segments) > 40 and segments[-1].final

@@ -169,3 +169,18 @@ def test_a_choice_an_order_and_an_open_prompt_survive_a_killed_server(tmp_path):
     with Server(tmp_path, game=MANUAL_GAME) as server:
         record = finished(server, battle)["record"]
     assert ([each["skill"] for each in record["choices"]], len(record["orders"])) == (["smash", "hit"], 1)
+
+
+def test_a_commander_casts_for_a_side_whose_player_chooses(server):
+    led = MANUAL_TEAM | {"commander": "eager", "spells": ["bolt"]}
+    battle = server.open({"teams": [led, TEAM | {"commander": "eager", "spells": ["bolt"]}]}, speed=8)
+    with server.join(battle, 0) as player:
+        assert (player.welcome["manual"], player.welcome["can_cast"]) == (True, False)
+        assert player.ask("cast", spell="bolt")["refusal"] == "has_commander"
+        number = open_prompt(player)
+        while len({event.side for event in player.replay().events if event.kind == "spell"}) < 2:
+            assert player.ask("choose", prompt=number, skill="hit")["accepted"]
+            number = next_prompt(player)
+        result = finished(server, battle)
+        player.close_code()
+    assert player.replay().events == without_casts(bs.read_replay(base64.b64decode(result["replay"])).events)

@@ -21,7 +21,7 @@ import tempfile
 import time
 import timeit
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -165,14 +165,11 @@ async def holding(port: int, server: psutil.Process, battles: int, seconds: floa
     print(f", using {cpu_s / seconds:.2f} cores")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--quick", action="store_true", help="a smoke run")
-    quick = parser.parse_args().quick
+@contextlib.contextmanager
+def running_server() -> Iterator[tuple[int, psutil.Process]]:
+    """Gives its port and its process."""
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (4_096 if hard < 0 else min(4_096, hard), hard))
-    print(f"battlesim is {'compiled' if bs.COMPILED else 'interpreted'}")
-    restoring(2 if quick else 30)
     with tempfile.TemporaryDirectory() as folder:
         options = ["--port", "0", "--json", "--db", str(Path(folder) / "battles.db")]
         with subprocess.Popen(
@@ -182,10 +179,20 @@ def main() -> None:
         ) as run:
             try:
                 port = int(json.loads(run.stdout.readline())["url"].rpartition(":")[2])
-                asyncio.run(fighting(port, 0.5 if quick else 5))
-                asyncio.run(holding(port, psutil.Process(run.pid), *((20, 2) if quick else (1_000, 25))))
+                yield port, psutil.Process(run.pid)
             finally:
                 run.terminate()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--quick", action="store_true", help="a smoke run")
+    quick = parser.parse_args().quick
+    print(f"battlesim is {'compiled' if bs.COMPILED else 'interpreted'}")
+    restoring(2 if quick else 30)
+    with running_server() as (port, server):
+        asyncio.run(fighting(port, 0.5 if quick else 5))
+        asyncio.run(holding(port, server, *((20, 2) if quick else (1_000, 25))))
 
 
 if __name__ == "__main__":
