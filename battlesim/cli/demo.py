@@ -33,11 +33,16 @@ def run(
     """Fight a battle from the starter pack, print a summary, and save its replay and a page that explains it."""
     declare_outputs([("--output", output)])
     chosen = bs.load_request(bs.STARTER / "battles" / f"{battle or ('manual' if live else 'skirmish')}.yaml")
-    request = _play_live(chosen, seed_from(seed)) if live else chosen
-    if request is None:
-        return
+    if live:
+        _play_live(chosen, seed_from(seed), output, as_json=as_json)
+    elif page := _resolve(chosen, seed_from(seed), output, as_json=as_json):
+        _offer_to_open(page)
+
+
+def _resolve(request: bs.Request, seed: int | str | None, output: Path, *, as_json: bool) -> Path | None:
+    """Fight, save and report. Returns the page, if one was written."""
     content = bs.load_content()
-    result = bs.resolve_battle(content, request, seed=seed_from(seed))
+    result = bs.resolve_battle(content, request, seed=seed)
     save(result, output, None)
     if as_json:
         print_json(result.to_dict() | {"record": result.record, "compiled": bs.COMPILED})
@@ -45,10 +50,11 @@ def run(
         print_lines(BattleReport(bs.read_replay(result.replay)).summary())
         note(f"Fought on the {'compiled' if bs.COMPILED else 'interpreted'} core with seed {result.seed}.")
         if output.is_file():  # and not a pipe or /dev/null
-            _offer(output, replay_page(result.replay, result.record, content, title="demo"))
+            return _write_page(output, replay_page(result.replay, result.record, content, title="demo"))
+    return None
 
 
-def _offer(replay: Path, page: str) -> None:
+def _write_page(replay: Path, page: str) -> Path:
     """Write the page beside the replay, and say what to do with both."""
     path = replay.with_name(f"{replay.name}.html")
     write_atomically(path, page.encode())
@@ -56,6 +62,10 @@ def _offer(replay: Path, page: str) -> None:
     command = ["battlesim"] if shutil.which("battlesim") else [sys.executable, "-m", "battlesim"]
     note(f"Saved {replay}. To print every event: {command_line(*command, 'show', replay)}")
     note(f"To watch the fight, open {path} in a browser. Click any number there to see how it was calculated.")
+    return path
+
+
+def _offer_to_open(path: Path) -> None:
     if sys.stdin.isatty() and sys.stdout.isatty() and typer.confirm("Open it now?", default=True, err=True):
         import webbrowser
 
@@ -63,8 +73,7 @@ def _offer(replay: Path, page: str) -> None:
             note("No browser was found.")
 
 
-def _play_live(battle: bs.Request, seed: int | str | None) -> bs.Request | None:
-    """The record of the battle, or None if the player stopped it."""
+def _play_live(battle: bs.Request, seed: int | str | None, output: Path, *, as_json: bool) -> None:
     import threading
     import webbrowser
 
@@ -76,5 +85,12 @@ def _play_live(battle: bs.Request, seed: int | str | None) -> bs.Request | None:
         # Some browsers keep their caller waiting until they close.
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
-    request = battle.to_dict()
-    return play_demo(bs.load_content(), request if seed is None else request | {"seed": seed}, show)
+    def on_end(record: bs.Request) -> None:
+        _resolve(record, seed, output, as_json=as_json)
+        if not as_json:
+            sys.stdout.flush()
+            note("The battle's page still works, also after a reload. Ctrl-C stops its server.")
+
+    request = battle.to_dict() if seed is None else battle.to_dict() | {"seed": seed}
+    # A program that reads JSON waits for the command to end.
+    play_demo(bs.load_content(), request, show, on_end, keep_serving=not as_json)

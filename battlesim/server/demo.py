@@ -1,4 +1,4 @@
-"""One live battle for one player at this machine, on a server that lasts as long as the battle."""
+"""One live battle for one player at this machine, on a server of its own."""
 
 import asyncio
 import tempfile
@@ -18,9 +18,18 @@ from battlesim.server.serve import serve
 _CLOSE_S = 0.5  # for the socket to send what is left, and close as it should
 
 
-def play_demo(content: Content, request: dict[str, Any], show: Callable[[str], object]) -> Request | None:
-    """Call `show` with the address of side 0's page. Gives the record, or None if a signal came first."""
-    status: dict[str, Any] = {}
+def play_demo(
+    content: Content,
+    request: dict[str, Any],
+    show: Callable[[str], object],
+    on_end: Callable[[Request], object],
+    *,
+    keep_serving: bool,
+) -> None:
+    """Call `show` with the address of side 0's page, and `on_end` with the record, unless a signal comes first.
+
+    With `keep_serving`, the page can still be reloaded after the battle, until a signal comes.
+    """
 
     async def on_ready(url: str) -> None:
         battles = await app.start()
@@ -31,13 +40,15 @@ def play_demo(content: Content, request: dict[str, Any], show: Callable[[str], o
             raise BattlesimError(failure.problems) from None
         show(f"{url}/live#battle={opened['id']}&token={opened['tokens'][0]}")
         await battles.wait_stopped(opened["id"])
-        status.update(await battles.status(opened["id"]))
+        status = await battles.status(opened["id"])
         await asyncio.sleep(_CLOSE_S)
+        if "result" not in status:
+            raise BattlesimError(f"the battle could not go on: {status.get('message', 'it could not be stored')}")
+        on_end(load_request(status["result"]["record"]))
+        if keep_serving:
+            await asyncio.Event().wait()
 
     with tempfile.TemporaryDirectory(prefix="battlesim-") as folder:
         # Nobody is given the key, so the game-server routes are shut.
         app = BattleServer(content, Path(folder) / "battles.db", api_key=new_token(), workers=1)
         serve(app, "127.0.0.1", 0, on_ready)
-    if status and "result" not in status:
-        raise BattlesimError(f"the battle could not go on: {status.get('message', 'it could not be stored')}")
-    return load_request(status["result"]["record"]) if status else None
