@@ -19,6 +19,7 @@ SECTIONS = {
 }
 MERGED = ("stats", "params", "show", "desires", "ranks")
 _DURATIONS = ("duration_ms", "turns", "charges")
+_BEHAVIOUR = ("effects", "tick", "triggers")  # a copy that replaces one of these no longer fits the description
 
 
 def inherit(data: dict[str, Any], templates: dict[str, Any]) -> list[Problem]:
@@ -61,6 +62,8 @@ def _merge(line: list[dict[str, Any]]) -> dict[str, Any]:
     for fields in line:
         if any(key in fields for key in _DURATIONS):
             merged = {key: value for key, value in merged.items() if key not in _DURATIONS}
+        if any(key in fields for key in _BEHAVIOUR):
+            merged.pop("description", None)
         for key, value in fields.items():
             both = key in MERGED and isinstance(value, dict) and isinstance(merged.get(key), dict)
             merged[key] = {**merged[key], **value} if both else value

@@ -130,6 +130,12 @@ def test_check_finds_a_translation_that_is_missing_or_behind(change, expected):
     assert expected in found
 
 
+def test_a_copy_with_other_effects_does_not_keep_the_description():
+    game = data()
+    game["skills"]["mend"] = {"like": "fireball", "effects": [{"heal": "p.power"}]}
+    assert bs.describe(bs.load_content(game), "skills.mend") == ""
+
+
 def test_check_finds_a_number_that_with_replaces():
     game = data()
     game["statuses"]["on-fire"]["description"] = "{damage} a second."

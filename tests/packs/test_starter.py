@@ -8,8 +8,9 @@ import pytest
 import starter_players as players
 
 import battlesim as bs
+from battlesim.content.checking.mistakes import likely_mistakes
 
-BATTLES = ["duel", "skirmish", "stage", "boss", "manual"]
+BATTLES = ["duel", "skirmish", "stage", "boss", "manual", "geared"]
 SEEDS = range(20)
 
 
@@ -108,3 +109,9 @@ def test_in_the_manual_battle_thought_beats_auto_and_auto_beats_random_play():
 def test_either_objective_can_end_the_manual_battle():
     ends = {(event.winner, event.objective) for event in events("manual", "end")}
     assert ends >= {(0, "leader_defeated"), (1, "third_eclipse")}
+
+
+def test_every_skill_and_spell_is_described_and_everything_is_translated():
+    game = content().game
+    assert all(each.description for each in (*game.skills.values(), *game.spells.values()))
+    assert likely_mistakes(bs.load_content(content().to_data() | {"intended": {}})) == []

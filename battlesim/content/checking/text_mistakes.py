@@ -67,7 +67,7 @@ def _translations(game_index: GameIndex, source: Text, text: Text, anywhere: set
             written, path = text.written(section, id, field)
             if path == home:
                 if key in anywhere or (original and _is_in_use(game_index, section, id)):
-                    yield Finding(home, f"has no translation into {shown(language)}.", ("translations", language, key))
+                    yield Finding(home, f"has no translation into {shown(language)}.", ("untranslated", language, key))
             elif field == "description":
                 try:
                     text.descriptions(section, id)

@@ -21,36 +21,44 @@ units:
 skills:
   sceptre:
     name: Molten Sceptre
+    description: Deals {power:%} of attack.
     target: melee
     pause_ms: 600
-    effects: [{damage: a.atk * 2}]
+    params: {power: 2}
+    effects: [{damage: a.atk * p.power}]
     show: {icon: 🔨, color: "#e2572b"}
   brand:
     name: Brand
+    description: Deals {power:%} of attack to {target.take} enemies and applies {statuses.burn.name}.
     target: {from: enemies, order: random, take: 2}
     cooldown_turns: 2
     pause_ms: 800
+    params: {power: 1.2}
     effects:
-      - damage: a.atk * 1.2
+      - damage: a.atk * p.power
       - apply: burn
     show: {icon: 🔥, color: "#ff7a33"}
   ashfall:
     name: Ashfall
+    description: Deals {power:%} of attack to every enemy, after {windup_ms:s} s.
     target: all_enemies
     cooldown_turns: 3
     windup_ms: 3000
     pause_ms: 1400
-    effects: [{damage: a.atk * 3, hit: true}]
+    params: {power: 3}
+    effects: [{damage: a.atk * p.power, hit: true}]
     show: {icon: 🌋, color: "#ff3d1f"}
 
 statuses:
   unbowed:
     name: Unbowed
+    description: Immune to control.
     dispellable: false
     blocks: {statuses: [control]}
     show: {icon: 🗿, color: "#8d8d85"}
   three_crowns:
     name: Three Crowns
+    description: Changes as it loses hp.
     dispellable: false
     triggers:
       - on: after_damage
@@ -70,6 +78,7 @@ statuses:
     show: {icon: 👑, color: "#e2572b"}
   crown_of_ash:
     name: Crown of Ash
+    description: Can use {skills.ashfall.name}.
     group: crown
     dispellable: false
     skills: [ashfall, brand, sceptre]
@@ -77,5 +86,6 @@ statuses:
   crown_of_flame:
     like: crown_of_ash
     name: Crown of Flame
+    description: Can use {skills.ashfall.name}. {scale.atk - 1:+%} attack and {scale.speed - 1:+%} speed.
     scale: {atk: 1.25, speed: 1.25}
     show: {icon: 🔥, color: "#ff3d1f"}

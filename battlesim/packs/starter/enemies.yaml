@@ -49,53 +49,65 @@ units:
 skills:
   slam:
     name: Slam
+    description: Deals {power:%} of attack.
     target: melee
     pause_ms: 450
-    effects: [{damage: a.atk * 1.8}]
+    params: {power: 1.8}
+    effects: [{damage: a.atk * p.power}]
     show: {icon: 👊, color: "#a8937a"}
   filthy_bite:
     name: Filthy Bite
+    description: Deals {power:%} of attack, with a {effects.1.chance:%} chance of {statuses.venom.name}.
     target: melee
     pause_ms: 350
+    params: {power: 1.4}
     effects:
-      - damage: a.atk * 1.4
+      - damage: a.atk * p.power
       - {apply: venom, chance: 0.5}
     show: {icon: 🦷, color: "#7ac74f"}
   wide_swing:
     name: Wide Swing
+    description: Deals {power:%} of attack, and less to the target's neighbours.
     target: melee
     cooldown_turns: 2
     pause_ms: 700
+    params: {power: 2}
     effects:
-      - damage: a.atk * 2
+      - damage: a.atk * p.power
       - {damage: a.atk, to: adjacent}
     show: {icon: 🌙, color: "#b5533c"}
   leech_brew:
     name: Leech Brew
+    description: Deals {power:%} of attack and heals the most hurt ally by as much.
     target: random_enemy
     cooldown_turns: 2
     pause_ms: 700
+    params: {power: 2}
     effects:
-      - {damage: a.atk * 2, as: sip}
+      - {damage: a.atk * p.power, as: sip}
       - {heal: sip.dealt, to: most_hurt_ally}
     show: {icon: 🍵, color: "#7d5ba6"}
   boulder:
     name: Boulder
+    description: Deals {power:%} of attack to the back row, with a {effects.1.chance:%} chance of {statuses.dazed.name}.
     target: back_row
     cooldown_turns: 3
     windup_ms: 1500
     pause_ms: 1000
+    params: {power: 1.8}
     effects:
-      - damage: a.atk * 1.8
+      - damage: a.atk * p.power
       - {apply: dazed, chance: 0.3}
     show: {icon: 🪨, color: "#8d8d85"}
 
 statuses:
   split:
     name: Split
+    description: Splits when it dies.
     triggers: [{on: after_death, effects: [{repeat: 2, to: self, effects: [{summon: slimelet}]}]}]
     show: {icon: 💧, color: "#5fae8b"}
   regrowth:
     name: Regrowth
+    description: Heals on each turn, unless it burns.
     triggers: [{on: turn_start, if: not a.has(burn), effects: [{heal: a.max_hp * 0.04, to: self}]}]
     show: {icon: 🌿, color: "#587a3f"}

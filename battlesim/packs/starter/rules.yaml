@@ -14,6 +14,7 @@ rules:
   wave_pause_ms: 1500
   swap_cooldown_ms: 6000
   passives: [veteran]
+  growth: [stars, quickness]
 
 # What a unit has unless it says otherwise.
 stats: {atk: 100, def: 30, crit: 0.1, aim: 0, dodge: 0.03, resist: 0.1, mana_cap: 0, rage_cap: 0}

@@ -1,49 +1,16 @@
-# Damage from the back row.
+# Damage from the back row. The heroes are rows of tables/roster.csv, and this file adds what a cell cannot hold well.
 units:
-  issa:
-    name: Issa Emberwake
-    tags: [hero, mage]
-    element: fire
-    row: back
-    stats: {max_hp: 1500, speed: 98, atk: 170, def: 20, mana_cap: 100}
-    skills: [firestorm, cinder]
-    passives: [attuned]
-    show: {icon: 🔥, color: "#ff7a33"}
-  vesk:
-    name: Vesk
-    tags: [hero, rogue]
-    element: dark
-    row: back
-    stats: {max_hp: 1450, speed: 120, atk: 115, def: 25, crit: 0.25, dodge: 0.15}
-    skills: [nightfall, nettle_knife]
-    passives: [no_witnesses]
-    show: {icon: 🥷, color: "#6d4fa3"}
-  tamsin:
-    name: Tamsin Farshot
-    tags: [hero, archer]
-    element: wood
-    row: back
-    stats: {max_hp: 1675, speed: 106, atk: 158, def: 25, crit: 0.2, aim: 0.2}
-    skills: [hunters_mark, loose]
-    passives: [covering_fire]
-    show: {icon: 🏹, color: "#4f9d5d"}
   nerith:
-    name: Nerith of the Floes
-    tags: [hero, mage]
-    element: water
-    row: back
-    stats: {max_hp: 1575, speed: 100, atk: 118, def: 30}
-    skills: [deep_freeze, whiteout, icicle]
     # The first rule that applies decides the turn. If none does, she uses the skill that no rule names.
     ai:
       - {skill: deep_freeze, target: {from: enemies, where: b.winding_up, take: 1}}
       - {skill: whiteout, if: count(enemies) > 1}
       - deep_freeze
-    show: {icon: 🧊, color: "#7cc7ee"}
 
 skills:
   cinder:
     name: Cinder
+    description: Deals {power:%} of attack, with a {effects.1.chance:%} chance of {statuses.burn.name}.
     target: random_enemy
     pause_ms: 500
     params: {power: [1.5, 1.65, 1.8]}
@@ -53,6 +20,7 @@ skills:
     show: {icon: 🔥, color: "#ff7a33"}
   firestorm:
     name: Firestorm
+    description: Deals {power:%} of attack to every enemy, with a {effects.1.chance:%} chance of {statuses.burn.name}.
     target: all_enemies
     cost: {mana: 65}
     windup_ms: 1200
@@ -65,6 +33,7 @@ skills:
 
   nettle_knife:
     name: Nettle Knife
+    description: Deals {power:%} of attack to the weakest enemy at the back and applies {statuses.venom.name}.
     target: weakest_behind
     pause_ms: 450
     params: {power: [1.1, 1.2, 1.3]}
@@ -74,6 +43,7 @@ skills:
     show: {icon: 🔪, color: "#7ac74f"}
   nightfall:
     name: Nightfall
+    description: Deals {power:%} of attack to the weakest enemy, and more the more it is hurt. Never misses.
     target: weakest_enemy
     cooldown_turns: 3
     start_cooldown_turns: 2
@@ -85,6 +55,7 @@ skills:
 
   loose:
     name: Loose
+    description: Deals {power:%} of attack. Prefers a {statuses.quarry.name}.
     target: {from: enemies, weight: 1 + 4 * b.has(quarry), take: 1}
     pause_ms: 450
     params: {power: [1.6, 1.75, 1.9]}
@@ -92,6 +63,7 @@ skills:
     show: {icon: 🏹, color: "#4f9d5d"}
   hunters_mark:
     name: Hunter's Mark
+    description: Marks an enemy as {statuses.quarry.name} and deals {power:%} of attack.
     target: melee
     cooldown_turns: 3
     pause_ms: 700
@@ -103,6 +75,7 @@ skills:
 
   icicle:
     name: Icicle
+    description: Deals {power:%} of attack and applies {statuses.chill.name}.
     target: random_enemy
     pause_ms: 500
     params: {power: [1.6, 1.75, 1.9]}
@@ -112,6 +85,7 @@ skills:
     show: {icon: 🧊, color: "#8fd8ff"}
   whiteout:
     name: Whiteout
+    description: Deals {power:%} of attack to every enemy, with a {effects.1.chance:%} chance of {statuses.chill.name}.
     target: all_enemies
     cooldown_turns: 4
     pause_ms: 1000
@@ -122,6 +96,7 @@ skills:
     show: {icon: 🌨️, color: "#d6f1ff"}
   deep_freeze:
     name: Deep Freeze
+    description: Deals {power:%} of attack, and more for each {statuses.chill.name}, and freezes the target.
     target: {from: enemies, order: -b.stacks(chill), take: 1}
     cooldown_turns: 3
     pause_ms: 800
@@ -135,6 +110,7 @@ skills:
 statuses:
   no_witnesses:
     name: No Witnesses
+    description: Acts again after a kill.
     triggers:
       - on: after_action
         if: event.killed > 0 and not event.has(extra_turn)
@@ -142,12 +118,14 @@ statuses:
     show: {icon: 👣, color: "#6d4fa3"}
   quarry:
     name: Quarry
+    description: Takes more damage from skills.
     tags: [debuff]
     turns: 3
     triggers: [{on: before_damage, if: event.has(skill), effects: [{alter: {amount: event.amount * 1.15}}]}]
     show: {icon: 🎯, color: "#e5484d"}
   covering_fire:
     name: Covering Fire
+    description: Shoots when an ally attacks a {statuses.quarry.name}.
     triggers:
       - on: after_action
         source: other_allies

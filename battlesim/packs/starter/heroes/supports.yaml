@@ -1,43 +1,9 @@
-# Healing, revival, tempo and summons.
+# Healing, revival, tempo and summons. The heroes are rows of tables/roster.csv.
 units:
   maelis:
-    name: Maelis Tidecaller
-    tags: [hero, healer]
-    element: water
-    row: back
-    stats: {max_hp: 1675, speed: 100, atk: 106, def: 30, resist: 0.25, mana_cap: 100}
-    skills: [high_tide, mend, spray]
-    passives: [attuned]
     ai:
       - {skill: high_tide, if: "count(allies, b.hp < b.max_hp * 0.8) >= 3"}
       - {skill: mend, if: b.hp < b.max_hp * 0.6}
-    show: {icon: 🌊, color: "#2fa7b8"}
-  sefa:
-    name: Sefa the Lamplighter
-    tags: [hero, healer]
-    element: light
-    row: back
-    stats: {max_hp: 1725, speed: 100, atk: 133, def: 30, resist: 0.2}
-    skills: [rekindle, lamplight, glimmer]
-    show: {icon: 🏮, color: "#ffcf6b"}
-  pell:
-    name: Pell Quickstring
-    tags: [hero, support]
-    element: wood
-    row: back
-    stats: {max_hp: 1600, speed: 110, atk: 112, def: 30, dodge: 0.1}
-    skills: [quickstep, sour_note]
-    passives: [marching_song]
-    show: {icon: 🪕, color: "#d98cc0"}
-  oduin:
-    name: Oduin Gravewise
-    tags: [hero, summoner]
-    element: dark
-    row: back
-    stats: {max_hp: 1875, speed: 100, atk: 165, def: 25}
-    skills: [call_hound, wither]
-    passives: [last_rites]
-    show: {icon: 💀, color: "#8a7fa8"}
   bone_hound:
     name: Bone Hound
     tags: [summon]
@@ -49,6 +15,7 @@ units:
 skills:
   spray:
     name: Spray
+    description: Deals {power:%} of attack.
     target: random_enemy
     pause_ms: 450
     params: {power: [1.5, 1.65, 1.8]}
@@ -56,6 +23,7 @@ skills:
     show: {icon: 💦, color: "#2fa7b8"}
   mend:
     name: Mend
+    description: Heals the most hurt ally by {power:%} of attack and removes a debuff.
     target: most_hurt_ally
     cost: {mana: 35}
     pause_ms: 600
@@ -66,6 +34,7 @@ skills:
     show: {icon: 💚, color: "#4fd18b"}
   high_tide:
     name: High Tide
+    description: Heals every ally by {power:%} of attack. What is left over becomes a {statuses.barrier.name}.
     target: all_allies
     cost: {mana: 60}
     pause_ms: 1000
@@ -80,6 +49,7 @@ skills:
 
   glimmer:
     name: Glimmer
+    description: Deals {power:%} of attack.
     target: random_enemy
     pause_ms: 450
     params: {power: [2, 2.15, 2.3]}
@@ -87,6 +57,9 @@ skills:
     show: {icon: ✨, color: "#ffcf6b"}
   lamplight:
     name: Lamplight
+    description: >-
+      Heals the most hurt ally by {statuses.warmth.power:%} of attack every {statuses.warmth.every_ms:s} s, for
+      {statuses.warmth.duration_ms:s} s.
     target: most_hurt_ally
     if: b.hp < b.max_hp * 0.8
     cooldown_turns: 3
@@ -95,6 +68,7 @@ skills:
     show: {icon: 🏮, color: "#ffcf6b"}
   rekindle:
     name: Rekindle
+    description: Revives an ally with {share:%} of its hp.
     target: {from: dead_allies, where: not b.summoned, take: 1}
     cooldown_turns: 8
     windup_ms: 1000
@@ -105,6 +79,7 @@ skills:
 
   sour_note:
     name: Sour Note
+    description: Deals {power:%} of attack and sets the target's gauge back by {-effects.1.gauge:%}.
     target: {from: enemies, order: -b.gauge, take: 1}
     pause_ms: 450
     params: {power: [1.4, 1.55, 1.7]}
@@ -114,6 +89,7 @@ skills:
     show: {icon: 🎵, color: "#d98cc0"}
   quickstep:
     name: Quickstep
+    description: Fills the other allies' gauges by {push:%} and inspires them.
     target: other_allies
     cooldown_turns: 3
     pause_ms: 800
@@ -125,6 +101,7 @@ skills:
 
   wither:
     name: Wither
+    description: Deals {power:%} of attack, with a {effects.1.chance:%} chance of {statuses.blight.name}.
     target: random_enemy
     pause_ms: 500
     params: {power: [1.4, 1.6, 1.8]}
@@ -134,6 +111,7 @@ skills:
     show: {icon: 🥀, color: "#8a7fa8"}
   call_hound:
     name: Call Hound
+    description: Summons a {units.bone_hound.name}.
     target: self
     if: count(allies, b.is(bone_hound)) < 2
     cooldown_turns: 4
@@ -142,14 +120,17 @@ skills:
     show: {icon: 🦴, color: "#cfc8b8"}
   gnaw:
     name: Gnaw
+    description: Deals {power:%} of attack.
     target: melee
     pause_ms: 350
-    effects: [{damage: a.atk * 1.5}]
+    params: {power: 1.5}
+    effects: [{damage: a.atk * p.power}]
     show: {icon: 🦷, color: "#cfc8b8"}
 
 statuses:
   warmth:
     name: Warmth
+    description: Healed by {power:%} of the healer's attack every {every_ms:s} s.
     tags: [buff]
     duration_ms: 4000
     every_ms: 1000
@@ -158,15 +139,23 @@ statuses:
     show: {icon: 🏮, color: "#ffcf6b"}
   marching_song:
     name: Marching Song
-    modifiers: [{to: other_allies, add: {speed: 5}}]
+    description: The other allies have {pace:+} speed.
+    # It grows with her stars, whatever her level.
+    rank: stars
+    params: {pace: [5, 6, 7, 8, 10]}
+    modifiers: [{to: other_allies, add: {speed: p.pace}}]
     show: {icon: 🥁, color: "#d98cc0"}
   blight:
     name: Blight
+    description: Receives less healing.
     tags: [debuff]
     turns: 2
     triggers: [{on: before_heal, effects: [{alter: {amount: event.amount / 2}}]}]
     show: {icon: 🥀, color: "#8a7fa8"}
   last_rites:
     name: Last Rites
-    triggers: [{on: after_death, target: anyone, effects: [{heal: a.max_hp * 0.06, to: self}]}]
+    description: Regains {share:%} of its hp when anyone dies.
+    rank: stars
+    params: {share: [0.06, 0.065, 0.07, 0.075, 0.08]}
+    triggers: [{on: after_death, target: anyone, effects: [{heal: a.max_hp * p.share, to: self}]}]
     show: {icon: 🪦, color: "#8a7fa8"}

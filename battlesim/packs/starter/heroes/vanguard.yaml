@@ -1,42 +1,16 @@
-# The front row. A unit uses the first skill in its list that it can, so its basic attack goes last.
+# The front row. The heroes are rows of tables/roster.csv.
+# A unit uses the first skill in its list that it can, so its basic attack goes last.
 # A list under `params` gives a value for each skill level.
 units:
   brannoch:
-    name: Brannoch the Gate
-    tags: [hero, tank]
-    element: wood
-    stats: {max_hp: 2100, speed: 88, atk: 91, def: 60, resist: 0.2}
-    skills: [hold_the_line, shield_bash]
     passives: [{status: payback, with: {chance: 0.3}}]
-    show: {icon: 🏰, color: "#6b8f5e"}
   korrag:
-    name: Korrag Redmane
-    tags: [hero, fighter]
-    element: fire
-    stats: {max_hp: 1875, speed: 96, atk: 108, def: 35, rage_cap: 100}
-    skills: [red_harvest, hew]
     passives: [boiling_blood, {status: thirst, with: {share: 0.15}}]
-    show: {icon: 🪓, color: "#c8452d"}
-  quillon:
-    name: Quillon Vane
-    tags: [hero, fighter]
-    element: water
-    stats: {max_hp: 1725, speed: 112, atk: 104, def: 35, crit: 0.2, dodge: 0.25}
-    skills: [flourish, lunge]
-    passives: [riposte]
-    show: {icon: 🤺, color: "#3f8fc4"}
-  aurelle:
-    name: Aurelle Dawnward
-    tags: [hero, tank]
-    element: light
-    stats: {max_hp: 2075, speed: 92, atk: 103, def: 50}
-    skills: [sunfall, oathblade]
-    passives: [guardian_oath]
-    show: {icon: 🌅, color: "#e8b84a"}
 
 skills:
   shield_bash:
     name: Shield Bash
+    description: Deals {power:%} of attack and defence, with a {effects.1.chance:%} chance of {statuses.dazed.name}.
     target: melee
     pause_ms: 500
     params: {power: [1.1, 1.2, 1.3]}
@@ -46,6 +20,9 @@ skills:
     show: {icon: 💥, color: "#6b8f5e"}
   hold_the_line:
     name: Hold the Line
+    description: >-
+      Provokes each enemy with a {effects.0.chance:%} chance, and gains a {statuses.barrier.name} of {ward:%} of
+      defence.
     target: all_enemies
     cooldown_turns: 3
     pause_ms: 800
@@ -57,6 +34,7 @@ skills:
 
   hew:
     name: Hew
+    description: Deals {power:%} of attack and gains {effects.1.add} rage.
     target: melee
     pause_ms: 500
     params: {power: [1.9, 2.05, 2.2]}
@@ -66,6 +44,7 @@ skills:
     show: {icon: 🪓, color: "#c8452d"}
   red_harvest:
     name: Red Harvest
+    description: Deals {power:%} of attack to the front row and applies {statuses.sundered.name}.
     target: front_row
     cost: {rage: 70}
     pause_ms: 900
@@ -77,6 +56,7 @@ skills:
 
   lunge:
     name: Lunge
+    description: Deals {power:%} of attack.
     target: melee
     pause_ms: 450
     params: {power: [1.8, 1.95, 2.1]}
@@ -84,6 +64,7 @@ skills:
     show: {icon: 🤺, color: "#3f8fc4"}
   flourish:
     name: Flourish
+    description: Hits {effects.0.repeat} times for {power:%} of attack, and delays the target.
     target: melee
     cooldown_turns: 3
     pause_ms: 900
@@ -95,6 +76,7 @@ skills:
 
   oathblade:
     name: Oathblade
+    description: Deals {power:%} of attack and heals the most hurt ally.
     target: melee
     pause_ms: 500
     params: {power: [1.7, 1.85, 2]}
@@ -104,6 +86,9 @@ skills:
     show: {icon: 🔆, color: "#e8b84a"}
   sunfall:
     name: Sunfall
+    description: >-
+      Removes {effects.0.take} buffs and deals {power:%} of attack, with a {effects.2.chance:%} chance of
+      {statuses.dazed.name}.
     target: melee
     cooldown_turns: 3
     pause_ms: 800
@@ -115,20 +100,31 @@ skills:
     show: {icon: 🌞, color: "#e8b84a"}
 
 statuses:
-  payback: {like: counter, name: Payback, show: {icon: 🔁, color: "#6b8f5e"}}
-  thirst: {like: lifesteal, name: Thirst, show: {icon: 🩸, color: "#c8452d"}}
+  payback:
+    like: counter
+    name: Payback
+    description: May strike back when attacked.
+    show: {icon: 🔁, color: "#6b8f5e"}
+  thirst:
+    like: lifesteal
+    name: Thirst
+    description: Heals by a share of the damage that it deals.
+    show: {icon: 🩸, color: "#c8452d"}
   boiling_blood:
     name: Boiling Blood
+    description: Gains rage when hit, and {modifiers.0.scale.atk - 1:+%} attack when badly hurt.
     modifiers: [{if: b.hp < b.max_hp / 2, scale: {atk: 1.3}}]
     triggers:
       - {on: after_damage, if: event.has(skill) and event.dealt > 0, effects: [{pool: rage, add: 10, to: self}]}
     show: {icon: 💢, color: "#e5484d"}
   riposte:
     name: Riposte
+    description: Strikes back after a dodge.
     triggers: [{on: after_miss, limit: {per_turn: 1}, effects: [{act: basic, tags: [counter]}]}]
     show: {icon: 🔁, color: "#3f8fc4"}
   guardian_oath:
     name: Guardian's Oath
+    description: Shields the first ally that is close to death.
     # Once in a fight, the first ally to fall below a third of its hp is shielded.
     triggers:
       - on: after_damage
