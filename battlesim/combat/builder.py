@@ -131,7 +131,7 @@ class FightBuilder:
         unit.level = entry.level_ or team.level or 1
         progression = None
         if book.has_progression or entry.ranks or entry.gear or team.ranks:
-            progression = self._progression or Progression(self.fight, side, team, self._overrides(), self._fault)
+            progression = self._progression or Progression(self.fight, side, team, self._overrides, self._fault)
             self._progression = progression
             progression.grow(unit, entry, (*where, slot))
         unit.manual = self.fight.sides[side].manual if entry.manual is None else _MANUAL[entry.manual]

@@ -1,6 +1,7 @@
 """Gives the units of one team their ranks, growth and gear."""
 
 from collections.abc import Callable
+from typing import Final
 
 from battlesim import limits
 from battlesim.combat.compiler.overrides import Overrides
@@ -12,23 +13,36 @@ from battlesim.content.growth import LEVEL, Rank
 from battlesim.content.request import TeamRequest, UnitRequest
 from battlesim.inputs.problems import Path, shown, unknown
 
+_LARGEST: Final = float(limits.NUMBER)
+
 
 class Progression:
     """`fault` takes each fault in the request."""
 
     def __init__(
-        self, fight: Fight, side: int, team: TeamRequest, overrides: Overrides, fault: Callable[[Path, str], None]
+        self,
+        fight: Fight,
+        side: int,
+        team: TeamRequest,
+        overrides: Callable[[], Overrides],
+        fault: Callable[[Path, str], None],
     ) -> None:
         self._fight = fight
         self._overrides = overrides
         self._report = fault
         self._of_team = self._ranks(team.level, team.ranks, ("teams", side))
-        self._set_ranks(fight.sides[side].player, self._of_team)  # for what its spells apply and summon
+        if self._of_team:
+            player = fight.sides[side].player  # for what its spells apply and summon
+            player.base = player.stats = player.base.copy()
+            self._set_ranks(player, self._of_team)
 
     def grow(self, unit: Unit, entry: UnitRequest, path: Path) -> None:
-        ranks = {**unit.template.ranks, **self._of_team, **self._ranks(entry.level_, entry.ranks, path)}
-        unit.level = ranks.get(LEVEL, 1)
-        self._set_ranks(unit, ranks)
+        unit.base = unit.stats = unit.template.stats.copy()
+        unit.level = unit.template.ranks.get(LEVEL, 1)
+        if self._of_team:
+            self._set_ranks(unit, self._of_team)
+        if entry.level_ is not None or entry.ranks is not None:
+            self._set_ranks(unit, self._ranks(entry.level_, entry.ranks, path))
         for rules in unit.template.growth:
             for rule in rules:
                 value = rule.value
@@ -39,18 +53,21 @@ class Progression:
         grow(self._fight, unit)
 
     def equip(self, unit: Unit, entry: UnitRequest, path: Path) -> None:
-        bonuses = unit.template.gear if entry.gear is None else self._overrides.gear(entry.gear, (*path, "gear"))
-        wear(unit, bonuses)
-        if not bonuses and not unit.template.growth:
+        overrides = self._overrides
+        bonuses = unit.template.gear if entry.gear is None else overrides().gear(entry.gear, (*path, "gear"))
+        if bonuses:
+            wear(unit, bonuses)
+        elif not unit.template.growth:
             return
         for name, stat in self._fight.book.stats.items():
             value = unit.base[stat]
-            if not abs(value) <= limits.NUMBER or (stat == MAX_HP and value <= 0.0):
+            if not abs(value) <= _LARGEST or (stat == MAX_HP and value <= 0.0):
                 self._fault(path, f"its growth and gear make its {name} {value:g}, which is out of range")
 
     def _set_ranks(self, unit: Unit, ranks: dict[str, int]) -> None:
-        unit.base = unit.stats = unit.template.stats.copy()
         for id, value in ranks.items():
+            if id == LEVEL and unit.number > 0:
+                unit.level = value
             rank = self._fight.book.ranks.get(id)
             if rank is not None:
                 unit.base[rank.index] = float(value)
