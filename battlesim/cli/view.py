@@ -9,8 +9,9 @@ import typer
 from battlesim import limits
 from battlesim.cli.games import game_for, game_path
 from battlesim.cli.output import ContentPath, ExtensionPaths
+from battlesim.content.load import load_content
 from battlesim.content.request import load_request
-from battlesim.errors import ReplayError, RequestError
+from battlesim.errors import ReplayError
 from battlesim.inputs.files import read_bytes, write_atomically
 from battlesim.inputs.guard import declare_outputs
 from battlesim.inputs.problems import printable
@@ -24,20 +25,23 @@ def run(
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The fight's record. With it, the page explains each number.")
     ] = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="CODE", help="Show the game's names and tooltips in this language.")
+    ] = None,
     content: ContentPath = None,
     extensions: ExtensionPaths = None,
 ) -> None:
     """Watch a replay in the browser, or save it as one page that works offline."""
     from battlesim.viewer import open_page, replay_page
 
-    if record is None and (content or extensions):
-        raise RequestError("a replay plays without its content. To explain its numbers, also give --record.")
     declare_outputs([("--output", output)])
     data = read_bytes(replay, ReplayError, limits.REPLAY_BYTES)
     request = load_request(record) if record else None
     game = game_for(request, game_path(content, record), extensions) if request else None
+    if request is None and (content or extensions or language):
+        game = load_content(game_path(content, replay), extensions=extensions or ())
     try:
-        page = replay_page(data, request, game, title=replay.stem)
+        page = replay_page(data, request, game, title=replay.stem, language=language)
     except ReplayError as error:
         raise ReplayError(printable(f"{replay}: {error}")) from None
 

@@ -8,9 +8,10 @@ import attrs
 from battlesim.combat.commanders.commander import Commander
 from battlesim.combat.commanders.compiler import CommanderCompiler
 from battlesim.combat.compiler.formulas import FormulaCompiler, who
+from battlesim.combat.engine.fight import Fight
 from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.numbers import whole
-from battlesim.combat.engine.rulebook import Entry
+from battlesim.combat.engine.rulebook import Entry, SpellRule, StatusRule
 from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.selectors import unit_named
 from battlesim.combat.engine.stats import stat_of
@@ -65,6 +66,7 @@ class Explanation:
     result: BattleResult
     amounts: list[list[Step]]
     decisions: list[Decision] = attrs.Factory(list)
+    levels: dict[str, list[int]] = attrs.Factory(dict)  # at which the fight had each of `skills.fireball` and so on
 
 
 def explain(content: Content, record: Request | Mapping[str, Any]) -> Explanation:
@@ -78,7 +80,32 @@ def explain(content: Content, record: Request | Mapping[str, Any]) -> Explanatio
     for observer in fight.observers or ():
         if isinstance(observer, Commander):
             observer.decision_log = decision_log
-    return Explanation(runner.finish(), tracer.amounts, decision_log.decisions)
+    return Explanation(runner.finish(), tracer.amounts, decision_log.decisions, _levels_in(fight))
+
+
+def _levels_in(fight: Fight) -> dict[str, list[int]]:
+    """A status has the level of what can apply it."""
+    pending: list[tuple[Unit, Entry, int]] = []
+    for side in fight.sides:
+        pending += [(side.player, spell, side.player.level_of(spell)) for spell in side.spells]
+    for unit in fight.units:
+        pending += [(unit, slot.rule, slot.level) for slot in unit.all_slots()]
+        pending += [(unit, status.rule, status.level) for status in unit.given_passives]
+    found: set[tuple[Entry, int]] = set()
+    while pending:
+        unit, entry, level = pending.pop()
+        found.add((entry, level))
+        for status in (each for each in entry.mentions if isinstance(each, StatusRule)):
+            applied = level if status.rank is None else unit.level_of(status)
+            if (status, applied) not in found:
+                pending.append((unit, status, applied))
+    levels: dict[str, list[int]] = {}
+    for entry, level in sorted(found, key=lambda pair: (pair[1], pair[0].id)):
+        section = (
+            "statuses" if isinstance(entry, StatusRule) else "spells" if isinstance(entry, SpellRule) else "skills"
+        )
+        levels.setdefault(f"{section}.{entry.id}", []).append(level)
+    return levels
 
 
 class AmountTracer:

@@ -10,14 +10,16 @@ from typing import Any
 
 import attrs
 
-from battlesim.combat.explanation import Step
+from battlesim.combat.explanation import Explanation, Step
 from battlesim.content.load import Content, load_content
-from battlesim.content.request import Request
+from battlesim.content.request import Request, read_request
+from battlesim.content.versions import version_for
 from battlesim.errors import ReplayError
 from battlesim.inputs.problems import printable, shown
-from battlesim.replay.reader import Replay, read_replay, stored_frames
+from battlesim.replay.reader import read_replay, stored_frames
 from battlesim.verification import explain_replay
 from battlesim.viewer.sources import script, stylesheet, web_file
+from battlesim.viewer.text import text_for
 
 
 def replay_page(
@@ -26,18 +28,24 @@ def replay_page(
     content: Content | None = None,
     *,
     title: str = "Battle",
+    language: str | None = None,
 ) -> str:
     """One HTML page that plays a stored replay, offline.
 
     With the fight's `record` and `content` (left out, the starter pack) it also explains each number, and so shows
-    formulas and stats. It never holds the seed.
+    formulas and stats. It never holds the seed. With `content` it has tooltips, and names in `language`.
     """
     if not isinstance(replay, bytes | bytearray | memoryview):
         raise ReplayError(f"expected a replay's bytes, not {shown(replay)}")
     decoded = read_replay(replay)  # the page trusts what it is given
     data: dict[str, Any] = {"frames": stored_frames(bytes(replay))}
-    if record is not None:
-        data["why"] = _explained(decoded, record, load_content() if content is None else content)
+    if record is not None or content is not None or language is not None:
+        content, levels = load_content() if content is None else content, {}
+        if record is not None:
+            explanation = explain_replay(content, record, decoded)
+            data["why"] = _explained(explanation)
+            content, levels = version_for(content, read_request(record)), explanation.levels
+        data["text"] = text_for(content, decoded.header.definitions, language, levels)
     try:
         text = json.dumps(data, separators=(",", ":"), allow_nan=False)
     except (TypeError, ValueError, RecursionError):
@@ -50,8 +58,7 @@ def live_page() -> str:
     return _page("live", "Battle", "null", "'self'")
 
 
-def _explained(replay: Replay, record: Request | Mapping[str, Any], content: Content) -> dict[str, object]:
-    explanation = explain_replay(content, record, replay)
+def _explained(explanation: Explanation) -> dict[str, object]:
     places: dict[Step, int] = {}  # most steps recur, so the page holds each once
     amounts = [[places.setdefault(step, len(places)) for step in steps] for steps in explanation.amounts]
     return {

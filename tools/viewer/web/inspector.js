@@ -41,6 +41,7 @@ export class Inspector {
 
   #identity({ id, template, side, row, slot }) {
     const { labels } = this.viewer;
+    const { description } = labels.look("template", template);
     const facts = [
       id,
       template,
@@ -57,6 +58,7 @@ export class Inspector {
           "p.note",
           facts.map((fact, place) => [place > 0 && " · ", h("bdi", fact)]),
         ),
+        description && h("p.note", h("bdi", description)),
       ),
     ];
   }

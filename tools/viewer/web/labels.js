@@ -86,12 +86,12 @@ export class Labels {
   look(kind, id) {
     const key = `${kind} ${id}`;
     if (!this.#looks.has(key)) {
-      const { code = 0, show = {}, tags = [] } = this.replay.definition(kind, id) ?? {};
+      const { code = 0, show = {}, tags = [], description = "" } = this.replay.definition(kind, id) ?? {};
       const name = id ? this.replay.nameOf(kind, id) : "Unnamed effect";
       const valid = typeof show.icon === "string" && graphemes(show.icon).length === 1 && EMOJI.test(show.icon);
       const color = /^#[0-9a-f]{6}$/i.test(show.color) ? show.color : `hsl(${HUES[code % HUES.length]} 62% 58%)`;
       const icon = valid ? show.icon : "";
-      this.#looks.set(key, { name, icon, glyph: icon || initials(name), color, tags });
+      this.#looks.set(key, { name, icon, glyph: icon || initials(name), color, tags, description });
     }
     return this.#looks.get(key);
   }
@@ -123,8 +123,9 @@ export class Labels {
   }
 
   term(kind, id) {
-    const { icon, name } = this.look(kind, id);
-    return h("span.term", icon && h("span.emoji", { "aria-hidden": "true" }, icon), h("bdi", name));
+    const { icon, name, description } = this.look(kind, id);
+    const emoji = icon && h("span.emoji", { "aria-hidden": "true" }, icon);
+    return h("span.term", description && { title: description }, emoji, h("bdi", name));
   }
 }
 

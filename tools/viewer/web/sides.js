@@ -3,6 +3,7 @@
 import { castBars, spellButtons } from "../../client/src/bars.js";
 import { byId, h, refresh, replace, setShare, setText } from "./dom.js";
 import { clock, formatCompact, formatNumber, seconds } from "./format.js";
+import { tooltip } from "./text.js";
 
 const CAST_BARS = 2;
 
@@ -96,7 +97,7 @@ class SideDisplay {
       {
         "--tint": look.color,
         "data-spell": spell,
-        title: `${look.name}: casts in ${seconds(cast_ms)}, cooldown ${seconds(cooldown_ms)}`,
+        title: tooltip(`${look.name}: casts in ${seconds(cast_ms)}, cooldown ${seconds(cooldown_ms)}`, look),
       },
       own && { onclick: () => castSpell(place) },
       h("span.face", { "aria-hidden": "true" }, h(look.icon ? "span.emoji" : "span.letters", look.glyph), parts.shade),

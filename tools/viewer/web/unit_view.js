@@ -3,6 +3,7 @@
 import { gaugeShare, shieldOf, windupShare } from "../../client/src/bars.js";
 import { h, hasSelectionIn, refresh, setShare, setText } from "./dom.js";
 import { formatCompact, formatCount, formatNumber, seconds } from "./format.js";
+import { tooltip } from "./text.js";
 
 const MAX_CHIPS = 3;
 const CLIPPING_PX = 4; // tall letters reach past their line by less than this
@@ -176,9 +177,8 @@ export class UnitView {
       if (!changed && chip.lastChild.textContent === left) return;
       setText(chip.children[1], status.stacks > 1 ? String(status.stacks) : "");
       setText(chip.lastChild, left);
-      chip.title = [this.labels.look("status", status.status).name, remainingText(status, battle_ms)]
-        .filter(Boolean)
-        .join(": ");
+      const look = this.labels.look("status", status.status);
+      chip.title = tooltip([look.name, remainingText(status, battle_ms)].filter(Boolean).join(": "), look);
     });
   }
 }

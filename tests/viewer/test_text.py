@@ -1,0 +1,54 @@
+"""Tooltips and translated names, in a real browser."""
+
+import battlesim as bs
+from battlesim.viewer import replay_page
+
+MARKUP = '</script><img src=x onerror="throw 1">'
+GAME = {
+    "skills": {
+        "zap": {
+            "name": "Zap",
+            "description": "Deals {power}.",
+            "params": {"power": [10, 20, 30]},
+            "target": "first_enemy",
+            "effects": [{"damage": "p.power"}, {"apply": "mark"}],
+        }
+    },
+    "statuses": {"mark": {"name": "Mark", "description": "Worth {worth}.", "params": {"worth": [1, 2, 3]}}},
+    "units": {
+        "mage": {"name": "Mage", "description": "{broken}", "stats": {"max_hp": 9, "speed": 100}, "skills": ["zap"]},
+        "post": {"stats": {"max_hp": 70, "speed": 0}},
+    },
+    "translations": {"de": {"units.mage.name": MARKUP, "skills.zap.description": MARKUP + "{power}"}},
+}
+CONTENT = bs.load_content(GAME)
+TEAMS = [{"level": 2, "units": [{"template": "mage"}]}, {"units": [{"template": "post"}]}]
+RESULT = bs.resolve_battle(CONTENT, {"seed": 1, "teams": TEAMS})
+
+
+def skill_tooltip(page):
+    return page.locator("#log .term", has_text="Zap").first.get_attribute("title")
+
+
+def test_with_a_record_a_tooltip_has_the_level_of_the_fight(watch):
+    page = watch(RESULT.replay, RESULT.record, CONTENT, moment="t=2500")
+    assert skill_tooltip(page) == "Deals 20."
+    assert page.locator(".chip").get_attribute("title") == "Mark\nWorth 2."
+
+
+def test_without_a_record_it_has_every_level(watch):
+    page = watch(RESULT.replay, None, CONTENT, moment="t=2500")
+    assert skill_tooltip(page) == "Level 1: Deals 10.\nLevel 2: Deals 20.\nLevel 3: Deals 30."
+
+
+def test_a_translation_stays_text(watch):
+    page = watch(RESULT.replay, RESULT.record, CONTENT, moment="t=2500", language="de")
+    assert skill_tooltip(page) == MARKUP + "20"
+    assert page.locator(".unit .name bdi").first.text_content() == MARKUP
+    assert page.locator("img").count() == 0
+
+
+def test_a_page_holds_the_text_of_its_own_fight_only():
+    secret = {"secret": {"description": "Next season's skill.", "target": "self"}}
+    content = bs.load_content(GAME | {"skills": GAME["skills"] | secret})
+    assert "Next season" not in replay_page(RESULT.replay, content=content)
