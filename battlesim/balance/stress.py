@@ -10,17 +10,23 @@ from battlesim import limits
 from battlesim.balance.fights import ContentSource, as_content
 from battlesim.balance.results import FORMAT
 from battlesim.balance.roster import units_named
+from battlesim.combat.resolve import base_stats
 from battlesim.combat.runner import Runner, reachable
+from battlesim.content.gear import WornItem
+from battlesim.content.growth import LEVEL
 from battlesim.content.load import Content
 from battlesim.content.request import CastRequest, Request, TeamRequest, UnitRequest, read_request
-from battlesim.errors import ExtensionError
+from battlesim.errors import ExtensionError, RequestError
 from battlesim.inputs.arguments import argument, check_callable
+from battlesim.inputs.structure import unstructure
 from battlesim.kernel import Seed
+from battlesim.kernel.streams import Stream
 from battlesim.lab import Progress, replication_seed
 from battlesim.lab.arguments import RUNS, study_seed
 
 FindingKind = Literal["loop", "error", "formula", "stalemate", "unused_skill"]
 
+_MOST_ITEMS = 6
 _TEAM_SIZE = 5
 _STALEMATE_FACTOR = 5  # a timeout is a stalemate if this many times the time limit does not end it either
 _EXTRA_FIGHTS = 100  # further fights for each skill that has not fired
@@ -56,7 +62,7 @@ def stress(
     requests: Iterable[Request | Mapping[str, Any]] = (),
     progress: Progress | None = None,
 ) -> Stress:
-    """Fight random teams of one to five `units` (tags or ids), at random levels and with the game's spells.
+    """Fight random teams of one to five `units` (tags or ids), with random levels, ranks, gear and spells.
 
     By default these are all units but summons, which their summoners bring, and `runs` is 20 for each: 300 at least.
     Each of the `requests` is fought too, on several seeds.
@@ -131,9 +137,32 @@ class _StressTest:
         for side, lineup in enumerate(lineups):
             spells = [self._spells[stream.below(len(self._spells))]] if self._spells and stream.chance(0.3) else []
             casts += [CastRequest(side=side, spell=spell, at_ms=stream.below(10_000)) for spell in spells]
-            members = tuple(UnitRequest(template=id, level=level) for id in lineup)
+            members = tuple(
+                self._member(id, level, Seed(seed).stream(f"{side} {slot}")) for slot, id in enumerate(lineup)
+            )
             teams.append(TeamRequest(units=members, spells=tuple(spells)))
         return Request(seed=seed, teams=tuple(teams), casts=tuple(casts))
+
+    def _member(self, template: str, level: int, stream: Stream) -> UnitRequest:
+        """With random ranks and items. If its growth does not reach those, it is as its template has it."""
+        game = self._game
+        if not (game.all_ranks() or game.gear):
+            return UnitRequest(template=template, level=level)
+        ranks = {
+            id: rank.min + stream.below(rank.max - rank.min + 1)
+            for id, rank in sorted(game.ranks.items())
+            if rank.max is not None
+        }
+        items = sorted(game.gear)
+        drawn = [items[stream.below(len(items))] for _ in range(stream.below(_MOST_ITEMS + 1) if items else 0)]
+        worn = {game.gear[id].slot or place: WornItem(item=id) for place, id in enumerate(drawn)}
+        level = ranks.pop(LEVEL, level)
+        member = UnitRequest(template=template, level=level, ranks=ranks or None, gear=tuple(worn.values()) or None)
+        try:
+            base_stats(self._content, unstructure(member))
+        except RequestError:
+            return UnitRequest(template=template, gear=member.gear)
+        return member
 
     def _try(self, request: Request) -> None:
         self._counts["runs"] += 1

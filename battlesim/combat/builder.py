@@ -65,6 +65,7 @@ class FightBuilder:
         for side in fight.sides:
             side.passives = stage
             self._team(side, teams[side.index])
+            self._progression = None
         for side in fight.sides:
             commander = teams[side.index].commander
             if commander is not None and (fault := add_commander(self.content, fight, side, commander)):
@@ -79,7 +80,6 @@ class FightBuilder:
     def _team(self, side: Side, team: TeamRequest) -> None:
         path: Path = ("teams", side.index)
         side.name = team.name
-        self._progression = None
         if team.manual:
             side.manual = _MANUAL[team.manual]
         if team.passives:

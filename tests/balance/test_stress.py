@@ -67,3 +67,18 @@ def test_a_loop_in_a_spell_and_a_failing_extension_are_found():
     skills = {"hex": {"target": "first_enemy", "effects": [{"damage": "oops()"}]}}
     (error,) = stress(game(skills, {"witch": ["hex"]}, [broken]), runs=20).findings
     assert (error.kind, "ZeroDivisionError" in error.message) == ("error", True)
+
+
+def test_it_finds_a_loop_that_needs_stars_and_an_item_and_ignores_ranks_that_growth_lacks():
+    echo = {"triggers": [{"on": "turn_end", "if": "a.stars == 2", "effects": [{"extra_turn": True, "to": "self"}]}]}
+    game = {
+        "ranks": {"stars": {"max": 4}},
+        "growth": {"hero": {"by": "stars", "add": {"speed": [0, 1]}}},
+        "gear": {"bell": {"passives": ["echo"]}},
+        "statuses": {"echo": echo},
+        "skills": {"wait": {"target": "self"}},
+        "units": {"hero": {"stats": {"max_hp": 9, "speed": 100}, "skills": ["wait"]}},
+        "rules": {"time_limit_ms": 3000},
+    }
+    assert "loop" in {finding.kind for finding in stress(game, runs=6).findings}
+    assert "error" not in {finding.kind for finding in stress(game | {"gear": {}}, runs=20).findings}
