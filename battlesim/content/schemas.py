@@ -10,7 +10,7 @@ from battlesim.content.spreadsheets.declaration import TableFile
 from battlesim.inputs.schema import Schema, SchemaBuilder, name_of
 from battlesim.inputs.structure import Id, data_fields
 
-_VARIANTS: dict[type, Collection[type]] = {effects.Effect: effects.VERBS.values()}
+VARIANTS: dict[type, Collection[type]] = {effects.Effect: effects.VERBS.values()}
 # These keys are not fields of a class, because they are resolved before the classes are read.
 _TABLES = "CSV and xlsx files that hold units, parameters by level, growth, gear or translations."
 _LIKE = "Starts as a copy of this definition. stats, params, show, ranks and desires are merged; the rest is replaced."
@@ -18,7 +18,7 @@ _OWN_SCHEMA = {"$schema": {"type": "string", "description": "Where an editor fin
 
 
 def content_schema() -> Schema:
-    builder = SchemaBuilder(_VARIANTS)
+    builder = SchemaBuilder(VARIANTS)
     top = builder.of_fields(Game)
     sections = top["properties"]
     sections["tables"] = builder.of_type(dict[str, TableFile]) | {"description": _TABLES}
@@ -37,7 +37,7 @@ def content_schema() -> Schema:
 
 
 def request_schema() -> Schema:
-    builder = SchemaBuilder(_VARIANTS)
+    builder = SchemaBuilder(VARIANTS)
     top = builder.of_fields(Request)
     top["properties"] |= _OWN_SCHEMA
     return builder.document("battlesim request", top)

@@ -18,7 +18,7 @@ from starlette.websockets import WebSocket
 
 import battlesim
 from battlesim import viewer
-from battlesim.server import metrics, settings, wire
+from battlesim.server import metrics, openapi, settings, wire
 from battlesim.server.auth import check_caller, may_open_socket
 from battlesim.server.battles import Battles
 from battlesim.server.cluster import Cluster
@@ -48,6 +48,7 @@ class Routes:
                 Route("/health", self._health),
                 Route("/ready", self._ready),
                 Route("/metrics", self._metrics),
+                Route("/openapi.json", self._openapi),
                 Route("/live", self._page),
                 Route("/v1/fights", self._fight, methods=["POST"]),
                 Route("/v1/verify", self._verify, methods=["POST"]),
@@ -90,6 +91,10 @@ class Routes:
         metrics.SOCKETS.set(self._sockets)
         metrics.VERSIONS_LOADED.set(self._versions.loaded)
         return Response(prometheus_client.generate_latest(metrics.REGISTRY), 200, _HEADERS, _METRICS_TYPE)
+
+    async def _openapi(self, call: Request) -> Response:
+        description = await asyncio.to_thread(openapi.description, call.scope.get("root_path", ""))
+        return Response(description, 200, _HEADERS, wire.JSON)
 
     async def _page(self, call: Request) -> Response:
         return HTMLResponse(_live_page(), headers=_PAGE_HEADERS)

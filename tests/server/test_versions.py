@@ -7,6 +7,7 @@ import json
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from serving import END, GAME, REQUEST, Server, environment, eventually
@@ -42,7 +43,7 @@ def attack(server, **fields):
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(database, tmp_path_factory):
     with Server(tmp_path_factory.mktemp("patching"), game=game(10), key=KEY) as server:
         yield server
 
@@ -52,6 +53,7 @@ def battlesim(folder, *arguments, key=KEY):
     return subprocess.run(command, cwd=folder, env=environment(BATTLESIM_API_KEY=key), capture_output=True, text=True)
 
 
+@pytest.mark.both_databases
 def test_records_keep_their_version_through_a_patch_and_a_rollback(server):
     publish(server, 20)
     old = fight(server)
@@ -77,6 +79,7 @@ def test_an_explanation_is_refused_for_another_replay(server):
     assert server.http.post("/v1/explain", json={"record": REQUEST}).status_code == 422
 
 
+@pytest.mark.both_databases
 def test_an_open_battle_ends_on_its_own_version_and_a_new_one_may_pin_it(server):
     publish(server, 25)
     before = server.open(controls=[0])
@@ -116,6 +119,7 @@ def test_an_unknown_version_is_refused_with_both_fingerprints(server, pin):
     assert error["code"] == "bad_request" and f"content {pin}, and this content is {current}" in error["message"]
 
 
+@pytest.mark.both_databases
 def test_the_commands_publish_roll_back_and_remove(server, tmp_path):
     def command(*arguments, **options):
         return battlesim(tmp_path, *arguments, "--server", server.url, **options)
@@ -163,6 +167,7 @@ def test_a_restart_keeps_what_was_published_unless_the_game_was_edited(tmp_path)
         assert attack(server) == 10
 
 
+@pytest.mark.both_databases
 def test_a_server_finds_the_versions_in_its_game_folder_until_they_are_removed(tmp_path):
     (tmp_path / "game.json").write_text(json.dumps(game(20)))
     record = bs.resolve_battle(bs.load_content(tmp_path / "game.json"), REQUEST).record
@@ -223,3 +228,28 @@ def test_a_server_without_the_extensions_of_the_current_version_is_not_ready_unt
         assert (server.http.get("/ready").status_code, attack(server)) == (200, 50)
         assert 'extension "counter"' in fight(server, fingerprint=old)["error"]["message"]
         assert server.http.post(f"/v1/content/{old}/publish").status_code == 422
+
+
+def test_servers_on_one_database_share_the_current_version_and_a_stale_start_changes_nothing(postgres, tmp_path):
+    url = postgres.new_database()
+
+    def start(name, atk):
+        (tmp_path / name).mkdir()
+        return Server(tmp_path / name, "--db", url, game=game(atk))
+
+    with start("first", 10) as first:
+        publish(first, 20)
+        with start("stale", 5) as stale:
+            assert (attack(first), attack(stale)) == (20, 20)
+            assert "battlesim publish" in stale.log.read_text()
+            for atk, publisher, other in (25, first, stale), (50, stale, first):
+                publish(publisher, atk)
+                assert (attack(other), other.open()["fingerprint"]) == (atk, fingerprint(atk))
+            assert attack(stale, fingerprint=fingerprint(10)) == 10
+            assert first.http.delete(f"/v1/content/{fingerprint(25)}").status_code == 409
+            assert first.http.delete(f"/v1/content/{fingerprint(10)}").status_code == 200
+            assert fight(stale, fingerprint=fingerprint(10))["error"]["code"] == "bad_request"
+
+            with ThreadPoolExecutor(2) as threads:
+                list(threads.map(publish, [first, stale] * 2, [40, 100, 125, 200]))
+            assert attack(first) == attack(stale) in (40, 100, 125, 200)

@@ -1,0 +1,351 @@
+# The routes and their responses. openapi.py adds the schemas that come from classes, which have a dot in their names.
+# It also gives each `schema` of a body or a response in both encodings, and adds the errors that every call can get.
+openapi: 3.1.0
+info:
+  title: battlesim
+  description: >-
+    Resolves fights for game servers, and plays live battles to clients. Later releases may add fields to a response, so
+    skip those that you do not know. Clients use a WebSocket at /v1/battles/{id}/socket, which the manual describes.
+security: [{apiKey: []}]
+
+paths:
+  /health:
+    get:
+      operationId: health
+      summary: Whether the server runs and can write its database
+      security: []
+      responses:
+        "200": {description: Healthy, schema: {$ref: "#/$defs/Health"}}
+        "503": {description: The database does not take writes, schema: {$ref: "#/$defs/Health"}}
+  /ready:
+    get:
+      operationId: ready
+      summary: Whether a load balancer should send calls to this server
+      security: []
+      responses:
+        "200": {description: Ready, schema: {$ref: "#/$defs/Readiness"}}
+        "503": {description: Not ready, schema: {$ref: "#/$defs/Readiness"}}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Metrics for Prometheus
+      security: []
+      responses:
+        "200": {description: Prometheus text, content: {text/plain: {schema: {type: string}}}}
+  /openapi.json:
+    get:
+      operationId: openapi
+      summary: This description
+      security: []
+      responses:
+        "200": {description: OpenAPI 3.1, content: {application/json: {schema: {type: object}}}}
+  /live:
+    get:
+      operationId: livePage
+      summary: The viewer of a live battle. Open it as /live#battle=ID&token=TOKEN
+      security: []
+      responses:
+        "200": {description: The page, content: {text/html: {schema: {type: string}}}}
+
+  /v1/fights:
+    post:
+      operationId: fight
+      summary: Resolve a request or a record
+      parameters:
+        - name: replay
+          in: query
+          description: With false, the result has no replay.
+          schema: {type: boolean, default: true}
+      requestBody: {schema: {$ref: "#/$defs/request.Request"}}
+      responses:
+        "200": {description: The result, schema: {$ref: "#/$defs/Result"}}
+  /v1/verify:
+    post:
+      operationId: verify
+      summary: Resolve a record again, and compare the fight with what is claimed of it
+      requestBody: {schema: {$ref: "#/$defs/messages.Claim"}}
+      responses:
+        "200": {description: The comparison, schema: {$ref: "#/$defs/Verification"}}
+  /v1/explain:
+    post:
+      operationId: explain
+      summary: How each amount of a record's fight was calculated
+      requestBody: {schema: {$ref: "#/$defs/messages.RecordedFight"}}
+      responses:
+        "200": {description: The explanation, schema: {$ref: "#/$defs/Explanation"}}
+
+  /v1/content:
+    get:
+      operationId: listVersions
+      summary: The versions of the game, the least recently used first
+      responses:
+        "200": {description: The versions, schema: {$ref: "#/$defs/Versions"}}
+    post:
+      operationId: publish
+      summary: Check a game, and make it the current version
+      parameters:
+        - name: fingerprint
+          in: query
+          description: Refuse the game unless it gets this fingerprint, with the server's extensions.
+          schema: {$ref: "#/$defs/Fingerprint"}
+      requestBody: {description: The game as content.to_data() gives it, schema: {$ref: "#/$defs/definitions.Game"}}
+      responses:
+        "200": {description: It is current, schema: {$ref: "#/$defs/Published"}}
+  /v1/content/{fingerprint}:
+    parameters: [{$ref: "#/components/parameters/fingerprint"}]
+    get:
+      operationId: getVersion
+      summary: One version of the game
+      responses:
+        "200": {description: The game, schema: {$ref: "#/$defs/definitions.Game"}}
+        "404": {}
+    delete:
+      operationId: removeVersion
+      summary: Remove a version. Its records no longer resolve
+      responses:
+        "200": {description: It is removed, schema: {$ref: "#/$defs/Removed"}}
+        "404": {}
+        "409": {}
+  /v1/content/{fingerprint}/publish:
+    parameters: [{$ref: "#/components/parameters/fingerprint"}]
+    post:
+      operationId: publishAgain
+      summary: Make a version that the server has the current one
+      responses:
+        "200": {description: It is current, schema: {$ref: "#/$defs/Published"}}
+        "404": {}
+        "422": {}
+
+  /v1/battles:
+    post:
+      operationId: openBattle
+      summary: Open a live battle
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: A call that repeats this key and its body gets the same battle, with tokens that work.
+          schema: {type: string, pattern: "^[ -~]{1,255}$"}
+      requestBody: {schema: {$ref: "#/$defs/messages.NewBattle"}}
+      responses:
+        "201": {description: It is open, schema: {$ref: "#/$defs/OpenedBattle"}}
+  /v1/battles/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getBattle
+      summary: A live battle's state, and its result once it has finished
+      responses:
+        "200": {description: The battle, schema: {$ref: "#/$defs/Battle"}}
+        "404": {}
+  /v1/battles/{id}/finish:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: finishBattle
+      summary: Skip to the end
+      responses:
+        "200": {description: The battle, schema: {$ref: "#/$defs/Battle"}}
+        "404": {}
+  /v1/battles/{id}/forfeit:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: forfeitBattle
+      summary: End the battle as a loss for one side
+      requestBody: {schema: {$ref: "#/$defs/messages.Forfeit"}}
+      responses:
+        "200": {description: The battle, schema: {$ref: "#/$defs/Battle"}}
+        "404": {}
+        "409": {}
+  /v1/results:
+    get:
+      operationId: listResults
+      summary: Battles that have ended, the oldest first
+      parameters:
+        - {name: cursor, in: query, description: That of the previous response., schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+      responses:
+        "200": {description: One page, schema: {$ref: "#/$defs/Results"}}
+        "422": {}
+
+webhooks:
+  battleEnded:
+    post:
+      operationId: battleEnded
+      summary: With --webhook, a battle has ended. It is signed as Standard Webhooks specifies
+      security: []
+      parameters:
+        - {name: webhook-id, in: header, required: true, schema: {type: string}}
+        - {name: webhook-timestamp, in: header, required: true, schema: {type: string}}
+        - {name: webhook-signature, in: header, required: true, schema: {type: string}}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/$defs/WebhookEvent"}}}}
+      responses:
+        2XX: {description: Received. After any other response it is sent again}
+
+components:
+  securitySchemes:
+    apiKey: {type: http, scheme: bearer}
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string, pattern: "^[0-9a-f]{24}$"}}
+    fingerprint: {name: fingerprint, in: path, required: true, schema: {$ref: "#/$defs/Fingerprint"}}
+  schemas:
+    Fingerprint: {type: string, pattern: "^[0-9a-f]{32}$", description: Identifies a version of the game.}
+    Replay: {type: string, contentEncoding: base64, description: "Base64 text in JSON, and bin in msgpack."}
+    Lines: {type: array, items: {type: string}}
+    Present:
+      description: For each side, whether its player ever connected.
+      type: array
+      items: {type: boolean}
+      minItems: 2
+      maxItems: 2
+    Metadata: {type: object, description: What the caller gave when it opened the battle.}
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message, problems]
+          properties:
+            code: {type: string, description: "Stable, unlike the message."}
+            message: {type: string}
+            problems: {$ref: "#/$defs/Lines"}
+    Health:
+      type: object
+      required: [status, version, compiled, fingerprint, open_battles]
+      properties:
+        status: {type: string, enum: [ok, storage_failed]}
+        version: {type: string}
+        compiled: {type: boolean}
+        fingerprint: {$ref: "#/$defs/Fingerprint"}
+        open_battles: {type: integer}
+    Readiness:
+      type: object
+      required: [status]
+      properties:
+        status: {type: string, description: "ok, or why the server is not ready."}
+    Result:
+      description: Send only the replay to clients. The rest has the seed.
+      type: object
+      required: [winner, reason, message, duration_ms, seed, units, summons, sides, record]
+      properties:
+        winner: {type: [integer, "null"], minimum: 0, maximum: 1}
+        reason: {type: string}
+        cause: {type: string}
+        message: {type: string}
+        duration_ms: {type: integer}
+        seed: {type: [string, integer]}
+        units: {type: array, items: {$ref: "#/$defs/result.UnitResult"}}
+        summons: {type: array, items: {$ref: "#/$defs/result.UnitResult"}}
+        sides: {type: array, items: {$ref: "#/$defs/result.SideResult"}}
+        record: {$ref: "#/$defs/request.Request"}
+        replay: {$ref: "#/$defs/Replay"}
+    Verification:
+      type: object
+      required: [matches, compared, differences, rules_changed, details, result]
+      properties:
+        matches: {type: [boolean, "null"], description: Null if there was nothing to compare.}
+        compared: {$ref: "#/$defs/Lines"}
+        differences: {$ref: "#/$defs/Lines"}
+        rules_changed: {type: boolean}
+        details: {$ref: "#/$defs/Lines"}
+        result: {$ref: "#/$defs/Result"}
+    Explanation:
+      type: object
+      required: [amounts, decisions, rules_changed, result]
+      properties:
+        amounts: {type: array, items: {$ref: "#/$defs/Amount"}}
+        decisions: {type: array, items: {$ref: "#/$defs/explanation.Decision"}}
+        rules_changed: {type: boolean}
+        result: {$ref: "#/$defs/Result"}
+    Amount:
+      description: A damage or heal event of the replay, with all its fields.
+      type: object
+      required: [kind, t, target, amount, why]
+      additionalProperties: true
+      properties:
+        kind: {type: string, enum: [damage, heal]}
+        t: {type: integer}
+        by: {type: [string, "null"]}
+        target: {type: string}
+        amount: {type: integer}
+        why: {type: array, items: {$ref: "#/$defs/Step"}}
+    Step:
+      description: One thing that happened to an amount. A number that is not finite is null.
+      type: object
+      required: [kind, text, amount, formula, inputs]
+      properties:
+        kind: {type: string}
+        text: {type: string}
+        amount: {type: [number, "null"]}
+        formula: {type: string}
+        inputs:
+          type: array
+          items:
+            type: object
+            required: [name, value, parts]
+            properties: {name: {type: string}, value: {type: [number, "null"]}, parts: {$ref: "#/$defs/Lines"}}
+    Versions:
+      type: object
+      required: [versions]
+      properties:
+        versions:
+          type: array
+          items:
+            type: object
+            required: [fingerprint, current, open_battles, used_at]
+            properties:
+              fingerprint: {$ref: "#/$defs/Fingerprint"}
+              current: {type: boolean}
+              open_battles: {type: integer}
+              used_at: {type: number, description: In Unix seconds.}
+    Published:
+      type: object
+      required: [fingerprint, previous]
+      properties: {fingerprint: {$ref: "#/$defs/Fingerprint"}, previous: {$ref: "#/$defs/Fingerprint"}}
+    Removed:
+      type: object
+      required: [fingerprint]
+      properties: {fingerprint: {$ref: "#/$defs/Fingerprint"}}
+    OpenedBattle:
+      type: object
+      required: [id, tokens, spectator_token, segment_ms, fingerprint]
+      properties:
+        id: {type: string}
+        tokens: {type: array, items: {type: string}, minItems: 2, maxItems: 2, description: One for each side's player.}
+        spectator_token: {type: string}
+        segment_ms: {type: integer}
+        fingerprint: {$ref: "#/$defs/Fingerprint"}
+    Battle:
+      type: object
+      required: [id, state, position_ms, metadata]
+      properties:
+        id: {type: string}
+        state: {type: string, enum: [waiting, running, finished, failed]}
+        position_ms: {type: integer}
+        present: {$ref: "#/$defs/Present"}
+        metadata: {$ref: "#/$defs/Metadata"}
+        message: {type: string, description: "Why it failed, or cannot go on for now."}
+        result: {$ref: "#/$defs/Result"}
+    EndedBattle:
+      description: Its result has no replay.
+      type: object
+      required: [id, state, ended_at, metadata]
+      properties:
+        id: {type: string}
+        state: {type: string, enum: [finished, failed]}
+        ended_at: {type: string, format: date-time}
+        present: {$ref: "#/$defs/Present"}
+        metadata: {$ref: "#/$defs/Metadata"}
+        message: {type: string}
+        result: {$ref: "#/$defs/Result"}
+    Results:
+      type: object
+      required: [results, cursor]
+      properties:
+        results: {type: array, items: {$ref: "#/$defs/EndedBattle"}}
+        cursor: {type: string, description: Send it in the next call.}
+    WebhookEvent:
+      type: object
+      required: [type, timestamp, data]
+      properties:
+        type: {type: string, enum: [battle.finished, battle.failed]}
+        timestamp: {type: string, format: date-time}
+        data: {$ref: "#/$defs/EndedBattle"}

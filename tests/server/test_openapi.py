@@ -1,0 +1,123 @@
+"""The description against a real server. Here a response may have no field that is not described."""
+
+import asyncio
+import re
+
+import jsonschema
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings
+from schemathesis.specs.openapi import checks
+from serving import GAME, REQUEST, Server
+from starlette.routing import Route
+
+import battlesim as bs
+from battlesim.server import BattleServer
+
+KEY = "a-key-of-some-length"
+CHECKS = [
+    schemathesis.checks.not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("openapi"), game=bs.load_content().to_data(), key=KEY) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def document(server):
+    return server.http.get("/openapi.json").json()
+
+
+def closed(value):
+    if isinstance(value, dict):
+        extra = {"additionalProperties": False} if value.get("type") == "object" and "properties" in value else {}
+        return extra | {key: closed(item) for key, item in value.items()}
+    return list(map(closed, value)) if isinstance(value, list) else value
+
+
+@pytest.fixture(scope="module")
+def schema(document):
+    return schemathesis.openapi.from_dict(closed(document))
+
+
+def operations(document):
+    return {
+        (method.upper(), path) for path, item in document["paths"].items() for method in item.keys() - {"parameters"}
+    }
+
+
+def test_it_is_valid_and_each_reference_leads_somewhere(document, schema):
+    schema.validate()
+    for name in set(re.findall(r"'#/components/schemas/([^']*)'", str(document))):
+        assert name in document["components"]["schemas"]
+
+
+def test_every_route_is_described(document, tmp_path):
+    async def routes():
+        async with BattleServer(bs.load_content(GAME), tmp_path / "battles.db", api_key=KEY, workers=1) as app:
+            return (await app._started())[1].app.routes
+
+    served = [route for route in asyncio.run(routes()) if isinstance(route, Route)]
+    assert operations(document) == {(method, route.path) for route in served for method in route.methods - {"HEAD"}}
+
+
+def test_each_route_succeeds_as_described(server, document, schema):
+    """Random calls are nearly all refused, so these reach the responses that matter."""
+    called = set()
+
+    def call(method, path, body=None, **parameters):
+        fields = {} if body is None else {"body": body, "media_type": "application/json"}
+        case = schema[path][method].Case(path_parameters=parameters, **fields)
+        response = case.call_and_validate(server.url, headers={"authorization": f"Bearer {KEY}"}, checks=CHECKS)
+        assert response.status_code in (200, 201), response.text
+        if body is not None:
+            described = document["paths"][path][method.lower()]["requestBody"]["content"]["application/json"]["schema"]
+            jsonschema.validate(body, described | {"components": document["components"]})
+        called.add((method, path))
+        return response
+
+    for path in "/health", "/ready", "/metrics", "/openapi.json", "/live", "/v1/content":
+        call("GET", path)
+    request = bs.load_request(bs.STARTER / "battles" / "autoplay.yaml").to_dict()
+    result = call("POST", "/v1/fights", request).json()
+    claim = {"record": result["record"], "replay": result["replay"]}
+    call("POST", "/v1/verify", claim)
+    assert call("POST", "/v1/explain", claim).json()["decisions"]
+    for ending, body in ("finish", None), ("forfeit", {"side": 1}):
+        id = call("POST", "/v1/battles", {"request": request, "metadata": {"match": 7}}).json()["id"]
+        call("GET", "/v1/battles/{id}", id=id)
+        call("POST", f"/v1/battles/{{id}}/{ending}", body, id=id)
+    assert call("GET", "/v1/results").json()["results"]
+    published = call("POST", "/v1/content", bs.load_content(GAME).to_data()).json()
+    call("POST", "/v1/fights", REQUEST)
+    call("GET", "/v1/content/{fingerprint}", fingerprint=published["previous"])
+    call("POST", "/v1/content/{fingerprint}/publish", fingerprint=published["previous"])
+    call("DELETE", "/v1/content/{fingerprint}", fingerprint=published["fingerprint"])
+    assert called == operations(document)
+
+
+def test_exactly_the_routes_that_are_said_to_need_the_key_refuse_a_call_without_it(server, document):
+    for method, path in operations(document):
+        status = server.http.request(method, re.sub("{.*?}", "x", path), headers={"authorization": ""}).status_code
+        assert status == (200 if "security" in document["paths"][path][method.lower()] else 401), path
+
+
+@pytest.mark.parametrize("mode", schemathesis.GenerationMode)
+def test_generated_calls_get_described_responses(server, document, mode):
+    schema = schemathesis.openapi.from_dict(document)
+    for method, path in sorted(operations(document)):
+        if not path.startswith("/v1/"):
+            continue
+
+        @settings(max_examples=5, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+        @given(schema[path][method].as_strategy(generation_mode=mode))
+        def check(case):
+            case.call_and_validate(server.url, headers={"authorization": f"Bearer {KEY}"}, checks=CHECKS)
+
+        check()
