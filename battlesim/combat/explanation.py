@@ -18,7 +18,6 @@ from battlesim.combat.engine.stats import stat_of
 from battlesim.combat.engine.unit import Unit
 from battlesim.combat.result import BattleResult
 from battlesim.combat.runner import Runner
-from battlesim.content import keywords
 from battlesim.content.formula import Formula, Term
 from battlesim.content.load import Content
 from battlesim.content.request import Request, read_request
@@ -178,7 +177,7 @@ class AmountTracer:
         fight = scope.fight
         # Reading counts as work, which must not bring a traced fight nearer to a limit.
         work, fight.inspecting, fight.unlimited = fight.work, True, True
-        inputs = tuple(self._input(scope, term) for term in dict.fromkeys(_readings(formula.term)))
+        inputs = tuple(self._input(scope, term) for term in dict.fromkeys(_readings(formula.term, self._compiler)))
         fight.work, fight.inspecting, fight.unlimited = work, False, False
         return formula.text, inputs
 
@@ -222,17 +221,17 @@ class DecisionTracer(AmountTracer):
         self.decisions.append(Decision(t, side, commander, text))
 
 
-def _readings(term: Term) -> Iterator[Term]:
+def _readings(term: Term, compiler: FormulaCompiler) -> Iterator[Term]:
     """The parts of a formula that read the fight. Reading them again rolls nothing and calls no extension."""
     if term.kind in ("field", "variable", "question"):
         yield term
     elif term.kind == "call" and term.who:
         calls = (inner.name for inner in term.walk() if inner.kind == "call")
-        if all(name != "roll" and (name in keywords.FUNCTIONS or name in keywords.AGGREGATES) for name in calls):
+        if all(name != "roll" and compiler.is_built_in(name) for name in calls):
             yield term
     else:
         for argument in term.arguments:
-            yield from _readings(argument)
+            yield from _readings(argument, compiler)
 
 
 def _finite(value: float) -> float:

@@ -127,6 +127,12 @@ class Blocks:
     """An enemy's target rule that has a "take" cannot choose the bearer."""
     revival: bool = False
     """The bearer cannot be revived. The status also needs "survives_death"."""
+    if_: Condition | None = None
+    """Whether the blocks apply at this moment. `b` is the bearer, and `event.source` the unit that would be stopped."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.if_ is not None and self.passives:
+            raise Invalid('cannot go with "passives". Put the condition on those passives instead.', "if")
 
 
 @attrs.frozen(kw_only=True)

@@ -14,6 +14,7 @@ from battlesim.content.fields import (
     Condition,
     Counted,
     Element,
+    Factor,
     FormationRow,
     Lasting,
     Names,
@@ -102,12 +103,25 @@ class Damage(Effect):
 
 
 @attrs.frozen(kw_only=True)
+class HitRoll(Effect):
+    result_fields = ("landed", "missed")
+    skips_the_dead = True
+
+    hit_roll: Condition
+    """With true, rolls to hit each target without dealing damage. After a miss, later effects skip that target."""
+    hit: Chance | None = None
+    """Replaces the rules' hit chance."""
+
+
+@attrs.frozen(kw_only=True)
 class Heal(Effect):
-    result_fields = (*keywords.GAIN_FIELDS, "overflow")
+    result_fields = (*keywords.GAIN_FIELDS, "overflow", "crit")
     skips_the_dead = True
 
     heal: AnyFormula
     """Heals each living target by this much."""
+    crit: Chance | None = None
+    """The chance that the heal is critical, and so is multiplied by the rules' crit_scale. By default it never is."""
     tags: Tags = ()
     """Labels that triggers and blocks can test for."""
 
@@ -241,6 +255,8 @@ class Restack(StatusEdit):
 class Tick(StatusEdit):
     tick: StatusFilter
     """Makes the statuses that have this id or tag tick now."""
+    scale: Factor = constant(1)
+    """Multiplies the damage and healing of that tick, as in 0.5 for half."""
 
 
 @attrs.frozen(kw_only=True)

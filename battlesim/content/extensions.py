@@ -10,6 +10,8 @@ from battlesim.content import keywords
 from battlesim.errors import ContentError
 from battlesim.inputs.problems import printable, shown
 
+_RESERVED = {*keywords.FUNCTIONS, *keywords.AGGREGATES} - set(keywords.REPLACEABLE_FUNCTIONS)
+
 
 @attrs.frozen
 class Extension:
@@ -48,7 +50,7 @@ def gather(given: Iterable[Extension | str] | Extension | str) -> Extensions:
         ]
         for own, everyones in ((extension.effects, gathered.effects), (extension.functions, gathered.functions)):
             for name, function in own.items():
-                if name in everyones or name in keywords.FUNCTIONS or name in keywords.AGGREGATES:
+                if name in everyones or name in _RESERVED:
                     raise ContentError(f"extension {shown(extension.name)}: the name {shown(name)} is taken")
                 if not callable(function):
                     raise ContentError(f"extension {shown(extension.name)}: {shown(name)} is not callable")

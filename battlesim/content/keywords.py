@@ -36,6 +36,8 @@ UNIT_FIELDS = (
     "kills",
     "friendly_damage",
     "reserves",
+    "in_turn",
+    "targetable",
 )
 UNIT_QUESTIONS = ("has", "stacks", "is", "cooldown_ms", "cooldown_turns", "duration_ms", "duration_turns")
 VARIABLES = ("time", "turn", "wave", "level", "stacks", "i")
@@ -56,7 +58,14 @@ FUNCTIONS = {
     "sqrt": (1, 1),
     "clamp": (3, 3),
     "roll": (2, 2),
+    "pow": (2, 2),
+    "exp": (1, 1),
+    "log": (1, 1),
 }
+REPLACEABLE_FUNCTIONS = ("pow", "exp", "log")  # a game's own function of the same name takes the place of these
+
+# What other engines and designers call the two stats that every unit has.
+STAT_ALIASES = {"mhp": "max_hp", "hp_max": "max_hp", "hpmax": "max_hp", "agi": "speed", "spd": "speed"}
 
 # The statuses in templates.yaml, which newcomers take for effects.
 TEMPLATES = ("shield", "stun", "silence", "taunt", "dot", "lifesteal", "counter", "reflect")

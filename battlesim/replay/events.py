@@ -87,6 +87,11 @@ class Heal(Event):
     amount: int
     hp: int
     credit: Credit
+    flags: int
+
+    @property
+    def crit(self) -> bool:
+        return bool(self.flags & tags.CRIT)
 
 
 @attrs.frozen

@@ -134,7 +134,8 @@ class BattleReport:
                 detail = "".join(f", {mark}" for mark in marks)
                 return f"{self._unit(event.target)} takes {event.amount:,}{detail} ({event.hp:,} hp)"
             case events.Heal():
-                return f"{self._unit(event.target)} is healed for {event.amount:,} ({event.hp:,} hp)"
+                detail = ", critical" if event.crit else ""
+                return f"{self._unit(event.target)} is healed for {event.amount:,}{detail} ({event.hp:,} hp)"
             case events.HpChange():
                 change = f"{event.amount:+,} hp, " if event.amount else ""
                 return f"{self._unit(event.target)}: {change}now {event.hp:,}/{event.max_hp:,} hp"

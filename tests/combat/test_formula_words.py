@@ -37,6 +37,8 @@ UNIT_FIELDS = {
     "kills": 1,
     "friendly_damage": 11,
     "reserves": 9,
+    "in_turn": 1,
+    "targetable": 1,
 }
 QUESTIONS = {
     "has": ("has(mark)", 1),

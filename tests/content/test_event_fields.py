@@ -10,7 +10,7 @@ from battlesim.content.load import load_stored_content
 EVERYTHING = [
     {"apply": "shield", "with": {"amount": 5}},
     {"damage": 60},
-    {"heal": 500, "chance": 0.3},
+    {"heal": 500, "chance": 0.3, "crit": 0.5},
     {"pool": "mana", "add": 7},
     {"pool": "hp", "add": -30, "chance": 0.3},
     {"gauge": -0.1},

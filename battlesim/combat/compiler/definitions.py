@@ -200,7 +200,9 @@ class Compiler(EffectCompiler):
         rule.modifies_max_hp = any(modifier.stat == rulebook.MAX_HP for modifier in rule.modifiers)
         rule.has_aura = any(modifier.whom != rulebook.SELF for modifier in rule.modifiers)
         if written.blocks != spec.Blocks():
-            blocked = {constant_for(rulebook, kind): what for kind, what in attrs.asdict(written.blocks).items()}
+            kinds = attrs.asdict(written.blocks, recurse=False)
+            rule.blocks_if = self.optional(kinds.pop("if_"))
+            blocked = {constant_for(rulebook, kind): what for kind, what in kinds.items()}
             rule.blocks = [["all"] if what is True else list(what or ()) for _, what in sorted(blocked.items())]
         rule.skills = None if written.skills is None else [skills[id] for id in written.skills]
         rule.swaps = {old: skills[new] for old, new in written.swap.items()}
@@ -217,11 +219,18 @@ class Compiler(EffectCompiler):
                     self.book.stats[stat], scales, node, condition, constant_for(rulebook, written.to)
                 )
                 terms = [term for formula in (formulas[stat], written.if_) if formula for term in formula.term.walk()]
-                rule.constant = condition is None and all(map(_is_constant, terms))
-                rule.varies = not all(_is_constant(term) or _is_base_stat(term) or self.is_rank(term) for term in terms)
-                rule.reads_reached = any(t.who == "b" or (t.kind == "call" and not _is_constant(t)) for t in terms)
+                rule.constant = condition is None and all(map(self._is_constant, terms))
+                rule.varies = not all(self._is_constant(t) or _is_base_stat(t) or self.is_rank(t) for t in terms)
+                rule.reads_reached = any(t.who == "b" or (t.kind == "call" and not self._is_constant(t)) for t in terms)
                 rule.per_stack = all(term[:2] != ("variable", "stacks") for term in formulas[stat].term.walk())
                 yield rule
+
+    def _is_constant(self, term: Term) -> bool:
+        return (
+            term.kind in ("number", "operator")
+            or (term.kind == "call" and term.name in keywords.FUNCTIONS and self.is_built_in(term.name))
+            or (term.kind == "variable" and (term.name in ("stacks", "level") or term.name.startswith("p.")))
+        )
 
     def _trigger(self, written: spec.Trigger, owner: Entry) -> rulebook.TriggerRule:
         rule = rulebook.TriggerRule(constant_for(hooks, written.on), self.effects_of(owner, written.effects))
@@ -265,14 +274,6 @@ def _spread_revives(entries: list[Entry]) -> None:
         for entry in mentioned_by.pop(pending.pop(), []):
             entry.revives = True
             pending.append(entry)
-
-
-def _is_constant(term: Term) -> bool:
-    return (
-        term.kind in ("number", "operator")
-        or (term.kind == "call" and term.name in keywords.FUNCTIONS)
-        or (term.kind == "variable" and (term.name in ("stacks", "level") or term.name.startswith("p.")))
-    )
 
 
 def _is_base_stat(term: Term) -> bool:

@@ -23,6 +23,7 @@ _PAIRS: dict[str, Callable[[Node, Node], Node]] = {
     "min": arithmetic.Least,
     "max": arithmetic.Greatest,
     "roll": arithmetic.Roll,
+    "pow": arithmetic.Power,
 }
 _COMPARISONS = {
     "<": arithmetic.LESS,
@@ -55,6 +56,9 @@ class FormulaCompiler:
     def named(self, formulas: dict[str, Formula]) -> dict[str, Node]:
         # Sorted, because the order of keys is not part of a game's meaning and these may draw random numbers.
         return {name: self.formula(formulas[name]) for name in sorted(formulas)}
+
+    def is_built_in(self, function: str) -> bool:
+        return function not in self.content.extensions.functions
 
     def term(self, term: Term) -> Node:
         if term.kind == "number":
@@ -115,13 +119,15 @@ class FormulaCompiler:
 
     def _operation(self, term: Term, operands: list[Node]) -> Node:
         name = term.name
+        if name in self.content.extensions.functions:
+            return state.Extended(function_caller(name, self.content.extensions.functions[name]), operands)
         if name in _PAIRS:
             return _paired(_PAIRS[name], operands)
         if name in ("/", "%"):
             return arithmetic.Divide(operands[0], operands[1], name == "%", term.spell())
         if name in _COMPARISONS:
             return arithmetic.Compare(operands[0], operands[1], _COMPARISONS[name])
-        if name in ("floor", "ceil", "round", "abs", "sqrt"):
+        if name in ("floor", "ceil", "round", "abs", "sqrt", "exp", "log"):
             return arithmetic.Function(operands[0], constant_for(arithmetic, name))
         if name in keywords.AGGREGATES:
             inner = operands[0] if operands else arithmetic.Constant(1.0)
@@ -132,9 +138,8 @@ class FormulaCompiler:
             return arithmetic.Compare(operands[0], arithmetic.Constant(0.0), arithmetic.EQUAL)
         if name == "neg":
             return arithmetic.Subtract(arithmetic.Constant(0.0), operands[0])
-        if name == "clamp":
-            return arithmetic.Least(arithmetic.Greatest(operands[0], operands[1]), operands[2])
-        return state.Extended(function_caller(name, self.content.extensions.functions[name]), operands)
+        assert name == "clamp"
+        return arithmetic.Least(arithmetic.Greatest(operands[0], operands[1]), operands[2])
 
     def _field(self, unit: int, name: str) -> Node:
         book = self.book

@@ -9,7 +9,7 @@ from mypy_extensions import i64
 from battlesim.combat.engine import hooks, rulebook
 from battlesim.combat.engine.credit import count_damage, credited
 from battlesim.combat.engine.formulas.arithmetic import Node
-from battlesim.combat.engine.hp import after_death, hp_changed, try_kill
+from battlesim.combat.engine.hp import after_death, hp_changed, scale_tick, try_kill
 from battlesim.combat.engine.numbers import amount, capped, excess
 from battlesim.combat.engine.scope import ACTION, Scope, TriggerEvent
 from battlesim.combat.engine.triggers import fire
@@ -44,6 +44,8 @@ def deal_damage(scope: Scope, spec: DamageSpec, target: Unit) -> None:
     event.amount = power if power > 0.0 else 0.0
     if fight.tracer is not None:
         fight.tracer.begin(event, scope, spec.power, power)
+    if scope.tick_scale != 1.0:
+        scale_tick(scope, event)
     flags: i64 = 0
     if scope.kind == ACTION or _needs_scaling(fight, spec, event):
         flags = _roll(scope, spec, event)
@@ -63,6 +65,27 @@ def deal_damage(scope: Scope, spec: DamageSpec, target: Unit) -> None:
             return
     if event.target.alive:
         _land(scope, spec, event, flags | tags.CRIT if event.crit else flags)
+
+
+def roll_to_hit(scope: Scope, own_chance: Node | None, target: Unit) -> None:
+    """The hit roll alone, for a skill that deals no damage. There is no glancing hit."""
+    event = TriggerEvent(scope.actor, target, rulebook.NO_LABELS, scope.labels)
+    event.word = scope.element
+    by_rules = scope.fight.book.hit_chance
+    chance = 1.0 if own_chance is None else own_chance.value(scope)
+    if own_chance is None and by_rules is not None:
+        outer = scope.event
+        scope.event = event
+        chance = by_rules.value(scope)
+        scope.event = outer
+    if scope.fight.stream(scope.actor).chance(chance):
+        if scope.missed is not None and target in scope.missed:
+            scope.missed.remove(target)
+        event.landed = 1
+        scope.report(event)
+    else:
+        event.missed = 1
+        _miss(scope, event)
 
 
 def _needs_scaling(fight: Fight, spec: DamageSpec, event: TriggerEvent) -> bool:
@@ -159,7 +182,7 @@ def _miss(scope: Scope, event: TriggerEvent) -> None:
 
 
 def _immune(scope: Scope, event: TriggerEvent) -> bool:
-    if event.target.blocker(rulebook.DAMAGE, event.labels, event.context, event.word) is None:
+    if event.target.blocker(rulebook.DAMAGE, event.labels, event.context, event.word, event.source) is None:
         return False
     if scope.fight.recorder is not None:
         scope.fight.recorder.avoid(scope, tags.IMMUNE, event.target, None)

@@ -76,6 +76,8 @@ class Fight:
         self.has_reserves = False
         self.control: ManualControl | None = None
         self.prompts: i64 = 0
+        self.turn_unit: Unit | None = None  # whose turn is under way
+        self.reading_block = False
         self.in_extra_turn = False
         self.gauges_changed = True
         self.scope: Scope | None = None  # the innermost that is running

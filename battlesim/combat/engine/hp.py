@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from battlesim.combat.engine import hooks, rulebook, stats
 from battlesim.combat.engine.credit import credited
-from battlesim.combat.engine.formulas.arithmetic import Node
+from battlesim.combat.engine.formulas.arithmetic import Node, defined
 from battlesim.combat.engine.numbers import amount, capped, excess
 from battlesim.combat.engine.passives import restore_passives
 from battlesim.combat.engine.scope import Scope, TriggerEvent
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 HP_LABELS: Final[frozenset[str]] = frozenset(["hp"])
 
 
-def heal(scope: Scope, power: Node, labels: frozenset[str], target: Unit) -> None:
+def heal(scope: Scope, power: Node, labels: frozenset[str], target: Unit, crit_chance: Node | None = None) -> None:
     """The one path by which a unit is healed."""
     fight = scope.fight
     event = TriggerEvent(scope.actor, target, labels, scope.labels)
@@ -30,6 +30,10 @@ def heal(scope: Scope, power: Node, labels: frozenset[str], target: Unit) -> Non
     event.amount = value if value > 0.0 else 0.0
     if fight.tracer is not None:
         fight.tracer.begin(event, scope, power, value)
+    if scope.tick_scale != 1.0:
+        scale_tick(scope, event)
+    if crit_chance is not None:
+        _roll_crit(scope, event, crit_chance.value(scope))
     if fight.watches(hooks.BEFORE_HEAL):
         fire(fight, hooks.BEFORE_HEAL, event, scope)
         target = event.target
@@ -45,13 +49,35 @@ def heal(scope: Scope, power: Node, labels: frozenset[str], target: Unit) -> Non
     if scope.meter is not None:
         scope.meter.healing = capped(scope.meter.healing + restored)
     if fight.recorder is not None:
-        fight.recorder.heal(scope, target, healing)
+        fight.recorder.heal(scope, target, healing, event.crit > 0)
     if fight.tracer is not None:
         fight.tracer.landed(event, healing, healing)
     scope.report(event)
     if fight.watching:
         hp_changed(scope, event)
         fire(fight, hooks.AFTER_HEAL, event, scope)
+
+
+def scale_tick(scope: Scope, event: TriggerEvent) -> None:
+    event.amount = defined(event.amount * scope.tick_scale)
+    if scope.fight.tracer is not None:
+        scope.fight.tracer.scaled(event, scope, "partial tick", None, scope.tick_scale)
+
+
+def _roll_crit(scope: Scope, event: TriggerEvent, chance: float) -> None:
+    fight = scope.fight
+    event.crit = 1 if fight.stream(scope.actor).chance(chance) else 0
+    if fight.tracer is not None:
+        fight.tracer.rolled(event, "crit", chance, event.crit > 0)
+    rule = fight.book.crit_scale
+    if event.crit and rule is not None:
+        outer = scope.event
+        scope.event = event
+        factor = max(rule.value(scope), 0.0)
+        event.amount = defined(event.amount * factor)
+        if fight.tracer is not None:
+            fight.tracer.scaled(event, scope, "crit", rule, factor)
+        scope.event = outer
 
 
 def change_hp(scope: Scope, event: TriggerEvent, change: int) -> None:
@@ -139,7 +165,7 @@ def after_death(scope: Scope, cause: TriggerEvent, killer: Unit) -> None:
 
 def revive(scope: Scope, unit: Unit, hp: Node) -> None:
     fight = scope.fight
-    if unit.blocker(rulebook.REVIVAL) is not None:
+    if unit.blocker(rulebook.REVIVAL, by=scope.actor) is not None:
         if fight.recorder is not None:
             fight.recorder.avoid(scope, tags.IMMUNE, unit, None)
         return
@@ -196,7 +222,7 @@ def update_auras(fight: Fight, unit: Unit) -> None:
 
 
 def _unhealable(scope: Scope, event: TriggerEvent) -> bool:
-    if event.target.blocker(rulebook.HEALING, event.labels, event.context) is None:
+    if event.target.blocker(rulebook.HEALING, event.labels, event.context, "", event.source) is None:
         return False
     if scope.fight.recorder is not None:
         scope.fight.recorder.avoid(scope, tags.IMMUNE, event.target, None)

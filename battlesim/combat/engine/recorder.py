@@ -135,11 +135,13 @@ class Recorder:
         if fields > 5:
             out.number(_credit_number(credit))
 
-    def heal(self, scope: Scope, target: Unit, amount: int) -> None:
+    def heal(self, scope: Scope, target: Unit, amount: int, crit: bool) -> None:
         actor = scope.actor
         values: list[int] = [target.number, amount, target.hp]
         if actor.number <= 0 and scope.kind != SPELL and actor.side != target.side:
             values.append(_credit_number(actor))
+        if crit:
+            values = [*values, tags.CRIT] if len(values) > 3 else [*values, 0, tags.CRIT]
         self._numbers(scope, tags.HEAL, values)
 
     def hp(self, scope: Scope | None, unit: Unit, change: int) -> None:

@@ -221,6 +221,7 @@ class StatusRule(Entry):
         self.has_aura = False
         self.absorb: Node | None = None
         self.blocks: list[list[str]] = []  # empty, or the labels blocked of each kind
+        self.blocks_if: Node | None = None
         self.skills: list[SkillRule] | None = None
         self.swaps: dict[str, SkillRule] = {}
         self.changes_skills = False

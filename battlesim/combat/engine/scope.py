@@ -102,6 +102,7 @@ class Scope:
         self.bound: dict[str, float] | None = None
         self.results: dict[str, TriggerEvent] | None = None
         self.result: TriggerEvent | None = None  # what the running effects add their outcomes to
+        self.tick_scale = 1.0  # of the damage and healing, in a tick that an effect has forced
         self.ready_order: i64 = 0  # of the units whose gauges the running effect fills
         self.modifying: i64 = -1  # the stat whose varying modifier this reads for
 

@@ -165,7 +165,9 @@ class Selector(Group):
             return sorted(self.candidates(scope, None), key=lambda unit: (unit.side, unit.slot))
         side = scope.actor.side
         units = [unit for unit in scope.fight.field if self.includes(scope, None, unit)]
-        return [u for u in units if u.side == side or u.blocker(rulebook.TARGETING, scope.labels) is None]
+        return [
+            u for u in units if u.side == side or u.blocker(rulebook.TARGETING, scope.labels, by=scope.actor) is None
+        ]
 
     def _take(self, scope: Scope, units: list[Unit], take: i64) -> list[Unit]:
         if self.weight is not None:
@@ -214,7 +216,11 @@ class Selector(Group):
             units = [unit for index, unit in enumerate(units) if values[index] != 0.0]
         if self.take is not None and scope.fight.untargetable_count:
             side = scope.actor.side
-            units = [u for u in units if u.side == side or u.blocker(rulebook.TARGETING, scope.labels) is None]
+            units = [
+                u
+                for u in units
+                if u.side == side or u.blocker(rulebook.TARGETING, scope.labels, by=scope.actor) is None
+            ]
         if self.both_sides and self.take is not None and not self.shuffles and self.weight is None:
             return in_reach_order(scope.fight, units)
         return units

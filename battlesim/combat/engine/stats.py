@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Final
 from mypy_extensions import i64
 
 from battlesim.combat.engine import rulebook, work
-from battlesim.combat.engine.formulas.arithmetic import holds
+from battlesim.combat.engine.formulas.arithmetic import holds, whole_power
 from battlesim.combat.engine.numbers import amount, capped, excess
 from battlesim.combat.engine.rulebook import ModifierRule
 from battlesim.combat.engine.scope import QUIET, Scope
@@ -72,14 +72,7 @@ class Modifier:
             return value
         if not self.rule.scales:
             return value * stacks
-        # By squaring, because `**` is the platform's pow.
-        power = 1.0
-        while stacks:
-            if stacks & 1:
-                power *= value
-            value *= value
-            stacks >>= 1
-        return power
+        return whole_power(value, stacks)
 
 
 def stat_of(scope: Scope, unit: Unit, stat: i64) -> float:

@@ -183,7 +183,7 @@ class Status(Event):
         if self.visible and self.fight.recorder is not None:
             self.fight.recorder.status(cause, self, tags.STATUS_CHANGE)
 
-    def tick(self, cause: Scope | None) -> bool:
+    def tick(self, cause: Scope | None, scale: float = 1.0) -> bool:
         """False if it is hidden and did nothing. Such a tick must leave no trace, or it would give the status away."""
         fight = self.fight
         fight.spend(work.TICK, self.rule)
@@ -193,6 +193,7 @@ class Status(Event):
             if cause is None:
                 fight.actions += 1
             ticking = self.scope_as_source(scope.TICK, cause)
+            ticking.tick_scale = scale
             ticking.labels = self.rule.tick_labels
             run_scope(self.rule.tick, ticking)
         if self.rule.hidden and fight.events == events:
@@ -215,6 +216,22 @@ class Status(Event):
         made.meter = self.meter
         made.aim_at(self.bearer)
         return made
+
+    def blocks_now(self, by: Unit, labels: frozenset[str], more: frozenset[str], word: str) -> bool:
+        """Whether the `if` of its blocks holds. Inside one such condition, the others do not."""
+        condition = self.rule.blocks_if
+        fight = self.fight
+        if condition is None or fight.reading_block:
+            return condition is None
+        reading = self.scope_as_source(scope.QUIET, None)
+        event = reading.event = TriggerEvent(by, self.bearer, labels, more)
+        event.word = word
+        fight.spend(work.SKILL_CHECK, self.rule)
+        fight.reading_block = True
+        try:
+            return condition.value(reading) != 0.0
+        finally:
+            fight.reading_block = False
 
     def value_of(self, node: Node) -> float:
         if isinstance(node, Constant):

@@ -215,7 +215,10 @@ def _same(old: Status, new: Status) -> bool:
 
 
 def _immune(scope: Scope, status: Status) -> bool:
-    if status.bearer.blockers and status.bearer.blocker(rulebook.STATUSES, status.rule.labels) is not None:
+    if (
+        status.bearer.blockers
+        and status.bearer.blocker(rulebook.STATUSES, status.rule.labels, by=scope.actor) is not None
+    ):
         _avoided(scope, status, tags.IMMUNE)
         return True
     return False

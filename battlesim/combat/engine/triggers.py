@@ -111,10 +111,17 @@ def _cause_gone(hook: i64, rule: TriggerRule, event: TriggerEvent, cause: Scope 
         return cause is not None and cause.dropped()
     if hook == hooks.BEFORE_DAMAGE or hook == hooks.BEFORE_HEAL:
         blocked = rulebook.DAMAGE if hook == hooks.BEFORE_DAMAGE else rulebook.HEALING
-        return not target.alive or target.blocker(blocked, event.labels, event.context, event.word) is not None
+        return (
+            not target.alive
+            or target.blocker(blocked, event.labels, event.context, event.word, event.source) is not None
+        )
     if hook == hooks.BEFORE_STATUS and status is not None:
         gone = not target.alive and not status.rule.survives_death
-        return gone or event.amount <= 0.0 or target.blocker(rulebook.STATUSES, status.rule.labels) is not None
+        return (
+            gone
+            or event.amount <= 0.0
+            or target.blocker(rulebook.STATUSES, status.rule.labels, by=event.source) is not None
+        )
     return (hook == hooks.BEFORE_POOL or hook == hooks.TURN_START) and not target.alive
 
 

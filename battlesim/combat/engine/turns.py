@@ -120,6 +120,10 @@ class Windup(Event):
         fight = self.fight
         skill = self.slot.rule
         fight.spend(work.ACTION, skill)
+        if not self.possible():  # the condition of a block has come true since it began
+            self.interrupt(None)
+            fight.finish_event()
+            return
         scope = skill_scope(fight, self.unit, self.slot, None)
         scope.aim(valid_targets(self.targets, self.selector))
         if scope.aimed:
@@ -148,6 +152,7 @@ class Windup(Event):
 
 
 def take_turn(fight: Fight, unit: Unit) -> None:
+    fight.turn_unit = unit
     fight.turns += 1
     unit.turns += 1
     if fight.recorder is not None:
@@ -179,6 +184,7 @@ def finish_turn(fight: Fight, unit: Unit) -> None:
     fight.run_queued()
     if not fight.decided():
         _end_turn(fight, unit)
+    fight.turn_unit = None
     fight.in_extra_turn = False
     fight.finish_event()
 

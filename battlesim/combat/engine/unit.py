@@ -215,15 +215,18 @@ class Unit:
         labels: frozenset[str] = rulebook.NO_LABELS,
         more: frozenset[str] = rulebook.NO_LABELS,
         word: str = "",
+        by: Unit | None = None,
     ) -> Status | None:
-        """The status that blocks something of this kind with these labels."""
+        """The status that blocks something of this kind with these labels, which `by` or the unit itself is doing."""
         if self.blockers:
             self.count_scans(1)
             for status in self.statuses:
                 if status.rule.blocks and not status.muted:
                     for label in status.rule.blocks[kind]:
                         if label == "all" or label in labels or label in more or label == word:
-                            return status
+                            if status.rule.blocks_if is None or status.blocks_now(by or self, labels, more, word):
+                                return status
+                            break
         return None
 
     def count_scans(self, scans: i64) -> None:

@@ -90,6 +90,8 @@ def _field(name: str, names: Vocabulary) -> Iterator[str]:
             yield unknown(kind, inner, names[kind])
     elif name == LEVEL and not _is_field(name, names):
         yield "to let formulas read a unit's level, add `ranks: {level: {}}` to the game."
+    elif not _is_field(name, names) and name.casefold() in keywords.STAT_ALIASES:
+        yield f'no stat named {shown(name)}. Did you mean "{keywords.STAT_ALIASES[name.casefold()]}"?'
     elif not _is_field(name, names):
         yield unknown("stat", name, (*names["stat"], *names["pool"], *names["rank"], *keywords.UNIT_FIELDS))
 
@@ -117,7 +119,7 @@ def _call(term: Term, context: FormulaContext, names: Vocabulary) -> Iterator[st
             yield unknown("group", term.who, groups)
         elif count > 1 or (count == 0 and term.name != "count"):
             yield f"{term.name} takes a group and one formula, as in {term.name}(allies, b.hp)."
-    elif term.name in keywords.FUNCTIONS:
+    elif term.name not in names["own function"]:
         fewest, most = keywords.FUNCTIONS[term.name]
         if not fewest <= count <= most:
             yield f"{term.name} takes {fewest if fewest == most else f'{fewest} to {most}'} values, not {count}."

@@ -49,6 +49,7 @@ def vocabulary_of(game: Game, written: Vocabulary, extensions: Extensions) -> Vo
         "single": keywords.SINGLES,
         "group": {*keywords.SINGLES, *keywords.GROUPS, *written["target"], *game.targets},
         "extension effect": extensions.effects,
+        "own function": extensions.functions,
         "function": {*keywords.FUNCTIONS, *keywords.AGGREGATES, *extensions.functions},
     }
 

@@ -21,7 +21,7 @@ from battlesim.inputs.tables import fold
 
 ACTING = FormulaContext(frozenset({"actor", "dice"}))
 _WATCHING = FormulaContext(frozenset({"actor"}))
-_READ_AT_ANY_TIME = ("add", "scale", "modifiers")
+_READ_AT_ANY_TIME = ("add", "scale", "modifiers", "blocks")
 _RULES_WITHOUT_EVENT = ("start_gauge", "timeout_score")
 _RESERVED = {*keywords.UNITS, *keywords.VARIABLES, "p", "event", "true", "false", "random", "self"}
 _SITUATED = ("this", "event.skill")
@@ -124,6 +124,8 @@ def _context_of(owner: Any, key: str, outer: FormulaContext) -> FormulaContext:
             return FormulaContext(frozenset({"actor", "status", *dice}), frozenset(owner.params))
         case definitions.Trigger():
             return FormulaContext(outer.offers | {"event"}, outer.params, owner.on)
+        case definitions.Blocks():
+            return outer.offering("event")
         case definitions.Skill():
             return FormulaContext(ACTING.offers, frozenset(owner.params))
         case definitions.Spell():

@@ -172,7 +172,7 @@ const EVENTS = new Map([
       record({ target: unit, amount: integer, hp: integer, flags: integer, absorbed: integer, credit: integer }),
     ],
   ],
-  [8, ["heal", record({ target: unit, amount: integer, hp: integer, credit: integer })]],
+  [8, ["heal", record({ target: unit, amount: integer, hp: integer, credit: integer, flags: integer })]],
   [9, ["hp", record({ target: unit, amount: integer, hp: integer, max_hp: integer })]],
   [10, ["death", record({ unit })]],
   [11, ["revive", record({ unit, hp: integer })]],

@@ -174,7 +174,7 @@ export interface EventFields {
   tick: { id: number; actor: string | null; status: string | null; unit: string };
   reaction: { id: number; actor: string | null; status: string | null; unit: string };
   damage: { target: string; amount: number; hp: number; flags: number; absorbed: number; credit: Credit };
-  heal: { target: string; amount: number; hp: number; credit: Credit };
+  heal: { target: string; amount: number; hp: number; credit: Credit; flags: number };
   hp: { target: string; amount: number; hp: number; max_hp: number };
   death: { unit: string };
   revive: { unit: string; hp: number };

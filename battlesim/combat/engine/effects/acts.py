@@ -200,7 +200,7 @@ def _could_target(action: Scope | None, event: TriggerEvent, unit: Unit) -> bool
         return True
     own = action.entry.target
     chosen_by = event.selector or own
-    hides = unit.side != action.actor.side and unit.blocker(TARGETING, action.labels) is not None
+    hides = unit.side != action.actor.side and unit.blocker(TARGETING, action.labels, by=action.actor) is not None
     if hides and chosen_by.limited and event.target in action.aimed:
         return False
     # Turning an action on the other side, as a mirror does, is outside any target rule.

@@ -173,9 +173,10 @@ class Tick(StatusEdit):
     def __init__(self, written: schema.Tick, compiler: Compiler) -> None:
         StatusEdit.__init__(self, written, compiler)
         self.spares_undispellable = False
+        self.scale = compiler.formula(written.scale)
 
     def edit(self, scope: Scope, status: Status) -> bool:
-        status.tick(scope)
+        status.tick(scope, max(self.scale.value(scope), 0.0))
         return bool(status.rule.tick)
 
 

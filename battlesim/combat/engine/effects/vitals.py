@@ -6,7 +6,7 @@ from typing import Final
 
 from battlesim.combat.engine import work
 from battlesim.combat.engine.actions import skill_scope
-from battlesim.combat.engine.damage import DamageSpec, deal_damage
+from battlesim.combat.engine.damage import DamageSpec, deal_damage, roll_to_hit
 from battlesim.combat.engine.effects.base import Compiler, Effect, event_skill
 from battlesim.combat.engine.hp import heal, revive
 from battlesim.combat.engine.numbers import capped, whole
@@ -38,14 +38,27 @@ class Damage(Effect):
         deal_damage(scope, self.spec, target)
 
 
+class HitRoll(Effect):
+    def __init__(self, written: schema.HitRoll, compiler: Compiler) -> None:
+        Effect.__init__(self, written, compiler)
+        self.wanted = compiler.formula(written.hit_roll)
+        self.hit_chance = compiler.optional(written.hit)
+        self.ignores_misses = True
+
+    def reach(self, scope: Scope, target: Unit) -> None:
+        if self.wanted.value(scope) != 0.0:
+            roll_to_hit(scope, self.hit_chance, target)
+
+
 class Heal(Effect):
     def __init__(self, written: schema.Heal, compiler: Compiler) -> None:
         Effect.__init__(self, written, compiler)
         self.power = compiler.formula(written.heal)
         self.labels = frozenset(written.tags)
+        self.crit_chance = compiler.optional(written.crit)
 
     def reach(self, scope: Scope, target: Unit) -> None:
-        heal(scope, self.power, self.labels, target)
+        heal(scope, self.power, self.labels, target, self.crit_chance)
 
 
 class Revive(Effect):

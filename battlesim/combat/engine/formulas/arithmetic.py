@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Final
 from mypy_extensions import i64
 
 from battlesim.combat.engine import numbers
+from battlesim.kernel import distributions
 
 if TYPE_CHECKING:
     from battlesim.combat.engine.scope import Scope
@@ -26,6 +27,10 @@ CEIL: Final = 1
 ROUND: Final = 2
 ABS: Final = 3
 SQRT: Final = 4
+EXP: Final = 5
+LOG: Final = 6
+
+_LARGEST_SQUARED: Final = 2.0**53
 
 
 class Node:
@@ -170,7 +175,23 @@ class Function(Node):
             return numbers.rounded(value)
         if self.function == ABS:
             return abs(value)
+        if self.function == EXP:
+            return distributions.exp(value)
+        if self.function == LOG:
+            return _log(value)
         return math.sqrt(value) if value > 0.0 else 0.0
+
+
+class Power(Pair):
+    def value(self, scope: Scope) -> float:
+        base = self.left.value(scope)
+        exponent = self.right.value(scope)
+        if abs(exponent) <= _LARGEST_SQUARED and exponent == float(math.floor(exponent)):
+            product = whole_power(base, int(abs(exponent)))
+            return product if exponent >= 0.0 else 0.0 if base == 0.0 else math.inf if product == 0.0 else 1.0 / product
+        if base <= 0.0:
+            return 0.0
+        return math.sqrt(base) if exponent == 0.5 else distributions.exp(defined(exponent * _log(base)))
 
 
 class CountedFormula(Node):
@@ -184,6 +205,21 @@ class CountedFormula(Node):
     def value(self, scope: Scope) -> float:
         scope.fight.spend(self.work, scope.entry)
         return self.inner.value(scope)
+
+
+def whole_power(base: float, exponent: int) -> float:
+    """By squaring, because `**` is the platform's pow."""
+    power = 1.0
+    while exponent:
+        if exponent & 1:
+            power *= base
+        base *= base
+        exponent >>= 1
+    return power
+
+
+def _log(value: float) -> float:
+    return 0.0 if value <= 0.0 else value if math.isinf(value) else distributions.log(value)
 
 
 def holds(condition: Node | None, scope: Scope) -> bool:

@@ -38,6 +38,8 @@ UNIT_DAMAGE_DEALT: Final = 11
 UNIT_DAMAGE_TAKEN: Final = 12
 UNIT_FRIENDLY_DAMAGE: Final = 13
 UNIT_RESERVES: Final = 14
+UNIT_IN_TURN: Final = 15
+UNIT_TARGETABLE: Final = 16
 
 # The variables.
 VARIABLE_TIME: Final = 0
@@ -148,6 +150,10 @@ class UnitField(OfUnit):
             return 0.0 if unit.summoner is None else 1.0
         if field == UNIT_RESERVES:
             return float(len(scope.fight.sides[unit.side].living_reserves()))
+        if field == UNIT_IN_TURN:
+            return 1.0 if unit is scope.fight.turn_unit else 0.0
+        if field == UNIT_TARGETABLE:
+            return 1.0 if unit.alive and unit.blocker(rulebook.TARGETING, scope.labels, by=scope.actor) is None else 0.0
         if field == UNIT_KILLS:
             return float(unit.kills)
         if field == UNIT_DAMAGE_DEALT:
