@@ -84,3 +84,46 @@ def test_a_formula_counts_the_living_reserves_and_the_next_team_keeps_them():
     team = fight.result.next_team(0)
     assert (fight.damage_to("dummy"), [each["hp"] for each in team["reserves"]]) == ([2], [1_000_000, 5, 0])
     assert bs.resolve_battle(fight.content, {"teams": [team, {"units": [{"template": "dummy"}]}]}).reason == "timeout"
+
+
+def with_reserve(reserve, allies, enemies, orders, **more):
+    """`orders` are (time, unit, reserve)."""
+    orders = [{"side": 0, "at_ms": at_ms, "unit": out, "reserve": back} for at_ms, out, back in orders]
+    return with_bench(allies, [reserve], enemies, request={"orders": orders}, **more)
+
+
+def test_a_unit_that_has_returned_keeps_its_place_in_the_ties_order():
+    fight = with_reserve(unit("sub"), [unit("hero")], [unit("foe")], [(1, "hero", "sub"), (2000, "sub", "hero")])
+    assert [event.unit for event in fight.events("turn") if event.t == 4000] == ["hero", "foe"]
+
+
+def test_a_reserves_triggers_run_in_the_order_of_the_slot_that_it_takes():
+    watch = {"triggers": [{"on": "turn_end", "source": "enemies", "effects": [{"cue": "seen"}]}]}
+    sub, second = (dummy(id, passives=["watch"]) for id in ("sub", "second"))
+    fight = with_reserve(sub, [dummy(), second], [unit("foe")], [(1, "dummy", "sub")], statuses={"watch": watch})
+    assert [event.by for event in fight.events("cue", t=2000)] == ["sub", "second"]
+
+
+def test_a_reserve_does_not_react_to_the_event_that_brought_it_in():
+    shy = {"triggers": [{"on": "turn_end", "source": "enemies", "effects": [{"swap": "next", "to": "self"}]}]}
+    hero, sub = (dummy(id, passives=["shy"]) for id in ("hero", "sub"))
+    fight = with_reserve(sub, [hero], [unit("foe")], [], statuses={"shy": shy}, until=4001)
+    assert [(event.t, event.unit) for event in fight.events("bench")] == [(2000, "hero"), (4000, "sub")]
+
+
+def test_a_unit_that_is_revived_and_benched_at_its_death_keeps_its_new_statuses():
+    effects = [{"revive": 10, "to": "self"}, {"apply": "rested", "to": "self"}, {"swap": "next", "to": "self"}]
+    statuses = {"retreat": {"triggers": [{"on": "after_death", "effects": effects}]}, "rested": {}}
+    hero, foe = dummy("hero", max_hp=10, passives=["retreat"]), unit("foe", opens_with={"damage": 10})
+    assert with_reserve(dummy("sub"), [hero], [foe], [], statuses=statuses).statuses(3000, "hero") == ["rested"]
+
+
+def test_the_poison_of_a_unit_on_the_bench_does_not_gain_from_an_aura():
+    statuses = {
+        "banner": {"modifiers": [{"to": "allies", "add": {"atk": 50}}]},
+        "poison": {"every_ms": 1000, "tick": [{"damage": "a.atk"}]},
+    }
+    allies = [unit("hero", atk=100, opens_with={"apply": "poison"}), dummy("bard", passives=["banner"])]
+    orders = [(3500, "hero", "sub"), (4500, "sub", "hero")]
+    fight = with_reserve(dummy("sub"), allies, [dummy()], orders, statuses=statuses, until=5001)
+    assert fight.damage_to("dummy") == [150, 100, 150]

@@ -97,3 +97,11 @@ def test_a_copy_that_replaces_the_oldest_lasts_as_long_as_that_would_have():
     caster = unit("a", opens_with=[{"apply": "mark", "duration_ms": 5000}, {"apply": "mark", "duration_ms": 10}])
     fight = duel(caster, dummy(), statuses={"mark": {"stacking": "independent", "max_stacks": 1}})
     assert fight.times("status_end", reason="expired") == [7000]
+
+
+def test_extending_adds_to_its_own_kind_of_duration_after_another_kind_was_applied():
+    caster = unit(
+        "a", opens_with=[{"apply": "mark", **lasts} for lasts in ({"turns": 2}, {"duration_ms": 1}, {"turns": 2})]
+    )
+    # The bearer's turns are at 2000, 4000, 6000 and 8000.
+    assert duel(caster, unit("b"), statuses={"mark": {"stacking": "extend"}}).times("status_end") == [8000]

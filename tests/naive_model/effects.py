@@ -1,6 +1,6 @@
 """What each verb does, with damage, death and revival."""
 
-from naive_model import statuses
+from naive_model import bench, statuses
 from naive_model.formulas import half_up
 from naive_model.targets import choose
 from naive_model.triggers import fire
@@ -24,7 +24,7 @@ def damage(fight, effect, scope, target):
         return
     event = scope.event_on("before_damage", target, amount=max(scope.read(effect["damage"], target), 0))
     target = fire(fight, event, scope.chain).target
-    if event.cancelled or not target.alive or target.blocks("damage"):
+    if event.cancelled or not target.present or target.blocks("damage"):
         return
     amount, absorbed, broken = max(half_up(event.amount), 0), 0, []
     for status in target.statuses:
@@ -62,7 +62,7 @@ def _dies(fight, scope, killer, unit):
         unit.hp = 1
         return False
     unit.alive, unit.gauge, unit.clamped = False, 0, 0
-    unit.deaths += 1
+    unit.departures += 1
     fight.drop_pending(unit)
     fight.note("death", unit.id)
     fight.restat()
@@ -77,7 +77,7 @@ def _drop_statuses(fight, unit):
 def heal(fight, effect, scope, target):
     event = scope.event_on("before_heal", target, amount=max(scope.read(effect["heal"], target), 0))
     target = fire(fight, event, scope.chain).target
-    if event.cancelled or not target.alive:
+    if event.cancelled or not target.present:
         return
     amount = max(half_up(event.amount), 0)
     healed = min(amount, target.max_hp - target.hp)
@@ -110,9 +110,20 @@ def extra_turn(fight, effect, scope, target):
     fight.extra_turns.append(target)
 
 
+def swap(fight, effect, scope, target):
+    wanted = fight.content["units"].get(effect["swap"])
+    reserves = [unit for unit in bench.living_reserves(fight, target.side) if wanted is None or unit.template is wanted]
+    if reserves and bench.can_leave(fight, target):
+        bench.swap(fight, target, reserves[0], scope.chain)
+
+
+def end_battle(fight, effect, scope, targets):
+    fight.verdicts.add({"win": scope.actor.side, "lose": 1 - scope.actor.side, "draw": None}[effect["end_battle"]])
+
+
 def act(fight, effect, scope, targets):
     for unit in choose(fight, effect.get("by", "self"), scope):
-        if unit.alive:
+        if unit.present:
             fight.queued.append((unit, effect, targets, scope.chain))
 
 
@@ -129,12 +140,13 @@ def alter(fight, effect, scope, targets):
         event.amount = scope.read(change["amount"])
     else:
         for unit in choose(fight, change["target"], scope):
-            if unit.alive and (unit is event.target or event.allows(event, unit)):
+            if unit.present and (unit is event.target or event.allows(event, unit)):
                 event.target = unit
                 return
 
 
 EACH = {
-    verb.__name__: verb for verb in (damage, heal, revive, gauge, statuses.apply, remove, statuses.move, extra_turn)
+    verb.__name__: verb
+    for verb in (damage, heal, revive, gauge, statuses.apply, remove, statuses.move, extra_turn, swap)
 }
-ONCE = {verb.__name__: verb for verb in (act, summon, alter)}
+ONCE = {verb.__name__: verb for verb in (act, summon, alter, end_battle)}

@@ -3,7 +3,7 @@
 import itertools
 import math
 
-from naive_model import effects, statuses, turns
+from naive_model import bench, effects, player, statuses, turns
 from naive_model.formulas import half_up
 from naive_model.state import Spells, Unit
 from naive_model.targets import unit_named
@@ -11,7 +11,7 @@ from naive_model.templates import STATUSES
 
 
 class Model:
-    """`run` plays the fight and fills `log`. To let a player choose, override `decide`."""
+    """`run` plays the fight and fills `log`. `prompts` gets each prompted unit, with its options."""
 
     def __init__(self, content, request):
         self.content, self.rules = content, content["rules"]
@@ -21,34 +21,48 @@ class Model:
         self.sequence = itertools.count()
         self.log, self.queued, self.extra_turns, self.replacing, self.summons = [], [], [], [], []
         self.spells = [Spells(0), Spells(1)]
-        self.units = [
+        teams = request["teams"]
+        self.manual, self.choices = [team.get("manual") for team in teams], iter(request.get("choices", ()))
+        self.prompts, self.swap_ready_at, self.verdicts = [], [0, 0], set()
+        self.lineups = [
             Unit(self, f"{'ab'[side]}{slot + 1}", side, slot, content["units"][entry["template"]])
-            for side, team in enumerate(request["teams"])
-            for slot, entry in enumerate(team["units"])
+            for side, team in enumerate(teams)
+            for slot, entry in enumerate([*team["units"], *team.get("reserves", ())])
         ]
-        self.lineups = list(self.units)
-        self.enter(self.units)
-        self.casts = sorted(
-            (cast["at_ms"] + content["spells"][cast["spell"]]["cast_ms"], cast["at_ms"], cast["side"], n, cast["spell"])
-            for n, cast in enumerate(request["casts"])
+        self.units = [unit for unit in self.lineups if unit.slot < len(teams[unit.side]["units"])]
+        self.bench = [unit for unit in self.lineups if unit not in self.units]
+        self.enter([*self.units, *self.bench])
+        cast_ms = {id: spell["cast_ms"] for id, spell in content["spells"].items()}
+        self.inputs = sorted(
+            (each["at_ms"] + cast_ms.get(each.get("spell"), 0), each["at_ms"], each["side"], n, each)
+            for n, each in enumerate([*request["casts"], *request.get("orders", ())])
         )
 
-    def decide(self, unit):
-        """The skill and the targets of this turn, or None to pass."""
-        return next(turns.options(self, unit), None)
+    @property
+    def playback(self):
+        """Each prompt pauses for 1 ms. `t` leaves these out, since they also delay every input that is waiting."""
+        return self.t + len(self.prompts)
+
+    def decide(self, unit, still_acts):
+        player.decide(self, unit, still_acts)
 
     def run(self):
         """The winner, the reason and the duration."""
         while self.now < self.rules["time_limit_ms"]:
             if self.instant():
-                sides = {unit.side for unit in self.living()}
-                return (sides.pop(), "wipe", self.t) if sides else (None, "draw", self.t)
+                return *self.outcome(), self.playback
             self.now += 1
             self.t += 1
             for unit in self.living():
                 unit.gauge += unit.gain
             self.note_ready()
-        return self.higher_score(), "timeout", self.t
+        return self.higher_score(), "timeout", self.playback
+
+    def outcome(self):
+        if self.verdicts:
+            return self.verdicts.pop() if len(self.verdicts) == 1 else None, "objective"
+        sides = self.sides_left()
+        return (sides.pop(), "wipe") if sides else (None, "draw")
 
     def higher_score(self):
         if "timeout_score" not in self.rules:
@@ -59,49 +73,61 @@ class Model:
         return None if scores[0] == scores[1] else scores.index(max(scores))
 
     def instant(self):
-        """True if the fight ends."""
-        if self.land_spells():
-            return True
-        for status in self.oldest_first():
-            every_ms = status.spec.get("every_ms")
-            if every_ms and self.now > status.since and (self.now - status.since) % every_ms == 0:
-                self.tick(status)
-        if self.settle():
-            return True
+        """True if the fight ends. A unit that returns from the bench can bring back a step that was already done."""
+        while self.land_inputs() or self.run_ticks() or self.run_expiries() or self.take_turn():
+            if self.settle():
+                return True
+        return False
+
+    def land_inputs(self):
+        landed, t = False, self.t
+        while self.inputs and self.inputs[0][0] <= t:
+            landed, input = True, self.inputs.pop(0)[-1]
+            if "spell" in input:
+                turns.cast(self, self.spells[input["side"]], input["spell"])
+            else:
+                player.obey(self, input)
+            self.finish_chain()
+        return landed
+
+    def run_ticks(self):
+        ticked = False
+        while due := [s for s in self.oldest_first() if "every_ms" in s.spec and s.ticks_at == self.now]:
+            ticked = True
+            due[0].ticks_at += due[0].spec["every_ms"]
+            self.tick(due[0])
+        return ticked
+
+    def run_expiries(self):
+        expired = False
         # An expiry's effects can move a status that is due now too.
         while due := [status for status in self.oldest_first() if status.is_due(self.now)]:
+            expired = True
             statuses.spend(self, due[0], "duration_ms")
-        if self.settle():
-            return True
-        while not self.land_spells():
-            if self.extra_turns:
-                turns.take_turn(self, self.extra_turns.pop(0), extra=True)
-            elif ready := [unit for unit in self.living() if unit.gauge >= self.bar]:
-                unit = min(ready, key=lambda unit: (-unit.gauge, unit.ready_since, unit.place))
-                unit.gauge -= self.bar
-                self.note_ready()
-                turns.take_turn(self, unit, extra=False)
-            else:
-                return False
-            if self.settle():
-                break
+        return expired
+
+    def take_turn(self):
+        if self.extra_turns:
+            turns.take_turn(self, self.extra_turns.pop(0), extra=True)
+        elif ready := [unit for unit in self.living() if unit.gauge >= self.bar]:
+            unit = min(ready, key=lambda unit: (-unit.gauge, unit.ready_since, unit.place))
+            unit.gauge -= self.bar
+            self.note_ready()
+            turns.take_turn(self, unit, extra=False)
+        else:
+            return False
         return True
 
-    def land_spells(self):
-        while self.casts and self.casts[0][0] <= self.t:
-            _, _, side, _, id = self.casts.pop(0)
-            turns.cast(self, self.spells[side], id)
-            self.finish_chain()
-        return self.settle()
-
     def tick(self, status):
-        if status.active and status.bearer.alive:
+        if status.active and status.bearer.present:
             self.actions += 1
             self.run_effects(status.spec["tick"], statuses.own_scope(status, kind="tick"))
 
     def settle(self):
         """Finishes the reactions to what just happened. True if the fight ends."""
         self.finish_chain()
+        while not self.is_over() and bench.replace_the_dead(self):
+            self.finish_chain()
         return self.is_over()
 
     def finish_chain(self):
@@ -113,13 +139,17 @@ class Model:
             turns.run_queued(self, *self.queued.pop(0))
 
     def is_over(self):
-        return len({unit.side for unit in self.living()}) < 2
+        return bool(self.verdicts) or len(self.sides_left()) < 2
+
+    def sides_left(self):
+        return {unit.side for unit in (*self.units, *self.bench) if unit.alive}
 
     def enter(self, units):
         for unit in units:
             statuses.give_passives(self, unit)
         self.restat()
         for unit in units:
+            unit.follow_max_hp()
             unit.hp = unit.max_hp
 
     def summon(self, template, side):
@@ -170,7 +200,7 @@ class Model:
             unit.ready_since = min(unit.ready_since, moment) if unit.gauge >= self.bar else math.inf
 
     def note(self, *event):
-        self.log.append((self.t, *event))
+        self.log.append((self.playback, *event))
 
     def oldest_first(self):
         return sorted((status for unit in self.units for status in unit.statuses), key=lambda status: status.age)

@@ -12,7 +12,7 @@ from naive_model.formulas import evaluate, exact, half_up, reads_only_base_stats
 class Spells:
     """A side's spells: the actor where there is none. They get credit as a unit does, and every stat is 0."""
 
-    atk = armor = speed = hp = max_hp = shield = alive = deaths = 0
+    atk = armor = speed = hp = max_hp = shield = alive = present = departures = 0
 
     def __init__(self, side):
         self.id = self.side = side
@@ -24,8 +24,10 @@ class Unit:
         self.fight, self.id, self.side, self.slot = fight, id, side, slot
         self.template, self.summoned = template, summoned
         self.base = SimpleNamespace(**{name: exact(value) for name, value in template["stats"].items()})
-        self.alive, self.dying, self.deaths = True, False, 0
+        self.alive, self.dying = True, False
+        self.departures = self.benched_at = 0  # it departs when it dies or goes to the bench
         self.hp = self.max_hp = 0
+        self.last_stats = None  # those that it had when it left for good
         self.ready_since = math.inf
         self.clamped = 0  # the hp that a fall of max_hp took, while it can still come back
         self.gauge = self.gain = 0
@@ -35,14 +37,21 @@ class Unit:
     def place(self):
         return self.side, self.slot
 
+    @property
+    def present(self):
+        """Alive, and not on the bench."""
+        return self.alive and self not in self.fight.bench
+
     atk = property(lambda self: self.stat("atk"))
     armor = property(lambda self: self.stat("armor"))
     speed = property(lambda self: self.stat("speed"))
     shield = property(lambda self: sum(status.shield for status in self.statuses))
 
     def stat(self, name, flat_only=False):
+        if self.last_stats:
+            return self.last_stats[name]
         added, scale = getattr(self.base, name), 1
-        for bearer in self.fight.units:
+        for bearer in self.fight.units if self in self.fight.units else [self]:
             for status in bearer.statuses:
                 for modifier in status.spec.get("modifiers", ()):
                     kind = "add" if "add" in modifier else "scale"
@@ -50,7 +59,7 @@ class Unit:
                     if formula is None or (flat_only and not reads_only_base_stats(formula)):
                         continue
                     whose = modifier.get("to", "self")
-                    if not is_whose(whose, bearer, self) or (whose != "self" and not bearer.alive):
+                    if not is_whose(whose, bearer, self) or (whose != "self" and not bearer.present):
                         continue
                     value = evaluate(formula, b=FlatStats(self), p=status.params)
                     if kind == "add":
@@ -107,7 +116,7 @@ class Status:
     stacks: int = 1
     shield: int = 0
     lasts: list = field(default_factory=list)  # one duration for each kind that it has been applied with
-    since: int = 0
+    ticks_at: int = 0
     age: int = 0
     fired: Counter = field(default_factory=Counter)
 
@@ -135,7 +144,7 @@ class Event:
     words: frozenset = frozenset()
     amount: int = 0
     dealt: int = 0
-    deaths: int = 0  # of its actor, when the action was chosen
+    departures: int = 0  # of its actor, when the action was chosen
     cancelled: bool = False
     status: Status | None = None
     allows: Callable = _anyone  # whether a redirect may pick a unit
@@ -158,7 +167,7 @@ class Scope:
         return replace(self, **changes)
 
     def event_on(self, hook, target, **fields):
-        usual = {"source": self.actor, "words": self.words, "allows": self.allows, "deaths": self.actor.deaths}
+        usual = {"source": self.actor, "words": self.words, "allows": self.allows, "departures": self.actor.departures}
         return Event(hook, target=target, **usual | fields)
 
     def read(self, formula, b=None):

@@ -55,7 +55,7 @@ def _can_revive(fight, value, seen):
         named = fight.statuses.get(value) or fight.content["skills"].get(value) or fight.content["units"].get(value)
         return named and value not in seen and not seen.append(value) and _can_revive(fight, named, seen)
     if isinstance(value, dict):
-        return "revive" in value or _can_revive(fight, list(value.values()), seen)
+        return "revive" in value or _can_revive(fight, [part for key, part in value.items() if key != "swap"], seen)
     return isinstance(value, list) and any(_can_revive(fight, item, seen) for item in value)
 
 
@@ -69,7 +69,7 @@ def apply(fight, effect, scope, target):
 def _offer(fight, status, scope):
     event = fire(fight, scope.event_on("before_status", status.bearer, words=status.words), scope.chain)
     status.bearer = event.target
-    if not event.cancelled and status.bearer.alive:
+    if not event.cancelled and status.bearer.present:
         _land(fight, status, scope)
 
 
@@ -79,7 +79,7 @@ def matching(unit, word):
 
 def move(fight, effect, scope, unit):
     for status in matching(unit, effect["move"]):
-        receivers = [other for other in choose(fight, effect["onto"], scope) if other is not unit and other.alive]
+        receivers = [other for other in choose(fight, effect["onto"], scope) if other is not unit and other.present]
         if not receivers or not status.active:
             continue
         if not effect.get("copy"):
@@ -89,7 +89,7 @@ def move(fight, effect, scope, unit):
             given = replace(status, bearer=receiver, fired=Counter(), lasts=lasts)
             if (status.credit or status.source).side == receiver.side != scope.actor.side:
                 given.credit = scope.actor
-            if receiver.alive:
+            if receiver.present:
                 _offer(fight, given, scope)
 
 
@@ -106,7 +106,7 @@ def _land(fight, new, scope):
     for old in replaced:
         end(fight, old, scope.chain)
     fight.replacing.pop()
-    if not unit.alive:
+    if not unit.present:
         return
     if stacking == "independent" or not copies:
         _add(fight, new)
@@ -120,7 +120,7 @@ def _land(fight, new, scope):
 
 
 def _add(fight, status):
-    status.since, status.age = fight.now, next(fight.sequence)
+    status.ticks_at, status.age = fight.now + status.spec.get("every_ms", 0), next(fight.sequence)
     status.bearer.statuses.append(status)
 
 

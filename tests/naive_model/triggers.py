@@ -31,11 +31,11 @@ def _cause_has_gone(event, trigger):
         case "before_death":
             return event.target.hp > 0
         case "before_damage":
-            return not event.target.alive or event.target.blocks("damage")
+            return not event.target.present or event.target.blocks("damage")
         case "before_heal" | "before_status" | "turn_start":
-            return not event.target.alive
+            return not event.target.present
         case "before_targeted" | "before_action":
-            return event.source.deaths != event.deaths
+            return event.source.departures != event.departures
         case "after_death":
             return event.target.alive and "revive" in verbs
         case "after_status":
@@ -47,7 +47,7 @@ def _try(fight, event, status, index, chain):
     trigger, bearer = status.spec["triggers"][index], status.bearer
     if not status.active:
         return
-    if not bearer.alive and not (event.hook == "after_death" and event.target is bearer):
+    if not bearer.present and not (event.hook == "after_death" and event.target is bearer):
         return
     watched = {party: trigger[party] for party in ("source", "target") if party in trigger}
     watched = watched or {"source" if event.hook in _ABOUT_THE_SOURCE else "target": "self"}

@@ -7,7 +7,7 @@ from naive_model.triggers import fire
 
 
 def take_turn(fight, unit, extra):
-    deaths = unit.deaths
+    departures = unit.departures
     fight.turns += 1
     unit.meters["turns"] += 1
     fight.note("turn", unit.id, extra)
@@ -19,32 +19,34 @@ def take_turn(fight, unit, extra):
     for status in unit.statuses:
         for duration in status.lasts:
             duration.counts_turn = True
-    if unit.deaths == deaths and not fight.is_over():
+
+    def acts():
+        if unit.departures != departures or fight.verdicts or len({other.side for other in fight.living()}) < 2:
+            return False
         if cancelled or unit.blocks("turns"):
             fight.note("skip", unit.id)
-        elif decision := fight.decide(unit):
-            perform(fight, unit, *decision)
+            return False
+        return True
+
+    if acts():
+        fight.decide(unit, acts)
     fight.finish_chain()
     if not fight.is_over():
-        if unit.alive:
+        if unit.present:
             fire(fight, Event("turn_end", unit, unit), ())
         for status in list(unit.statuses):
             statuses.spend(fight, status, "turns")
 
 
-def options(fight, unit):
-    """Each skill that the unit could use now, in the order of its list, with the targets of the skill's own rule."""
-    for id in unit.template["skills"]:
-        targets = choose(fight, fight.content["skills"][id]["target"], Scope(unit))
-        if targets and fight.now >= unit.ready_at.get(id, 0):
-            yield id, targets
+def skills_of(fight, unit, ultimate):
+    return [id for id in unit.template["skills"] if fight.content["skills"][id].get("ultimate", False) == ultimate]
 
 
 def run_queued(fight, unit, effect, aimed_at, chain):
     id = unit.template["skills"][-1] if effect["act"] == "basic" else effect["act"]
     rule, scope = rule_of(fight.content["skills"][id]["target"]), Scope(unit)
     if rule["from"] == "enemies" and takes_one(rule, scope) and aimed_at and aimed_at[0].side != unit.side:
-        targets = aimed_at[:1] if aimed_at[0].alive else ()
+        targets = aimed_at[:1] if aimed_at[0].present else ()
     else:
         targets = choose(fight, rule, scope)
     if targets and not unit.blocks("turns"):
@@ -52,9 +54,9 @@ def run_queued(fight, unit, effect, aimed_at, chain):
 
 
 def perform(fight, unit, id, targets, tags=frozenset(), chain=()):
-    skill, deaths = fight.content["skills"][id], unit.deaths
+    skill, departures = fight.content["skills"][id], unit.departures
     scope = _aim(fight, skill, Scope(unit, {"skill", id, *tags}, targets, chain))
-    if unit.deaths != deaths:
+    if unit.departures != departures:
         return
     if "queued" not in tags:
         unit.ready_at[id] = fight.now + skill.get("cooldown_ms", 0)
@@ -72,7 +74,7 @@ def cast(fight, spells, id):
 
 def _aim(fight, ability, scope):
     """The scope of an action, after redirects."""
-    rule, deaths, aimed = rule_of(ability["target"]), scope.actor.deaths, list(scope.targets)
+    rule, departures, aimed = rule_of(ability["target"]), scope.actor.departures, list(scope.targets)
     words = scope.words | {"single" if takes_one(rule, scope) else "area"}
     words |= {"attack" for effect in ability["effects"] if "damage" in effect}
 
@@ -83,17 +85,19 @@ def _aim(fight, ability, scope):
         return is_free or unit in candidates(fight, rule, scope)
 
     scope = scope.but(words=words, allows=allows)
-    events = [fire(fight, scope.event_on("before_targeted", aim, deaths=deaths), scope.chain) for aim in scope.targets]
+    events = [
+        fire(fight, scope.event_on("before_targeted", aim, departures=departures), scope.chain) for aim in scope.targets
+    ]
     aimed[:] = sorted((event.target for event in events), key=lambda unit: unit.place)
     return scope.but(targets=tuple(aimed))
 
 
 def _act(fight, ability, scope):
     fight.actions += 1
-    deaths = scope.actor.deaths
+    departures = scope.actor.departures
     if not scope.targets or fire(fight, scope.event_on("before_action", scope.targets[0]), scope.chain).cancelled:
         return
-    if scope.actor.deaths == deaths:
+    if scope.actor.departures == departures:
         fight.run_effects(ability["effects"], scope)
         for target in dict.fromkeys(scope.targets):
             fire(fight, scope.event_on("after_targeted", target), scope.chain)

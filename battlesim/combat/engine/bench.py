@@ -14,7 +14,7 @@ from battlesim.combat.engine.lineup import fill_gauge, on_enter, remove_unit
 from battlesim.combat.engine.numbers import NEVER, capped
 from battlesim.combat.engine.rulebook import NO_LABELS
 from battlesim.combat.engine.scope import KIND_LABELS, Scope, TriggerEvent
-from battlesim.combat.engine.triggers import fire
+from battlesim.combat.engine.triggers import fire, resume_listeners, suspend_listeners
 from battlesim.combat.engine.unit import BENCH, FIELD, Unit
 
 if TYPE_CHECKING:
@@ -30,8 +30,9 @@ def swap(fight: Fight, leaving: Unit, reserve: Unit, cause: Scope | None) -> Non
     side = fight.sides[leaving.side]
     leaving.alive = False
     drop_pending(fight, cause, leaving)
-    stats.freeze_stats(fight, leaving)
+    suspend_listeners(fight, leaving)
     leaving.location = BENCH
+    _update_stats(fight, leaving)
     leaving.benched_ms = fight.sim.now
     for status in leaving.statuses:
         status.plan()
@@ -70,6 +71,7 @@ def _bring_in(fight: Fight, leaving: list[Unit], reserves: list[Unit], cause: Sc
         side.units[unit.slot] = unit
         unit.location = FIELD
         unit.alive = True
+        resume_listeners(fight, unit)
         _resume_statuses(fight, unit)
         if fight.recorder is not None:
             fight.recorder.enter(cause, unit)
@@ -81,16 +83,21 @@ def _bring_in(fight: Fight, leaving: list[Unit], reserves: list[Unit], cause: Sc
         update_auras(fight, unit)
     for unit in reserves:
         fight.spend(work.SUMMON + len(unit.stats) // work.SEARCHED_A_STEP, unit.template)
-        for stat in range(len(unit.stats)):  # auras have come and gone while it was away
-            stats.update_stat(fight, unit, stat)
-        unit.ready_order = ready_order
+        _update_stats(fight, unit)
     for unit in newcomers:
+        unit.ready_order = ready_order  # it stays only if the starting gauge is full
         _start(fight, unit, unit in full, cause)
     on_enter(fight, newcomers, cause)
     context = NO_LABELS if cause is None else KIND_LABELS[cause.kind]
     for _, index in sorted([(unit.tie, index) for index, unit in enumerate(reserves)]):
         event = TriggerEvent(leaving[index], reserves[index], reserves[index].template.labels, context)
         fire(fight, hooks.AFTER_SWAP, event, cause)
+
+
+def _update_stats(fight: Fight, unit: Unit) -> None:
+    """Auras reach a unit only while it is on the field."""
+    for stat in range(len(unit.stats)):
+        stats.update_stat(fight, unit, stat)
 
 
 def _resume_statuses(fight: Fight, unit: Unit) -> None:

@@ -42,6 +42,9 @@ def keep_longer(new: Status, old: Status) -> None:
 def extend(new: Status, old: Status) -> None:
     """Add to `new` what `old` has left. A kind of duration that only one of them has is dropped."""
     if not _kinds(new) & _kinds(old):
+        for spare in old.spares or []:
+            if _kinds(spare) == _kinds(new):
+                extend(new, spare)
         keep_longer(new, old)
         return
     now = new.fight.sim.now

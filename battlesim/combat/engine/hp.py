@@ -11,7 +11,7 @@ from battlesim.combat.engine.numbers import amount, capped, excess
 from battlesim.combat.engine.passives import restore_passives
 from battlesim.combat.engine.scope import Scope, TriggerEvent
 from battlesim.combat.engine.triggers import fire
-from battlesim.combat.engine.unit import GONE, Unit
+from battlesim.combat.engine.unit import BENCH, GONE, Unit
 from battlesim.replay import tags
 
 if TYPE_CHECKING:
@@ -159,7 +159,7 @@ def after_death(scope: Scope, cause: TriggerEvent, killer: Unit) -> None:
     if unit.location == GONE:  # a summon has taken its slot meanwhile
         for status in unit.statuses:
             status.end(tags.BY_WAVE, scope)
-    elif not unit.alive:
+    elif not unit.alive and unit.location != BENCH:  # it may have been revived, and then swapped out
         _end_statuses(scope, unit)
 
 

@@ -14,7 +14,7 @@ from battlesim.combat.engine.numbers import amount, at_cap
 from battlesim.combat.engine.passives import give_passive
 from battlesim.combat.engine.rulebook import MAX_HP, NO_LABELS, SkillRule, TemplateRule
 from battlesim.combat.engine.scope import QUIET, Scope, TriggerEvent
-from battlesim.combat.engine.triggers import fire, react
+from battlesim.combat.engine.triggers import fire, react, suspend_listeners
 from battlesim.combat.engine.unit import BENCH, FIELD, GONE, Side, SkillSlot, Unit
 from battlesim.replay import tags
 
@@ -56,6 +56,8 @@ def place(fight: Fight, units: list[Unit]) -> None:
         for unit in _by_ties(units):  # the oldest status ticks first, and that must not always be one side's
             for passive in unit.passives + fight.sides[unit.side].passives:
                 give_passive(fight, unit, passive)
+            if unit.location == BENCH:
+                suspend_listeners(fight, unit)
     if fight.serials:
         stats.enter_auras(fight, units)
         for index, unit in enumerate(units):  # before any formula reads a unit that comes later

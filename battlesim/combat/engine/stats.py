@@ -19,7 +19,7 @@ from battlesim.combat.engine.formulas.arithmetic import holds, whole_power
 from battlesim.combat.engine.numbers import amount, capped, excess
 from battlesim.combat.engine.rulebook import ModifierRule
 from battlesim.combat.engine.scope import QUIET, Scope
-from battlesim.combat.engine.unit import Unit
+from battlesim.combat.engine.unit import BENCH, Unit
 
 if TYPE_CHECKING:
     from battlesim.combat.engine.fight import Fight
@@ -44,7 +44,11 @@ class Modifier:
         status = self.status
         bearer = status.bearer
         neutral = 1.0 if rule.scales else 0.0
-        if status.muted or (rule.whom != rulebook.SELF and not (bearer.alive and bearer.relates(rule.whom, unit))):
+        if status.muted:
+            return neutral
+        if rule.whom != rulebook.SELF and (
+            not bearer.alive or unit.location == BENCH or not bearer.relates(rule.whom, unit)
+        ):
             return neutral
         if rule.constant:
             return self.fixed

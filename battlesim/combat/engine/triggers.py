@@ -11,7 +11,7 @@ from battlesim.combat.engine.effects.base import run_scope
 from battlesim.combat.engine.formulas.arithmetic import holds, roll_chance
 from battlesim.combat.engine.rulebook import TriggerRule
 from battlesim.combat.engine.scope import REACTION, Scope, TriggerEvent
-from battlesim.combat.engine.unit import UsageMeter
+from battlesim.combat.engine.unit import Unit, UsageMeter
 
 if TYPE_CHECKING:
     from battlesim.combat.engine.fight import Fight
@@ -58,14 +58,18 @@ class Listener:
 
 
 def listen(fight: Fight, status: Status) -> None:
-    """Lists of listeners are replaced and never changed, because one may be being read."""
     own = status.listeners or [Listener(status, rule) for rule in status.rule.triggers]
     if status.passive:
         status.listeners = own
-    for listener in own:
+    add_listeners(fight, own)
+
+
+def add_listeners(fight: Fight, new: list[Listener]) -> None:
+    """Lists of listeners are replaced and never changed, because one may be being read."""
+    for listener in new:
         rule = listener.rule
         listeners = fight.listeners[rule.hook].copy()
-        fight.spend(len(listeners) // work.SCANNED_A_STEP, status.rule)
+        fight.spend(len(listeners) // work.SCANNED_A_STEP, listener.status.rule)
         place = len(listeners)
         while place > 0 and listener.before(listeners[place - 1]):
             place -= 1
@@ -78,6 +82,22 @@ def stop_listening(fight: Fight, status: Status) -> None:
         listeners = fight.listeners[rule.hook]
         fight.spend(len(listeners) // work.SCANNED_A_STEP, status.rule)
         fight.set_listeners(rule.hook, [listener for listener in listeners if listener.status is not status])
+
+
+def suspend_listeners(fight: Fight, unit: Unit) -> None:
+    """A unit on the bench keeps its listeners, and with them how often each has fired."""
+    suspended: list[Listener] = []
+    for hook in sorted({rule.hook for status in unit.statuses for rule in status.rule.triggers}):
+        listeners = fight.listeners[hook]
+        fight.work += len(listeners) // work.SCANNED_A_STEP
+        suspended += [listener for listener in listeners if listener.bearer is unit]
+        fight.set_listeners(hook, [listener for listener in listeners if listener.bearer is not unit])
+    unit.suspended = suspended
+
+
+def resume_listeners(fight: Fight, unit: Unit) -> None:
+    add_listeners(fight, [listener for listener in unit.suspended or [] if listener.status.active])
+    unit.suspended = None
 
 
 def fire(fight: Fight, hook: i64, event: TriggerEvent, cause: Scope | None) -> None:

@@ -14,6 +14,7 @@ from battlesim.kernel.streams import Stream
 if TYPE_CHECKING:
     from battlesim.combat.engine.stats import Modifier
     from battlesim.combat.engine.status import Status
+    from battlesim.combat.engine.triggers import Listener
     from battlesim.combat.engine.turns import Windup
 
 # Where a unit is.
@@ -72,6 +73,7 @@ class Unit:
         self.location: i64 = WAITING
         self.has_entered = True  # false for a reserve that has not come in yet
         self.benched_ms: i64 = 0
+        self.suspended: list[Listener] | None = None  # its triggers, while it is on the bench
         self.alive = False  # and on the field
         self.departures: i64 = 0  # how often it has died or gone to the bench
         self.death_pending = False  # dead, and its `after_death` triggers have not all run
