@@ -210,9 +210,11 @@ class Battles:
     async def runs(self, id: str) -> bool:
         return id in self._tasks and await asyncio.shield(self._tasks[id].claimed)
 
-    async def take(self, id: str) -> bool:
-        """Whether this server runs the battle, after trying to claim it."""
+    async def take(self, id: str, loaded: bool) -> bool:
+        """Whether this server runs the battle, after trying to claim it. With `loaded`, it also waits for the fight."""
         self.host(id)
+        if loaded and id in self._tasks:
+            await self._tasks[id].ready()
         return await self.runs(id)
 
     async def stop(self, id: str, reason: Failure | None = None) -> bool:

@@ -25,9 +25,10 @@ _TAKEN_AT_ONCE: Final = 250
 _ANSWER_S: Final = 1.0  # for an owner to accept a relay
 _RETRY_S: Final = 0.05
 # Battles are handed over in groups, so that none waits while the next server loads all the others.
-_GROUP: Final = 15
-_GROUP_S: Final = 0.1
-_MOST_GROUPS: Final = 70
+_GROUP: Final = 10
+_GROUP_S: Final = 0.02
+_GIVE_S: Final = 3.0  # for a server to load a group
+_HAND_OVER_S: Final = 20.0  # then the rest go at once
 
 log = logging.getLogger("battlesim.server")
 
@@ -42,7 +43,6 @@ class Cluster:
         self._listener: RelayListener | None = None
         self._tasks: list[asyncio.Task[None]] = []
         self._links: defaultdict[str, set[Link]] = defaultdict(set)  # by the id of the owner
-        self._peers: set[str] = set()
         self._unreachable: set[str] = set()
         self._expires_s = 0.0  # never later than the database's own expiry
 
@@ -57,7 +57,7 @@ class Cluster:
         self._me = self._me._replace(host=local_host if host in ("0.0.0.0", "::") else host, port=port)
         await self._renew()
         where = {"server": self._me.id, "relay_host": self._me.host, "relay_port": port}
-        log.info("Joined the servers of a shared database", extra=where | {"other_servers": len(self._peers)})
+        log.info("Joined the servers of a shared database", extra=where)
         self._tasks = [asyncio.create_task(self._renew_for_ever()), asyncio.create_task(self._take_over_for_ever())]
 
     async def hand_over(self) -> None:
@@ -65,12 +65,16 @@ class Cluster:
         self._battles.stopping = True
         self._leases.own_no_new_battles()
         with contextlib.suppress(Failure):  # the battles are then taken when the lease expires
-            await self._renew()
-            ids = self._battles.running_ids()
-            size = max(_GROUP, len(ids) // _MOST_GROUPS + 1) if self._peers else len(ids) + 1
-            for first in range(0, len(ids), size):
-                pause = asyncio.sleep(_GROUP_S if first + size < len(ids) else 0)
-                await asyncio.gather(pause, *map(self._release, ids[first : first + size]))
+            peers, ids = await self._leases.peers(), self._battles.running_ids()
+            deadline_s = time.monotonic() + _HAND_OVER_S
+            while ids and peers and time.monotonic() < deadline_s:
+                peers.append(peers.pop(0))
+                group, ids = ids[:_GROUP], ids[_GROUP:]
+                given = await asyncio.gather(*(self._give(id, peers[-1]) for id in group))
+                if not any(given):
+                    peers.pop()
+                await asyncio.sleep(_GROUP_S)
+            await asyncio.gather(*map(self._release, ids))
             await asyncio.gather(*map(self._leases.release, await self._leases.own_ids()))
 
     async def close(self) -> None:
@@ -96,7 +100,7 @@ class Cluster:
         while RELAYED not in call.scope and not await self._battles.runs(id):
             is_open, owner = await self._leases.owner(id)
             if owner is None or owner.id == self._me.id:
-                if is_read or not is_open or await self._battles.take(id):
+                if is_read or not is_open or await self._battles.take(id, False):
                     break
             elif (is_open or not is_read) and (link := await self._connect(owner, id)):
                 if not is_read:
@@ -131,6 +135,16 @@ class Cluster:
         finally:
             links.discard(link)
 
+    async def _give(self, id: str, peer: Peer) -> bool:
+        """Have a server load the battle while its players connect again. False if that server does not answer."""
+        await self._release(id)
+        try:
+            if link := await Link.open(peer.host, peer.port, peer.secret, id, _GIVE_S, loaded=True):
+                link.abort()
+        except OSError:
+            return False
+        return True
+
     async def _release(self, id: str) -> None:
         running = await self._battles.stop(id, Failure("restarting", "the server is restarting. Connect again."))
         await self._leases.release(id, running=running)
@@ -150,7 +164,6 @@ class Cluster:
                 log.warning("This server's lease has expired, so other servers may have taken its battles.")
                 await self._stop_all()
         self._expires_s = sent_s + self._lease_s
-        self._peers = live - {self._me.id}
         self._unreachable &= live
         for lost in linked - live:  # a frozen owner closes nothing
             for link in self._links.pop(lost, ()):

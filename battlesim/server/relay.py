@@ -35,13 +35,18 @@ class Link:
         writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
 
     @classmethod
-    async def open(cls, host: str, port: int, secret: str, battle: str, timeout_s: float) -> Self | None:
-        """None if that server does not take the battle's calls. Raises `OSError` if it does not answer."""
+    async def open(
+        cls, host: str, port: int, secret: str, battle: str, timeout_s: float, *, loaded: bool = False
+    ) -> Self | None:
+        """None if that server does not take the battle's calls. Raises `OSError` if it does not answer.
+
+        The server claims the battle if it is free. With `loaded`, it answers only once it has loaded the battle.
+        """
         with contextlib.ExitStack() as on_refusal:
             async with asyncio.timeout(timeout_s):
                 link = cls(*await asyncio.open_connection(host, port))
                 on_refusal.callback(link.abort)
-                await link.send([secret, battle])
+                await link.send([secret, battle, loaded])
                 try:
                     await link.receive(_GREETING_BYTES)
                 except (asyncio.IncompleteReadError, ValueError):
@@ -115,7 +120,7 @@ class Link:
 class RelayListener:
     """The owner's end. Only a server that can read the database knows its secret."""
 
-    def __init__(self, app: ASGIApp, secret: str, takes: Callable[[str], Awaitable[bool]]) -> None:
+    def __init__(self, app: ASGIApp, secret: str, takes: Callable[[str, bool], Awaitable[bool]]) -> None:
         self._app = app
         self._secret = secret
         self._takes = takes
@@ -154,8 +159,8 @@ class RelayListener:
     async def _admits(self, link: Link) -> bool:
         with contextlib.suppress(ValueError, TypeError, Failure):
             async with asyncio.timeout(settings.HELLO_S):
-                secret, battle = await link.receive(_GREETING_BYTES)
-                return hmac.compare_digest(secret, self._secret) and await self._takes(battle)
+                secret, battle, loaded = await link.receive(_GREETING_BYTES)
+                return hmac.compare_digest(secret, self._secret) and await self._takes(battle, loaded)
         return False
 
     async def _call_app(self, link: Link) -> None:

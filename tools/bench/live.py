@@ -99,7 +99,7 @@ def running_server(*more: str) -> Iterator[tuple[int, psutil.Process]]:
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (16_384 if hard < 0 else min(16_384, hard), hard))
     with tempfile.TemporaryDirectory() as folder:
-        options = ["--port", "0", "--json", "--db", str(Path(folder) / "battles.db"), *more]
+        options = ["--port", "0", "--json", "--log-level", "warning", "--db", str(Path(folder) / "battles.db"), *more]
         with subprocess.Popen(
             [sys.executable, "-P", "-m", "battlesim", "serve", *options],
             stdout=subprocess.PIPE,

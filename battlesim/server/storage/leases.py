@@ -60,6 +60,10 @@ class Leases:
     async def close(self) -> None:
         await self._connection.close()
 
+    async def peers(self) -> list[Peer]:
+        query = f"SELECT id, host, port, secret FROM servers WHERE expires_at > {_NOW} AND id != ?"
+        return [Peer(*row) for row in await self._database.read(query, self.server_id)]
+
     async def own_ids(self) -> list[str]:
         query = "SELECT id FROM battles WHERE state = ? AND owner = ?"
         return [id for (id,) in await self._database.read(query, OPEN, self.server_id)]
