@@ -46,6 +46,9 @@ class _BattleTask(NamedTuple):
     async def ready(self) -> HostedBattle | None:
         return await asyncio.shield(self.hosted)
 
+    def loaded(self) -> HostedBattle | None:
+        return self.hosted.result() if self.hosted.done() else None
+
     async def stopped(self) -> None:
         await asyncio.wait([self.task])
 
@@ -128,7 +131,7 @@ class Battles:
     async def status(self, id: str) -> dict[str, Any]:
         stored = await self._stored(id)
         running = self._tasks.get(id)
-        hosted = running.hosted.result() if running is not None and running.hosted.done() else None
+        hosted = running.loaded() if running else None
         position_ms = stored.progress.position_ms if hosted is None else hosted.playhead.position_ms
         status = {"id": id, "state": stored.state, "position_ms": position_ms}
         status |= {} if stored.progress.present is None else {"present": stored.progress.present_by_side()}
@@ -207,6 +210,12 @@ class Battles:
     def running_ids(self) -> list[str]:
         return list(self._tasks)
 
+    def has_ended(self, id: str) -> bool:
+        """Whether nothing is left of the battle here but, perhaps, the playback of its last seconds."""
+        running = self._tasks.get(id)
+        hosted = running.loaded() if running else None
+        return running is None or (hosted is not None and hosted.end_is_stored)
+
     async def runs(self, id: str) -> bool:
         return id in self._tasks and await asyncio.shield(self._tasks[id].claimed)
 
@@ -223,7 +232,7 @@ class Battles:
         if running is None:
             return False
         await asyncio.sleep(0)  # a task that is cancelled before it begins would never clean up
-        hosted = running.hosted.result() if running.hosted.done() else None
+        hosted = running.loaded()
         for client in hosted.clients if hosted and reason else ():
             client.close(reason)
         running.task.cancel()

@@ -69,13 +69,16 @@ class Cluster:
             deadline_s = time.monotonic() + _HAND_OVER_S
             while ids and peers and time.monotonic() < deadline_s:
                 peers.append(peers.pop(0))
-                group, ids = ids[:_GROUP], ids[_GROUP:]
+                group, ids = [id for id in ids[:_GROUP] if not self._battles.has_ended(id)], ids[_GROUP:]
                 given = await asyncio.gather(*(self._give(id, peers[-1]) for id in group))
-                if not any(given):
+                if group and not any(given):
                     peers.pop()
                 await asyncio.sleep(_GROUP_S)
             await asyncio.gather(*map(self._release, ids))
             await asyncio.gather(*map(self._leases.release, await self._leases.own_ids()))
+            # Anywhere else, the players of a battle that has sent its final segment would jump to its end.
+            while self._battles.open_battles and time.monotonic() < deadline_s:
+                await asyncio.sleep(_RETRY_S)
 
     async def close(self) -> None:
         if self._tasks and not self._battles.stopping:

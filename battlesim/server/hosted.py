@@ -40,7 +40,7 @@ class HostedBattle:
         self._stopped_at = progress.position_at  # when the clock was last known to run, before this was loaded
         if progress.present is None and (progress.position_ms or any(input.cast for input in state.log)):
             self._stopped_at = time.time()  # an earlier release stored no time
-        self._end_is_stored = False
+        self.end_is_stored = False
         self._starts_s = clock.now_s() + setup.wait_s
         self._may_start = asyncio.Event()
         self._queue = OperationQueue()
@@ -213,12 +213,12 @@ class HostedBattle:
         state, progress = self._state, self._progress()
         if not state.done or not self._may_start.is_set():
             await self._storage.save_progress(self._id, progress)
-        elif not self._end_is_stored:
+        elif not self.end_is_stored:
             progress.position_ms = state.playable_ms
             frames, starts_ms = [each.data for each in state.segments], [each.start_ms for each in state.segments]
             archive = Archive(state.segment_ms, state.opening_frames(), frames, state.end_frames()[0], starts_ms)
             await self._storage.save_end(self._id, progress, await self._lookahead.result(), archive)
-            self._end_is_stored = True
+            self.end_is_stored = True
             metrics.BATTLES_FINISHED.inc()
 
     def _progress(self) -> Progress:

@@ -158,12 +158,14 @@ def test_a_rolling_deploy_behind_nginx_hands_battles_over(other, url, tmp_path):
 
             battle = old.open(controls=[0], segment_ms=10_000, wait_for=[0, 1], wait_s=3_600)
             assert {http.get(f"/v1/battles/{battle['id']}").json()["state"] for _ in range(4)} == {"waiting"}
-            with join(0) as first, join(1) as second:
+            short = old.open(REQUEST | {"time_limit_ms": 2_500}, segment_ms=10_000)
+            with join(0) as first, join(1) as second, old.join(short, 0) as ending:
                 receipt = second.ask("cast", spell="bolt")
                 time.sleep(0.3)
                 position_ms = old.status(battle)["position_ms"]
                 old.process.terminate()
                 assert first.close_code() == second.close_code() == 1012
+                assert ending.close_code() == 1000
             eventually(lambda: http.get(f"/v1/battles/{battle['id']}").json()["state"] == "running")
             with join(0) as after, contextlib.closing(http):
                 assert after.clock["position_ms"] >= position_ms

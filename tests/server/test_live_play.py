@@ -11,9 +11,11 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 import battlesim as bs
 from battlesim.server import settings
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(tmp_path_factory, database):
     origins = "--allow-origin", "HTTPS://Play.Example.com:443/", "--allow-origin", "file://"
     with Server(tmp_path_factory.mktemp("play"), *origins) as server:
         yield server

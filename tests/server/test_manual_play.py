@@ -11,9 +11,11 @@ import battlesim as bs
 SOLO = {"teams": [MANUAL_TEAM, TEAM]}
 DUEL = {"teams": [MANUAL_TEAM, MANUAL_TEAM]}
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(tmp_path_factory, database):
     with Server(tmp_path_factory.mktemp("manual"), "--abandon-s", "0.5", game=MANUAL_GAME) as server:
         yield server
     assert server.log.read_text() == ""

@@ -5,9 +5,11 @@ import time
 import pytest
 from serving import REQUEST, SEGMENT, Server
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(tmp_path_factory, database):
     with Server(tmp_path_factory.mktemp("presence")) as server:
         yield server
     assert server.log.read_text() == ""
