@@ -9,7 +9,7 @@ from serving import MANUAL_GAME, MANUAL_TEAM, PROMPT, SEGMENT, TEAM, Server, wit
 import battlesim as bs
 
 SOLO = {"teams": [MANUAL_TEAM, TEAM]}
-DUEL = {"teams": [MANUAL_TEAM, MANUAL_TEAM]}
+DUEL = {"teams": [MANUAL_TEAM, MANUAL_TEAM], "seed": 0}  # with this seed, side 0 wins the tie for the first turn
 
 pytestmark = pytest.mark.both_databases
 
