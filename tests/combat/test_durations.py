@@ -105,3 +105,10 @@ def test_extending_adds_to_its_own_kind_of_duration_after_another_kind_was_appli
     )
     # The bearer's turns are at 2000, 4000, 6000 and 8000.
     assert duel(caster, unit("b"), statuses={"mark": {"stacking": "extend"}}).times("status_end") == [8000]
+
+
+def test_extending_adds_nothing_for_a_duration_that_has_run_out():
+    first = unit("a", opens_with=[{"apply": "mark", "duration_ms": 1}, {"apply": "mark", "charges": 1}])
+    second = unit("c", speed=50, opens_with={"apply": "mark", "duration_ms": 500})
+    mark = {"stacking": "extend", "triggers": [{"on": "after_status", "source": "enemies", "if": "time > 2000"}]}
+    assert battle([first, second], [dummy()], statuses={"mark": mark}).times("status_end") == [4500]

@@ -43,7 +43,7 @@ def extend(new: Status, old: Status) -> None:
     """Add to `new` what `old` has left. A kind of duration that only one of them has is dropped."""
     if not _kinds(new) & _kinds(old):
         for spare in old.spares or []:
-            if _kinds(spare) == _kinds(new):
+            if _kinds(spare) == _kinds(new) and not 0 < spare.expires_ms <= new.fight.sim.now:
                 extend(new, spare)
         keep_longer(new, old)
         return
