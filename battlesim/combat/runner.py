@@ -1,5 +1,6 @@
 """The one way to run a fight: to its end, or a segment at a time with inputs in between."""
 
+import itertools
 import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -156,20 +157,7 @@ class Runner:
 
         A segment ends early at a prompt. To go past one without submitting an answer lets the AI play that turn.
         """
-        fight, recorder = self.fight, self._recorder
-        assert recorder is not None
-        if self._fault is not None:
-            raise self._fault  # it left an action half done
-        try:
-            # An action with its reactions is atomic, so its pause may have completed several segments ahead.
-            while len(recorder.segments) <= index and not fight.over:
-                end_ms = recorder.start_ms + recorder.segment_ms
-                self._run(end_ms)
-                if not fight.over and not fight.at_prompt():
-                    recorder.advance(end_ms)
-        except BaseException as fault:
-            self._fault = fault
-            raise
+        fight, recorder = self.fight, self._record_segments(index + 1)
         if index >= len(recorder.segments):
             return None
         latest = index == len(recorder.segments) - 1
@@ -185,16 +173,37 @@ class Runner:
         )
 
     def segments(self, count: int) -> list[RecordedSegment]:
-        """The first `count` segments, or as many as the fight has."""
-        segments: list[RecordedSegment] = []
-        while len(segments) < count and (segment := self.segment(len(segments))):
-            segments.append(segment)
-        return segments
+        """The first `count` segments, or as many as the fight has. Only the last can have an open prompt."""
+        recorder = self._record_segments(count)
+        count = min(count, len(recorder.segments))
+        last = self.segment(count - 1) if count else None
+        if last is None:
+            return []
+        ends_ms, none = recorder.segment_ends[: count - 1], itertools.repeat(None)
+        fields = zip([0, *ends_ms], ends_ms, recorder.segments, none, recorder.segment_prompts, none, strict=False)
+        return [*map(RecordedSegment._make, fields), last]
 
     def submit(self, input: Input) -> None:
         """Add an input that was accepted, and that takes effect after the last segment that was asked for."""
         if not self.fight.over:
             self._builder.input_loader().add(input)
+
+    def _record_segments(self, count: int) -> Recorder:
+        fight, recorder = self.fight, self._recorder
+        assert recorder is not None
+        if self._fault is not None:
+            raise self._fault  # it left an action half done
+        try:
+            # An action with its reactions is atomic, so its pause may have completed several segments ahead.
+            while len(recorder.segments) < count and not fight.over:
+                end_ms = recorder.start_ms + recorder.segment_ms
+                self._run(end_ms)
+                if not fight.over and not fight.at_prompt():
+                    recorder.advance(end_ms)
+        except BaseException as fault:
+            self._fault = fault
+            raise
+        return recorder
 
     def _run(self, until_ms: int) -> None:
         try:

@@ -65,12 +65,17 @@ def structure_partly(data: dict[str, Any], cls: type[T]) -> tuple[T, list[Proble
 
 def unstructure(value: Any) -> Any:
     """The plain data that reads back as `value`, without the fields that are at their default."""
+    cls: Any = type(value)
+    if cls is str or cls is int:
+        return value
     if hasattr(value, "to_data"):
         return value.to_data()
-    cls: Any = type(value)
     if hasattr(cls, "__attrs_attrs__"):
-        given = ((key, getattr(value, field.name), default) for key, field, default in data_fields(cls))
-        return {key: unstructure(item) for key, item, default in given if item != default}
+        return {
+            key: unstructure(item)
+            for key, field, default in data_fields(cls)
+            if (item := getattr(value, field.name)) is not default and item != default
+        }
     if isinstance(value, dict):
         return {key: unstructure(item) for key, item in value.items()}
     if isinstance(value, tuple):

@@ -176,7 +176,11 @@ class LiveState:
     def resume(self, segments: Iterable[RecordedSegment], log: Iterable[Input]) -> None:
         """Go on with a battle in which these segments had been sent and these inputs had been accepted."""
         for input in log:
-            self._enter(input)
+            if input.choice is not None and not input.key:  # most of a long log, and nobody can ask for its receipt
+                self.log.append(input)
+                self._choices += 1
+            else:
+                self._enter(input)
         self.segments = list(segments)
         self._open_prompt()
         self._announce()

@@ -179,7 +179,7 @@ def load_battle(content: Content, job: SegmentJob) -> LoadedBattle:
     work_limit = settings.LIGHT_WORK if job.light else None
     runner = Runner(content, request, log=job.inputs.log, segment_ms=job.segment_ms, work_limit=work_limit)
     rules = runner.input_rules()
-    segments, fault = _run_segments(runner, job.needed, started_s)
+    segments, fault = _run_segments(runner, job.sent, job.needed, started_s)
     if job.light and runner.ended_at_limit:
         raise Failure(TOO_HEAVY, [])
     new_request = None
@@ -209,14 +209,17 @@ def crc_of(segments: Iterable[RecordedSegment], crc: int = 0) -> int:
     return crc
 
 
-def _run_segments(runner: Runner, needed: int, started_s: float) -> tuple[list[RecordedSegment], str]:
+def _run_segments(runner: Runner, sent: int, needed: int, started_s: float) -> tuple[list[RecordedSegment], str]:
     """The segments from the first, and any fault.
 
     Going on by a share of what was needed keeps the sum of the refights linear, and wastes little if an input comes.
     The AI answers any open prompt on the way to what is needed. Past that, a prompt is the last of the segments.
     """
-    segments: list[RecordedSegment] = []
-    size = 0
+    try:
+        segments = runner.segments(sent)
+    except ExtensionError as error:
+        return [], str(error)
+    size = sum(len(segment.data) for segment in segments)
     most = needed + max(needed // 2, _AHEAD_SEGMENTS)
     deadline_s = float("inf")
     while len(segments) < most and time.monotonic() < deadline_s:
@@ -224,7 +227,8 @@ def _run_segments(runner: Runner, needed: int, started_s: float) -> tuple[list[R
             segment = runner.segment(len(segments))
         except ExtensionError as error:
             return segments, str(error)
-        assert segment is not None
+        if segment is None:  # the end is among those that were sent
+            break
         size += len(segment.data)
         # Each prompt cuts a segment short, and prompts have a limit of their own.
         if len(segments) - segment.prompts >= settings.SEGMENTS or size > settings.FRAME_BYTES:
