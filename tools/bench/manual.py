@@ -14,6 +14,7 @@ import timeit
 from typing import Any
 
 import msgpack
+import psutil
 from live import JOINS_A_SECOND, keep_alive, running_server
 from websockets.asyncio.client import connect
 
@@ -109,7 +110,7 @@ class Players:
                     raise RuntimeError(error)
 
 
-async def choosing(port: int, battles: int, seconds: float) -> None:
+async def choosing(port: int, server: psutil.Process, battles: int, seconds: float) -> None:
     gc.disable()  # a pause in the clients would be charged to the server
     players, tasks = Players(port), []
     for index in range(battles):
@@ -119,13 +120,17 @@ async def choosing(port: int, battles: int, seconds: float) -> None:
         await asyncio.sleep(0.1)
     players.frames_ms.clear()
     players.receipts_ms.clear()
+    processes = [server, *server.children(recursive=True)]
+    cpu_s = [sum(each.cpu_times()[:2]) for each in processes]
     await asyncio.sleep(seconds)
+    own_s, *workers_s = (sum(each.cpu_times()[:2]) - before for each, before in zip(processes, cpu_s, strict=True))
     for task in tasks:
         task.cancel()
     for outcome in await asyncio.gather(*tasks, return_exceptions=True):
         if isinstance(outcome, Exception):
             raise outcome
     print(f"{battles} manual battles for {seconds:.0f} s, {len(players.frames_ms):,} choices")
+    print(f"  the server used {own_s / seconds:.2f} cores and its workers {sum(workers_s) / seconds:.2f}")
     for name, times in ("receipt", players.receipts_ms), ("first frame (target: 99% in 50 ms)", players.frames_ms):
         median, slow = (sorted(times)[len(times) * percent // 100] for percent in (50, 99))
         print(f"  50% within {median:.1f} ms and 99% within {slow:.1f} ms to the {name}")
@@ -134,11 +139,14 @@ async def choosing(port: int, battles: int, seconds: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--quick", action="store_true", help="a smoke run")
-    quick = parser.parse_args().quick
+    parser.add_argument("--battles", type=int, default=500)
+    parser.add_argument("--seconds", type=float, default=120)
+    options = parser.parse_args()
+    quick = options.quick
     print(f"battlesim is {'compiled' if bs.COMPILED else 'interpreted'}")
     stateless(2 if quick else 30)
-    with running_server() as (port, _):
-        asyncio.run(choosing(port, *((10, 6) if quick else (500, 120))))
+    with running_server() as (port, server):
+        asyncio.run(choosing(port, server, *((10, 6) if quick else (options.battles, options.seconds))))
 
 
 if __name__ == "__main__":
