@@ -39,8 +39,8 @@ class Postgres:
     def __init__(self, *, durable=False):
         initdb = _program("initdb", *sorted(glob.glob("/usr/lib/postgresql/*/bin"), reverse=True))
         self._programs = Path(initdb).resolve().parent
-        self._folder = Path(tempfile.mkdtemp(prefix="battlesim-postgres-"))
         self._account = {"user": "nobody", "extra_groups": []} if os.geteuid() == 0 else {}
+        self._folder = Path(tempfile.mkdtemp(prefix="battlesim-postgres-", dir="/tmp" if self._account else None))
         self._durable = durable
         self._databases = {}
         self._password = uuid.uuid4().hex

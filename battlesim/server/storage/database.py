@@ -87,4 +87,4 @@ class Database(abc.ABC):
 
 
 def is_large(values: Sequence[object]) -> bool:
-    return any(isinstance(value, bytes) and len(value) > _SMALL_BYTES for value in values)
+    return any(isinstance(value, bytes | str) and len(value) > _SMALL_BYTES for value in values)

@@ -29,6 +29,7 @@ from battlesim.server.storage.records import (
 )
 
 _REMOVED_AT_ONCE: Final = 100
+_HEALTH_ROWS: Final = 1_000
 _WEBHOOK_OVERDUE_S: Final = 24 * 3_600  # no server has a webhook any more
 
 
@@ -151,8 +152,9 @@ class Storage:
         await self._write_battle(id, *updates, *self.ends.announce(id))
 
     async def check_writable(self) -> None:
-        query = "INSERT INTO health (id, written_at) VALUES (1, ?) ON CONFLICT (id) DO UPDATE SET written_at = ?"
-        await self.database.write((query, (time.time(),) * 2))
+        query = "INSERT INTO health (id, written_at) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET written_at = ?"
+        # If servers shared a row, a commit that had it and waited for `last_end` could deadlock with another's.
+        await self.database.write((query, (hash(self.owner) % _HEALTH_ROWS, time.time(), time.time())))
 
     async def _write_battle(self, id: str, *statements: Statement) -> None:
         """Every write of a battle that this server runs goes through here, and fails if it has lost the battle."""
