@@ -2,6 +2,8 @@
 
 import functools
 
+from programs import node_package
+
 import battlesim as bs
 
 PHONES = [(360, 640), (390, 664), (640, 360), (664, 390)]
@@ -29,6 +31,13 @@ SMALLEST_TEXT_PX = """(root) => {
   return smallest;
 }"""
 
+# One rule wants all of a button's text in its label. A unit's label starts with its name, which is what voice control
+# needs, and then says in words what its bars and icons show. So that rule skips the units.
+RUN_AXE = """async (within) => {
+  axe.configure({ rules: [{ id: "label-content-name-mismatch", selector: ":not(.unit)" }] });
+  return (await axe.run(within, { resultTypes: ["violations"] })).violations;
+}"""
+
 
 def unit_view(page, id):
     return page.locator(f'.unit[data-id="{id}"]')
@@ -52,6 +61,16 @@ def resize(page, size):
 
 def out_of_reach(page, selector=".unit, #now, .spell, #dock button:not(.mark), #dock select"):
     return page.locator(selector).evaluate_all(OUT_OF_REACH)
+
+
+def violations(page, within="html"):
+    """What axe-core finds wrong in a part of the page."""
+    if not page.evaluate("() => 'axe' in window"):
+        page.evaluate((node_package("axe-core") / "axe.min.js").read_text(encoding="utf-8") + ";null")
+    page.emulate_media(reduced_motion="reduce")
+    drawn(page)
+    found = page.evaluate(RUN_AXE, within)
+    return [(rule["id"], node["target"], node["failureSummary"]) for rule in found for node in rule["nodes"]]
 
 
 @functools.cache

@@ -21,11 +21,17 @@ def program(*names):
     return found
 
 
+def node_package(name):
+    folder = CLIENT / "node_modules" / name
+    if not folder.is_dir():
+        pytest.skip(f"needs {name}: run npm install in tools/client")
+    return folder
+
+
 def node(*arguments, package="@msgpack/msgpack", **options):
     """What Node.js prints."""
     executable = program("node")
-    if not (CLIENT / "node_modules" / package).is_dir():
-        pytest.skip(f"needs {package}: run npm install in tools/client")
+    node_package(package)
     return output_of(executable, *arguments, **options)
 
 

@@ -110,7 +110,7 @@ class SideDisplay {
   #drawButton({ ready, wait_ms, cooldown_ms, charges, spell }, place) {
     const { node, shade, state } = this.buttons[place];
     const waiting = wait_ms ? seconds(wait_ms) : "Ready";
-    const text = charges === 0 ? "Spent" : charges > 0 ? `${waiting} · ${charges} left` : waiting;
+    const text = charges === 0 ? "Spent" : charges > 0 ? `${waiting} · ${charges}\u00a0left` : waiting;
     const sending = this.side === this.viewer.ownSide && this.viewer.pendingSpells.includes(spell);
     setText(state, sending ? "Sending…" : text);
     shade.style.setProperty("--share", charges === 0 ? 1 : (wait_ms / (cooldown_ms || 1)).toFixed(3));

@@ -50,6 +50,6 @@ export class SkillButton {
     node.ariaDisabled = !ready;
     node.ariaPressed = pressed;
     const label = `${this.description}: ${detail}`;
-    if (node.title !== label) node.title = node.ariaLabel = label;
+    if (node.title !== label) node.title = label;
   }
 }

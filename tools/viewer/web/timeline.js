@@ -98,14 +98,20 @@ export class Timeline {
     const title = [...lines, ...(group.length > TITLE_LINES ? [`and ${group.length - TITLE_LINES} more`] : [])].join(
       "\n",
     );
+    const count = group.length > 9 ? "+" : String(group.length);
     const sides = new Set(group.map((event) => event.side ?? this.viewer.labels.side(event.unit) ?? ""));
     return h(
       `button.mark.${first.kind}`,
-      { title, "aria-label": title, tabindex: -1, "data-side": sides.size === 1 ? [...sides][0] : "" },
+      {
+        title,
+        "aria-label": group.length > 1 ? `${group.length} events: ${title}` : title,
+        tabindex: -1,
+        "data-side": sides.size === 1 ? [...sides][0] : "",
+      },
       { "--at": `${this.#share(first.t) * 100}%` },
       { onclick: () => (group.length > 1 ? this.#list(group) : this.viewer.jumpTo(first)) },
       GLYPHS[first.kind],
-      group.length > 1 && h("small", group.length > 9 ? "+" : String(group.length)),
+      group.length > 1 && h("small", count),
     );
   }
 

@@ -138,6 +138,7 @@ export class UnitView {
       this.labels.sideName(unit.side),
       health,
       shield && `shield ${formatNumber(shield)}`,
+      ...new Set(unit.statuses.map(({ status }) => this.labels.look("status", status).name)),
     ];
     this.node.setAttribute("aria-label", parts.filter(Boolean).join(", "));
   }

@@ -1,0 +1,27 @@
+"""The live page of the starter battles, on phones and under the accessibility check."""
+
+import pytest
+from live_page import Server
+from looking import PHONES, SMALLEST_TEXT_PX, out_of_reach, resize, violations
+
+import battlesim as bs
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    running = Server(tmp_path_factory.mktemp("server"), bs.load_content().to_data())
+    yield running
+    running.stop()
+
+
+@pytest.mark.parametrize(("name", "control"), [("manual", "#skills .ready"), ("boss", "button.spell.ready")])
+def test_every_unit_and_control_is_in_reach_and_accessible(server, visit, name, control):
+    request = bs.load_request(bs.STARTER / "battles" / f"{name}.yaml").to_dict() | {"seed": 9}
+    page = visit(server.page(server.call("/v1/battles", {"request": request, "controls": [0]})), PHONES[0])
+    page.wait_for_selector(control)
+    for size in PHONES:
+        resize(page, size)
+        assert out_of_reach(page) == [], size
+        assert page.locator('.unit[data-shape="tile"]').count() == 0, size
+        assert page.locator("#stage").evaluate(SMALLEST_TEXT_PX) >= 11, size
+    assert violations(page) == []
