@@ -61,6 +61,7 @@ def test_in_a_crowd_every_unit_is_readable_and_covers_no_other(watch, counts):
         assert out_of_reach(page, "#now, #play") == []
         if counts[0] == 3:
             assert page.locator('.unit[data-side="0"][data-shape="tile"]').count() == 0
+            expect(unit_view(page, "a0")).to_be_in_viewport()
 
 
 @pytest.fixture(scope="module")

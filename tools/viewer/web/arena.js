@@ -37,6 +37,7 @@ export class Arena {
   unitViews = new Map();
   places = new Map();
   #lineup = "";
+  #fittedRoom = null;
 
   constructor(viewer) {
     this.viewer = viewer;
@@ -80,7 +81,7 @@ export class Arena {
     const { clientWidth, clientHeight } = byId("ground");
     const room = [clientWidth, clientHeight, innerHeight >= innerWidth];
     const changed = String(room) !== String(this.room);
-    this.room = room;
+    if (changed) this.room = room;
     return changed;
   }
 
@@ -121,7 +122,10 @@ export class Arena {
   /** This measures the page, so it comes after the bars are set. Otherwise they would slide from full. */
   #fitToLayout() {
     for (const unitView of [...this.unitViews.values()].filter((each) => each.nameIsCut)) unitView.shortenName();
-    this.reveal(this.viewer.selected);
+    // A crowd that scrolls starts at the place where the sides meet, which is at side 0's first unit.
+    const [first] = this.places.keys();
+    this.reveal(this.viewer.selected ?? (this.#fittedRoom === this.room ? null : first));
+    this.#fittedRoom = this.room;
   }
 
   #result(end) {
