@@ -13,7 +13,7 @@ from battlesim.balance.score import score_of
 from battlesim.balance.study import study_of
 from battlesim.combat.runner import Runner, check_request
 from battlesim.content.load import Content
-from battlesim.content.request import Request, TeamRequest
+from battlesim.content.request import Request
 from battlesim.errors import RequestError
 from battlesim.inputs.documents import Document, Source, read_document
 from battlesim.inputs.problems import Invalid, Problem, describe, shown
@@ -23,6 +23,7 @@ from battlesim.lab.replications import Where
 
 MOST_TEAMS = 64
 
+_INPUTS = ("casts", "choices", "orders", "surrender")
 _PRECISION = 0.02
 
 
@@ -116,8 +117,9 @@ class _PairingJob:
             if fight.winner is not None:
                 counts["won", 1 if fight.winner == index % 2 else -1] += 1
             else:
-                counts["undecided", fight.reason] += 1
-                totals.firsts.setdefault((fight.reason,), (index, fight.message))
+                reason = "draw" if fight.reason == "objective" else fight.reason
+                counts["undecided", reason] += 1
+                totals.firsts.setdefault((reason,), (index, fight.message))
         return totals
 
 
@@ -131,7 +133,7 @@ def _teams_by_name(content: Content, document: Document) -> dict[str, Request]:
     else:
         problems = [
             Problem((field,), "names a side, and a round robin's teams play on both. Give a team a commander instead.")
-            for field in ("casts", "surrender")
+            for field in _INPUTS
             if data.get(field)
         ]
         for place, team in enumerate(teams):
@@ -150,17 +152,12 @@ def _teams_by_name(content: Content, document: Document) -> dict[str, Request]:
 
 
 def _against_itself(content: Content, data: dict[str, Any], team: object) -> Request:
-    fields = {key: value for key, value in data.items() if key not in ("casts", "surrender", "seed", "fingerprint")}
+    fields = {key: value for key, value in data.items() if key not in (*_INPUTS, "seed", "fingerprint")}
     request: Request = check_for(Request).read(fields | {"teams": [team, team]})
-    request = attrs.evolve(request, teams=(_without_ids(request.teams[0]),) * 2)
+    # Two teams may well use the same ids.
+    request = attrs.evolve(request, teams=(request.teams[0].with_each_unit(id=None).automatic(),) * 2)
     check_request(content, request)
     return request
-
-
-def _without_ids(team: TeamRequest) -> TeamRequest:
-    """Two teams may well use the same ones."""
-    first, *waves = (tuple(attrs.evolve(unit, id=None) for unit in wave) for wave in (team.units, *team.waves))
-    return attrs.evolve(team, units=first, waves=tuple(waves))
 
 
 def _renumbered(invalid: Invalid, place: int) -> Iterator[Problem]:

@@ -9,7 +9,7 @@ from typing import Any
 from battlesim.balance import charts
 from battlesim.balance.league import League
 from battlesim.balance.patch import Patch
-from battlesim.balance.results import UnitMeans, WinRate
+from battlesim.balance.results import Objective, UnitMeans, WinRate
 from battlesim.balance.roster import Ranking
 from battlesim.balance.solver import Solution
 from battlesim.balance.stress import Stress
@@ -42,6 +42,7 @@ def win_rate_report(result: WinRate, watch: Watch) -> Report:
             ReportTable(["", "fights", "share", "95% interval"], rows),
             _HALF if result.undecided else "",
             f"timeout_score decided {percent(scored)} of the fights." if scored else "",
+            *map(_objective_line, result.objectives),
             ReportTable(
                 ["", "mean", "shortest", "5%", "median", "95%", "longest"], [["Length", mean, *map(_seconds, marks)]]
             ),
@@ -208,6 +209,12 @@ def _limit_warning(result: WinRate, version: str = "") -> Iterator[Part]:
     if example := result.examples.get("limit"):
         count = round(result.limits.value * result.runs)
         yield f"{version}{count:,} fights passed a limit, and have no winner. Seed {example.seed}: {example.message}"
+
+
+def _objective_line(objective: Objective) -> str:
+    outcome = "with no winner" if objective.winner is None else f"as a win for side {objective.winner}"
+    cause = objective.cause or "of a hidden status"
+    return f"The objective {cause} ended {percent(objective.share.value)} of the fights {outcome}."
 
 
 def _undecided(counts: Mapping[str, int], limits: Mapping[str, Mapping[str, Any]]) -> Iterator[Part]:

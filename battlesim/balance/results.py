@@ -66,6 +66,15 @@ class Example:
     message: str = ""
 
 
+@attrs.frozen
+class Objective:
+    """The fights that an `end_battle` effect ended with this cause and this winner."""
+
+    cause: str
+    winner: int | None
+    share: Estimate
+
+
 @attrs.frozen(kw_only=True, repr=False)
 class WinRate(Estimate):
     """Side 0's share of all fights, and what else they showed.
@@ -87,6 +96,7 @@ class WinRate(Estimate):
     side_damage: tuple[Estimate, Estimate]
     units: tuple[UnitMeans, ...]
     examples: dict[str, Example]
+    objectives: tuple[Objective, ...] = ()  # these are also in the wins, losses and draws
 
     @property
     def wins(self) -> Estimate:
@@ -138,6 +148,10 @@ def win_rate_of(totals: Totals, seed: str, fingerprint: str) -> WinRate:
         side_damage=(_mean(totals, runs, "side_damage", 0), _mean(totals, runs, "side_damage", 1)),
         units=tuple(unit_means(totals)),
         examples=examples_of(totals, seed),
+        objectives=tuple(
+            Objective(key[1], None if key[2] < 0 else key[2], share_of(totals.counts[key], runs))
+            for key in sorted(key for key in totals.counts if key[0] == "objective")
+        ),
     )
 
 

@@ -12,6 +12,10 @@ from battlesim.balance.results import FORMAT
 from battlesim.balance.roster import units_named
 from battlesim.combat.resolve import base_stats
 from battlesim.combat.runner import Runner, reachable
+from battlesim.content.checking.tree import Node, walk
+from battlesim.content.definitions import Trigger
+from battlesim.content.effects import Swap
+from battlesim.content.formula import Formula
 from battlesim.content.gear import WornItem
 from battlesim.content.growth import LEVEL
 from battlesim.content.load import Content
@@ -97,6 +101,7 @@ class _StressTest:
         self._top_level = max(
             (len(v) for skill in self._game.skills.values() for v in skill.params.values()), default=1
         )
+        self._uses_bench = any(_concerns_bench(node.value) for node in walk(Node(self._game)))
         self._fired: set[str] = set()
         self._found: list[tuple[Finding, Request]] = []
         self._by_message: dict[str, Finding] = {}  # by message
@@ -140,7 +145,9 @@ class _StressTest:
             members = tuple(
                 self._member(id, level, Seed(seed).stream(f"{side} {slot}")) for slot, id in enumerate(lineup)
             )
-            teams.append(TeamRequest(units=members, spells=tuple(spells)))
+            spare = [roster[stream.below(len(roster))]] if self._uses_bench and stream.chance(0.5) else []
+            reserves = tuple(self._member(id, level, Seed(seed).stream(f"{side} bench")) for id in spare)
+            teams.append(TeamRequest(units=members, reserves=reserves, spells=tuple(spells)))
         return Request(seed=seed, teams=tuple(teams), casts=tuple(casts))
 
     def _member(self, template: str, level: int, stream: Stream) -> UnitRequest:
@@ -209,7 +216,8 @@ class _StressTest:
         longer_ms = min(_STALEMATE_FACTOR * runner.time_limit_ms, limits.TIME_MS)
         try:
             longer = attrs.evolve(request, time_limit_ms=longer_ms)
-            if Runner(self._content, longer, seed, replay=False).finish().winner is not None:
+            ended = Runner(self._content, longer, seed, replay=False).finish()
+            if ended.winner is not None or ended.reason == "objective":
                 return "slow", ""
         except ExtensionError:
             pass
@@ -224,13 +232,15 @@ class _StressTest:
         if cast := {cast.spell for cast in smallest.casts}:
             self._spells = [spell for spell in self._spells if spell not in cast]
             return
-        units = {unit.template for team in smallest.teams for unit in team.units}
+        units = {unit.template for team in smallest.teams for unit in (*team.units, *team.reserves)}
         culprits = {id for id in units if any(name in words for _, name in self._reach[id])} or units
         self._roster = [id for id in self._roster if id not in culprits]
 
     def _unused_skills(self, progress: Progress) -> Iterator[Finding]:
         planned = self._counts["runs"] + _EXTRA_FIGHTS * len(self._game.skills.keys() - self._fired)
-        for id in sorted(self._game.skills):
+        for id, skill in sorted(self._game.skills.items()):
+            if skill.chance is not None and skill.chance.constant == 0:
+                continue  # it is for players only
             last = None
             for attempt in range(_EXTRA_FIGHTS):
                 owners = (
@@ -271,6 +281,12 @@ class _StressTest:
             yield f"No unit has these skills, so they never fired: {', '.join(unowned)}."
 
 
+def _concerns_bench(part: object) -> bool:
+    if isinstance(part, Formula):
+        return any(term[:2] == ("field", "reserves") for term in part.term.walk())
+    return isinstance(part, Swap) or (isinstance(part, Trigger) and part.on == "after_swap")
+
+
 def _holds(request: Request, smaller: Request) -> bool:
     ours, theirs = (
         [Counter(unit.template for unit in team.units) for team in each.teams] for each in (request, smaller)
@@ -282,6 +298,9 @@ def _shrunk(request: Request, still_fails: Callable[[Request], bool]) -> Request
     bare = attrs.evolve(request, casts=(), teams=tuple(attrs.evolve(team, spells=()) for team in request.teams))
     if request.casts and still_fails(bare):
         request = bare
+    no_bench = attrs.evolve(request, teams=tuple(attrs.evolve(team, reserves=()) for team in request.teams))
+    if no_bench != request and still_fails(no_bench):
+        request = no_bench
     for side in 0, 1:
         for slot in reversed(range(len(request.teams[side].units))):
             teams, units = list(request.teams), request.teams[side].units

@@ -20,7 +20,7 @@ from battlesim.lab.changes import absolute, split_change
 from battlesim.lab.paths import fault, loaded_value_at, read_path, value_at, with_value
 
 _IN_CONTENT = [field.name for field in attrs.fields(Game)]
-_IN_REQUEST = ["teams", "passives", "time_limit_ms", "timeout_score", "casts", "surrender"]
+_IN_REQUEST = ["teams", "passives", "time_limit_ms", "timeout_score", "casts", "orders", "surrender"]
 
 
 def vary(content: ContentSource, request: RequestSource, values: Mapping[str, object]) -> tuple[Content, Request]:
@@ -112,10 +112,9 @@ class Variation:
             return path
         places: dict[str, Path] = {}
         for side, team in enumerate(self._request.teams):
-            lineups: list[Path] = [("units",), *(("waves", wave) for wave in range(len(team.waves)))]
             units = [
                 (unit, ("teams", side, *where, slot))
-                for where, lineup in zip(lineups, (team.units, *team.waves), strict=True)
+                for where, lineup in team.lineups()
                 for slot, unit in enumerate(lineup)
             ]
             places |= {unit.id or f"{'ab'[side]}{count}": place for count, (unit, place) in enumerate(units, 1)}

@@ -63,7 +63,7 @@ def _default_battle(game: Path) -> Path:
 
 
 def _is_manual(team: TeamRequest) -> bool:
-    return bool(team.manual) or any(unit.manual for units in (team.units, team.reserves, *team.waves) for unit in units)
+    return bool(team.manual) or any(unit.manual for _, units in team.lineups() for unit in units)
 
 
 def _with_manual_side(request: bs.Request, side: int) -> bs.Request:

@@ -22,10 +22,15 @@ def unpinned(request: Request) -> Request:
 
 
 def for_any_seed(request: Request) -> Request:
-    """Without what players did at prompts, which fits only the fight in which they did it. The AI plays those turns."""
+    """Without what players did at prompts, which fits only the fight in which they did it. The AI plays those turns.
+
+    It also fires the ultimates of a side that has no orders left, since nobody else would.
+    """
     orders = tuple(order for order in request.orders if order.prompt is None)
     surrender = None if request.surrender and request.surrender.prompt else request.surrender
-    return attrs.evolve(request, choices=(), orders=orders, surrender=surrender)
+    ordering = {order.side for order in orders}
+    teams = tuple(team if side in ordering else team.automatic() for side, team in enumerate(request.teams))
+    return attrs.evolve(request, teams=teams, choices=(), orders=orders, surrender=surrender)
 
 
 def has_earlier_rules(record: Request) -> bool:

@@ -131,6 +131,17 @@ class TeamRequest:
         found += [(("waves", index), wave) for index, wave in enumerate(self.waves)]
         return [*found, (("reserves",), self.reserves)] if self.reserves else found
 
+    def with_each_unit(self, **changes: Any) -> "TeamRequest":
+        """The team with these fields set on every unit, also in its waves and on its bench."""
+        units, reserves, *waves = (
+            tuple(attrs.evolve(unit, **changes) for unit in lineup)
+            for lineup in (self.units, self.reserves, *self.waves)
+        )
+        return attrs.evolve(self, units=units, reserves=reserves, waves=tuple(waves))
+
+    def automatic(self) -> "TeamRequest":
+        return attrs.evolve(self.with_each_unit(manual=None), manual=False)
+
 
 @attrs.frozen(kw_only=True)
 class CastRequest:

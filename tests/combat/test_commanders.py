@@ -309,3 +309,10 @@ def test_it_is_the_enemy_in_a_live_battle(starter, segment_ms):
     assert live.result.sides[1].spells
     assert [cast["side"] for cast in live.result.record["casts"]] == [0]
     assert bs.resolve_battle(content, live.result.record).replay == live.result.replay
+
+
+def test_it_counts_the_reserves_of_its_side():
+    team = {"spells": list(SPELLS), "commander": "mind", "reserves": [{"template": "ally"}]}
+    allies, enemies = [dummy("ally", max_hp=1)], [unit("foe", opens_with={"damage": 1})]
+    fight = commanded({"last": wants("a.reserves == 0", "zap")}, allies, enemies, teams=(team, {}))
+    assert casts(fight) == [(2300, "zap")]

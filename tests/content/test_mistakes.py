@@ -289,3 +289,19 @@ def test_the_starter_game_has_none():
 def test_in_any_game_the_keys_that_are_reported_declare_every_mistake(made):
     data, request = made
     assert keys(data | {"intended": dict.fromkeys(keys(data, request), "")}, request) == []
+
+
+def test_manual_play_gives_no_false_alarms():
+    skills = {
+        "nova": {"ultimate": True, "cooldown_ms": 5, "retarget": False, "target": "first_enemy", "effects": HEAL},
+        "flee": {"target": "self", "chance": 0, "effects": [{"end_battle": "draw"}]},
+    }
+    assert keys(game({"damage": 1}, skills=skills, hero={"skills": ["s", "flee", "nova"]})) == []
+    assert keys(game({"damage": 1}, skills=skills, hero={"skills": ["s", "nova"], "ai": ["s", "nova"]})) == []
+
+
+def test_fields_of_manual_play_that_have_no_effect():
+    assert keys(game(skill={"aim": False})) == []
+    assert keys(game(skill={"aim": False, "target": "all_enemies"})) == ["skills.s.aim"]
+    assert keys(passive(on("turn_end", {"end_battle": "win"}))) == []
+    assert keys(passive(on("battle_end", {"end_battle": "win"}))) == ["statuses.x.triggers[0].effects[0]"]

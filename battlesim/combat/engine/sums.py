@@ -131,10 +131,15 @@ class Sums:
     def add(self, fight: Fight, index: int) -> None:
         duration_ms = fight.playback_ms()
         self._add_length(fight.winner, index, duration_ms)
-        if fight.reason != "wipe":
-            ending = ("ending", fight.reason, fight.winner)
+        reason = fight.reason
+        if reason == "objective":
+            met = ("objective", fight.cause, fight.winner)
+            self._endings[met] = self._endings.get(met, 0) + 1
+            reason = "draw" if fight.winner < 0 else reason
+        if reason != "wipe":
+            ending = ("ending", reason, fight.winner)
             self._endings[ending] = self._endings.get(ending, 0) + 1
-            self._firsts.setdefault((fight.reason,), (index, duration_ms, fight.message))
+            self._firsts.setdefault((reason,), (index, duration_ms, fight.message))
         self._runs += 1
         summoned = False
         for unit in fight.units:

@@ -115,9 +115,11 @@ class _VisibilityCheck:
         if term.kind == "question" and term.name in SPELL_QUESTIONS:
             if term.arguments[0].name not in self.names["spell"]:
                 yield unknown("spell", term.arguments[0].name, self.names["spell"])
+        elif term[:2] == ("field", "reserves") and not any("reserves" in self.names[kind] for kind in ("stat", "pool")):
+            return
         elif term.kind != "field" or pool is None or pool.per != "team":
             yield (
-                f"a commander has no {shown(term.spell())}. It has its team's pools, a.ready(SPELL), "
+                f"a commander has no {shown(term.spell())}. It has its team's pools, a.reserves, a.ready(SPELL), "
                 "a.cooldown_ms(SPELL) and a.charges(SPELL). For units, go over a group, as in lowest(allies, b.hp)."
             )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from battlesim.content import effects
-from battlesim.content.checking.constants import by_level, value_of
+from battlesim.content.checking.constants import by_level, constant_of, value_of
 from battlesim.content.checking.game_index import Finding, GameIndex, labels_of
 from battlesim.content.checking.tree import Node, walk
 from battlesim.content.definitions import Ai, AiRule, Passive, Skill, Status, Trigger, Unit
@@ -123,6 +123,10 @@ class Loadouts:
                     )
 
     def _unreached(self, unit: Unit, rules: tuple[AiRule, ...]) -> Iterator[tuple[Path, str]]:
+        """An ultimate is no turn's action, and a skill with a chance of 0 is for players, so their place is free."""
+        skills = self._game.skills
+        rules = tuple(rule for rule in rules if not skills[rule.skill].ultimate)
+        for_turns = [id for id in unit.skills if not skills[id].ultimate]
         for place, rule in enumerate(rules[:-1]):
             weighted = any(earlier.weight for earlier in rules[: place + 1])
             if not (weighted or rule.if_ or rule.chance or rule.target) and self._always_usable(rule.skill):
@@ -138,10 +142,10 @@ class Loadouts:
                 'only one rule has a "weight", so it is drawn against nothing. Give the others one, or use "chance".',
             )
         ruled = {rule.skill for rule in rules}
-        listed = [id for id in dict.fromkeys(unit.skills) if id not in ruled]
+        listed = [id for id in dict.fromkeys(for_turns) if id not in ruled and constant_of(skills[id].chance) != 0]
         first = next((place for place, id in enumerate(listed) if self._always_usable(id)), len(listed))
         for id in listed[first + 1 :]:
-            as_basic = id == unit.skills[-1] and self._last_skill_is_used and _is_free(self._game.skills[id])
+            as_basic = id == for_turns[-1] and self._last_skill_is_used and _is_free(self._game.skills[id])
             if not as_basic and id not in self._game_index.acted:
                 yield (
                     ("skills",),

@@ -50,6 +50,8 @@ def _unused(game_index: GameIndex, node: Node) -> Unused:
             yield "", 'has no "effects", so it does nothing.'
         case Trigger(spend=False) if not game_index.can_have(str(node.path[1]), "charges"):
             yield "spend", 'has no effect, because the status has no "charges".'
+        case effects.EndBattle() if any(getattr(outer.value, "on", "") == "battle_end" for outer in node.outwards()):
+            yield "", "has no effect, because the fight is already decided at battle_end."
         case Modifier() if not value.add and not value.scale:
             yield "", 'has no "add" or "scale", so it does nothing.'
         case Pool() if value.max.constant is not None and (value.start.constant or 0) > value.max.constant:
@@ -169,7 +171,11 @@ def _spends_charges(game_index: GameIndex, id: str) -> bool:
 
 
 def _skill(game_index: GameIndex, skill: Skill) -> Unused:
-    if not skill.retarget and skill.windup_ms.constant == 0:
+    rules = (skill.target, *map(game_index.game.targets.get, skill.target.from_))
+    may_take_one = any(rule and rule.take and rule.take.constant in (1, None) for rule in rules)
+    if not skill.aim and not may_take_one:
+        yield "aim", "has no effect, because only a skill that takes one unit can be aimed."
+    if not skill.retarget and skill.windup_ms.constant == 0 and not (skill.ultimate and skill.aim and may_take_one):
         yield "retarget", 'has no effect, because the skill has no "windup_ms".'
     for id, cost in skill.cost.items():
         most = game_index.game.pools[id].max.constant if id != "hp" else None
