@@ -250,6 +250,12 @@ def test_servers_on_one_database_share_the_current_version_and_a_stale_start_cha
             assert first.http.delete(f"/v1/content/{fingerprint(10)}").status_code == 200
             assert fight(stale, fingerprint=fingerprint(10))["error"]["code"] == "bad_request"
 
+            described = game(5)
+            described["skills"]["hit"]["description"] = "Newer text"
+            assert first.http.post("/v1/content", json=described).json()["fingerprint"] == fingerprint(5)
+            with start("again", 5):
+                assert "Newer text" in first.http.get(f"/v1/content/{fingerprint(5)}").text
+
             with ThreadPoolExecutor(2) as threads:
                 list(threads.map(publish, [first, stale] * 2, [40, 100, 125, 200]))
             assert attack(first) == attack(stale) in (40, 100, 125, 200)

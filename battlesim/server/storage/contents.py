@@ -34,7 +34,10 @@ class ContentStorage:
         action = "NOTHING" if self.shared else f"{edited} WHERE current_content.started_with != excluded.started_with"
         insert = "INSERT INTO current_content (id, fingerprint, started_with) VALUES (1, ?, ?) ON CONFLICT (id) DO"
         update = f"{insert} {action}", (content.fingerprint, content.fingerprint)
-        await self._database.write(_TAKE_TURN, _current_is_used(), _keep(content), update)
+        query, values = _keep(content)
+        if self.shared:  # descriptions are not in the fingerprint, and this server's may be stale
+            query += f" WHERE contents.game = '{_REMOVED}'"
+        await self._database.write(_TAKE_TURN, _current_is_used(), (query, values), update)
 
     async def publish(self, content: StoredContent) -> None:
         update = "UPDATE current_content SET fingerprint = ?", (content.fingerprint,)
