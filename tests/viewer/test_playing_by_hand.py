@@ -132,7 +132,7 @@ def test_an_ultimate_and_a_substitution(server, play):
     page.keyboard.press("Enter")
     expect(page.locator("#hint")).to_have_text("Choose a skill for squire.")
     expect(unit(page, "a1")).to_have_count(0)
-    expect(page.locator('[data-reserve="a1"]')).to_contain_text("In 58s")  # the squire's gauge took 2 s to fill
+    expect(page.locator('[data-reserve="a1"]')).to_contain_text("58s")  # the squire's gauge took 2 s to fill
     orders = server.finish(battle)["record"]["orders"]
     assert [(each.get("skill"), each.get("target"), each.get("reserve")) for each in orders[:2]] == [
         ("nova", "b2", None),

@@ -131,10 +131,20 @@ export class Connection {
   #request(fields) {
     const message = { ...fields, key: newKey() };
     return new Promise((resolve) => {
-      this.#unanswered.set(message.key, { message, resolve });
-      if (this.status === "open") this.#send(message);
-      else if (this.status === "closed") this.close();
+      this.#unanswered.set(message.key, { message, resolve, sent: false, awaitsStart: false });
+      if (this.status === "closed") this.close();
+      else this.#sendRequests();
     });
+  }
+
+  /** Nothing goes into a stalled socket, from where it could arrive long after it was cancelled. */
+  #sendRequests() {
+    if (this.status !== "open" || this.stalled) return;
+    for (const request of this.#unanswered.values()) {
+      if (request.sent || request.awaitsStart) continue;
+      request.sent = true;
+      this.#send(request.message);
+    }
   }
 
   #open() {
@@ -192,6 +202,7 @@ export class Connection {
     } else if (message.type === "error") {
       this.error = { code: message.code, message: message.message };
     }
+    this.#sendRequests();
     this.#options.onchange(this);
   }
 
@@ -201,24 +212,22 @@ export class Connection {
     this.#anchor = { position_ms: clock.position_ms, read_ms: this.#clockReadMs };
     this.#retryMs = FIRST_RETRY_MS;
     this.#started ||= clock.running;
-    for (const request of this.#unanswered.values()) {
-      if (this.status === "open" && !(request.held && clock.running)) continue;
-      request.held = false;
-      this.#send(request.message);
-    }
+    if (clock.running) for (const request of this.#unanswered.values()) request.awaitsStart = false;
     this.status = "open";
   }
 
   #onReceipt(receipt) {
     const request = this.#unanswered.get(receipt.key);
     // A restarted server waits for its players again. What was asked of the running battle waits with it.
-    if (request && receipt.refusal === "not_started" && this.#started) request.held = true;
+    if (request && receipt.refusal === "not_started" && this.#started)
+      Object.assign(request, { sent: false, awaitsStart: true });
     else this.#answer(receipt);
   }
 
   /** The server was upgraded to corrected rules, so the frames that came before may no longer be the fight. */
   #resetReplay() {
     this.#closeSocket();
+    this.status = "reconnecting";
     this.replay.clear();
     this.#open();
   }
@@ -240,6 +249,7 @@ export class Connection {
 
   #closeSocket() {
     clearTimeout(this.#timer);
+    for (const request of this.#unanswered.values()) Object.assign(request, { sent: false, awaitsStart: false });
     const socket = this.#socket;
     this.#socket = null;
     if (!socket) return;

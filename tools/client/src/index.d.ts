@@ -430,7 +430,7 @@ export class Connection {
   setSpeed(speed: number): Promise<Receipt>;
   /** Skip to the end. */
   finish(): Promise<Receipt>;
-  /** Stop sending a pending request. If it has already reached the server, it still takes effect. */
+  /** Stop sending a pending request. If it is already on its way, it can still take effect. */
   cancel(key: string): void;
   close(): void;
 }

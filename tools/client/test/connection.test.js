@@ -76,6 +76,18 @@ test("a silent connection is asked for the time, and then replaced", (context) =
   assert.equal(sockets.length, 2);
 });
 
+test("a request waits while the connection is stalled, so that cancelling it is certain", (context) => {
+  const { connection, sockets, wait } = connect(context);
+  sockets[0].greet(FIRST);
+  wait(1500);
+  wait(1001);
+  connection.cast("bolt");
+  connection.cast("quake");
+  connection.cancel(connection.pending[0].key);
+  sockets[0].say(SECOND);
+  assert.deepEqual(sockets[0].sent.slice(1).map(({ type, spell }) => spell ?? type), ["sync", "quake"]);
+});
+
 test("the position waits where the segments end, and goes on from there", (context) => {
   const { connection, sockets, wait } = connect(context);
   sockets[0].greet(FIRST);

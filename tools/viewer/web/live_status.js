@@ -17,7 +17,7 @@ const REFUSALS = new Map([
   ["not_started", "The battle has not started."],
   ["battle_over", "Too late: the battle is decided."],
   ["surrendered", "A side has already surrendered."],
-  ["cancelled", "Cancelled, unless it had already reached the server."],
+  ["cancelled", "Cancelled, unless it was already on its way."],
   ["closed", "The connection has closed."],
 ]);
 const ERRORS = new Map([

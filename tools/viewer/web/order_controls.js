@@ -82,15 +82,16 @@ export class OrderControls {
 
   #drawUltimate(button) {
     const { labels } = this.viewer;
-    const { ready, reason, share, costs } = button;
+    const { ready, reason, share, costs, turns, wait_ms } = button;
     const why = ready ? "Ready" : reasonText(button, labels);
-    const text = reason === "cost" ? `${Math.floor(share * 100)}%` : why;
+    const brief = { cost: `${Math.floor(share * 100)}%`, cooldown: turns ? `${turns}t` : seconds(wait_ms) };
+    const text = brief[reason] ?? why;
     const detail = costs.length && reason !== "cost" ? `${why}. Costs ${costText(costs, labels)}` : why;
     this.#drawButton(ultimateId(button), { text, detail, ready, share: reason === "dead" ? 0 : share });
   }
 
   #drawReserve(button, { hp, max_hp }) {
-    const text = hp === 0 ? "Defeated" : button.ready ? "Swap" : `In ${seconds(button.wait_ms)}`;
+    const text = hp === 0 ? "Defeated" : button.ready ? "Swap" : seconds(button.wait_ms);
     const detail = `${text}. ${formatCompact(hp)} of ${formatCompact(max_hp)} hp`;
     this.#drawButton(reserveId(button), { text, detail, ready: button.ready, share: hp / max_hp });
   }
