@@ -28,11 +28,19 @@ class Client:
             self.changed.set()
 
     def welcome(
-        self, segment_ms: int, choice_s: float, *, can_cast: bool = False, controls: bool = False, manual: bool = False
+        self,
+        segment_ms: int,
+        choice_s: float,
+        *,
+        can_cast: bool = False,
+        controls: bool = False,
+        manual: bool = False,
+        wait_for: Iterable[int] = (),
     ) -> None:
         role = {"side": self.side, "can_cast": can_cast, "controls": controls, "manual": manual}
         versions = {"protocol": PROTOCOL, "rules_version": RULES_VERSION}
-        self.send([{"type": "welcome", **versions, **role, "segment_ms": segment_ms, "choice_s": choice_s}])
+        terms = {"segment_ms": segment_ms, "choice_s": choice_s, "wait_for": list(wait_for)}
+        self.send([{"type": "welcome", **versions, **role, **terms}])
 
     def close(self, failure: Failure | None = None) -> None:
         if failure is not None and failure.code not in CLOSE_CODES:

@@ -163,6 +163,7 @@ class HostedBattle:
             can_cast=is_player and not state.rules.commanded[side],
             controls=side in setup.controls,
             manual=is_player and state.rules.has_manual_units[side],
+            wait_for=setup.wait_for or (),
         )
         client.send(state.catch_up(from_ms, side))
         self.clients.add(client)

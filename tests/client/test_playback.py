@@ -155,7 +155,7 @@ def from_the_future(data):
         keyframe, items = fields[2:4]
         keyframe[2] = [[*unit, *[0, [], [], [], []][len(unit) - 11 :], *extra] for unit in keyframe[2]]
         keyframe += extra
-        whole = {tags.DAMAGE: 6, tags.HEAL: 4, tags.TURN: 3, tags.DEATH: 1, tags.MISS: 2, tags.WAIT: 1, tags.FOCUS: 2}
+        whole = {tags.DAMAGE: 6, tags.HEAL: 5, tags.TURN: 3, tags.DEATH: 1, tags.MISS: 2, tags.WAIT: 1, tags.FOCUS: 2}
         grown = [[tag, [*row, *[0] * (whole[tag] - len(row)), *extra] if tag in whole else row] for tag, row in items]
         fields[3:] = [[item for known in grown for item in (known, [99, extra])], [], *extra]
     frames = [header, [77, extra], *segments]

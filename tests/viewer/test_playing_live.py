@@ -159,6 +159,18 @@ def test_after_a_restart_the_page_shows_the_servers_time(server, join):
     assert shown_s == pytest.approx(server.call(f"/v1/battles/{battle['id']}")["position_ms"] / 1000, abs=12)
 
 
+def test_a_page_that_ran_ahead_during_an_outage_goes_back(server, join, network):
+    battle = server.open(TEAMS, segment_ms=60_000, controls=[1])
+    player, opponent = join(battle, network=network), join(battle, 1)
+    opponent.select_option("#pace", "8")
+    expect(player.locator("#pace")).to_have_value("8")
+    network.cut()
+    opponent.select_option("#pace", "1")
+    network.mend()
+    expect(player.locator("#hint")).to_contain_text("The battle goes on from here.")
+    assert seconds_shown(player) == pytest.approx(seconds_shown(opponent), abs=3)
+
+
 def test_a_cast_on_a_cut_network_is_shown_as_waiting_and_can_be_cancelled(server, join, network):
     battle = server.open(TEAMS)
     player = join(battle, network=network)
@@ -203,12 +215,11 @@ def test_a_cast_bar_stays_until_a_pause_lets_its_spell_land(server, join):
 
 
 def test_the_waiting_page_counts_down_and_says_that_the_opponent_has_not_come(server, join):
-    battle = server.open(TEAMS, wait_for=[0, 1], wait_s=5)
-    player = join(battle, link="waiting")
-    for left in ("[3-5]", "[12]"):
-        expect(player.locator("#hint")).to_have_text(re.compile(f"other player. The battle starts in {left}s"))
-    expect(player.locator("#hint")).to_have_text("Your opponent has not come.")
-    player.reload()
+    player = join(server.open(TEAMS, wait_for=[0, 1], wait_s=300), link="waiting")
+    expect(player.locator("#hint")).to_have_text(re.compile(r"other player\. The battle starts in 2\d\ds"))
+    expect(player.locator("#hint")).not_to_have_text(player.inner_text("#hint"))
+    battle = server.open(TEAMS, wait_for=[0, 1], wait_s=1)
+    player.goto(server.page(battle))
     expect(player.locator("#hint")).to_have_text("Your opponent has not come.")
     opponent = join(battle, 1)
     expect(player.locator("#hint")).to_have_text("")

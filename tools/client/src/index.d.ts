@@ -401,6 +401,8 @@ export class Connection {
     /** Whether this side has manual units. */
     manual?: boolean;
     choice_s?: number;
+    /** The sides that the battle was told to wait for. */
+    wait_for?: Side[];
   } | null;
   readonly clock: { position_ms: number; speed: number; running: boolean } | null;
   /** The server's last error. Null after a battle that played to its end. */

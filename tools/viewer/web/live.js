@@ -6,7 +6,7 @@ import { errorText } from "./live_status.js";
 import { Viewer, notify } from "./viewer.js";
 
 const JUMP_MS = 1500; // further behind than this, as after a reload or in a hidden tab, it skips the animations
-const REWIND_MS = 1000; // further ahead than this, as after a server restart, it goes back
+const REWIND_MS = 1000; // further ahead than this, as when the battle slowed during an outage, it goes back
 
 let viewer = null;
 let commands = null;
@@ -18,7 +18,7 @@ function followServerClock(connection) {
   const behind_ms = (target - player.t) / player.speed;
   if (behind_ms > JUMP_MS || behind_ms < -REWIND_MS) viewer.seek(target);
   else player.advanceTo(target);
-  if (behind_ms < -REWIND_MS) commands.status.say("The server was interrupted. The battle goes on from here.");
+  if (behind_ms < -REWIND_MS) commands.status.say("The connection was interrupted. The battle goes on from here.");
   commands.draw();
   if (!player.ended) return;
   connection.close();

@@ -35,7 +35,6 @@ export function errorText(error) {
 export class LiveStatus {
   #message = "";
   #messageEndsMs = 0;
-  #awaitsOpponent = recall("awaits opponent") !== "";
 
   constructor(viewer, connection) {
     this.viewer = viewer;
@@ -81,10 +80,6 @@ export class LiveStatus {
     const { link, connection } = this;
     byId("link").dataset.state = link;
     setText(byId("link"), link);
-    if (link === "waiting" && connection.welcome.side >= 0 && !this.#awaitsOpponent) {
-      this.#awaitsOpponent = true;
-      remember("awaits opponent", "yes");
-    }
 
     const message = performance.now() < this.#messageEndsMs && this.#message;
     const delayed = this.isDelayed && `Not sent yet: ${this.#pendingNames()}. Trying again…`;
@@ -138,7 +133,7 @@ export class LiveStatus {
     const other = 1 - welcome.side;
     if (welcome.side < 0 || !presence || presence.connected[other]) return "";
     if (presence.ever[other]) return "Your opponent is disconnected.";
-    return this.#awaitsOpponent ? "Your opponent has not come." : "";
+    return welcome.wait_for?.includes(other) ? "Your opponent has not come." : "";
   }
 
   #pendingNames() {
