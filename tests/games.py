@@ -258,3 +258,50 @@ class Inventor:
         )
         ending = self.some(0.1, timeout_score="a.hp", surrender={"side": 1, "at_ms": self.number(0, 9000)})
         return content, {"seed": self.number(0, 10**6), "teams": [self.team(), self.team()], "casts": casts, **ending}
+
+
+class ManualInventor(Inventor):
+    """Also reserves, objectives and an ultimate named `ult`. The request leaves every unit to the AI."""
+
+    def __init__(self, dice, with_ultimates=True):
+        super().__init__(dice)
+        self.with_ultimates = with_ultimates
+
+    def effect(self, offers, depth):
+        roll = self.dice.random()
+        if roll < 0.01:
+            return {"end_battle": self.pick(["win", "lose", "draw"]), "chance": 0.2, **self.some(cause="goal")}
+        if roll < 0.08:
+            return {"swap": self.pick(["next", "next", *UNITS]), **self.some(0.5, to=lambda: self.selector(offers))}
+        return super().effect(offers, depth)
+
+    def status(self):
+        status = super().status()
+        if self.dice.random() < 0.3:
+            offers = {"actor", "status", "dice", "event", "after_swap"}
+            on_swap = {"on": "after_swap", "effects": self.effects(offers, 1), **self.some(target=self.pick(WHOSE))}
+            status["triggers"] = [*status.get("triggers", ()), on_swap]
+        return status
+
+    def skill(self):
+        return super().skill() | self.some(0.1, aim=False)
+
+    def unit(self):
+        unit = super().unit()
+        return unit | {"skills": ["ult"] * self.with_ultimates + ["retreat", "flee", *unit["skills"]]}
+
+    def team(self):
+        def reserve():
+            return {"template": self.pick(UNITS), **self.some(0.1, hp=self.number(0, 1))}
+
+        return super().team() | {"reserves": self.several(reserve, 2, 0)}
+
+    def game(self):
+        content, request = super().game()
+        content["rules"] |= self.some(0.3, swap_cooldown_ms=self.number(1, 3000))
+        content["skills"] |= {
+            "retreat": {"target": "self", "chance": 0.2, "effects": [{"swap": "next"}]},
+            "flee": {"target": "self", "chance": 0, "effects": [{"end_battle": "draw", "chance": 0.1}]},
+            "ult": self.skill() | {"ultimate": True, "cooldown_ms": 1500, "windup_ms": 0},
+        }
+        return content, request

@@ -3,22 +3,15 @@
 import copy
 import random
 
-from games import Inventor
+from games import ManualInventor
 
 import battlesim as bs
 
 
 def manual_game(seed, with_ultimates=True):
     dice = random.Random(seed)
-    game, request = Inventor(dice).game()
+    game, request = ManualInventor(dice, with_ultimates).game()
     game["rules"]["time_limit_ms"] = min(game["rules"]["time_limit_ms"], 9000)
-    game["skills"]["retreat"] = {"target": "self", "chance": 0.2, "effects": [{"swap": "next"}]}
-    game["skills"]["flee"] = {"target": "self", "chance": 0, "effects": [{"end_battle": "draw", "chance": 0.1}]}
-    game["skills"]["ult"] = game["skills"]["k1"] | {"ultimate": True, "cooldown_ms": 1500, "windup_ms": 0}
-    for template in game["units"].values():
-        template["skills"] = ["ult"] * with_ultimates + ["retreat", "flee", *template["skills"]]
-    for team in request["teams"]:
-        team["reserves"] = [{"template": dice.choice(list(game["units"]))} for _ in range(dice.randint(0, 2))]
     manual = copy.deepcopy(request)
     manual["teams"][0]["manual"] = True
     manual["teams"][1]["manual"] = dice.choice([True, False, "ultimates"] if with_ultimates else [True, False])

@@ -2,10 +2,12 @@
 
 import json
 import pickle
+import random
 from collections import Counter
 
 import msgpack
-from games import games
+import pytest
+from games import ManualInventor, games
 from hypothesis import Phase, given, settings
 
 import battlesim as bs
@@ -18,11 +20,16 @@ def test_a_generated_fight_is_sound(game):
     check_fight(*game)
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_a_generated_fight_with_reserves_ultimates_and_objectives_is_sound(seed):
+    check_fight(*ManualInventor(random.Random(seed)).game())
+
+
 def check_fight(data, request):
     content = bs.load_content(data)
     result = bs.resolve_battle(content, request)
     replay = bs.read_replay(result.replay)
-    assert result.reason in ("wipe", "draw", "timeout", "surrender", "limit")
+    assert result.reason in ("wipe", "draw", "timeout", "surrender", "limit", "objective")
     assert (replay.winner, replay.reason, replay.duration_ms) == (result.winner, result.reason, result.duration_ms)
     check_wire_values(msgpack.unpackb(result.replay))
     check_events(content, replay, result)
@@ -44,11 +51,12 @@ def check_wire_values(value):
 
 
 def check_events(content, replay, result):
-    """hp moves by the amounts shown and stays in range, the dead do nothing, and the meters add up to the events."""
+    """hp moves by the amounts shown and stays in range, the dead and the bench do nothing, and the meters add up."""
     units = {unit.id: unit for unit in replay.segments[0].keyframe.units}
     hp, most = {id: unit.hp for id, unit in units.items()}, {id: unit.max_hp for id, unit in units.items()}
     dead = {id for id, unit in units.items() if not unit.alive}
     sides = {0: 0, 1: 1} | {unit.id: unit.side for unit in (*result.units, *result.summons)}  # 0 and 1 are spells
+    final = replay.state_at(result.duration_ms).units
     meters, causes, t = Counter(), {0}, 0
     for event in replay.events:
         assert t <= event.t <= result.duration_ms
@@ -80,7 +88,10 @@ def check_events(content, replay, result):
             assert 0 < event.hp <= most[event.unit]
         elif event.kind == "enter":
             hp[event.unit], most[event.unit] = event.state.hp, event.state.max_hp
-            dead |= set() if event.state.alive else {event.unit}
+            dead = dead - {event.unit} if event.state.alive else dead | {event.unit}
+        elif event.kind == "bench":
+            assert event.unit not in dead and event.state.hp == hp[event.unit] > 0
+            dead.add(event.unit)
         elif event.kind == "status":
             assert event.unit not in dead or content.game.statuses[event.status].survives_death
         elif event.kind in ("turn", "action", "windup"):
@@ -90,7 +101,7 @@ def check_events(content, replay, result):
         for meter in ("damage_dealt", "friendly_damage", "overkill", "damage_taken", "absorbed", "healing", "turns"):
             assert getattr(unit, meter) == meters[unit.id, meter], (unit.id, meter)
         assert unit.damage_dealt == sum(skill.damage for skill in unit.skills.values())
-        assert unit.id not in hp or (unit.hp == 0) == (unit.id in dead)
+        assert unit.id not in hp or (unit.hp == 0) == (unit.id in dead) or final[unit.id].life == "bench"
     for number, side in enumerate(result.sides):
         assert side.damage_dealt == sum(meters[id, "damage_dealt"] for id in sides if sides[id] == number)
 
