@@ -112,6 +112,11 @@ def read_frames(frames: Iterable[bytes]) -> Replay:
     return _decode([_unpack(frame) for frame in frames])
 
 
+def read_header(frame: bytes) -> Header:
+    """Read a header frame that this engine has just written."""
+    return Decoder().record(Header, _unpack(frame)[1])
+
+
 def stored_frames(data: bytes) -> list[Any]:
     """The frames of a stored replay as msgpack returns them, once its version and checksum are known to be good."""
     if len(data) > limits.REPLAY_BYTES:

@@ -71,6 +71,7 @@ class Battles:
         self._tasks: dict[str, _BattleTask] = {}
         self._storage_checker: asyncio.Task[None] | None = None
         self._opening = 0
+        self._reading_text = asyncio.Lock()  # so that players' calls take one worker at most
         self._resting = cachetools.TTLCache[str, bool](math.inf, _CHECK_STORAGE_S)  # interrupted, and left to others
 
     @property
@@ -170,11 +171,7 @@ class Battles:
 
     async def join(self, id: str, token: str, client: Client, from_ms: int) -> HostedBattle | None:
         """Admit a client and send it the frames so far. If the battle is over, close the client and return None."""
-        stored = await self._storage.battle(id)
-        matches = [hmac.compare_digest(hash_secret(token), known) for known in (stored.token_hashes if stored else [])]
-        if stored is None or not any(matches):
-            raise Failure("unauthorized", "no such battle, or not one of its tokens")
-        client.side = (0, 1, SPECTATOR)[matches.index(True) % 3]
+        stored, client.side = await self._admitted(id, token)
         if running := self._task_of(id, stored):
             hosted = await running.ready()
             if hosted is not None and await hosted.join(client, from_ms):
@@ -185,6 +182,25 @@ class Battles:
             raise cannot_go_on() if stored.state == FAILED else Failure("storage_failed", "")
         await self._archives.send(id, stored.progress, client, from_ms)
         return None
+
+    async def text(self, id: str, token: str, language: str | None, encoding: str) -> bytes:
+        """The names and descriptions of what the battle's header defines."""
+        stored, _ = await self._admitted(id, token)
+        async with self._reading_text:
+            pickled, version = (
+                await self.versions.get(stored.fingerprint),
+                await self.versions.stored(stored.fingerprint),
+            )
+            request = (await self._storage.setup(id)).request
+            return await self.fight_pool.run(pickled, jobs.battle_text, request, version.game_json, language, encoding)
+
+    async def _admitted(self, id: str, token: str) -> tuple[StoredBattle, int]:
+        """The battle, and the side that this token is for."""
+        stored = await self._storage.battle(id)
+        matches = [hmac.compare_digest(hash_secret(token), known) for known in (stored.token_hashes if stored else [])]
+        if stored is None or not any(matches):
+            raise Failure("unauthorized", "no such battle, or not one of its tokens")
+        return stored, (0, 1, SPECTATOR)[matches.index(True) % 3]
 
     async def _stored(self, id: str) -> StoredBattle:
         stored = await self._storage.battle(id)

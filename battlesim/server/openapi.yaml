@@ -154,6 +154,35 @@ paths:
         "200": {description: The battle, schema: {$ref: "#/$defs/Battle"}}
         "404": {}
         "409": {}
+  /v1/battles/{id}/text:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: battleText
+      summary: The names and descriptions of what a battle's header defines
+      security: [{battleToken: []}]
+      parameters:
+        - {name: language, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: One entry for each definition
+          schema:
+            type: object
+            properties:
+              definitions:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    kind: {type: string}
+                    id: {type: string}
+                    name: {type: string}
+                    descriptions:
+                      type: array
+                      items: {type: object, properties: {level: {type: integer}, text: {type: string}}}
+        "401": {}
+        "404": {}
+        "422": {}
+        "503": {}
   /v1/results:
     get:
       operationId: listResults
@@ -182,6 +211,7 @@ webhooks:
 components:
   securitySchemes:
     apiKey: {type: http, scheme: bearer}
+    battleToken: {type: http, scheme: bearer, description: "A player's or a spectator's token of that battle."}
   parameters:
     id: {name: id, in: path, required: true, schema: {type: string, pattern: "^[0-9a-f]{24}$"}}
     fingerprint: {name: fingerprint, in: path, required: true, schema: {$ref: "#/$defs/Fingerprint"}}

@@ -42,7 +42,7 @@ class Routes:
         self._calls = 0
         self._calls_bytes = 0
         self._sockets = 0
-        at_owner = [Middleware(self._at_owner)]  # every route under /v1/battles/{id} needs it
+        at_owner = [Middleware(self._at_owner)]  # for every route that needs the running battle
         self.app = Starlette(
             routes=[
                 Route("/health", self._health),
@@ -61,6 +61,7 @@ class Routes:
                 Route("/v1/battles/{id}", self._status, middleware=at_owner),
                 Route("/v1/battles/{id}/finish", self._finish, methods=["POST"], middleware=at_owner),
                 Route("/v1/battles/{id}/forfeit", self._forfeit, methods=["POST"], middleware=at_owner),
+                Route("/v1/battles/{id}/text", self._text),
                 WebSocketRoute("/v1/battles/{id}/socket", self._socket),
             ],
             middleware=[Middleware(metrics.MeasuredCalls)],
@@ -171,6 +172,12 @@ class Routes:
             side = await self._battles.fight_pool.run(self._versions.own, jobs.forfeiting_side, body, encoding)
         await self._battles.forfeit(call.path_params["id"], side)
         return await self._status(call)
+
+    async def _text(self, call: Request) -> Response:
+        """For a client, which has a token of the battle and not the API key."""
+        token = call.headers.get("authorization", "").partition(" ")[2].strip()
+        options = call.query_params.get("language"), _answer_encoding(call)
+        return _answer(call, await self._battles.text(call.path_params["id"], token, *options))
 
     async def _socket(self, socket: WebSocket) -> None:
         if not may_open_socket(socket, self._settings):

@@ -167,3 +167,8 @@ def test_a_name_that_is_a_field_and_a_parameter_must_say_which(load):
         load(defining("skills", "id,like,chance\nnova,zap,0.5\n"), skills=skills)
     content = load(defining("skills", "id,like,field.chance,params.chance\nnova,zap,0.5,0.25\n"), skills=skills)
     assert is_same(content, skills=skills | {"nova": {"like": "zap", "chance": 0.5, "params": {"chance": 0.25}}})
+
+
+def test_a_new_tag_is_spelled_as_in_its_first_cell(load):
+    content = load(defining("units", "id,tags\nmage,Night Elf\nelder,night_elf\n"))
+    assert {unit.tags for unit in content.game.units.values()} == {("Night Elf",)}

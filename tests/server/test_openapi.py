@@ -71,10 +71,10 @@ def test_each_route_succeeds_as_described(server, document, schema):
     """Random calls are nearly all refused, so these reach the responses that matter."""
     called = set()
 
-    def call(method, path, body=None, **parameters):
+    def call(method, path, body=None, key=KEY, **parameters):
         fields = {} if body is None else {"body": body, "media_type": "application/json"}
         case = schema[path][method].Case(path_parameters=parameters, **fields)
-        response = case.call_and_validate(server.url, headers={"authorization": f"Bearer {KEY}"}, checks=CHECKS)
+        response = case.call_and_validate(server.url, headers={"authorization": f"Bearer {key}"}, checks=CHECKS)
         assert response.status_code in (200, 201), response.text
         if body is not None:
             described = document["paths"][path][method.lower()]["requestBody"]["content"]["application/json"]["schema"]
@@ -90,9 +90,11 @@ def test_each_route_succeeds_as_described(server, document, schema):
     call("POST", "/v1/verify", claim)
     assert call("POST", "/v1/explain", claim).json()["decisions"]
     for ending, body in ("finish", None), ("forfeit", {"side": 1}):
-        id = call("POST", "/v1/battles", {"request": request, "metadata": {"match": 7}}).json()["id"]
+        opened = call("POST", "/v1/battles", {"request": request, "metadata": {"match": 7}}).json()
+        id = opened["id"]
         call("GET", "/v1/battles/{id}", id=id)
         call("POST", f"/v1/battles/{{id}}/{ending}", body, id=id)
+        assert call("GET", "/v1/battles/{id}/text", key=opened["tokens"][0], id=id).json()["definitions"]
     assert call("GET", "/v1/results").json()["results"]
     published = call("POST", "/v1/content", bs.load_content(GAME).to_data()).json()
     call("POST", "/v1/fights", REQUEST)
@@ -105,7 +107,7 @@ def test_each_route_succeeds_as_described(server, document, schema):
 def test_exactly_the_routes_that_are_said_to_need_the_key_refuse_a_call_without_it(server, document):
     for method, path in operations(document):
         status = server.http.request(method, re.sub("{.*?}", "x", path), headers={"authorization": ""}).status_code
-        assert status == (200 if "security" in document["paths"][path][method.lower()] else 401), path
+        assert status == (200 if document["paths"][path][method.lower()].get("security") == [] else 401), path
 
 
 @pytest.mark.parametrize("mode", schemathesis.GenerationMode)

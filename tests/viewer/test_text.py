@@ -1,5 +1,12 @@
 """Tooltips and translated names, in a real browser."""
 
+import re
+
+import httpx
+import pytest
+from live_page import Server
+from playwright.sync_api import expect
+
 import battlesim as bs
 from battlesim.viewer import replay_page
 
@@ -52,3 +59,21 @@ def test_a_page_holds_the_text_of_its_own_fight_only():
     secret = {"secret": {"description": "Next season's skill.", "target": "self"}}
     content = bs.load_content(GAME | {"skills": GAME["skills"] | secret})
     assert "Next season" not in replay_page(RESULT.replay, content=content)
+
+
+def test_the_live_page_has_the_text_that_was_last_published(visit, tmp_path):
+    server = Server(tmp_path, GAME)
+    try:
+        battle = server.open([TEAMS[0] | {"manual": True}, TEAMS[1]])
+        german = {"skills.zap.name": "Stoß", "skills.zap.description": "Neu."}
+        published = server.call("/v1/content", GAME | {"translations": {"de": german}})
+        assert published["fingerprint"] == CONTENT.fingerprint
+        for language, name, description in (("de", "Stoß", "Neu."), ("xx", "Zap", "Level 3: Deals 30.")):
+            button = visit(f"{server.page(battle)}&language={language}").locator("button[data-skill=zap]")
+            expect(button).to_have_attribute(
+                "title", re.compile(f"^{name}.*\\n{description}$", re.DOTALL), timeout=20_000
+            )
+        with pytest.raises(httpx.HTTPStatusError, match="401"):
+            server.call(f"/v1/battles/{battle['id']}/text")
+    finally:
+        server.stop()

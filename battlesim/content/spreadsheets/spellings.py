@@ -23,6 +23,7 @@ class Spellings:
     def __init__(self, data: dict[str, Any], has_growth: bool = False) -> None:
         self.data = data
         self._has_growth = has_growth
+        self._new_tags: dict[str, str] = {}
         self._ids: dict[str, dict[str, set[str]]] = {}
 
     def id(self, section: str, text: str) -> str:
@@ -48,7 +49,8 @@ class Spellings:
         return title if title in like else next(iter(like)) if len(like) == 1 else fold(title)
 
     def tag(self, text: str) -> str:
-        return self.key("tags", text) if self.uses("tags", text) else text
+        """One that the YAML lacks is spelled as in the first cell that has it."""
+        return self.key("tags", text) if self.uses("tags", text) else self._new_tags.setdefault(fold(text), text)
 
     def uses(self, kind: str, key: str) -> bool:
         return outline(key) in self._keys.get(kind, ())

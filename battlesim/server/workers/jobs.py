@@ -4,6 +4,7 @@ A worker keeps no battle. It fights one again from its inputs, so any worker can
 """
 
 import contextlib
+import functools
 import hashlib
 import json
 import math
@@ -21,17 +22,18 @@ from battlesim.combat.inputs import Input, InputRules, with_inputs
 from battlesim.combat.resolve import resolve_battle
 from battlesim.combat.result import BattleResult
 from battlesim.combat.runner import RecordedSegment, Runner
-from battlesim.content.load import Content, load_content
+from battlesim.content.load import Content, load_content, load_stored_content
 from battlesim.content.record import has_earlier_rules
 from battlesim.content.request import Request, read_request
 from battlesim.errors import ContentError, ExtensionError, ReplayError, RequestError
 from battlesim.inputs.documents import load
 from battlesim.live.battle import checked_runner, schedule_for
-from battlesim.replay.reader import read_replay
+from battlesim.replay.reader import read_header, read_replay
 from battlesim.server import settings, wire
 from battlesim.server.failures import Failure
 from battlesim.server.messages import Claim, Forfeit, NewBattle, RecordedFight
 from battlesim.server.storage.records import BattleSetup, StoredContent
+from battlesim.viewer.text import text_for
 
 TOO_HEAVY: Final = "too_heavy"  # the code of a failure that only a light job gets
 OTHER_VERSION: Final = "other_version"  # that of a job whose request pins other content, with the field and the pin
@@ -157,6 +159,19 @@ def set_up(content: Content, body: bytes, encoding: str) -> tuple[BattleSetup, i
         )
     setup = BattleSetup(_record_json(runner), schedule, new.wait_for, new.wait_s, new.controls, new.choice_s)
     return setup, new.speed, new.metadata
+
+
+def battle_text(content: Content, request: bytes, game_json: str, language: str | None, encoding: str) -> bytes:
+    """`game_json` is the battle's version as it is stored now, since a publish can change its text."""
+    header = Runner(content, read_request(json.loads(request)), segment_ms=1).header
+    game = _with_text(content, game_json)
+    return wire.encode({"definitions": text_for(game, read_header(header).definitions, language, {})}, encoding)
+
+
+@functools.lru_cache(1)
+def _with_text(content: Content, game_json: str) -> Content:
+    data = json.loads(game_json)
+    return content if data == content.to_data() else load_stored_content(data, content.extensions.given)
 
 
 def body_hash(content: Content, body: bytes, encoding: str) -> str:

@@ -96,6 +96,10 @@ export class Labels {
     return this.#looks.get(key);
   }
 
+  forgetLooks() {
+    this.#looks.clear();
+  }
+
   portrait(id) {
     const { template, side } = this.units.get(id);
     const { icon, color } = this.look("template", template);

@@ -3,13 +3,17 @@
 import { Connection } from "../../client/src/connection.js";
 import { LiveControls } from "./live_controls.js";
 import { errorText } from "./live_status.js";
+import { applyText, fetchText } from "./text.js";
 import { Viewer, notify } from "./viewer.js";
 
 const JUMP_MS = 1500; // further behind than this, as after a reload or in a hidden tab, it skips the animations
 const REWIND_MS = 1000; // further ahead than this, as when the battle slowed during an outage, it goes back
+const TEXT_WAIT_MS = 300; // a battle is not kept waiting for its tooltips
+const NAMES_WAIT_MS = 2000; // but translated names must be there from the start
 
 let viewer = null;
 let commands = null;
+let text = null; // until it has come, or the page has stopped waiting for it
 
 function followServerClock(connection) {
   const { player, replay } = viewer;
@@ -31,9 +35,10 @@ function changed(connection) {
   if (viewer && replay.revision > 0) return location.reload(); // the server's rules were corrected
   if (viewer) return viewer.live && viewer.catchUp();
   if (status === "closed") return notify(`Cannot join this battle. ${errorText(error)}`);
-  if (status !== "open" || !replay.segments.length)
+  if (status !== "open" || !replay.segments.length || !text)
     return notify(status === "reconnecting" ? "Cannot reach the server. Trying again…" : "Connecting…");
   notify("");
+  applyText(replay, text);
   viewer = new Viewer(replay, {
     live: () => followServerClock(connection),
     ownSide: welcome.side,
@@ -42,13 +47,25 @@ function changed(connection) {
   commands = new LiveControls(viewer, connection);
 }
 
+function useText(connection, entries) {
+  text = entries;
+  if (!viewer) return changed(connection);
+  applyText(viewer.replay, text);
+  viewer.labels.forgetLooks();
+  viewer.redraw();
+}
+
 const fragment = new URLSearchParams(location.hash.slice(1));
 if (fragment.get("battle") && fragment.get("token")) {
   // Relative to this page, so that it works wherever the server is mounted.
-  const url = new URL(`v1/battles/${encodeURIComponent(fragment.get("battle"))}/socket`, location.href);
+  const battle = `v1/battles/${encodeURIComponent(fragment.get("battle"))}`;
+  const url = new URL(`${battle}/socket`, location.href);
   url.protocol = url.protocol.replace("http", "ws");
   notify("Connecting…");
-  new Connection(url.href, fragment.get("token"), { onchange: changed });
+  const connection = new Connection(url.href, fragment.get("token"), { onchange: changed });
+  const language = fragment.get("language");
+  fetchText(battle, fragment.get("token"), language).then((fetched) => useText(connection, fetched));
+  setTimeout(() => text ?? useText(connection, []), language ? NAMES_WAIT_MS : TEXT_WAIT_MS);
 } else {
   notify("This address names no battle. It should end in #battle=ID&token=TOKEN.");
 }

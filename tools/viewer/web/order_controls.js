@@ -62,10 +62,12 @@ export class OrderControls {
 
   #ultimateButton(ultimate, key) {
     const { labels } = this.viewer;
-    const { name, color } = labels.look("skill", ultimate.skill);
+    const look = () => labels.look("skill", ultimate.skill);
+    const { name, color } = look();
     const description = `${name}, the ultimate of ${labels.label(ultimate.unit)}`;
     const onclick = () => this.#pressUltimate(ultimateId(ultimate));
-    const button = new SkillButton({ face: labels.portrait(ultimate.unit), name, description, color, key, onclick });
+    const face = labels.portrait(ultimate.unit);
+    const button = new SkillButton({ face, name, description, look, color, key, onclick });
     Object.assign(button.node.dataset, { ultimate: ultimate.skill, unit: ultimate.unit });
     return button;
   }

@@ -97,18 +97,21 @@ class SideDisplay {
       {
         "--tint": look.color,
         "data-spell": spell,
-        title: tooltip(`${look.name}: casts in ${seconds(cast_ms)}, cooldown ${seconds(cooldown_ms)}`, look),
       },
       own && { onclick: () => castSpell(place) },
       h("span.face", { "aria-hidden": "true" }, h(look.icon ? "span.emoji" : "span.letters", look.glyph), parts.shade),
       h("span.words", h("bdi", look.name), parts.state),
       own && place < 9 && h("kbd", { "aria-hidden": "true" }, String(place + 1)),
     );
-    return { node, ...parts };
+    const times = `casts in ${seconds(cast_ms)}, cooldown ${seconds(cooldown_ms)}`;
+    return { node, times, ...parts };
   }
 
   #drawButton({ ready, wait_ms, cooldown_ms, charges, spell }, place) {
-    const { node, shade, state } = this.buttons[place];
+    const { node, times, shade, state } = this.buttons[place];
+    const look = this.viewer.labels.look("spell", spell);
+    const title = tooltip(`${look.name}: ${times}`, look);
+    if (node.title !== title) node.title = title;
     const waiting = wait_ms ? seconds(wait_ms) : "Ready";
     const text = charges === 0 ? "Spent" : charges > 0 ? `${waiting} · ${charges}\u00a0left` : waiting;
     const sending = this.side === this.viewer.ownSide && this.viewer.pendingSpells.includes(spell);

@@ -2,6 +2,7 @@
 
 import { h, setShare, setText } from "./dom.js";
 import { formatCount, formatNumber, seconds } from "./format.js";
+import { tooltip } from "./text.js";
 
 const REASONS = {
   blocked: "Blocked",
@@ -24,9 +25,10 @@ export function reasonText({ reason, costs, wait_ms, turns }, labels) {
 }
 
 export class SkillButton {
-  /** `face` is a node. `description` is for the tooltip and for screen readers. */
-  constructor({ face, name, description = name, color, key, onclick }) {
+  /** `face` is a node. `description` is for the tooltip and for screen readers. `look` gives its skill's. */
+  constructor({ face, name, description = name, look = () => ({}), color, key, onclick }) {
     this.description = description;
+    this.look = look;
     this.state = h("span.state");
     this.fill = h("i.fill");
     this.node = h(
@@ -50,6 +52,7 @@ export class SkillButton {
     node.ariaDisabled = !ready;
     node.ariaPressed = pressed;
     const label = `${this.description}: ${detail}`;
-    if (node.title !== label) node.title = label;
+    const title = tooltip(label, this.look());
+    if (node.title !== title) node.title = title;
   }
 }

@@ -63,11 +63,12 @@ export class SkillControls {
   }
 
   #button(option, place) {
-    const { name, icon, glyph, color } = this.viewer.labels.look("skill", option.skill);
+    const look = () => this.viewer.labels.look("skill", option.skill);
+    const { name, icon, glyph, color } = look();
     const digit = this.controls.spellCount + place + 1;
     const face = h(icon ? "span.emoji" : "span.letters", glyph);
     const key = digit <= 9 && String(digit);
-    const button = new SkillButton({ face, name, color, key, onclick: () => this.#press(option) });
+    const button = new SkillButton({ face, name, look, color, key, onclick: () => this.#press(option) });
     button.node.dataset.skill = option.skill;
     return button;
   }
