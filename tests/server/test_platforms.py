@@ -93,7 +93,7 @@ def test_connections_have_no_nagle_delay():
             option.set_result(writer.get_extra_info("socket").getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY))
             writer.close()
 
-        listener = serve._listen("127.0.0.1", 0, has_key=False)
+        listener = serve._bind("127.0.0.1", 0)
         async with await asyncio.start_server(connected, sock=listener):
             with socket.create_connection(listener.getsockname()):
                 return await asyncio.wait_for(option, 20)
