@@ -39,7 +39,7 @@ def run(
         side = next((index for index, team in enumerate(request.teams) if _is_manual(team)), 0)
     live = bs.LiveBattle(game, _with_manual_side(request, side), seed=seed_from(seed))
     if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
-        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
     try:
         TerminalBattle(live, side).play()
     except KeyboardInterrupt:

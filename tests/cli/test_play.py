@@ -41,7 +41,7 @@ def play(command, monkeypatch):
         others = {"units": [{"template": id} for id in enemies]} | (theirs or {})
         Path("game.yaml").write_text(GAME)
         Path("battle.json").write_text(json.dumps({"teams": [team, others]}))
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed.encode()), newline="\n"))
         code, output, errors = command(f"play battle.json --content game.yaml --record r.json -o r.replay {options}")
         assert code == 0, errors
         return output, json.loads(Path("r.json").read_text()) if Path("r.json").exists() else None
@@ -49,7 +49,7 @@ def play(command, monkeypatch):
     return run
 
 
-@pytest.mark.parametrize("typed", ["2 b2\n", "strike b2", "  STR   B2 \r\n", "\ufeff2 b2\n"])
+@pytest.mark.parametrize("typed", ["2 b2\n", "strike b2", "  STR   B2 \r\n", "\ufeff2 b2\n", "2 b2\rauto\r"])
 def test_a_skill_is_chosen_by_number_or_name_and_the_ai_plays_on_when_input_ends(play, typed):
     _, record = play(typed)
     assert record["choices"] == [{"unit": "a1", "skill": "strike", "target": "b2"}]
