@@ -38,6 +38,8 @@ def play(settings, *parties, until_s=10_000):
         choices = [list(loaded.players.roles).index(role) for role in each.roles] if each.roles else [0] * each.size
         region = list(loaded.players.regions).index(each.region) if each.region else 0
         made.append(Ticket(matchmaker, matchmaker.packer.kind(choices), float(each.rating), region))
+        if matchmaker.profiles:
+            matchmaker.profiles.fill(made[-1])
         simulation.at(round(each.at_s * SECOND), matchmaker.join, made[-1])
     outcomes.on_match = lambda match: matches.append(sorted(sorted(map(made.index, team)) for team in match.teams))
     ends = [None] * len(made)

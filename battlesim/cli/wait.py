@@ -2,6 +2,7 @@
 
 import pkgutil
 import re
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -34,8 +35,24 @@ def run(
     ] = None,
     worst: Annotated[
         str | None,
-        typer.Option(metavar="BY", help="With --p95, for the worst group: rating, party, role, region, hour or any."),
+        typer.Option(
+            metavar="BY",
+            help="With --p95, for the worst group: rating, party, role, region, hour, an attribute or any.",
+        ),
     ] = None,
+    rule_costs: Annotated[
+        bool | None,
+        typer.Option(
+            "--rule-costs/--no-rule-costs",
+            help="Also run the queue without each rule. Default: in the text report of a queue with named rules.",
+        ),
+    ] = None,
+    tradeoff: Annotated[
+        str | None, typer.Option(metavar="RULE", help="Compare waits and match quality as this rule's bound varies.")
+    ] = None,
+    translate: Annotated[
+        bool, typer.Option("--translate", help="Print the queue with native rules in place of its FlexMatch rule set.")
+    ] = False,
     precision: Annotated[
         str,
         typer.Option(
@@ -60,6 +77,9 @@ def run(
     if example:
         print_file(Path(loading.BUILT_IN).read_text(encoding="utf-8"))
         return
+    if translate:
+        print_file(matchmaking.translate_queue(queue or loading.BUILT_IN))
+        return
     prints_csv = csv == Path("-")
     if p95 is not None and online is not None:
         raise RequestError("--p95 finds the number online, so leave out --online")
@@ -71,34 +91,50 @@ def run(
         charts.chart_format(plot)
     declare_outputs([("--csv", None if prints_csv else csv), ("--plot", plot)])
     sizes = None if online is None else _populations(online)
+    is_plain = p95 is None and matcher is None and len(sizes or ()) <= 1
+    if rule_costs and tradeoff is not None:
+        raise RequestError("give --rule-costs or --tradeoff, not both")
+    if (rule_costs or tradeoff is not None) and not is_plain:
+        option = "--rule-costs" if rule_costs else "--tradeoff"
+        raise RequestError(f"{option} is for one population and the built-in matcher, without --p95")
     loaded = matchmaking.load_queue(queue, extensions=extension or ())
-    needed = None
+    if rule_costs is None:
+        rule_costs = is_plain and bool(loaded.matcher.rules) and not (as_json or csv)
+    draw = None
     with progress_display("Queueing") as progress:
         options: dict[str, Any] = {"seed": seed, "workers": workers, "progress": progress}
         options["precision"] = typed.share("--precision", precision)
-        options["matcher"] = matcher and _imported(matcher)
-        if p95 is not None:
+        options |= {"matcher": _imported(matcher)} if matcher else {}
+        if tradeoff is not None:
+            curve = matchmaking.wait_against_quality(loaded, tradeoff, online=sizes[0] if sizes else None, **options)
+            data, text = curve.to_data(), report.tradeoff_report(curve)
+            rows = report.labelled_csv_rows("factor", {point.factor: point.wait for point in curve.points})
+            draw = partial(charts.save_tradeoff_chart, tradeoff=curve)
+        elif rule_costs:
+            costs = matchmaking.rule_costs(loaded, online=sizes[0] if sizes else None, **options)
+            waits, data, text = [costs.wait], costs.to_data(), report.costs_report(costs)
+            rows = report.labelled_csv_rows("without", {"": costs.wait} | {c.rule: c.without for c in costs.costs})
+        elif p95 is not None:
             needed = matchmaking.players_needed(loaded, p95_s=p95, worst=worst, **options)
             waits = [needed.wait if needed.wait and wait.online == needed.online else wait for wait in needed.tried]
-        elif sizes:
+            data, text, rows = needed.to_data(), report.needed_report(needed), report.csv_rows(waits)
+            draw = partial(charts.save_charts, waits=waits, detail=needed.wait, target_s=p95)
+        elif sizes and len(sizes) > 1:
             waits = matchmaking.wait_by_population(loaded, sizes, **options)
+            data = {"format": results.FORMAT, "waits": [wait.to_data() for wait in waits]}
+            text, rows = report.populations_report(waits), report.csv_rows(waits)
         else:
-            waits = [matchmaking.estimate_wait(loaded, **options)]
+            waits = [matchmaking.estimate_wait(loaded, online=sizes[0] if sizes else None, **options)]
+            data, text, rows = waits[0].to_data(), report.wait_report(waits[0]), report.csv_rows(waits)
 
     if prints_csv:
-        print_file(csv_text(report.csv_rows(waits)))
-    elif needed:
-        print_json(needed.to_data()) if as_json else print(report.needed_report(needed).text())
-    elif len(waits) == 1:
-        print_json(waits[0].to_data()) if as_json else print(report.wait_report(waits[0]).text())
-    elif as_json:
-        print_json({"format": results.FORMAT, "waits": [wait.to_data() for wait in waits]})
+        print_file(csv_text(rows))
     else:
-        print(report.populations_report(waits).text())
+        print_json(data) if as_json else print(text.text())
     if csv and not prints_csv:
-        write_csv(csv, report.csv_rows(waits))
+        write_csv(csv, rows)
     if plot:
-        charts.save_charts(plot, waits, detail=needed.wait if needed else None, target_s=p95)
+        draw(plot) if draw else charts.save_charts(plot, waits)
 
 
 def _populations(text: str) -> list[int]:

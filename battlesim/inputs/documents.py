@@ -57,13 +57,17 @@ class Document:
 def load(source: Source, cls: type[T], error: type[BattlesimError]) -> tuple[T, Document]:
     """Read a file or a mapping as a `cls`, or raise `error` with every fault in it."""
     document = read_document(source, error)
+    return load_document(document, cls, error), document
+
+
+def load_document(document: Document, cls: type[T], error: type[BattlesimError]) -> T:
     try:
-        value = check_for(cls).read(document.data)
+        value: T = check_for(cls).read(document.data)
     except Invalid as invalid:
         raise error(document.faults + describe(invalid.problems, document.locate)) from None
     if document.faults:
         raise error(document.faults)
-    return value, document
+    return value
 
 
 def read_document(source: Source, error: type[BattlesimError], any_size: bool = False) -> Document:
@@ -72,7 +76,11 @@ def read_document(source: Source, error: type[BattlesimError], any_size: bool = 
         return Document(_copy(source, "", error, any_size))
     if not isinstance(source, str | os.PathLike):
         raise error(f"expected a file's path or a mapping, not {shown(source)}")
-    name, text = os.fspath(source), read_text(source, error)
+    return parse_document(os.fspath(source), read_text(source, error), error)
+
+
+def parse_document(name: str, text: str, error: type[BattlesimError]) -> Document:
+    """The text of a file with this name."""
     try:
         data, faults = _read_json(text) if _is_json(name) else read_yaml(text)[::2]
     except Unreadable as unreadable:

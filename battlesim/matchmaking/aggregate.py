@@ -76,10 +76,15 @@ class Aggregate:
             declined=self._share(row, sums[:, t.DECLINED], players.declines > 0),
             stranded=self._share(row, sums[:, t.STRANDED], stranded),
             other_region=self._share(row, sums[:, tally.AWAY], self._travels())
-            if "region" in self.groups.first
+            if len(players.regions or ()) > 1 and not players.latency_ms
             else None,
             rating_spread=self._ratio(sums[:, tally.SPREAD], sums[:, t.MATCHED]).clipped(0) if rated else None,
             team_gap=self._ratio(sums[:, tally.GAP], sums[:, t.MATCHED]).clipped(0) if rated else None,
+            quality={
+                name: self._ratio(sums[:, column], sums[:, t.MATCHED]).clipped(0)
+                for column, name in enumerate(self.groups.quality, tally.AWAY + 1)
+                if self.total(t.MATCHED, row) > 0
+            },
             thin=bool(few or mean.half_width > 0.25 * mean.value),
         )
 

@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from battlesim.inputs.problems import printable
+from battlesim.matchmaking.rule_checks import unused_values
 from battlesim.matchmaking.settings import Queue
 
 NEVER_EVEN = (
@@ -19,7 +20,7 @@ class Shortage(NamedTuple):
 
 
 def too_few(queue: Queue) -> str | None:
-    online, seats = queue.players.online, queue.match.seats
+    online, seats = queue.players.online, sum(queue.match.least_sizes)
     if online is None or online >= seats or queue.matcher.bots_after_s is not None:
         return None
     return f"{online} online can never fill the {seats} seats of a match."
@@ -27,6 +28,8 @@ def too_few(queue: Queue) -> str | None:
 
 def imbalances(queue: Queue, *, exact_too: bool = False) -> list[Shortage]:
     """Shortages that more players do not fix. With `exact_too`, also roles whose supply only just meets demand."""
+    if not queue.match.is_fixed:  # short teams can take what full ones cannot
+        return []
     return [cause for cause in (_role_shortage(queue, exact_too), _party_surplus(queue)) if cause]
 
 
@@ -42,16 +45,21 @@ def explain(queue: Queue, has_own_matcher: bool) -> str:
         return "The matcher that you supplied leaves them waiting."
     opened = {name for rule in matcher.open_regions for name in rule.between or players.regions or ()}
     shut = {name: share for name, share in (players.regions or {}).items() if name not in opened and share < 1}
+    shut = {} if players.latency_ms else shut
     online = math.inf if players.online is None else players.online
-    small = [name for name, share in shut.items() if share * online < queue.match.seats]
+    small = [name for name, share in shut.items() if share * online < sum(queue.match.least_sizes)]
     if small:
         found.append(f"Too few are online in {', '.join(small)} to fill a match: see matcher.open_regions.")
     window = matcher.window
     if window and (window.max is not None or not (window.per_s or window.step)):
         widest = window.stages[-1][1] if window.max is None else window.max
         found.append(f"The rating window stops at {widest:g}, and some have too few players that near.")
-    if matcher.team_gap is not None:
-        found.append(f"Some ratings or parties cannot be balanced to within the team_gap of {matcher.team_gap:g}.")
+    if (gap := matcher.gap) and (gap.max is not None or not (gap.per_s or gap.step)):
+        widest = gap.stages[-1][1] if gap.max is None else gap.max
+        found.append(f"Some ratings or parties cannot be balanced to within the team_gap of {widest:g}.")
+    if lasting := [name for name, rule in matcher.rules.items() if rule.enforce and rule.until_s is None]:
+        found.append(f"Some players find no match that obeys {', '.join(lasting)}.")
+        found += unused_values(queue)
     if players.declines and math.prod([1 - players.declines] * queue.match.seats) < 0.1:
         found.append("Nearly every ready check is declined by someone.")
     if not found and (shut or players.roles or list(players.party_shares) != [1]):

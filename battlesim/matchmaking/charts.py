@@ -11,10 +11,11 @@ from battlesim.inputs.files import FilePath, write_atomically
 from battlesim.inputs.problems import printable
 from battlesim.lab import Estimate
 from battlesim.lab.charts import BLUE, RED, chart_style, drawable, require_plot
-from battlesim.matchmaking.results import Figures, Wait
+from battlesim.matchmaking.report import quality_title
+from battlesim.matchmaking.results import Figures, Tradeoff, Wait
 
 _SERIES = {"p95_s": ("95th percentile", RED), "mean_s": ("mean", BLUE)}
-_TITLES = {"rating": "By rating", "party": "By party size", "role": "By role", "region": "By region"}
+_TITLES = {"party": "By party size", "hour": "Over the day"}
 
 
 def chart_format(path: FilePath) -> str:
@@ -50,9 +51,36 @@ def save_charts(
         where = f", {detail.online:,} online" if detail and detail.online else ""
         for axes, (breakdown, groups) in zip(others, breakdowns.items(), strict=True):
             (_over_the_day if breakdown == "hour" else _by_group)(axes, groups)
-            _finish(axes, _TITLES.get(breakdown, "Over the day") + where)
-        out = io.BytesIO()
-        figure.savefig(out, format=kind, dpi=130)
+            _finish(axes, _TITLES.get(breakdown, f"By {printable(breakdown)[:40]}") + where)
+        _save(figure, path, kind)
+
+
+def save_tradeoff_chart(path: FilePath, tradeoff: Tradeoff) -> None:
+    """Wait against match quality, with a point for each value of the bound."""
+    kind = chart_format(path)
+    from matplotlib.figure import Figure
+
+    points = [point for point in tradeoff.points if tradeoff.quality in point.wait.estimates()]
+    places = [point.wait.estimates()[tradeoff.quality].value for point in points]
+    with chart_style():
+        figure = Figure(figsize=(7.2, 4.6), layout="constrained")
+        axes = figure.add_subplot()
+        if points:
+            _lines(axes, places, [point.wait for point in points])
+        for place, point in zip(places, points, strict=True):
+            text = f"×{point.factor:g}"
+            axes.annotate(text, (place, point.wait.mean_s.value), (4, 5), textcoords="offset points", fontsize=9)
+        missing = ", ".join(f"×{point.factor:g}" for point in tradeoff.points if point not in points)
+        axes.set_xlabel(
+            printable(quality_title(tradeoff.quality))[:80] + f"\n(no figures at {missing})" * bool(missing)
+        )
+        _finish(axes, f"Wait against quality, as the bound of {printable(tradeoff.rule)[:30]} varies")
+        _save(figure, path, kind)
+
+
+def _save(figure: Any, path: FilePath, kind: str) -> None:
+    out = io.BytesIO()
+    figure.savefig(out, format=kind, dpi=130)
     write_atomically(path, out.getvalue())
 
 

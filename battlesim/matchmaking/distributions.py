@@ -143,3 +143,4 @@ class DistributionReader:
 
 DURATION = DistributionReader(0, LONGEST_S, ("seconds", "duration_s", "duration"))
 RATING = DistributionReader(-1e9, 1e9, ("rating", "mmr", "elo", "skill"))
+LATENCY = DistributionReader(0, 1e6, ("latency_ms", "latency", "ping"))

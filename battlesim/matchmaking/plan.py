@@ -57,7 +57,8 @@ def plan_run(queue: Queue, scale: int = 1, wait_s: float = 0, *, rough: bool = F
     rate *= players.daily.mean_share if players.daily else 1
     measured_s = max(4_000, 100 * queue.match.seats) / (4 if rough else 1) / rate
     # Rules on the clock need time to act, however many tickets that is.
-    rules_s = max(2 * matcher.tick_s, 4 * matcher.ready_check_s * (players.declines > 0), 30 * bool(matcher.window))
+    widens = bool(matcher.window or queue.schedules())
+    rules_s = max(2 * matcher.tick_s, 4 * matcher.ready_check_s * (players.declines > 0), 30 * widens)
     warm_s = max(measured_s / 4, 3 * cycle_s, 2 * wait_s, rules_s) * scale
     may_grow = players.online is None and not queue.has_exit
     measured_s = max(measured_s, 2 * cycle_s, rules_s) * (scale if may_grow else math.sqrt(scale))
@@ -91,4 +92,20 @@ def _longest_rule_s(queue: Queue) -> float:
         widest = min(2 * (max(ratings) - min(ratings)), math.inf if window.max is None else window.max)
         per_s = window.per_s or window.step / (window.every_s or 1)
         waits.append(widest / per_s + (window.every_s or 0) if per_s else window.stages[-1][0])
+    if schedules := queue.schedules():
+        widest = _widest_difference(queue)
+        waits += [schedule.settled_s(widest) for schedule in schedules]
     return 2 * max(waits) + 10 * (matcher.tick_s + matcher.ready_check_s * (queue.players.declines > 0))
+
+
+def _widest_difference(queue: Queue) -> float:
+    """A bound so wide that it no longer keeps any players apart."""
+    players = queue.players
+    quantities = [attribute.number for attribute in players.all_attributes.values() if attribute.number]
+    quantities += [latency for centres in players.latency_ms.values() for latency in centres.values()]
+    values = [0.0, float(queue.match.seats)]
+    values += [float(name) for each in players.attributes.values() if each.is_numeric for name in each.weights]
+    for quantity in quantities:
+        sampler = Sampler(quantity, Seed("plan").stream("ratings"))
+        values += [sampler.draw() for _ in range(200)]
+    return 2 * (max(values) - min(values))

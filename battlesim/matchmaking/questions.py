@@ -1,4 +1,4 @@
-"""The three questions that an operator asks of a queue."""
+"""The questions that an operator asks of a queue."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
@@ -13,9 +13,10 @@ from battlesim.matchmaking.distributions import LONGEST_S
 from battlesim.matchmaking.loading import QueueSource, load_queue
 from battlesim.matchmaking.own_matcher import OwnMatcher
 from battlesim.matchmaking.population import PopulationSearch, with_online
-from battlesim.matchmaking.results import PlayersNeeded, Wait
-from battlesim.matchmaking.settings import MOST_ONLINE
+from battlesim.matchmaking.results import PlayersNeeded, RuleCosts, Tradeoff, Wait
+from battlesim.matchmaking.settings import MOST_ONLINE, Queue
 from battlesim.matchmaking.study import Progress, WaitStudy
+from battlesim.matchmaking.tradeoffs import FACTORS, costs_of_rules, tradeoff_of
 
 _ONLINE = checks.Whole(1, MOST_ONLINE)
 
@@ -34,11 +35,9 @@ def estimate_wait(
 
     `online` replaces the queue's population. Runs are added until the 95% intervals of the mean, the 95th percentile
     and the shares reach no further than `precision` of their values. `matcher` replaces the built-in rules on
-    ratings and regions.
+    ratings, attributes, latency and regions.
     """
-    loaded = load_queue(queue)
-    if online is not None:
-        loaded = with_online(loaded, argument("online", _ONLINE, online))
+    loaded = _loaded(queue, online)
     with _study(seed, precision, workers, matcher, progress) as study:
         return study.wait(loaded)
 
@@ -76,7 +75,8 @@ def players_needed(
 ) -> PlayersNeeded:
     """The population from which on 95% of players get a match within `p95_s`.
 
-    With `worst`, every group must: of one breakdown ("rating", "party", "role", "region", "hour"), or of "any".
+    With `worst`, every group must: of one breakdown ("rating", "party", "role", "region", "hour", or an
+    attribute), or of "any".
     """
     loaded = load_queue(queue)
     target_s = argument("p95_s", checks.Number(0.001, LONGEST_S), p95_s)
@@ -86,6 +86,45 @@ def players_needed(
     breakdown = "any" if worst is True else worst or None
     with _study(seed, precision, workers, matcher, progress) as study:
         return PopulationSearch(study, loaded, target_s, breakdown, most).run()
+
+
+def rule_costs(
+    queue: QueueSource = None,
+    *,
+    seed: int | str = 1,
+    online: int | None = None,
+    precision: float = 0.01,
+    workers: int | Executor | None = None,
+    progress: Progress | None = None,
+) -> RuleCosts:
+    """`estimate_wait`, and the same without each rule in turn, to a precision of 3% at the finest."""
+    loaded = _loaded(queue, online)
+    with _study(seed, precision, workers, None, progress) as study:
+        return costs_of_rules(study, loaded, study.wait(loaded))
+
+
+def wait_against_quality(
+    queue: QueueSource,
+    rule: str,
+    factors: Iterable[float] = FACTORS,
+    *,
+    seed: int | str = 1,
+    online: int | None = None,
+    precision: float = 0.03,
+    workers: int | Executor | None = None,
+    progress: Progress | None = None,
+) -> Tradeoff:
+    """Waits and match quality with a rule's bound multiplied by each factor, to a precision of 3% at the finest."""
+    loaded = _loaded(queue, online)
+    listed = list(factors) if isinstance(factors, Iterable) else factors
+    checked = argument("factors", checks.Items(checks.Number(0.001, 1_000), 1, 100), listed)
+    with _study(seed, precision, workers, None, progress) as study:
+        return tradeoff_of(study, loaded, argument("rule", checks.Identifier(), rule), checked)
+
+
+def _loaded(queue: QueueSource, online: int | None) -> Queue:
+    loaded = load_queue(queue)
+    return loaded if online is None else with_online(loaded, argument("online", _ONLINE, online))
 
 
 @contextmanager

@@ -30,12 +30,14 @@ class Figures:
     declined: Estimate = NONE
     stranded: Estimate = NONE  # still waiting when a run ended
     other_region: Estimate | None = None
-    rating_spread: Estimate | None = None  # these two are over matches without bots
+    rating_spread: Estimate | None = None  # these three are over matches without bots
     team_gap: Estimate | None = None
+    quality: dict[str, Estimate] = attrs.field(factory=dict)  # by attribute and latency, such as "skill_spread"
     thin: bool = False  # too few players to rely on
 
     def estimates(self) -> dict[str, Estimate]:
-        values = {field.name: getattr(self, field.name) for field in attrs.fields(Figures)}
+        """Every figure by its name, with those of `quality`."""
+        values = {field.name: getattr(self, field.name) for field in attrs.fields(Figures)} | self.quality
         return {name: value for name, value in values.items() if isinstance(value, Estimate)}
 
     def to_data(self) -> dict[str, Any]:
@@ -54,6 +56,25 @@ class Wait(Figures):
     groups: dict[str, dict[str, Figures]] = attrs.field(factory=dict, repr=False)
     runs: int = 0
     precise: bool = False  # the precision asked for was reached
+
+    @classmethod
+    def unstable(
+        cls, online: int | None, cause: str, matched: Estimate = NONE, players: int = 0, runs: int = 0
+    ) -> "Wait":
+        return cls(
+            players=players,
+            mean_s=FOREVER,
+            p50_s=FOREVER,
+            p90_s=FOREVER,
+            p95_s=FOREVER,
+            p99_s=FOREVER,
+            matched=matched,
+            stranded=Estimate(1 - matched.value, 1 - matched.high, 1 - matched.low),
+            online=online,
+            stable=False,
+            cause=cause,
+            runs=runs,
+        )
 
     def worst(self, breakdown: str | None = None) -> tuple[str, str, Figures] | None:
         """The breakdown, label and figures of the group with the longest 95th percentile."""
@@ -84,3 +105,53 @@ class PlayersNeeded:
         tried = [{"online": wait.online, "stable": wait.stable, "p95_s": wait.p95_s.to_data()} for wait in self.tried]
         head = {"format": FORMAT, "online": self.online, "p95_s": self.p95_s, "worst": self.worst, "cause": self.cause}
         return {**head, "wait": self.wait and self.wait.to_data(), "tried": tried}
+
+
+@attrs.frozen(kw_only=True)
+class RuleCost:
+    """`saved_s` is how much shorter the mean wait is without the rule; None if the queue is unstable without it."""
+
+    rule: str
+    saved_s: Estimate | None
+    without: Wait = attrs.field(repr=False)
+
+    def to_data(self) -> dict[str, Any]:
+        without = {"stable": self.without.stable, "cause": self.without.cause, **Figures.to_data(self.without)}
+        return {"rule": self.rule, "saved_s": self.saved_s and self.saved_s.to_data(), "without": without}
+
+
+@attrs.frozen(kw_only=True)
+class RuleCosts:
+    """`wait` is with every rule, and `costs` start with the rule that costs the most waiting."""
+
+    wait: Wait = attrs.field(repr=False)
+    costs: tuple[RuleCost, ...]
+
+    @property
+    def costliest(self) -> RuleCost | None:
+        """None if dropping no single rule surely shortens the wait."""
+        return next((cost for cost in self.costs[:1] if cost.saved_s and cost.saved_s.low > 0), None)
+
+    def to_data(self) -> dict[str, Any]:
+        costliest = self.costliest and self.costliest.rule
+        return {**self.wait.to_data(), "costliest_rule": costliest, "rule_costs": [c.to_data() for c in self.costs]}
+
+
+@attrs.frozen(kw_only=True)
+class BoundPoint:
+    factor: float  # on the bound at every wait
+    start: float  # the bound before it widens
+    wait: Wait = attrs.field(repr=False)
+
+
+@attrs.frozen(kw_only=True)
+class Tradeoff:
+    """Waits as a rule's bound varies. `quality` names the figure of `Figures.estimates` that the rule protects."""
+
+    rule: str
+    quality: str
+    points: tuple[BoundPoint, ...]
+
+    def to_data(self) -> dict[str, Any]:
+        points = [{"factor": point.factor, "start": point.start, **point.wait.to_data()} for point in self.points]
+        return {"format": FORMAT, "rule": self.rule, "quality": self.quality, "points": points}

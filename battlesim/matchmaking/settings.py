@@ -2,24 +2,30 @@
 
 import math
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import attrs
 
 from battlesim.inputs import checks
-from battlesim.inputs.problems import Invalid, Problem, unknown
+from battlesim.inputs.problems import Invalid, Problem, shown, unknown
 from battlesim.inputs.structure import Count, Id, check_for
+from battlesim.matchmaking.attributes import MOST_ATTRIBUTES, Attribute
+from battlesim.matchmaking.bounds import ClockName, Period, Points, Schedule, Steps, Window
 from battlesim.matchmaking.daily import Curve, read_curve
-from battlesim.matchmaking.distributions import DURATION, LONGEST_S, RATING, Distribution, Seconds
+from battlesim.matchmaking.distributions import DURATION, LATENCY, RATING, Distribution, Seconds
+from battlesim.matchmaking.rule_checks import rule_problems
+from battlesim.matchmaking.rule_settings import Preference, Rule
 
 MOST_SEATS = 500
 MOST_ONLINE = 2_000_000
 MOST_ROLES = 8
-MOST_NAMES = 32  # of party sizes, role choices or regions
+MOST_NAMES = 32  # of party sizes, role choices, regions or data centres
 ANY_ROLE = "any"
 
 _SEATS = checks.Whole(1, MOST_SEATS)
 _NO_TIME = Distribution("constant", (0.0,))
+# Such a field is in a queue's fingerprint only when it is set, so that the stored points of a sweep stay valid.
+_OPTIONAL = {"optional": True}
 
 
 def _read_shares(value: object) -> dict[str, float]:
@@ -32,17 +38,47 @@ def _read_shares(value: object) -> dict[str, float]:
     return {name: weights[name] / total for name in names if weights[name] > 1e-12 * total}
 
 
-def _read_sizes(value: object) -> int | tuple[int, ...]:
-    sizes: int | tuple[int, ...] = (checks.Items(_SEATS, 1, MOST_SEATS) if isinstance(value, list) else _SEATS).read(
-        value
-    )
-    return sizes
+@attrs.frozen
+class TeamSize:
+    """`quantity` teams, each with `min` to `max` players."""
+
+    max: Steps
+    min: Steps | None = None
+    name: Id | None = None
+    quantity: Annotated[int, _SEATS] = 1
+
+    @property
+    def least(self) -> Steps:
+        return self.min or self.max
+
+    def __attrs_post_init__(self) -> None:
+        for key, steps, lowest in ("max", self.max, 1), ("min", self.least, 0):
+            if not all(value == int(value) and lowest <= value <= MOST_SEATS for value in steps.values):
+                raise Invalid(f"expected whole numbers from {lowest} to {MOST_SEATS}", key)
+        least, most = self.least.schedule.stages, self.max.schedule.stages
+        for wait, _ in least + most:
+            low, high = ([value for since, value in stages if since <= wait][-1] for stages in (least, most))
+            if low > high:
+                raise Invalid(f"the least size, {low:g}, is above the greatest, {high:g}", "min")
+
+
+def _read_size(value: object) -> object:
+    return (check_for(TeamSize) if isinstance(value, dict) else _SEATS).read(value)
+
+
+def _read_sizes(value: object) -> object:
+    if isinstance(value, list):
+        return checks.Items(checks.Custom(_read_size, {}), 1, MOST_SEATS).read(value)
+    return _read_size(value)
+
+
+def _read_gap(value: object) -> object:
+    return check_for(Window if isinstance(value, dict) else Points).read(value)
 
 
 Shares = Annotated[dict[str, float], checks.Custom(_read_shares, {})]
 Duration = Annotated[Distribution, checks.Custom(DURATION.read, {})]
-Points = Annotated[float, checks.Number(0, 1e10)]
-Period = Annotated[float, checks.Number(0.001, LONGEST_S)]
+Latencies = dict[str, Annotated[Distribution, checks.Custom(LATENCY.read, {})]]
 
 
 @attrs.frozen
@@ -50,14 +86,52 @@ class MatchSettings:
     team_size: Annotated[Any, checks.Custom(_read_sizes, {})]  # one size, or one for each team
     teams: Annotated[int, _SEATS] | None = None
     roles: dict[str, Annotated[int, _SEATS]] = attrs.Factory(dict)
+    equal_teams: bool | None = attrs.field(default=None, metadata=_OPTIONAL)
+
+    @property
+    def ranges(self) -> list[TeamSize]:
+        """One for each team."""
+        return [size for size in self._definitions() for _ in range(size.quantity)]
+
+    @property
+    def names(self) -> list[list[str]]:
+        """The names to which each team answers. The teams of one definition are also red_1, red_2 and so on."""
+        return [
+            [size.name, f"{size.name}_{number}", f"{size.name}{number}"][: 3 if size.quantity > 1 else 1]
+            if size.name
+            else []
+            for size in self._definitions()
+            for number in range(1, size.quantity + 1)
+        ]
 
     @property
     def sizes(self) -> tuple[int, ...]:
-        return self.team_size if isinstance(self.team_size, tuple) else (self.team_size,) * (self.teams or 2)
+        """The greatest that each team can have."""
+        return tuple(int(max(size.max.values)) for size in self.ranges)
+
+    @property
+    def least_sizes(self) -> tuple[int, ...]:
+        return tuple(int(min(size.least.values)) for size in self.ranges)
 
     @property
     def seats(self) -> int:
         return sum(self.sizes)
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether every match is full."""
+        return self.least_sizes == self.sizes
+
+    @property
+    def needs_equal_teams(self) -> bool:
+        return len(set(self.sizes)) == len(set(self.least_sizes)) == 1 if self.equal_teams is None else self.equal_teams
+
+    def _definitions(self) -> list[TeamSize]:
+        listed = self.team_size if isinstance(self.team_size, tuple) else (self.team_size,)
+        sizes = [size if isinstance(size, TeamSize) else TeamSize(Steps(float(size))) for size in listed]
+        if isinstance(self.team_size, tuple) or sizes[0].quantity > 1:
+            return sizes
+        return [attrs.evolve(sizes[0], quantity=self.teams or 2)]
 
     def __attrs_post_init__(self) -> None:
         if self.teams not in (None, len(self.sizes)):
@@ -66,6 +140,11 @@ class MatchSettings:
             raise Invalid(f"has {self.seats:,} seats; the limit is {MOST_SEATS}")
         if len(self.roles) > MOST_ROLES:
             raise Invalid(f"has {len(self.roles)} roles; the limit is {MOST_ROLES}", "roles")
+        if self.equal_teams and max(self.least_sizes) > min(self.sizes):
+            raise Invalid("these teams can never have the same size", "equal_teams")
+        named = [size.name for size in self._definitions() if size.name]
+        if len(set(named)) < len(named):
+            raise Invalid("two teams have the same name", "team_size")
         if self.roles and set(self.sizes) != {sum(self.roles.values())}:
             raise Invalid(f"these fill {sum(self.roles.values())} seats, which must be every team's size", "roles")
         for name in self.roles:
@@ -91,6 +170,18 @@ class Players:
     roles: Shares | None = None
     regions: Shares | None = None
     declines: Annotated[float, checks.Number(0, 0.99)] = 0
+    attributes: dict[str, Attribute] = attrs.field(factory=dict, metadata=_OPTIONAL)
+    latency_ms: dict[str, Latencies] = attrs.field(factory=dict, metadata=_OPTIONAL)
+
+    @property
+    def all_attributes(self) -> dict[str, Attribute]:
+        """What rules can name, in order of name. The rating is one of them."""
+        rating = {"rating": Attribute(self.rating, per="party")} if self.rating else {}
+        return dict(sorted({**self.attributes, **rating}.items()))
+
+    @property
+    def data_centres(self) -> list[str]:
+        return sorted({centre for centres in self.latency_ms.values() for centre in centres})
 
     @property
     def party_shares(self) -> dict[int, float]:
@@ -105,42 +196,17 @@ class Players:
                 raise Invalid("expected a party's size, such as 1 or 2", "parties", size)
         if self.rating_bands and list(self.rating_bands) != sorted(set(self.rating_bands)):
             raise Invalid("must rise from first to last", "rating_bands")
-
-
-@attrs.frozen
-class Window:
-    """The most by which two ratings in a match may differ, as the wait grows."""
-
-    start: Points
-    per_s: Points = 0
-    step: Points = 0
-    every_s: Period | None = None
-    after_s: dict[str, Points] = attrs.Factory(dict)
-    max: Points | None = None
-    clock: Literal["oldest", "newest"] = "oldest"
-
-    @staticmethod
-    def expand(value: object) -> object:
-        return value if isinstance(value, dict) else {"start": value}
-
-    @property
-    def stages(self) -> list[tuple[float, float]]:
-        """The waits at which a listed width begins, with the widths."""
-        return [(0.0, self.start), *sorted((float(wait), width) for wait, width in self.after_s.items())]
-
-    def __attrs_post_init__(self) -> None:
-        if bool(self.step) != (self.every_s is not None):
-            raise Invalid("step and every_s go together")
-        if bool(self.per_s) + bool(self.step) + bool(self.after_s) > 1:
-            raise Invalid("widen in one way: per_s, step with every_s, or after_s")
-        if self.max is not None and self.max < self.start:
-            raise Invalid("must not be below start", "max")
-        for wait in self.after_s:
-            if not re.fullmatch(r"[0-9]{1,7}(\.[0-9]+)?", wait):
-                raise Invalid("expected a wait in seconds, such as 30", "after_s", wait)
-        widths = [width for _, width in self.stages]
-        if widths != sorted(widths):
-            raise Invalid("the window must not narrow as the wait grows", "after_s")
+        if len(self.attributes) > MOST_ATTRIBUTES:
+            raise Invalid(f"has more than the limit of {MOST_ATTRIBUTES} entries", "attributes")
+        if self.rating and "rating" in self.attributes:
+            raise Invalid("is given as players.rating too. Remove one.", "attributes", "rating")
+        if len(self.data_centres) > MOST_NAMES:
+            raise Invalid(f"has more than the limit of {MOST_NAMES} data centres", "latency_ms")
+        if len(self.latency_ms) > 1 and not self.regions:
+            raise Invalid("needs players.regions, the share of players in each of these regions", "latency_ms")
+        for region in self.regions or self.latency_ms if self.latency_ms else ():
+            if not self.latency_ms.get(region):
+                raise Invalid(f"gives no latency from the region {shown(region)} to any data centre", "latency_ms")
 
 
 @attrs.frozen
@@ -167,8 +233,32 @@ class Matcher:
     bots_after_s: Seconds | None = None
     ready_check_s: Period = 10
     window: Window | None = None
-    team_gap: Points | None = None
+    team_gap: Annotated[Any, checks.Nullable(checks.Custom(_read_gap, {}))] = None  # a number or a `Window`
     open_regions: Annotated[tuple[RegionRule, ...], checks.Custom(_read_region_rules, {})] = ()
+    rules: dict[str, Rule] = attrs.field(factory=dict, metadata=_OPTIONAL)
+    clock: ClockName | None = attrs.field(default=None, metadata=_OPTIONAL)
+    hold_for_full_s: Seconds = attrs.field(default=0, metadata=_OPTIONAL)
+    balance: Id | None = attrs.field(default=None, metadata=_OPTIONAL)
+    prefer: Annotated[tuple[Preference, ...], Count(0, 10)] = attrs.field(default=(), metadata=_OPTIONAL)
+
+    @staticmethod
+    def expand(value: object) -> object:
+        if isinstance(value, dict):
+            places = value, value.get("window"), value.get("team_gap")
+            clocks = [place.get("clock") for place in places if isinstance(place, dict)]
+            if "oldest" in clocks and "newest" in clocks:
+                raise Invalid("has both clock: oldest and clock: newest. One clock serves all the rules of a queue.")
+        return value
+
+    @property
+    def by_newest(self) -> bool:
+        """Whether the shortest wait in a match sets the bounds, and not the longest."""
+        return "newest" in (self.clock, *(getattr(bound, "clock", None) for bound in (self.window, self.team_gap)))
+
+    @property
+    def gap(self) -> Window | None:
+        """`team_gap`, however it was written."""
+        return Window(self.team_gap) if isinstance(self.team_gap, int | float) else self.team_gap
 
     def __attrs_post_init__(self) -> None:
         if 0 < self.tick_s < 0.001:
@@ -182,6 +272,26 @@ class Queue:
     match: MatchSettings
     players: Players
     matcher: Matcher = Matcher()
+    notes: tuple[str, ...] = attrs.field(default=(), eq=False, metadata=_OPTIONAL)  # on how its rule set was read
+
+    @property
+    def has_rules(self) -> bool:
+        """Whether it asks for more than full teams, a rating window, a fixed gap between teams and regions."""
+        matcher = self.matcher
+        general = matcher.rules or matcher.clock or matcher.balance or matcher.prefer or self.players.latency_ms
+        return bool(general) or isinstance(matcher.team_gap, Window) or not self.match.is_fixed
+
+    def schedules(self) -> list[Schedule]:
+        """What changes with the wait, besides the rating window and the regions."""
+        matcher = self.matcher
+        found = [each for rule in matcher.rules.values() for _, part in rule.walk() for each in part.schedules()]
+        found += [steps.schedule for size in self.match.ranges for steps in (size.least, size.max)]
+        found += [matcher.gap.schedule] if matcher.gap else []
+        found += [Schedule([(0.0, 0.0), (matcher.hold_for_full_s, 1.0)])] if matcher.hold_for_full_s else []
+        return [schedule for schedule in found if schedule.changes]
+
+    def fingerprint_data(self) -> dict[str, Any]:
+        return attrs.asdict(self, filter=lambda field, value: not field.metadata or bool(value) or value is False)
 
     @property
     def has_exit(self) -> bool:
@@ -202,7 +312,13 @@ class Queue:
 
     def __attrs_post_init__(self) -> None:
         match, players, matcher = self.match, self.players, self.matcher
-        problems = []
+        problems = list(rule_problems(self))
+        if matcher.open_regions and players.latency_ms:
+            message = "is not for a queue with players.latency_ms, where a latency rule says who may play where"
+            problems.append(Problem(("matcher", "open_regions"), message))
+        for name in "window", "team_gap", "open_regions", "hold_for_full_s", "equal_teams":
+            if name in matcher.rules and getattr(matcher, name, None if match.is_fixed else match.needs_equal_teams):
+                problems.append(Problem(("matcher", "rules", name), f"has the name of the setting {name}. Rename it."))
         for size in players.party_shares:
             if size > max(match.sizes):
                 message = f"a party of {size} can never match: the largest team has {max(match.sizes)} seats"

@@ -14,7 +14,8 @@ from battlesim.matchmaking.engine import tickets as t
 from battlesim.matchmaking.engine.outcomes import MOST_WAITING
 from battlesim.matchmaking.own_matcher import OwnMatcher
 from battlesim.matchmaking.plan import MOST_TICKETS_IN_RUN, RunPlan, exit_s, plan_run
-from battlesim.matchmaking.results import FOREVER, NONE, Figures, Wait
+from battlesim.matchmaking.results import NONE, Figures, Wait
+from battlesim.matchmaking.rule_checks import unused_values
 from battlesim.matchmaking.run import run_once
 from battlesim.matchmaking.settings import Queue
 from battlesim.matchmaking.tally import Groups, Tally
@@ -55,7 +56,7 @@ class WaitStudy:
     def until(self, queue: Queue, shortfall: Shortfall, *, quick: bool = False) -> tuple[Wait, Aggregate | None]:
         """With `quick`, the first look comes after fewer runs."""
         if self.matcher is not None:
-            rules = attrs.evolve(queue.matcher, window=None, team_gap=None, open_regions=())
+            rules = attrs.evolve(queue.matcher, window=None, team_gap=None, open_regions=(), rules={}, prefer=())
             queue = attrs.evolve(queue, matcher=rules)
         rough = self.precision >= _ROUGH
         plan, groups = plan_run(queue, rough=rough), Groups(queue)
@@ -159,6 +160,8 @@ class WaitStudy:
             )
         else:
             notes += [cause.text for cause in causes.imbalances(queue)]
+        if self.matcher is None:
+            notes += [*unused_values(queue), *queue.notes]
         if not precise and not given:
             notes.append("The runs allowed did not reach the precision asked for. The intervals still hold.")
         groups: dict[str, dict[str, Figures]] = {}
@@ -204,20 +207,8 @@ class WaitStudy:
 
 
 def _unstable(queue: Queue, aggregate: Aggregate | None, matched: Estimate, cause: str) -> Wait:
-    return Wait(
-        players=round(aggregate.total(tally.PLAYERS)) if aggregate else 0,
-        mean_s=FOREVER,
-        p50_s=FOREVER,
-        p90_s=FOREVER,
-        p95_s=FOREVER,
-        p99_s=FOREVER,
-        matched=matched,
-        stranded=Estimate(1 - matched.value, 1 - matched.high, 1 - matched.low),
-        online=queue.players.online,
-        stable=False,
-        cause=cause,
-        runs=aggregate.runs if aggregate else 0,
-    )
+    players, runs = (round(aggregate.total(tally.PLAYERS)), aggregate.runs) if aggregate else (0, 0)
+    return Wait.unstable(queue.players.online, cause, matched, players, runs)
 
 
 def _is_stuck(queue: Queue, aggregate: Aggregate) -> bool:

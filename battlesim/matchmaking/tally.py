@@ -1,21 +1,18 @@
 """One run's tickets, summed by group. A tally is what a worker sends back."""
 
-from itertools import pairwise
-
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from battlesim.kernel import Seed
+from battlesim.matchmaking.columns import attribute_groups, band_labels, bands_of, quality_names
 from battlesim.matchmaking.engine import outcomes
 from battlesim.matchmaking.engine import tickets as t
-from battlesim.matchmaking.engine.sampling import Sampler
 from battlesim.matchmaking.settings import Queue
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
-# The columns of `Tally.sums`. The first six count players by outcome.
+# The columns of `Tally.sums`. The first six count players by outcome, and those of `Groups.quality` come last.
 PLAYERS, TICKETS, WAIT_S, SPREAD, GAP, AWAY = range(6, 12)
 
 
@@ -24,16 +21,20 @@ class Groups:
 
     def __init__(self, queue: Queue) -> None:
         players, matcher = queue.players, queue.matcher
-        self.bands = _rating_bands(queue)
-        ends = [f"{edge:.10g}" for edge in self.bands]
-        bands = [f"below {ends[0]}", *map(" to ".join, pairwise(ends)), f"{ends[-1]} and up"] if ends else []
+        self.bands = list(players.rating_bands or (bands_of(players.rating) if players.rating else ()))
         breakdowns = {
-            "rating": bands,
+            "rating": band_labels(self.bands),
             "party": list(players.parties),
             "role": list(players.roles or ()),
             "region": list(players.regions or ()),
             "hour": [f"{hour:02}:00" for hour in range(24)] if players.daily else [],
         }
+        self.attributes: list[str] = []  # their breakdowns, in the order of a profile's groups
+        for name, labels in attribute_groups(queue).items():
+            is_taken = len(breakdowns.get(name, ())) > 1 or name in ("all", "any", "hour")
+            self.attributes.append(f"attributes.{name}" if is_taken else name)
+            breakdowns[self.attributes[-1]] = labels
+        self.quality = quality_names(queue)
         self.names = [("all", "all")]
         self.first: dict[str, int] = {}
         for breakdown, labels in breakdowns.items():
@@ -48,6 +49,7 @@ class Groups:
         if matcher.window:
             rules_s += [wait for wait, _ in matcher.window.stages[:100]]
             rules_s += [(matcher.window.every_s or 0) * count for count in range(100)]
+        rules_s += [wait for schedule in queue.schedules() for wait in schedule.changes_s()]
         common = [t.microseconds(wait) - before for wait in rules_s if wait for before in (0, 1)]
         steps = [(32 + step) << octave >> 5 for octave in range(3, 61) for step in range(32 if octave < 42 else 1)]
         self.edges: Ints = np.unique(np.array([0, *steps, *common], dtype=np.int64))
@@ -74,15 +76,17 @@ class TallyBuilder:
     def __init__(self, groups: Groups) -> None:
         self.kinds: list[t.TicketKind] = []
         self._groups = groups
-        self._sums = np.zeros((len(groups.names), AWAY + 1))
+        self._sums = np.zeros((len(groups.names), AWAY + 1 + len(groups.quality)))
         self._counts = np.zeros((len(groups.names), len(groups.edges)), dtype=np.int32)
         self._least = np.full(len(groups.edges), t.NEVER, dtype=np.int64)
         self._most = np.zeros(len(groups.edges), dtype=np.int64)
 
     def add(self, ints: list[int], ratings: list[float]) -> None:
         groups = self._groups
-        joined, wait, outcome, kind, region, away = np.fromiter(ints, np.int64).reshape(-1, outcomes.INT_COLUMNS).T
-        rating, spread, gap = np.fromiter(ratings, np.float64).reshape(-1, outcomes.FLOAT_COLUMNS).T
+        whole = np.fromiter(ints, np.int64).reshape(-1, outcomes.INT_COLUMNS + len(groups.attributes)).T
+        real = np.fromiter(ratings, np.float64).reshape(-1, outcomes.FLOAT_COLUMNS + len(groups.quality)).T
+        joined, wait, outcome, kind, region, away, *attributes = whole
+        rating, spread, gap, *quality = real
         size = np.array([each.size for each in self.kinds])[kind]
         seated = outcome <= t.WITH_BOTS
         bins = np.searchsorted(groups.edges, wait)
@@ -90,6 +94,7 @@ class TallyBuilder:
         np.maximum.at(self._most, bins[seated], wait[seated])
         human = outcome == t.MATCHED
         values = {PLAYERS: 1, WAIT_S: wait / t.SECOND, SPREAD: spread * human, GAP: gap * human, AWAY: away}
+        values.update(enumerate(quality, AWAY + 1))
 
         def count(rows: Ints, players: Ints) -> None:
             length = len(self._sums)
@@ -103,7 +108,9 @@ class TallyBuilder:
 
         count(np.zeros_like(size), size)
         for breakdown, first in groups.first.items():
-            if breakdown == "role":
+            if breakdown in groups.attributes:
+                count(first + attributes[groups.attributes.index(breakdown)], size)
+            elif breakdown == "role":
                 for choice in range(groups.choices):
                     members = np.array([each.choices.count(choice) for each in self.kinds])
                     count(np.full_like(size, first + choice), members[kind])
@@ -118,15 +125,3 @@ class TallyBuilder:
         bins = np.flatnonzero(self._counts[0])
         extremes = self._least[bins], self._most[bins]
         return Tally(self._sums, bins, self._counts[:, bins], *extremes, ended, effort, early_backlog, late_backlog)
-
-
-def _rating_bands(queue: Queue) -> list[float]:
-    """Round numbers near the 5th, 25th, 75th and 95th percentiles: the best and the worst players wait longest."""
-    players = queue.players
-    if players.rating_bands or not players.rating:
-        return list(players.rating_bands or ())
-    sampler = Sampler(players.rating, Seed("bands").stream("ratings"))
-    ratings = sorted(sampler.draw() for _ in range(4_000))
-    marks = [ratings[place] for place in (200, 1_000, 3_000, 3_800)]
-    digits = -int(f"{(marks[-1] - marks[0]) / 5:e}".partition("e")[2])
-    return sorted({round(mark, digits) + 0.0 for mark in marks if round(mark, digits) > ratings[0]})

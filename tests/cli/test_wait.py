@@ -114,3 +114,18 @@ def test_printed_csv_is_utf_8_under_a_windows_code_page(tmp_path):
     command = [sys.executable, "-m", "battlesim", "wait", tmp_path / "queue.yaml", "--csv", "-"]
     done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
     assert "华东".encode() in done.stdout
+
+
+def test_rules_get_their_costs_and_a_chart_of_wait_against_quality(wait, tmp_path):
+    (tmp_path / "rules.yaml").write_text(
+        "match: {team_size: 1}\n"
+        "players: {arrivals_per_s: 1, attributes: {$skill^$: {uniform: [0, 100]}}}\n"
+        "matcher: {rules: {$near^$: {spread: $skill^$, at_most: 30}}}\n"
+    )
+    assert "The rule that costs the most waiting is $near^$" in wait("rules.yaml")
+    rows = csv.DictReader(io.StringIO(wait("rules.yaml", "--tradeoff", "$near^$", "--csv", "-", "--plot", "out.svg")))
+    spreads = {float(row["factor"]): float(row["$skill^$_spread"]) for row in rows if row["group"] == "all"}
+    assert spreads[0.25] < 7.5
+    assert spreads[4] == pytest.approx(100 / 3, rel=0.05)
+    assert "Wait against quality" in (tmp_path / "out.svg").read_text(encoding="utf-8")
+    assert 'no rule with a bound to vary named "far"' in wait("rules.yaml", "--tradeoff", "far", code=2)

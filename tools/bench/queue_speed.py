@@ -1,10 +1,12 @@
-"""The queue simulator beside a SimPy model of the same rating-window queue, and its growth with the population.
+"""The queue simulator beside a SimPy model of the same rating-window queue, what rules on attributes cost beside
+that window, and the growth of both with the population.
 
 python tools/bench/queue_speed.py [--quick]
 """
 
 import argparse
 import bisect
+import functools
 import itertools
 import math
 import random
@@ -24,19 +26,55 @@ SEATS, START, STEP, EVERY_S = 10, 200, 100, 10
 DAY_S = 86_400
 
 
-def battlesim_run(online, seconds):
-    """Tickets and their mean wait. The time includes evening out teams and every breakdown's tally."""
+CYCLE = {"match_s": {"normal": [900, 150]}, "break_s": {"exponential": 120}}
+WINDOW = {"start": START, "step": STEP, "every_s": EVERY_S}
+
+
+def window_queue(online):
+    players = {"online": online, **CYCLE, "rating": {"normal": [1500, 300]}}
+    return {"match": {"teams": 2, "team_size": SEATS // 2}, "players": players, "matcher": {"window": WINDOW}}
+
+
+def five_rules_queue(online, clock):
+    """The same window, and rules on the mode, the maps, the latency and the gap between the teams."""
     players = {
         "online": online,
-        "match_s": {"normal": [900, 150]},
-        "break_s": {"exponential": 120},
-        "rating": {"normal": [1500, 300]},
+        **CYCLE,
+        "attributes": {
+            "skill": {"normal": [1500, 300]},
+            "mode": {"shares": {"ranked": 70, "casual": 30}},
+            "maps": {"each": {"dust": 0.8, "port": 0.7, "mill": 0.6}},
+        },
+        "regions": {"eu": 60, "na": 40},
+        "latency_ms": {
+            "eu": {"frankfurt": {"normal": [30, 10]}, "virginia": {"normal": [110, 15]}},
+            "na": {"frankfurt": {"normal": [120, 15]}, "virginia": {"normal": [40, 10]}},
+        },
     }
-    matcher = {"window": {"start": START, "step": STEP, "every_s": EVERY_S}}
-    queue = load_queue({"match": {"teams": 2, "team_size": SEATS // 2}, "players": players, "matcher": matcher})
+    rules = {
+        "close_skill": {"spread": "skill", "at_most": WINDOW},
+        "same_mode": {"equal": "mode"},
+        "shared_map": {"common": "maps"},
+        "ping": {"latency": {"start": 80, "after_s": {30: 200}}},
+        "fair_teams": {"team_gap": "skill", "at_most": {"start": 50, "after_s": {30: 150}}},
+    }
+    return {**window_queue(online), "players": players, "matcher": {"rules": rules, "clock": clock}}
+
+
+def simulate(settings, online, seconds):
+    """Tickets and their mean wait. The time includes evening out teams and every breakdown's tally."""
+    queue = load_queue(settings)
     plan = RunPlan(0, seconds * SECOND, 600 * SECOND, online * seconds // 1_000)
     everyone = run_once(queue, plan, tally.Groups(queue), None, "1").sums[0]
     return int(everyone[tally.TICKETS]), everyone[tally.WAIT_S] / everyone[tally.PLAYERS]
+
+
+def battlesim_run(online, seconds):
+    return simulate(window_queue(online), online, seconds)
+
+
+def rules_run(clock, online, seconds):
+    return simulate(five_rules_queue(online, clock), online, seconds)
 
 
 def simpy_run(online, seconds):
@@ -98,6 +136,30 @@ def timed(run, online, seconds, repeats):
     return best_s, tickets, mean_s
 
 
+def compare_rules(quick):
+    """Five rules beside the window alone. The two take turns, so that a busy machine slows both alike."""
+    clocks = {clock: functools.partial(rules_run, clock) for clock in ("oldest", "newest")}
+    runs = {"window": battlesim_run, **clocks}
+    for online, seconds in [(1_000, 1_000)] if quick else [(1_000, 2 * DAY_S), (20_000, DAY_S // 8)]:
+        rounds = [
+            {name: timed(run, online, seconds, 1) for name, run in runs.items()} for _ in range(1 if quick else 3)
+        ]
+        best = {name: min(each[name] for each in rounds) for name in runs}
+        costs_us = {name: 1e6 * took_s / tickets for name, (took_s, tickets, _) in best.items()}
+        for clock in clocks:
+            print(
+                f"{online:,} online, five rules on the {clock} ticket's clock: {costs_us[clock]:.1f} µs a ticket, "
+                f"{costs_us[clock] / costs_us['window']:.1f}× the window's {costs_us['window']:.1f} µs "
+                f"(mean waits {best[clock][2]:.1f} s and {best['window'][2]:.1f} s)"
+            )
+    for clock, run in clocks.items():
+        few, many = (
+            timed(run, online, 500 if quick else DAY_S // 8, 1)[0]
+            for online in ((100, 1_000) if quick else (10_000, 100_000))
+        )
+        print(f"five rules on the {clock} ticket's clock, ten times the players: {many / few:.1f}× the time")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a smoke run, too short to time")
@@ -118,6 +180,7 @@ def main():
         times_s.append(took_s)
         print(f"{'a tenth of ' * quick}a day with {online:,} online: {took_s:.1f} s for {tickets:,} tickets")
     print(f"ten times the players: {times_s[1] / times_s[0]:.1f}× the time")
+    compare_rules(quick)
     if not quick:
         started = time.perf_counter()
         subprocess.run([sys.executable, "-m", "battlesim", "wait"], check=True, stdout=subprocess.DEVNULL)

@@ -3,11 +3,25 @@
 from battlesim.matchmaking.engine.tickets import Match, Ticket
 
 
-def mean_rating(team: list[Ticket]) -> float:
+def rating_gap(teams: list[list[Ticket]]) -> float:
+    """Between the best and the worst team's mean rating."""
+    means: list[float] = []
+    for team in teams:
+        total = 0.0
+        players = 0
+        for ticket in team:
+            total += ticket.rating * float(ticket.kind.size)
+            players += ticket.kind.size
+        if players > 0:
+            means.append(total / float(players))
+    return max(means) - min(means)
+
+
+def _mean_strength(team: list[Ticket]) -> float:
     total = 0.0
     players = 0
     for ticket in team:
-        total += ticket.rating * float(ticket.kind.size)
+        total += ticket.strength * float(ticket.kind.size)
         players += ticket.kind.size
     return total / float(players)
 
@@ -15,7 +29,7 @@ def mean_rating(team: list[Ticket]) -> float:
 def even_teams(match: Match, sizes: list[int]) -> None:
     """Make the best swap between the best and the worst team while one helps, and set the match's gap."""
     teams = match.teams
-    means = [mean_rating(team) for team in teams]
+    means = [_mean_strength(team) for team in teams]
     for _ in range(3 * len(teams)):
         best = _highest(means, 1.0)
         worst = _highest(means, -1.0)
@@ -24,8 +38,8 @@ def even_teams(match: Match, sizes: list[int]) -> None:
         weight = 1.0 / float(sizes[best]) + 1.0 / float(sizes[worst])
         if not _swap(teams[best], teams[worst], (means[best] - means[worst]) / weight, None):
             break
-        means[best] = mean_rating(teams[best])
-        means[worst] = mean_rating(teams[worst])
+        means[best] = _mean_strength(teams[best])
+        means[worst] = _mean_strength(teams[worst])
     match.gap = means[_highest(means, 1.0)] - means[_highest(means, -1.0)]
 
 
@@ -35,7 +49,7 @@ def swap_in_spares(match: Match, sizes: list[int], spares: list[Ticket], kept: T
     for _ in range(2 * max(sizes) + len(sizes)):
         if match.gap <= limit:
             break
-        means = [mean_rating(team) for team in teams]
+        means = [_mean_strength(team) for team in teams]
         best = _highest(means, 1.0)
         worst = _highest(means, -1.0)
         traded = _swap(teams[best], spares, match.gap * float(sizes[best]), kept)
@@ -46,7 +60,7 @@ def swap_in_spares(match: Match, sizes: list[int], spares: list[Ticket], kept: T
 
 
 def _swap(team: list[Ticket], others: list[Ticket], points: float, kept: Ticket | None) -> bool:
-    """Make the swap that comes nearest to taking `points` of rating from the team, if it is nearer than none."""
+    """Make the swap that comes nearest to taking `points` of strength from the team, if it is nearer than none."""
     miss = abs(points) * 0.999
     ours = -1
     theirs = -1
@@ -59,7 +73,7 @@ def _swap(team: list[Ticket], others: list[Ticket], points: float, kept: Ticket 
         for other in range(len(others)):
             coming = others[other]
             if coming.kind is kind:
-                left = abs(points - (leaving.rating - coming.rating) * size)
+                left = abs(points - (leaving.strength - coming.strength) * size)
                 if left < miss:
                     miss, ours, theirs = left, place, other
     if ours >= 0:

@@ -5,12 +5,15 @@ from collections.abc import Callable
 from battlesim.kernel.simulation import Event, Simulation
 from battlesim.kernel.streams import Seed
 from battlesim.matchmaking.engine import tickets as t
+from battlesim.matchmaking.engine.details import Details
 from battlesim.matchmaking.engine.outcomes import Outcomes
 from battlesim.matchmaking.engine.packing import Packer
-from battlesim.matchmaking.engine.region_tickets import RegionTickets
+from battlesim.matchmaking.engine.profiles import ProfileFactory
+from battlesim.matchmaking.engine.rule_search import RuleSearch
 from battlesim.matchmaking.engine.sampling import Sampler
-from battlesim.matchmaking.engine.search import MatchSearch
+from battlesim.matchmaking.engine.search import Search, WindowSearch
 from battlesim.matchmaking.engine.tickets import NEVER, SECOND, Match, Ticket, TimerHandler, age_order, microseconds
+from battlesim.matchmaking.rule_compiler import compile_rules
 from battlesim.matchmaking.settings import Queue
 
 
@@ -43,10 +46,21 @@ class Matchmaker(TimerHandler):
         self.own_matcher: Callable[[int, list[Ticket], list[int]], list[Match]] | None = None
         self.tickets: dict[int, Ticket] = {}  # all that have not ended, oldest first
         self.backlog = 0  # their players
-        self._search = MatchSearch(queue, self.packer)
+        self.profiles: ProfileFactory | None = None
+        if queue.has_rules or players.attributes:
+            book = compile_rules(queue)
+            self.profiles = ProfileFactory(queue, book.columns, seed)
+            outcomes.details = Details(queue, book)
+        self._search: Search = (
+            RuleSearch(queue, self.packer, book) if queue.has_rules else WindowSearch(queue, self.packer)
+        )
         regions = list(players.regions or [""])
-        self._pools = [RegionTickets(index, self._search.rated) for index in range(len(regions))]
-        routes = [_route(queue, regions, home) for home in range(len(regions))]
+        if players.latency_ms:  # all regions share a pool, and the latency rules keep them apart
+            self._pools = [self._search.pool(-1)]
+            routes = [[(0, 0)] for _ in regions]
+        else:
+            self._pools = [self._search.pool(index) for index in range(len(regions))]
+            routes = [_route(queue, regions, home) for home in range(len(regions))]
         self._route_waits = [[wait for wait, _ in route] + [NEVER] for route in routes]
         self._route_pools = [[self._pools[region] for _, region in route] for route in routes]
         self._tick = microseconds(matcher.tick_s)
@@ -147,10 +161,9 @@ class Matchmaker(TimerHandler):
             pool = self._route_pools[ticket.region][ticket.pools]
             pool.add(ticket)
             ticket.pools += 1
-            if self._search.window.by_newest and ticket.id < self._joined:
-                # The matches that it completes here run on the clocks of newer tickets, which must look again.
-                for other in pool.around(ticket, self._search.window.widest, NEVER):
-                    if other.id > ticket.id and not other.due:
+            if self._search.wakes_newer and ticket.id < self._joined:
+                for other in self._search.newer_partners(pool, ticket):
+                    if not other.due:
                         other.due = True
                         due.append(other)
                 if due is self._due and due:
@@ -172,7 +185,7 @@ class Matchmaker(TimerHandler):
         if ticket.state != t.WAITING:
             return
         if now - ticket.joined >= self._bots_after:
-            self._propose(self._search.with_bots(self._pools[ticket.region], ticket, now))
+            self._propose(self._search.with_bots(self._route_pools[ticket.region][0], ticket, now))
         else:
             wait = min(self._route_waits[ticket.region][ticket.pools], self._bots_after)
             ticket.wakes = min(ticket.wakes, ticket.joined + wait)

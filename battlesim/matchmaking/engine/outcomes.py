@@ -5,8 +5,10 @@ from typing import Final
 
 from battlesim.errors import RequestError
 from battlesim.kernel.simulation import Simulation
+from battlesim.matchmaking.engine.details import Details
 from battlesim.matchmaking.engine.tickets import STRANDED, Match, Ticket
 
+# In a queue with `Details`, each row goes on with what they record.
 INT_COLUMNS: Final = 6  # in a row: joined, wait, outcome, kind, region, whether it played in another region
 FLOAT_COLUMNS: Final = 3  # in a row: rating, the match's spread, the gap between its teams
 MOST_WAITING: Final = 300_000  # tickets; the sorted lists of a region grow slow beyond this
@@ -40,6 +42,7 @@ class Outcomes:
         self.ticket_effort = 0
         self.search_effort = 0
         self.on_match: Callable[[Match], None] | None = None
+        self.details: Details | None = None
         self._simulation = simulation
         self._followed_from = followed_from
         self._start = start
@@ -66,7 +69,8 @@ class Outcomes:
             raise RequestError(
                 f"the matcher's search is too slow to simulate: it had made {self.matches:,} matches of "
                 f"{self.tickets:,} tickets, at over {_MOST_EFFORT_A_TICKET // _TICKET_EFFORT} times the usual work. "
-                "Loosen matcher.team_gap, or try fewer seats, party sizes or role choices."
+                "Loosen matcher.team_gap or another rule between teams, set a shorter timeout_s, "
+                "or try fewer seats, party sizes or role choices."
             )
 
     def follows(self, ticket: Ticket) -> bool:
@@ -74,6 +78,8 @@ class Outcomes:
 
     def start(self, match: Match) -> None:
         self.matches += 1
+        if self.details is not None:
+            self.details.start(match, self._simulation.now)
         on_match = self.on_match
         if on_match is not None:
             on_match(match)
@@ -95,10 +101,12 @@ class Outcomes:
         ints.append(outcome)
         ints.append(ticket.kind.index)
         ints.append(ticket.region)
-        ints.append(1 if match is not None and match.region != ticket.region else 0)
+        ints.append(1 if match is not None and 0 <= match.region != ticket.region else 0)
         self._ratings.append(ticket.rating)
         self._ratings.append(spread)
         self._ratings.append(0.0 if match is None else match.gap)
+        if self.details is not None:
+            self.details.record(ticket, match, ints, self._ratings)
         if len(ints) >= _ROWS_HELD * INT_COLUMNS:
             self.flush()
 

@@ -21,6 +21,7 @@ class PartyFactory:
     def __init__(self, queue: Queue, seed: Seed, matchmaker: Matchmaker) -> None:
         players = queue.players
         self._matchmaker = matchmaker
+        self._profiles = matchmaker.profiles
         self._stream = seed.stream("parties")
         self._rating = Sampler(players.rating, seed.stream("ratings")) if players.rating else None
         self._sizes = list(players.party_shares)
@@ -50,10 +51,15 @@ class PartyFactory:
         roles = stratified_sample(self._stream, self._role_shares, sizes.count(1))
         regions = stratified_sample(self._stream, self._region_shares, len(sizes))
         kinds = [self._lone_kinds[roles.pop()] if size == 1 else self._party_kind(size) for size in sizes]
+        if self._profiles is not None:
+            self._profiles.deal(len(sizes), sum(sizes))
         return [self._ticket(kind, regions.pop()) for kind in kinds]
 
     def _ticket(self, kind: TicketKind, region: int) -> Ticket:
-        return Ticket(self._matchmaker, kind, 0.0 if self._rating is None else self._rating.draw(), region)
+        ticket = Ticket(self._matchmaker, kind, 0.0 if self._rating is None else self._rating.draw(), region)
+        if self._profiles is not None:
+            self._profiles.fill(ticket)
+        return ticket
 
     def _party_kind(self, size: int) -> TicketKind:
         packer = self._matchmaker.packer

@@ -41,9 +41,22 @@ class SortedTickets:
         return found
 
 
-class RegionTickets:
-    def __init__(self, region: int, rated: bool) -> None:
+class Pool:
+    """The tickets that may play in one region, kept as a search needs them."""
+
+    def __init__(self, region: int) -> None:
         self.region = region
+
+    def add(self, ticket: Ticket) -> None:
+        raise NotImplementedError
+
+    def remove(self, ticket: Ticket) -> None:
+        raise NotImplementedError
+
+
+class RegionTickets(Pool):
+    def __init__(self, region: int, rated: bool) -> None:
+        Pool.__init__(self, region)
         self.by_kind: list[SortedTickets] = []
         self.mix = Mix()
         self._rated = rated

@@ -1,4 +1,4 @@
-"""The built-in matcher's search.
+"""The search of a queue whose only rules on who plays together are a rating window and a fixed gap between teams.
 
 Nothing is polled. A search for a ticket either finds a match or works out when the windows will first allow one that
 holds it. Departures can only put that time off, and a later arrival gets a search of its own, so no match is missed
@@ -8,36 +8,68 @@ meanwhile.
 import math
 from typing import Final
 
+from battlesim.matchmaking.bounds import Window
 from battlesim.matchmaking.engine.even_teams import even_teams, swap_in_spares
 from battlesim.matchmaking.engine.packing import Mix, Packer
-from battlesim.matchmaking.engine.region_tickets import RegionTickets
+from battlesim.matchmaking.engine.region_tickets import Pool, RegionTickets
 from battlesim.matchmaking.engine.tickets import NEVER, SECOND, Match, Ticket, age_order
 from battlesim.matchmaking.engine.window import RatingWindow
-from battlesim.matchmaking.settings import Queue, Window
+from battlesim.matchmaking.settings import Queue
 
 _ANCHORS_TRIED: Final = 3  # when the gap between teams refuses one match after another
 
 
-class MatchSearch:
+class Search:
+    """What the matchmaker asks of a search."""
+
+    def __init__(self, queue: Queue, packer: Packer) -> None:
+        self.packer = packer
+        self.has_ratings = queue.players.rating is not None
+        self.retry: int = NEVER  # after a search that found nothing: when to try again
+        self.effort = 0  # in the units of `Outcomes`
+        self.wakes_newer = False  # whether `newer_partners` has any to give
+
+    def pool(self, region: int) -> Pool:
+        raise NotImplementedError
+
+    def find(self, pool: Pool, ticket: Ticket, now: int) -> Match | None:
+        raise NotImplementedError
+
+    def with_bots(self, pool: Pool, anchor: Ticket, now: int) -> Match:
+        raise NotImplementedError
+
+    def newer_partners(self, pool: Pool, ticket: Ticket) -> list[Ticket]:
+        """Those who must be searched for again now that this older ticket has entered their pool."""
+        return []
+
+
+class WindowSearch(Search):
     """An anchor is the ticket whose wait sets a match's window: its oldest, or its newest."""
 
     def __init__(self, queue: Queue, packer: Packer) -> None:
+        Search.__init__(self, queue, packer)
         matcher = queue.matcher
-        self.packer = packer
-        self.has_ratings = queue.players.rating is not None
         self.rated = matcher.window is not None or matcher.team_gap is not None
-        gap = math.inf if matcher.team_gap is None else matcher.team_gap
+        gap = math.inf if matcher.team_gap is None else float(matcher.team_gap)
         # Between teams of one, the gap is the spread, and the window finds every such match.
         lone = max(packer.sizes) == 1
         self.window = RatingWindow(matcher.window or Window(math.inf), gap if lone else math.inf)
         self.gap = math.inf if lone else gap
-        self.retry: int = NEVER  # after a search that found nothing: when to try again
-        self.effort = 0  # in the units of `Outcomes`
+        self.wakes_newer = self.window.by_newest
         self._never_matches = queue.teams_never_even
         self._by_runs = packer.uniform and not self.window.by_newest and self.gap == math.inf
 
-    def find(self, pool: RegionTickets, ticket: Ticket, now: int) -> Match | None:
+    def pool(self, region: int) -> Pool:
+        return RegionTickets(region, self.rated)
+
+    def newer_partners(self, pool: Pool, ticket: Ticket) -> list[Ticket]:
+        # The matches that it completes here run on the clocks of newer tickets.
+        assert isinstance(pool, RegionTickets)
+        return [other for other in pool.around(ticket, self.window.widest, NEVER) if other.id > ticket.id]
+
+    def find(self, pool: Pool, ticket: Ticket, now: int) -> Match | None:
         """A match that this ticket makes possible. Older tickets may take its seat."""
+        assert isinstance(pool, RegionTickets)
         self.retry = NEVER
         packer = self.packer
         self.effort += 2
@@ -49,8 +81,9 @@ class MatchSearch:
             return self._match(pool, pool.oldest(0.0, 0.0, NEVER, 1), None)
         return self._find_among_neighbours(pool, ticket, now) if self._by_runs else self._find_around(pool, ticket, now)
 
-    def with_bots(self, pool: RegionTickets, anchor: Ticket, now: int) -> Match:
+    def with_bots(self, pool: Pool, anchor: Ticket, now: int) -> Match:
         """The ticket's match, now: whoever else fits its window and the quotas, oldest first, and bots for the rest."""
+        assert isinstance(pool, RegionTickets)
         packer = self.packer
         width = self.window.width(now - anchor.joined)
         low = high = anchor.rating

@@ -46,6 +46,23 @@ class TicketKind:
         self.unit = unit  # what one adds to the key of a mix
 
 
+class Profile:
+    """The attributes and latencies of a party or of one member, at the places that `Columns` gives them."""
+
+    def __init__(self, members: "list[Profile]") -> None:
+        self.members = members  # none for a lone player
+        self.numbers: list[float] = []
+        self.sets: list[int] = []
+        self.groups: list[int] = []  # its group in the report, for each attribute
+        self.entered = 0  # when it was first searched for in the pool that it last entered, or -1
+        self.pool: object = None  # the pool that `peers` is from
+        self.peers: list[Ticket] = _NO_PEERS
+
+
+_NO_PEERS: Final[list["Ticket"]] = []
+_NO_PROFILE: Final = Profile([])
+
+
 class TimerHandler:
     """Handles a ticket's timer when it fires."""
 
@@ -61,6 +78,8 @@ class Ticket(Event):
         self.handler = handler
         self.kind = kind
         self.rating = rating
+        self.strength = rating  # what the teams are evened by
+        self.profile = _NO_PROFILE
         self.region = region
         self.state: int = AWAY
         self.id = 0  # rises with the order of joining
@@ -77,11 +96,12 @@ class Ticket(Event):
 
 
 class Match:
-    """A team may be short of its size only where bots fill it."""
+    """`region` is -1 in a queue with data centres, and `centre` is -1 in any other."""
 
     def __init__(self, teams: list[list[Ticket]], region: int, bots: int) -> None:
         self.teams = teams
         self.region = region
+        self.centre = -1
         self.bots = bots
         self.gap = 0.0  # between the best and the worst team's mean rating
 

@@ -1,0 +1,322 @@
+"""The search of a queue that has rules on attributes or latency, or teams of several sizes.
+
+The bounds of a match are set by the wait of its oldest or its newest ticket, which is its anchor. A ticket is searched
+for when it joins, and whenever its own wait loosens a bound, so nothing is polled and no match is missed.
+"""
+
+import math
+from typing import Final
+
+from battlesim.matchmaking.engine.attribute_rules import Spread
+from battlesim.matchmaking.engine.even_teams import rating_gap
+from battlesim.matchmaking.engine.packing import Packer
+from battlesim.matchmaking.engine.region_tickets import Pool
+from battlesim.matchmaking.engine.rule import NO, AllOf, Lineup, Rule
+from battlesim.matchmaking.engine.rule_pool import RulePool, joined_by, place_of
+from battlesim.matchmaking.engine.rulebook import Rulebook
+from battlesim.matchmaking.engine.search import Search
+from battlesim.matchmaking.engine.seating import Seating, players_in
+from battlesim.matchmaking.engine.tickets import NEVER, SECOND, Match, Ticket, age_order
+from battlesim.matchmaking.settings import Queue
+
+_STEPS: Final = 6_000  # for the seating of one search
+_HALVINGS: Final = 8  # of the time in which a steadily widening bound allows a match
+
+
+class RuleSearch(Search):
+    def __init__(self, queue: Queue, packer: Packer, book: Rulebook) -> None:
+        Search.__init__(self, queue, packer)
+        self._book = book
+        self._clock = book.clock
+        self._sizes = book.sizes
+        filters = [rule for rule in book.rules if rule.filters]
+        self._narrowing = AllOf(filters)
+        # Spreads usually exclude the most, so they go first.
+        self._filters: list[Rule] = [rule for rule in filters if isinstance(rule, Spread)]
+        self._filters += [rule for rule in filters if not isinstance(rule, Spread)]
+        self._seating = Seating(packer, book.sizes, [rule for rule in book.rules if not rule.exact], book.evens)
+        self._centres = list(range(book.columns.centres)) or [-1]
+        self._latency = book.columns.latency
+        self._has_unreachable = any(len(given) < len(self._centres) for given in queue.players.latency_ms.values())
+        self._fewest_ever = max(sum(queue.match.least_sizes), 1)
+        self._largest_party = max(queue.players.party_shares)
+        self._is_fixed = queue.match.is_fixed
+        self._on_tick = queue.matcher.tick_s > 0
+        # On the newest ticket's clock, a ticket anchors only older ones. Unless some return or travel, no more come.
+        self._elders_only_leave = book.by_newest and not queue.players.declines and not queue.matcher.open_regions
+        self._batch = 4 * packer.seats + (400 if book.orderings else 60)
+        self._scanned = 0
+        self._stop = 0
+
+    def pool(self, region: int) -> Pool:
+        return RulePool(region, self._book.splitting)
+
+    def find(self, pool: Pool, ticket: Ticket, now: int) -> Match | None:
+        assert isinstance(pool, RulePool)
+        clock, profile = self._clock, ticket.profile
+        tickets = pool.tickets_like(ticket)
+        if profile.entered < 0:
+            profile.entered = now
+        is_full = len(tickets) * self._largest_party >= self._fewest_ever
+        any_anchor = profile.entered == now or clock.is_ever_steady
+        match = self._match_at(tickets, ticket, now, any_anchor) if is_full else None
+        if match is not None and self._on_tick and not any_anchor and not self._is_fixed:
+            match = self._match_at(tickets, ticket, now, True) or match  # those who came since may make it larger
+        if match is None:
+            clock.set(now - ticket.joined)
+            self.retry = min(ticket.joined + clock.wake, NEVER)
+            if self._elders_only_leave and (place_of(ticket, tickets) + 1) * self._largest_party < self._fewest_ever:
+                self.retry = NEVER
+            if clock.until == NEVER and not self._narrowing.pairs(ticket, ticket):
+                pool.remove(ticket)  # it can never match, and would only slow the searches of others
+            elif is_full and clock.is_ever_steady:
+                self._look_ahead(tickets, ticket, now)
+        else:
+            self._finish(match, pool, now)
+        self.effort = self._seating.steps // 3 + self._scanned // 16
+        return match
+
+    def with_bots(self, pool: Pool, anchor: Ticket, now: int) -> Match:
+        """The ticket's match, now: whoever else breaks no rule, oldest first, and bots for the rest."""
+        assert isinstance(pool, RulePool)
+        packer, book = self.packer, self._book
+        lineup = Lineup(len(packer.sizes))
+        self._clock.set(now - anchor.joined)
+        self._sizes.update()
+        lineup.sizes = self._sizes.full
+        lineup.free = lineup.sizes.copy()
+        lineup.centre = self._centres_by_latency([[anchor]])[0]
+        rooms = packer.rooms.copy()
+        others = [other for other in pool.tickets_like(anchor) if other is not anchor]
+        others = self._narrowing.partners(anchor, others)
+        for ticket in [anchor, *self._reaching(others, lineup.centre)]:
+            if max(lineup.free) == 0:
+                break
+            kind = ticket.kind
+            places = [team for _, team in sorted([(-free, team) for team, free in enumerate(lineup.free)])]
+            for team in places:
+                if kind.size <= lineup.free[team] and packer.has_room(rooms[team], kind.need):
+                    lineup.teams[team].append(ticket)
+                    lineup.free[team] -= kind.size
+                    lineup.final = max(lineup.free) == 0
+                    book.set_clock(lineup.teams, now)
+                    self._scanned += 16 * len(book.rules)
+                    if _obeys(lineup, book.rules) and (not lineup.final or self._sizes.allows(lineup)):
+                        rooms[team] -= kind.need
+                        break
+                    lineup.teams[team].pop()
+                    lineup.free[team] += kind.size
+            if not any(lineup.teams):  # the rules allow it nowhere, so it plays with bots alone
+                lineup.teams[places[0]].append(anchor)
+                lineup.free[places[0]] -= kind.size
+                break
+        match = Match(lineup.teams, pool.region, max(sum(lineup.free), 0))
+        match.centre = lineup.centre
+        match.gap = rating_gap(match.teams)
+        return match
+
+    def _look_ahead(self, tickets: list[Ticket], ticket: Ticket, now: int) -> None:
+        """Bring `retry` forward to when a steadily widening bound will first allow a match with these tickets."""
+        if not self._clock.steady:
+            return
+        early = now
+        late = min(now + max(4 * SECOND, (now - ticket.joined) // 2), self.retry)
+        if self._match_at(tickets, ticket, late, True) is not None:
+            for _ in range(_HALVINGS):
+                middle = (early + late + 1) // 2
+                if self._match_at(tickets, ticket, middle, True) is None:
+                    early = middle
+                else:
+                    late = middle
+        self.retry = late
+
+    def _match_at(self, tickets: list[Ticket], ticket: Ticket, now: int, any_anchor: bool) -> Match | None:
+        """In a long list, a full match with some of the oldest is as good as any, and much quicker to find."""
+        count = self._batch
+        while count < len(tickets):
+            oldest = tickets[:count]
+            if oldest[-1].id < ticket.id:
+                oldest.append(ticket)
+            match = self._largest(oldest, ticket, now, any_anchor)
+            if match is not None and _players(match.teams) == self._sizes.most:
+                return match
+            count *= 4
+        return self._largest(tickets, ticket, now, any_anchor)
+
+    def _largest(self, tickets: list[Ticket], ticket: Ticket, now: int, any_anchor: bool) -> Match | None:
+        """Tries each stage that an anchor can give the ticket's match, from the loosest."""
+        clock, by_newest = self._clock, self._book.by_newest
+        self._stop = self._seating.steps + _STEPS + 40 * self.packer.seats
+        best: Match | None = None
+        wait = now - (tickets[0] if any_anchor and not by_newest else ticket).joined
+        while True:
+            clock.set(wait)
+            last = now - clock.since  # the tickets in this stage joined after `first`, and no later than this
+            first = now - clock.until
+            if by_newest and not any_anchor and tickets[-1].joined > last:
+                tickets = tickets[: joined_by(tickets, last)]
+            elif not by_newest and tickets[0].joined <= first:
+                tickets = tickets[joined_by(tickets, first) :]
+            tickets = self._partners(ticket, tickets)
+            if len(tickets) * self._largest_party < self._fewest_ever or place_of(ticket, tickets) < 0:
+                return best
+            end = joined_by(tickets, last)
+            if end > 0 and tickets[end - 1].joined > first:
+                usable = tickets[:end] if by_newest and end < len(tickets) else tickets
+                fewest = 1 if best is None else _players(best.teams) + 1
+                best = self._in_stage(usable, ticket, first, last, fewest) or best
+                if best is not None and _players(best.teams) >= self._sizes.most:
+                    return best
+            if not any_anchor or end == len(tickets) or (not by_newest and ticket.joined <= last):
+                return best
+            wait = now - tickets[end].joined
+
+    def _partners(self, ticket: Ticket, tickets: list[Ticket]) -> list[Ticket]:
+        for rule in self._filters:
+            self._scanned += len(tickets) + 4
+            tickets = rule.partners(ticket, tickets)
+            if len(tickets) * self._largest_party < self._fewest_ever:
+                break
+        return tickets
+
+    def _in_stage(self, tickets: list[Ticket], ticket: Ticket, first: int, last: int, fewest: int) -> Match | None:
+        """The largest match of the ticket and one that joined after `first` and by `last`, which may be itself."""
+        sizes = self._sizes
+        sizes.update()
+        fewest = max(fewest, sizes.fewest)
+        fewest_tickets = (fewest + self._largest_party - 1) // self._largest_party
+        if len(tickets) < fewest_tickets:
+            return None
+        options: list[_Option] = []
+        for centre in self._centres:
+            reaching = self._reaching(tickets, centre)
+            if self._has_unreachable and place_of(ticket, reaching) < 0:
+                continue
+            self._scanned += len(tickets) * len(self._filters)
+            for subset in self._narrowing.subsets(ticket, reaching, centre, fewest_tickets):
+                self._scanned += 2 * len(subset)
+                players = players_in(subset)
+                if players >= fewest and subset[0].joined <= last and subset[-1].joined > first:
+                    options.append(_Option(subset, centre, min(players, sizes.most)))
+        if len(options) > 1:
+            options.sort(key=_promise)
+        best: Match | None = None
+        for option in options:
+            if option.players < fewest or self._seating.steps > self._stop:
+                break
+            teams = self._seat(option, ticket, first, last, fewest)
+            if teams is not None:
+                best = Match(teams, 0, 0)
+                best.centre = option.centre
+                fewest = _players(teams) + 1
+        return best
+
+    def _seat(self, option: "_Option", ticket: Ticket, first: int, last: int, fewest: int) -> list[list[Ticket]] | None:
+        seating = self._seating
+        others = [other for other in option.tickets if other is not ticket]
+        teams = seating.find([ticket], self._ordered([ticket], others), option.centre, fewest, self._stop)
+        if teams is None or _has_anchor(teams, first, last):
+            return teams
+        # Those tickets would be judged by other bounds, so each anchor is given a seat in turn.
+        teams = None
+        for anchor in [other for other in others if first < other.joined <= last]:
+            others.remove(anchor)
+            required = [anchor, ticket]
+            found = seating.find(required, self._ordered(required, others), option.centre, fewest, self._stop)
+            if found is not None:
+                teams, fewest = found, _players(found) + 1
+            if fewest > option.players or seating.steps > self._stop:
+                break
+        return teams
+
+    def _reaching(self, tickets: list[Ticket], centre: int) -> list[Ticket]:
+        if not self._has_unreachable:
+            return tickets
+        return [ticket for ticket in tickets if ticket.profile.numbers[self._latency + centre] < math.inf]
+
+    def _ordered(self, required: list[Ticket], others: list[Ticket]) -> list[Ticket]:
+        """The oldest of all first, and the rest by the queue's preferences and then by age."""
+        if not self._book.orderings or not others:
+            return others
+        leads = others[0].id < min([ticket.id for ticket in required])
+        oldest = others[0] if leads else min(required, key=age_order)
+        rest = others[1:] if leads else others
+        for ordering in reversed(self._book.orderings):
+            self._scanned += 8 * len(rest)
+            rest = ordering.sort(oldest, rest)
+        return [oldest, *rest] if leads else rest
+
+    def _finish(self, match: Match, pool: Pool, now: int) -> None:
+        match.region = pool.region
+        if self.has_ratings:
+            match.gap = rating_gap(match.teams)
+        if len(self._centres) > 1:
+            lineup = lineup_of(match)
+            self._book.set_clock(match.teams, now)
+            for centre in self._centres_by_latency(match.teams):
+                lineup.centre = centre
+                if centre == match.centre or _obeys(lineup, self._book.rules):
+                    match.centre = centre
+                    break
+
+    def _centres_by_latency(self, teams: list[list[Ticket]]) -> list[int]:
+        return centres_by_latency(teams, self._latency, self._book.columns.centres)
+
+
+class _Option:
+    """Tickets that the filters allow together, at one data centre."""
+
+    def __init__(self, tickets: list[Ticket], centre: int, players: int) -> None:
+        self.tickets = tickets
+        self.centre = centre
+        self.players = players  # in the largest match that they might make
+
+
+def centres_by_latency(teams: list[list[Ticket]], column: int, centres: int) -> list[int]:
+    """The data centres, from the lowest mean latency. Without any, -1."""
+    totals: list[tuple[float, int]] = []
+    for centre in range(centres):
+        total = 0.0
+        for team in teams:
+            for ticket in team:
+                total += ticket.profile.numbers[column + centre] * float(ticket.kind.size)
+        totals.append((total, centre))
+    return [centre for _, centre in sorted(totals)] or [-1]
+
+
+def lineup_of(match: Match) -> Lineup:
+    lineup = Lineup(len(match.teams))
+    lineup.teams = match.teams
+    lineup.sizes = [players_in(team) for team in match.teams]
+    lineup.centre = match.centre
+    lineup.final = True
+    return lineup
+
+
+def _promise(option: _Option) -> tuple[int, int, int]:
+    """The largest first, then the one with the oldest ticket, then the one whose other tickets are oldest."""
+    ids = count = 0
+    for ticket in option.tickets:
+        if count < option.players:
+            ids += ticket.id * ticket.kind.size
+            count += ticket.kind.size
+    return -option.players, option.tickets[0].id, ids * option.players // count
+
+
+def _has_anchor(teams: list[list[Ticket]], first: int, last: int) -> bool:
+    for team in teams:
+        for ticket in team:
+            if first < ticket.joined <= last:
+                return True
+    return False
+
+
+def _obeys(lineup: Lineup, rules: list[Rule]) -> bool:
+    return all(rule.verdict(lineup) != NO for rule in rules)
+
+
+def _players(teams: list[list[Ticket]]) -> int:
+    players = 0
+    for team in teams:
+        players += players_in(team)
+    return players

@@ -1,0 +1,237 @@
+"""Teams that obey every rule, from tickets that the rules' filters have let through."""
+
+from typing import Final
+
+from battlesim.matchmaking.engine.comparisons import PlayerTest
+from battlesim.matchmaking.engine.even_teams import even_teams
+from battlesim.matchmaking.engine.packing import Packer
+from battlesim.matchmaking.engine.rule import NO, Lineup, Rule
+from battlesim.matchmaking.engine.team_sizes import TeamSizes
+from battlesim.matchmaking.engine.tickets import Match, Ticket
+
+# How a branch of the search ends.
+_DEAD_END: Final = 0  # it would be one with any ticket that is alike, too
+_REFUSED: Final = 1
+_FOUND: Final = 2
+
+_STEPS: Final = 2_000  # for one set of team sizes. A search that takes more finds no match, as a real matcher's would
+_DEAD_ENDS_KEPT: Final = 12
+
+
+class Seating:
+    """A depth-first search that fills one team after another, with the tickets in the order given.
+
+    `rules` are those that the filters do not settle. With `evens`, each full lineup is evened before it is judged.
+    """
+
+    def __init__(self, packer: Packer, sizes: TeamSizes, rules: list[Rule], evens: bool) -> None:
+        self.steps = 0
+        self._packer = packer
+        self._sizes = sizes
+        self._rules = rules
+        self._evens = evens
+        self._tests = [rule for rule in rules if isinstance(rule, PlayerTest)]
+        self._pruning = [rule for rule in rules if rule.prunes and not isinstance(rule, PlayerTest)]
+        self._numbers = sorted({column for rule in rules if rule.prunes for column in rule.numbers})
+        self._sets = sorted({column for rule in rules if rule.prunes for column in rule.sets})
+        self._by_team = any(rule.by_team for rule in rules) and len(packer.sizes) > 1
+        self._in_order_first = packer.uniform and not any(rule.by_team and rule.prunes for rule in rules)
+        self._lineup = Lineup(len(packer.sizes))
+        self._rooms = packer.rooms.copy()
+        # A small team is often the one that few can fill.
+        self._order = [team for _, team in sorted([(size, team) for team, size in enumerate(packer.sizes)])]
+        self._others: list[Ticket] = []
+        self._in_order = False
+        self._stop = 0
+
+    def find(
+        self, required: list[Ticket], others: list[Ticket], centre: int, fewest: int, stop: int
+    ) -> list[list[Ticket]] | None:
+        """The teams of the largest match, of at least `fewest` players. It gives up when `steps` reaches `stop`."""
+        sizes, lineup = self._sizes, self._lineup
+        lineup.centre = centre
+        self._others = others
+        available = players_in(required) + players_in(others)
+        for players in range(min(available, sizes.most), max(sizes.fewest, fewest) - 1, -1):
+            for split in sizes.splits(players):
+                if self.steps > stop:
+                    return None
+                self.steps += 2
+                self._reset(split)
+                if sizes.allows(lineup) and self._search(
+                    required, split, min(stop, self.steps + _STEPS + 20 * players)
+                ):
+                    return lineup.teams
+        return None
+
+    def _search(self, required: list[Ticket], split: list[int], stop: int) -> bool:
+        packer, lineup = self._packer, self._lineup
+        self._stop = stop
+        if split == packer.sizes or (packer.uniform and sum(split) >= len(required)):
+            # The first tickets that can fill the teams, which is most often the answer.
+            tickets = required + self._others
+            self.steps += len(tickets) // 4
+            teams = _dealt(tickets, split) if packer.uniform else packer.choose(tickets)
+            if teams is None:
+                return False
+            lineup.teams = teams
+            lineup.free = [0] * len(split)
+            if all(any(ticket in team for team in teams) for ticket in required) and self._accept():
+                return True
+            self._reset(split)
+        if self._in_order_first:
+            # Each set of tickets once, which reaches far more sets than trying every way to divide each.
+            self._in_order = True
+            self._stop = (self.steps + stop) // 2 if self._by_team else stop
+            outcome = self._seat_required(required, 0)
+            if outcome != _REFUSED or not self._by_team:
+                return outcome == _FOUND
+            self._stop = stop
+        self._in_order = False
+        return self._seat_required(required, 0) == _FOUND
+
+    def _reset(self, split: list[int]) -> None:
+        lineup = self._lineup
+        lineup.teams = [[] for _ in split]
+        lineup.sizes = split
+        lineup.free = split.copy()
+        lineup.final = False
+
+    def _seat_required(self, required: list[Ticket], place: int) -> int:
+        if place == 0:
+            self._rooms = self._packer.rooms.copy()
+        if place == len(required):
+            return self._start_team(0, self._others)
+        lineup, kinds = self._lineup, self._sizes.kinds
+        outcome: int = _DEAD_END
+        for team in range(len(kinds)):
+            alike = team > 0 and kinds[team] == kinds[team - 1] and lineup.sizes[team] == lineup.sizes[team - 1]
+            if (alike and not lineup.teams[team - 1]) or not self._seat(required[place], team):
+                continue
+            outcome = max(outcome, self._seat_required(required, place + 1))
+            if outcome == _FOUND:
+                break
+            self._unseat(team)
+            if self._in_order:
+                break
+        return outcome
+
+    def _start_team(self, turn: int, spare: list[Ticket]) -> int:
+        lineup = self._lineup
+        while turn < len(self._order) and lineup.free[self._order[turn]] == 0:
+            turn += 1
+        if turn == len(self._order):
+            return _FOUND if self._accept() else _REFUSED
+        team = self._order[turn]
+        fitting = spare
+        for test in self._tests:
+            if test.teams[team]:
+                self.steps += len(fitting) // 4
+                fitting = [ticket for ticket in fitting if test.passes(ticket)]
+        if self._pruning or not self._packer.uniform:
+            admitted, fitting = fitting, []
+            for ticket in admitted:
+                if self._seat(ticket, team):
+                    self._unseat(team)
+                    fitting.append(ticket)
+        return self._fill(turn, fitting, 0, players_in(fitting), spare)
+
+    def _fill(self, turn: int, fitting: list[Ticket], first: int, supply: int, spare: list[Ticket]) -> int:
+        """Complete a team from `fitting[first:]`, which has `supply` players, and the next ones from `spare`."""
+        lineup = self._lineup
+        team = self._order[turn]
+        if lineup.free[team] == 0:
+            self.steps += len(spare) // 8
+            members = lineup.teams[team]
+            if self._in_order:
+                return self._start_team(turn + 1, fitting[first:])
+            return self._start_team(turn + 1, [ticket for ticket in spare if ticket not in members])
+        outcome: int = _DEAD_END
+        dead_ends: list[Ticket] = []
+        needed = sum(lineup.free) if self._in_order else lineup.free[team]
+        for place in range(first, len(fitting)):
+            if supply < needed:
+                break
+            if self.steps > self._stop:
+                return _REFUSED
+            ticket = fitting[place]
+            supply -= ticket.kind.size
+            if any(self._alike(ticket, other) for other in dead_ends) or not self._seat(ticket, team):
+                continue
+            below = self._fill(turn, fitting, place + 1, supply, spare)
+            if below == _FOUND:
+                return _FOUND
+            self._unseat(team)
+            if below == _REFUSED:
+                outcome = _REFUSED
+            elif len(dead_ends) < _DEAD_ENDS_KEPT:
+                dead_ends.append(ticket)
+        return outcome
+
+    def _seat(self, ticket: Ticket, team: int) -> bool:
+        lineup, kind = self._lineup, ticket.kind
+        self.steps += 1
+        if kind.size > lineup.free[team] or not self._packer.has_room(self._rooms[team], kind.need):
+            return False
+        for test in self._tests:
+            if test.teams[team] and not test.passes(ticket):
+                return False
+        lineup.teams[team].append(ticket)
+        lineup.free[team] -= kind.size
+        self._rooms[team] -= kind.need
+        for rule in self._pruning:
+            self.steps += 1
+            if rule.verdict(lineup) == NO:
+                self._unseat(team)
+                return False
+        return True
+
+    def _unseat(self, team: int) -> None:
+        kind = self._lineup.teams[team].pop().kind
+        self._lineup.free[team] += kind.size
+        self._rooms[team] += kind.need
+
+    def _alike(self, ticket: Ticket, other: Ticket) -> bool:
+        ours, theirs = ticket.profile, other.profile
+        return (
+            ticket.kind is other.kind
+            and all(ours.numbers[column] == theirs.numbers[column] for column in self._numbers)
+            and all(ours.sets[column] == theirs.sets[column] for column in self._sets)
+        )
+
+    def _accept(self) -> bool:
+        """Whether the full lineup obeys the rules: evened if possible, and otherwise as it is."""
+        lineup = self._lineup
+        seated = lineup.teams
+        lineup.final = True
+        is_allowed = self._obeys()
+        if self._evens and (is_allowed or self._by_team) and max(lineup.sizes) > 1:
+            lineup.teams = [team.copy() for team in seated]
+            filled = [team for team in lineup.teams if team]
+            even_teams(Match(filled, 0, 0), [size for size in lineup.sizes if size > 0])
+            self.steps += sum(lineup.sizes)
+            if not self._by_team or self._obeys():
+                return True
+            lineup.teams = seated
+        lineup.final = False
+        return is_allowed
+
+    def _obeys(self) -> bool:
+        self.steps += 3 * len(self._rules)
+        return all(rule.verdict(self._lineup) != NO for rule in self._rules)
+
+
+def players_in(tickets: list[Ticket]) -> int:
+    players = 0
+    for ticket in tickets:
+        players += ticket.kind.size
+    return players
+
+
+def _dealt(tickets: list[Ticket], split: list[int]) -> list[list[Ticket]]:
+    teams: list[list[Ticket]] = []
+    start = 0
+    for size in split:
+        teams.append(tickets[start : start + size])
+        start += size
+    return teams

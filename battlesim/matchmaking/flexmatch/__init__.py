@@ -1,0 +1,1 @@
+"""Amazon GameLift FlexMatch rule sets, translated to the settings of a queue file."""
