@@ -98,7 +98,9 @@ class _Compiler:
             least = least if rule.at_least or rule.at_most else self._limit(None, 1)
             return on.Common(columns.set(rule.common, party), groups, whole, least, most, bool(rule.at_most))
         if rule.count:
-            return on.Headcount(columns.count(rule.count, rule.value or "", party), groups, whole, least, most)
+            count = on.Headcount(columns.count(rule.count, rule.value or "", party), groups, whole, least, most)
+            count.is_for_all = sum(map(len, groups)) == len(self._everyone)
+            return count
         if rule.overlap:
             values = columns.mask(rule.to) if isinstance(rule.to, tuple) else 0
             overlap = on.Overlap(columns.set(rule.overlap, party), groups[0], whole, least, most, values)

@@ -169,6 +169,7 @@ class Headcount(GroupRule):
         GroupRule.__init__(self, column, groups, whole)
         self.numbers = [column]
         self.filters = True
+        self.is_for_all = whole  # every team is in a group
         self._least = least
         self._most = most
 
@@ -179,10 +180,17 @@ class Headcount(GroupRule):
         return in_range(count, count + float(free), self._least.value, self._most.value)
 
     def subsets(self, ticket: Ticket, others: list[Ticket], centre: int, fewest: int) -> list[list[Ticket]]:
+        return [others] if self._supply(others) >= self._least.value * float(len(self.groups)) else []
+
+    def most_players(self, tickets: list[Ticket], players: int) -> int:
+        surplus = self._supply(tickets) - self._most.value * float(len(self.groups))
+        return players - int(surplus) if self.is_for_all and surplus > 0.0 else players
+
+    def _supply(self, tickets: list[Ticket]) -> float:
         supply = 0.0
-        for other in others:
-            supply += other.profile.numbers[self.column]
-        return [others] if supply >= self._least.value * float(len(self.groups)) else []
+        for ticket in tickets:
+            supply += ticket.profile.numbers[self.column]
+        return supply
 
 
 class Overlap(GroupRule):

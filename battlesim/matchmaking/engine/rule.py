@@ -67,6 +67,10 @@ class Rule:
         """Lists in the same order, one of which contains any allowed match of the ticket with `fewest` or more."""
         return [others]
 
+    def most_players(self, tickets: list[Ticket], players: int) -> int:
+        """No allowed match from these tickets, which have `players` in all, is larger."""
+        return players
+
 
 class Waited(Rule):
     """Holds once the limit is above 0. It lifts another rule."""

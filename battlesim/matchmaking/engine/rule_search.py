@@ -15,7 +15,7 @@ from battlesim.matchmaking.engine.rule import NO, AllOf, Lineup, Rule
 from battlesim.matchmaking.engine.rule_pool import RulePool, joined_by, place_of
 from battlesim.matchmaking.engine.rulebook import Rulebook
 from battlesim.matchmaking.engine.search import Search
-from battlesim.matchmaking.engine.seating import Seating, players_in
+from battlesim.matchmaking.engine.seating import Option, Seating, players_in
 from battlesim.matchmaking.engine.tickets import NEVER, SECOND, Match, Ticket, age_order
 from battlesim.matchmaking.settings import Queue
 
@@ -34,7 +34,8 @@ class RuleSearch(Search):
         # Spreads usually exclude the most, so they go first.
         self._filters: list[Rule] = [rule for rule in filters if isinstance(rule, Spread)]
         self._filters += [rule for rule in filters if not isinstance(rule, Spread)]
-        self._seating = Seating(packer, book.sizes, [rule for rule in book.rules if not rule.exact], book.evens)
+        self._unsettled = [rule for rule in book.rules if not rule.exact]
+        self._seating = Seating(packer, book.sizes, self._unsettled, book.evens)
         self._centres = list(range(book.columns.centres)) or [-1]
         self._latency = book.columns.latency
         self._has_unreachable = any(len(given) < len(self._centres) for given in queue.players.latency_ms.values())
@@ -187,7 +188,7 @@ class RuleSearch(Search):
         fewest_tickets = (fewest + self._largest_party - 1) // self._largest_party
         if len(tickets) < fewest_tickets:
             return None
-        options: list[_Option] = []
+        options: list[Option] = []
         for centre in self._centres:
             reaching = self._reaching(tickets, centre)
             if self._has_unreachable and place_of(ticket, reaching) < 0:
@@ -195,9 +196,11 @@ class RuleSearch(Search):
             self._scanned += len(tickets) * len(self._filters)
             for subset in self._narrowing.subsets(ticket, reaching, centre, fewest_tickets):
                 self._scanned += 2 * len(subset)
-                players = players_in(subset)
+                players = available = players_in(subset)
+                for rule in self._unsettled:
+                    players = min(players, rule.most_players(subset, available))
                 if players >= fewest and subset[0].joined <= last and subset[-1].joined > first:
-                    options.append(_Option(subset, centre, min(players, sizes.most)))
+                    options.append(Option(subset, centre, min(players, sizes.most)))
         if len(options) > 1:
             options.sort(key=_promise)
         best: Match | None = None
@@ -211,10 +214,10 @@ class RuleSearch(Search):
                 fewest = _players(teams) + 1
         return best
 
-    def _seat(self, option: "_Option", ticket: Ticket, first: int, last: int, fewest: int) -> list[list[Ticket]] | None:
+    def _seat(self, option: Option, ticket: Ticket, first: int, last: int, fewest: int) -> list[list[Ticket]] | None:
         seating = self._seating
         others = [other for other in option.tickets if other is not ticket]
-        teams = seating.find([ticket], self._ordered([ticket], others), option.centre, fewest, self._stop)
+        teams = seating.find([ticket], self._ordered([ticket], others), option, fewest, self._stop)
         if teams is None or _has_anchor(teams, first, last):
             return teams
         # Those tickets would be judged by other bounds, so each anchor is given a seat in turn.
@@ -222,7 +225,7 @@ class RuleSearch(Search):
         for anchor in [other for other in others if first < other.joined <= last]:
             others.remove(anchor)
             required = [anchor, ticket]
-            found = seating.find(required, self._ordered(required, others), option.centre, fewest, self._stop)
+            found = seating.find(required, self._ordered(required, others), option, fewest, self._stop)
             if found is not None:
                 teams, fewest = found, _players(found) + 1
             if fewest > option.players or seating.steps > self._stop:
@@ -263,15 +266,6 @@ class RuleSearch(Search):
         return centres_by_latency(teams, self._latency, self._book.columns.centres)
 
 
-class _Option:
-    """Tickets that the filters allow together, at one data centre."""
-
-    def __init__(self, tickets: list[Ticket], centre: int, players: int) -> None:
-        self.tickets = tickets
-        self.centre = centre
-        self.players = players  # in the largest match that they might make
-
-
 def centres_by_latency(teams: list[list[Ticket]], column: int, centres: int) -> list[int]:
     """The data centres, from the lowest mean latency. Without any, -1."""
     totals: list[tuple[float, int]] = []
@@ -293,7 +287,7 @@ def lineup_of(match: Match) -> Lineup:
     return lineup
 
 
-def _promise(option: _Option) -> tuple[int, int, int]:
+def _promise(option: Option) -> tuple[int, int, int]:
     """The largest first, then the one with the oldest ticket, then the one whose other tickets are oldest."""
     ids = count = 0
     for ticket in option.tickets:

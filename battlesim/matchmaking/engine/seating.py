@@ -18,6 +18,15 @@ _STEPS: Final = 2_000  # for one set of team sizes. A search that takes more fin
 _DEAD_ENDS_KEPT: Final = 12
 
 
+class Option:
+    """Tickets that the filters allow together, at one data centre."""
+
+    def __init__(self, tickets: list[Ticket], centre: int, players: int) -> None:
+        self.tickets = tickets
+        self.centre = centre
+        self.players = players  # in the largest match that they might make
+
+
 class Seating:
     """A depth-first search that fills one team after another, with the tickets in the order given.
 
@@ -45,14 +54,14 @@ class Seating:
         self._stop = 0
 
     def find(
-        self, required: list[Ticket], others: list[Ticket], centre: int, fewest: int, stop: int
+        self, required: list[Ticket], others: list[Ticket], option: Option, fewest: int, stop: int
     ) -> list[list[Ticket]] | None:
         """The teams of the largest match, of at least `fewest` players. It gives up when `steps` reaches `stop`."""
         sizes, lineup = self._sizes, self._lineup
-        lineup.centre = centre
+        lineup.centre = option.centre
         self._others = others
         available = players_in(required) + players_in(others)
-        for players in range(min(available, sizes.most), max(sizes.fewest, fewest) - 1, -1):
+        for players in range(min(available, option.players), max(sizes.fewest, fewest) - 1, -1):
             for split in sizes.splits(players):
                 if self.steps > stop:
                     return None
