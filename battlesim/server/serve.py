@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import ctypes
 import gc
 import logging
+import platform
 import socket
 import sys
 from collections.abc import Awaitable, Callable
@@ -22,6 +24,7 @@ def serve(app: BattleServer, host: str, port: int, on_ready: Callable[[str], Awa
     """Listen, and serve until a signal comes or `on_ready(url)` returns."""
     with _bind(host, port) as listener:
         _allow_many_sockets()
+        _return_large_buffers_to_the_system()
         with contextlib.suppress(KeyboardInterrupt):
             asyncio.run(_Server(app, on_ready).run_on(listener))
 
@@ -120,6 +123,14 @@ def _tune_garbage_collector() -> None:
     """
     gc.freeze()
     gc.set_threshold(10_000, 10, 5)
+
+
+def _return_large_buffers_to_the_system() -> None:
+    """glibc otherwise moves large buffers to its heap, which each round of stalled clients then fragments further."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
+        mallopt(mmap_threshold, 300 * 2**10)  # above the 256 KiB that asyncio allocates for every read
+        mallopt(trim_threshold, 8 * 2**20)
 
 
 def _allow_many_sockets() -> None:
