@@ -5,28 +5,27 @@ import contextlib
 import hmac
 import logging
 import math
-import secrets
 import time
 from collections.abc import Iterable, Mapping
 from typing import Any, Final, NamedTuple
 
 import cachetools
 
-from battlesim.server import idempotency, metrics
+from battlesim.server import metrics
 from battlesim.server.archives import Archives
-from battlesim.server.auth import hash_secret, new_token
+from battlesim.server.auth import hash_secret
 from battlesim.server.client import SPECTATOR, Client, cannot_go_on
 from battlesim.server.failures import Failure
 from battlesim.server.health import StorageHealth
 from battlesim.server.hosted import HostedBattle
 from battlesim.server.logs import without_seed
 from battlesim.server.lookahead import Lookahead
+from battlesim.server.opening import Opener
 from battlesim.server.results import results_page
 from battlesim.server.settings import Settings
-from battlesim.server.storage.database import Conflict
 from battlesim.server.storage.leases import Leases
 from battlesim.server.storage.queries import Storage
-from battlesim.server.storage.records import FAILED, FINISHED, OPEN, OpeningCall, Progress, StoredBattle
+from battlesim.server.storage.records import FAILED, FINISHED, OPEN, StoredBattle
 from battlesim.server.versions import Versions
 from battlesim.server.workers import jobs, main
 from battlesim.server.workers.json_encoder import JsonEncoder
@@ -70,7 +69,7 @@ class Battles:
         self._settings = settings
         self._tasks: dict[str, _BattleTask] = {}
         self._storage_checker: asyncio.Task[None] | None = None
-        self._opening = 0
+        self._opener = Opener(storage, self.versions, self.fight_pool, settings, self._tasks)
         self._reading_text = asyncio.Lock()  # so that players' calls take one worker at most
         self._resting = cachetools.TTLCache[str, bool](math.inf, _CHECK_STORAGE_S)  # interrupted, and left to others
 
@@ -99,35 +98,10 @@ class Battles:
 
     async def open(self, body: bytes, encoding: str, key: str | None = None) -> dict[str, Any]:
         """`key` is the caller's Idempotency-Key."""
-        call, api_key = OpeningCall(None, "", new_token()), self._settings.api_key
-        if key is not None:
-            body_hash = await self.fight_pool.run(self.versions.own, jobs.body_hash, body, encoding)
-            call = OpeningCall(idempotency.checked_key(key), body_hash, call.salt)
-        if answer := await idempotency.earlier_answer(self._storage, call, api_key):
-            return answer
-        try:
-            return await self._open_new(body, encoding, call)
-        except Conflict:  # a retry overtook this call
-            if answer := await idempotency.earlier_answer(self._storage, call, api_key):
-                return answer
-            raise
-
-    async def _open_new(self, body: bytes, encoding: str, call: OpeningCall) -> dict[str, Any]:
-        if len(self._tasks) + self._opening >= self._settings.max_battles:
-            raise Failure("busy", f"the limit of {self._settings.max_battles:,} open battles is reached")
-        self._opening += 1
-        try:
-            (setup, speed, metadata), fingerprint = await self.versions.run(jobs.set_up, body, encoding)
-            id, tokens = secrets.token_hex(12), idempotency.tokens_of(call, self._settings.api_key)
-            hashes = [hash_secret(token) for token in tokens]
-            stored = StoredBattle(fingerprint, hashes, OPEN, "", Progress(0, 0, 0, speed))
-            await self._storage.add(id, stored, setup, call._replace(metadata_json=metadata))
-        finally:
-            self._opening -= 1
-        metrics.BATTLES_OPENED.inc()
-        log.debug("Opened a battle", extra={"battle": id, "fingerprint": fingerprint})
-        self.host(id)
-        return idempotency.opened(id, tokens, setup.schedule.segment_ms, fingerprint)
+        answer, is_new = await self._opener.open(body, encoding, key)
+        if is_new:
+            self.host(answer["id"])
+        return answer
 
     async def status(self, id: str) -> dict[str, Any]:
         stored = await self._stored(id)
