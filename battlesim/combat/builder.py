@@ -148,10 +148,11 @@ class FightBuilder:
                     unit.base[stat] = value
         if progression is not None:
             progression.equip(unit, entry, (*where, slot))
-        self._customise(unit, entry, (*where, slot))
+        self._customise(unit, entry, where)
         return unit
 
-    def _customise(self, unit: Unit, entry: UnitRequest, path: Path) -> None:
+    def _customise(self, unit: Unit, entry: UnitRequest, where: Path) -> None:
+        path = where + (unit.slot,)  # noqa: RUF005 (faster compiled)
         if entry.row is not None:
             unit.row = entry.row
         if entry.hp is not None:
@@ -171,6 +172,10 @@ class FightBuilder:
         give_skills(unit, skills, self.book.has_ultimates)
         if entry.pools is not None:
             self._pools(unit, entry.pools, path)
+        if entry.cooldowns_ms or entry.cooldowns_turns:
+            self._cooldowns(unit, entry, path)
+
+    def _cooldowns(self, unit: Unit, entry: UnitRequest, path: Path) -> None:
         for id, left in (entry.cooldowns_ms or {}).items():
             skill = self._skill(id, (*path, "cooldowns_ms", id))
             if skill is not None:

@@ -76,9 +76,9 @@ def explain(content: Content, record: Request | Mapping[str, Any]) -> Explanatio
     fight = runner.fight
     tracer = fight.tracer = AmountTracer(content, FormulaCompiler(content, fight.book))
     decision_log = DecisionTracer(content, CommanderCompiler(content, fight.book))
-    for observer in fight.observers or ():
-        if isinstance(observer, Commander):
-            observer.decision_log = decision_log
+    for look in fight.looks or ():
+        if isinstance(look.decider, Commander):
+            look.decider.decision_log = decision_log
     return Explanation(runner.finish(), tracer.amounts, decision_log.decisions, _levels_in(fight))
 
 

@@ -4,8 +4,8 @@ import zlib
 from typing import Final
 
 import msgpack
-from librt.strings import BytesWriter, write_u16_be
-from mypy_extensions import i64, u8, u16
+from librt.strings import BytesWriter, write_u16_be, write_u32_be
+from mypy_extensions import i64
 
 from battlesim import limits
 from battlesim.replay import tags
@@ -20,7 +20,10 @@ def pack(value: object) -> bytes:
 
 
 class Writer:
-    """A run of msgpack values. `count` is the number of events begun."""
+    """A run of msgpack values. `count` is the number of events begun.
+
+    A value goes to the buffer as an `int`. That is free when compiled, whereas `u8(value)` is slow when interpreted.
+    """
 
     def __init__(self) -> None:
         self.buffer: Final = BytesWriter()
@@ -28,8 +31,10 @@ class Writer:
 
     def begin(self, tag: i64, fields: i64) -> None:
         """Open `[tag, [fields...]]`. The caller writes that many fields, at most 15."""
-        self._two_bytes(0x9200 | tag)
-        self._byte(0x90 | fields)
+        opening: int = 0x9200 | tag & 0xFF
+        write_u16_be(self.buffer, opening)
+        length: int = 0x90 | fields & 0xF
+        self.buffer.append(length)
         self.count += 1
 
     def array(self, length: i64) -> None:
@@ -43,7 +48,8 @@ class Writer:
     def number(self, value: i64) -> None:
         """A whole number within ±(2^53 - 1)."""
         if 0 <= value < 0x80:
-            self._byte(value)
+            byte: int = value
+            self.buffer.append(byte)
         else:
             self._long(value)  # kept apart, so that the rest is small enough to inline
 
@@ -51,18 +57,22 @@ class Writer:
         if value < 0:
             self._negative(value)
         elif value < 0x100:
-            self._two_bytes(0xCC00 | value)
+            marked: int = 0xCC00 | value & 0xFF
+            write_u16_be(self.buffer, marked)
         elif value < 0x10000:
-            self._byte(0xCD)
-            self._two_bytes(value)
+            short: int = value
+            self.buffer.append(0xCD)
+            write_u16_be(self.buffer, short)
         elif value < 0x100000000:
-            self._wide(0xCE, value, 4)
+            word: int = value
+            self.buffer.append(0xCE)
+            write_u32_be(self.buffer, word)
         else:
             self._wide(0xCF, value, 8)
 
     def large(self, value: i64) -> None:
         """A whole number that may need to be cut down to what JavaScript holds."""
-        self.number(max(min(value, _LARGEST), -_LARGEST))
+        self.number(_LARGEST if value > _LARGEST else -_LARGEST if value < -_LARGEST else value)
 
     def text(self, value: str) -> None:
         data = value.encode()
@@ -105,10 +115,12 @@ class Writer:
             self._two_bytes(value >> shift)
 
     def _two_bytes(self, value: i64) -> None:
-        write_u16_be(self.buffer, u16(value & 0xFFFF))
+        short: int = value & 0xFFFF
+        write_u16_be(self.buffer, short)
 
     def _byte(self, value: i64) -> None:
-        self.buffer.append(u8(value & 0xFF))
+        byte: int = value & 0xFF
+        self.buffer.append(byte)
 
 
 def segment_frame(start_ms: int, end_ms: int, keyframe: bytes, events: Writer, definitions: list[bytes]) -> bytes:

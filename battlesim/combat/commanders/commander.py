@@ -2,22 +2,21 @@
 
 from functools import partial
 from types import MappingProxyType
-from typing import Final, Protocol
+from typing import Protocol
 
 from battlesim.agents import Action, Agent, Beliefs, Change, Commitment, Delays, Desire, Environment, Step
-from battlesim.combat.commanders.compiler import CommanderRule, DesireRule, StepRule, commander_rule
-from battlesim.combat.commanders.perception import DesireScore, can_cast, commander_scope, score_desire
+from battlesim.combat.commanders.compiler import commander_rule
 from battlesim.combat.engine import casts, order, work
+from battlesim.combat.engine.commander_look import CommanderLook, CommanderRule, DesireRule, DesireScore, StepRule
 from battlesim.combat.engine.fight import Fight
 from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.scope import Scope
 from battlesim.combat.engine.unit import Side
+from battlesim.content.commanders import Commander as WrittenCommander
 from battlesim.content.load import Content
 from battlesim.content.request import CastRequest
 from battlesim.inputs.problems import shown, unknown
 from battlesim.kernel import Stream
-
-POLL_MS: Final = 100  # how often it looks at what changes between events, such as a gauge
 
 
 class DecisionLog(Protocol):
@@ -39,23 +38,21 @@ def add_commander(content: Content, fight: Fight, side: Side, id: str) -> str:
         lacking = ", ".join(sorted({spell for plan in plans for spell in plan} - owned)[:12])
         return f'the team has the spells for none of the plans of {shown(id)}. Add to its "spells" from: {lacking}.'
     side.commanded = True
-    fight.observers = [*(fight.observers or ()), Commander(fight, side, rule)]
+    fight.looks = [*(fight.looks or ()), Commander(fight, side, rule, content.game.commanders[id]).look]
     return ""
 
 
 class Commander(Environment):
-    def __init__(self, fight: Fight, side: Side, rule: CommanderRule) -> None:
+    def __init__(self, fight: Fight, side: Side, rule: CommanderRule, written: WrittenCommander) -> None:
         self.decision_log: DecisionLog | None = None
         self._fight = fight
         self._side = side.index
         self._rule = rule
+        self._written = written
         self._history = casts.history_of(fight, side)
         self._history.commanded, self._history.battle_clock = False, True
-        self._last_scores: dict[str, DesireScore] = {}
-        self._last_scores_ms = -1
-        self._settled_ms = 0  # when the latest step of its plan is over
-        self._look_event = fight.sim.at(0, self._look, priority=order.LOOKS)
-        written = rule.written
+        self.look = CommanderLook(fight, rule, self._history, self)
+        self.look.notice()
         self._agent = Agent(
             fight.sim,
             f"commander {side.index}",
@@ -68,17 +65,19 @@ class Commander(Environment):
             on_change=self._changed,
         )
 
-    def notice(self) -> None:
-        """Something happened. It looks once the instant is over."""
-        sim = self._fight.sim
-        sim.schedule(self._look_event, sim.now, order.LOOKS)
+    def perceive(self, scores: dict[str, DesireScore], scope: Scope) -> None:
+        # A dict in a percept would be copied deeply, and these are never changed.
+        facts: dict[str, object] = {"seen_ms": self._fight.sim.now, "scores": MappingProxyType(scores)}
+        if (log := self.decision_log) is not None:
+            facts["reasons"] = {desire.name: log.seen(scope, desire.utility) for desire in self._rule.desires}
+        self._agent.notify(facts)
 
     def stop(self) -> None:
         self._agent.stop()
 
     def act(self, action: Action) -> None:
         fight, beliefs = self._fight, self._agent.beliefs
-        now, reaction_ms = fight.sim.now, self._rule.written.reaction_ms
+        now, reaction_ms = fight.sim.now, self._written.reaction_ms
         desire, index = action.step.detail
         step: StepRule = desire.steps[index]
         fight.spend(work.COMMANDER_DECISION, self._rule.entry)
@@ -88,8 +87,8 @@ class Commander(Environment):
         # A percept of this very instant may have ended the desire, and with it the targets.
         targets = beliefs["scores"][desire.name].targets
         target = targets[index] if targets else None
-        if target is None and beliefs["seen_ms"] < self._settled_ms:
-            action.retry(self._settled_ms + reaction_ms - now)  # the step before may yet give it one
+        if target is None and beliefs["seen_ms"] < self.look.settled_ms:
+            action.retry(self.look.settled_ms + reaction_ms - now)  # the step before may yet give it one
             return
         refusal = casts.BAD_TARGET if target is None else self._history.refusal(step.spell, now, target)
         if refusal == casts.ON_COOLDOWN:
@@ -100,7 +99,7 @@ class Commander(Environment):
             self._finish(action, self._cast(step.spell, target).lands_at_ms - now)
 
     def _jitter_ms(self, stream: Stream) -> int:
-        return int(stream.below(self._rule.written.jitter_ms + 1))
+        return int(stream.below(self._written.jitter_ms + 1))
 
     def _cast(self, spell: str, target: str) -> casts.Cast:
         fight = self._fight
@@ -116,53 +115,33 @@ class Commander(Environment):
         return cast
 
     def _finish(self, action: Action, after_ms: int) -> None:
-        self._settled_ms = self._fight.sim.now + after_ms
-        self.notice()
+        self.look.settled_ms = self._fight.sim.now + after_ms
+        self.look.notice()
         action.done(after_ms)
-
-    def _look(self) -> None:
-        fight, rule, history = self._fight, self._rule, self._history
-        now = fight.sim.now
-        fight.spend(work.COMMANDER_LOOK, rule.entry)
-        scope = commander_scope(fight, rule, history)
-        scores = {desire.name: score_desire(desire, scope, history) for desire in rule.desires}
-        if scores != self._last_scores or self._last_scores_ms < self._settled_ms <= now:
-            fight.spend(work.COMMANDER_DECISION + work.COMMANDER_DESIRE * len(scores), rule.entry)
-            self._last_scores, self._last_scores_ms = scores, now
-            # A dict in a percept would be copied deeply, and these are never changed.
-            facts: dict[str, object] = {"seen_ms": now, "scores": MappingProxyType(scores)}
-            if self.decision_log is not None:
-                facts["reasons"] = {
-                    desire.name: self.decision_log.seen(scope, desire.utility) for desire in rule.desires
-                }
-            self._agent.notify(facts)
-        times = [self._settled_ms, *(cast.ready_at_ms for cast in history.latest.values())]
-        if rule.watches_clock:
-            times.append(now - now % POLL_MS + POLL_MS)
-        if next_ms := min((time for time in times if time > now), default=0):
-            fight.sim.schedule(self._look_event, next_ms, order.LOOKS)
 
     def _utility(self, desire: DesireRule, beliefs: Beliefs) -> float:
         seen: DesireScore = beliefs["scores"][desire.name]
+        if not seen.utility:
+            return 0.0
         if self._agent.plan:
             if self._agent.intention == desire.name:
                 return seen.utility  # its own casts have put its spells on cooldown, which is no reason to stop
-        elif beliefs["seen_ms"] < self._settled_ms:
+        elif beliefs["seen_ms"] < self.look.settled_ms:
             return 0.0  # it has yet to see what its last plan did
         # It need not see a button go dark to know that it has just pressed it.
-        return seen.utility if seen.ready and can_cast(desire, self._history, self._fight.sim.now) else 0.0
+        return seen.utility if seen.ready and desire.can_cast(self._history, self._fight.sim.now) else 0.0
 
     def _changed(self, change: Change) -> None:
-        finished = change.adopted is None and change.step is None and self._settled_ms > 0
+        finished = change.adopted is None and change.step is None and self.look.settled_ms > 0
         if not finished:
-            self._settled_ms = 0
+            self.look.settled_ms = 0
         if self.decision_log is not None:
             text = f"finishes {change.dropped}" if finished else str(change)
             if change.reason != "failed" and not finished:
                 beliefs = self._agent.beliefs
                 reasons = beliefs["reasons"][change.adopted or change.dropped]
                 text += f": it saw {reasons}" if reasons else ""
-            name = self._rule.written.name or self._rule.entry.id
+            name = self._written.name or self._rule.entry.id
             self.decision_log.decided(self._fight.playback_ms(), self._side, name, text)
 
 

@@ -2,10 +2,9 @@
 
 import math
 
-import attrs
-
 from battlesim.combat.compiler.formulas import FormulaCompiler, who
 from battlesim.combat.engine import selectors
+from battlesim.combat.engine.commander_look import CommanderRule, DesireRule, SpellQuestion, StepRule
 from battlesim.combat.engine.formulas import state, visible
 from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.rulebook import Entry, Rulebook
@@ -14,39 +13,15 @@ from battlesim.content.formula import Term
 from battlesim.content.load import Content
 
 
-@attrs.frozen(eq=False)
-class StepRule:
-    spell: str  # "" for a wait
-    target: selectors.Selector | None
-    wait_ms: int
-
-
-@attrs.frozen(eq=False)
-class DesireRule:
-    name: str
-    utility: Node
-    steps: tuple[StepRule, ...]
-    spells: tuple[str, ...]
-
-
-@attrs.frozen(eq=False)
-class CommanderRule:
-    entry: Entry  # what its work is counted against
-    written: spec.Commander
-    desires: tuple[DesireRule, ...]
-    asked: tuple[tuple[str, str], ...]  # each question that its formulas put about a spell, and the spell
-    watches_clock: bool  # whether it reads something that changes between events
-
-
 def commander_rule(content: Content, book: Rulebook, id: str) -> CommanderRule:
     """Compiled when a fight first names it."""
     if id not in book.commanders:
         written = content.game.commanders[id]
         compiler = CommanderCompiler(content, book)
         # Sorted, because the order of keys is not part of a game's meaning and the first of equal desires wins.
-        desires = tuple(compiler.desire(name, written.desires[name]) for name in sorted(written.desires))
-        asked = tuple(sorted(compiler.asked))
-        book.commanders[id] = CommanderRule(Entry(id, 0, b""), written, desires, asked, compiler.reads_clock)
+        desires = [compiler.desire(name, written.desires[name]) for name in sorted(written.desires)]
+        asked = list(compiler.asked.values())
+        book.commanders[id] = CommanderRule(Entry(id, 0, b""), desires, asked, compiler.reads_clock)
     rule: CommanderRule = book.commanders[id]
     return rule
 
@@ -56,16 +31,15 @@ class CommanderCompiler(FormulaCompiler):
 
     def __init__(self, content: Content, book: Rulebook) -> None:
         super().__init__(content, book)
-        self.asked: set[tuple[str, str]] = set()
+        self.asked: dict[str, SpellQuestion] = {}
         self.reads_clock = False
 
     def desire(self, name: str, written: spec.Desire) -> DesireRule:
-        steps = tuple(
+        steps = [
             StepRule(step.spell or "", None if step.target is None else self.selector(step.target), step.wait_ms or 0)
             for step in written.plan
-        )
-        spells = tuple(dict.fromkeys(step.spell for step in steps if step.spell))
-        return DesireRule(name, self.formula(written.utility), steps, spells)
+        ]
+        return DesireRule(name, self.formula(written.utility), steps)
 
     def term(self, term: Term) -> Node:
         self.reads_clock |= term[:2] in (("variable", "time"), ("field", "gauge"), ("question", "cooldown_ms"))
@@ -76,8 +50,9 @@ class CommanderCompiler(FormulaCompiler):
     def _question(self, term: Term) -> Node:
         label = term.arguments[0].name
         if term.who == "a":
-            self.asked.add((term.name, label))
-            return state.Bound(f"{term.name} {label}")
+            question = SpellQuestion(term.name, label)
+            self.asked[question.name] = question
+            return state.Bound(question.name)
         if term.name == "winding_up":
             return visible.WindsUp(who(term.who), label)
         if term.name in ("has", "stacks"):

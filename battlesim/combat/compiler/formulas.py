@@ -17,7 +17,6 @@ from battlesim.replay import tags
 _PAIRS: dict[str, Callable[[Node, Node], Node]] = {
     "+": arithmetic.Add,
     "-": arithmetic.Subtract,
-    "*": arithmetic.Multiply,
     "&&": arithmetic.Both,
     "||": arithmetic.Either,
     "min": arithmetic.Least,
@@ -121,6 +120,8 @@ class FormulaCompiler:
         name = term.name
         if name in self.content.extensions.functions:
             return state.Extended(function_caller(name, self.content.extensions.functions[name]), operands)
+        if name == "*":
+            return _paired(_product, operands)
         if name in _PAIRS:
             return _paired(_PAIRS[name], operands)
         if name in ("/", "%"):
@@ -188,6 +189,14 @@ def _paired(pair: Callable[[Node, Node], Node], operands: list[Node]) -> Node:
     """A balanced tree, so that `min` of many values is not a deep one."""
     half = len(operands) // 2
     return pair(_paired(pair, operands[:half]), _paired(pair, operands[half:])) if half else operands[0]
+
+
+def _product(left: Node, right: Node) -> Node:
+    if isinstance(right, arithmetic.Constant):
+        return arithmetic.Scaled(left, right.number)
+    if isinstance(left, arithmetic.Constant):
+        return arithmetic.Scaled(right, left.number)
+    return arithmetic.Multiply(left, right)
 
 
 def _variable(name: str) -> Node:

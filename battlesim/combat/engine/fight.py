@@ -10,6 +10,7 @@ from battlesim import limits
 from battlesim.combat.engine import hooks, order
 from battlesim.combat.engine.actions import QueuedAction
 from battlesim.combat.engine.buttons import record_buttons
+from battlesim.combat.engine.commander_look import CommanderLook
 from battlesim.combat.engine.ending import Timeout, check_end
 from battlesim.combat.engine.formulas.arithmetic import Node
 from battlesim.combat.engine.hp import die
@@ -17,12 +18,12 @@ from battlesim.combat.engine.input_queue import InputQueue
 from battlesim.combat.engine.lineup import fire_global, on_enter
 from battlesim.combat.engine.manual import ManualControl
 from battlesim.combat.engine.numbers import NEVER
-from battlesim.combat.engine.observers import Observer, Tracer
 from battlesim.combat.engine.recorder import Recorder
 from battlesim.combat.engine.rulebook import Entry, PoolRule, Rulebook
 from battlesim.combat.engine.scope import NOBODY, Scope
 from battlesim.combat.engine.stats import Modifier, sync_varying_stats
 from battlesim.combat.engine.status import Status
+from battlesim.combat.engine.tracer import Tracer
 from battlesim.combat.engine.triggers import Listener
 from battlesim.combat.engine.turns import NextTurn
 from battlesim.combat.engine.unit import Side, Unit
@@ -59,7 +60,7 @@ class Fight:
         self.timeout_score: Node | None = book.timeout_score
         self.recorder: Recorder | None = None
         self.tracer: Tracer | None = None
-        self.observers: list[Observer] | None = None
+        self.looks: list[CommanderLook] | None = None  # one for each commander
         self.extension_state: dict[str, Any] | None = None
 
         self.paused_ms: i64 = 0
@@ -131,6 +132,7 @@ class Fight:
         sim = self.sim
         recorder = self.recorder
         stop_ms: i64 = min(until_ms, NEVER)
+        work_always_allowed: i64 = min(self.work_limit, limits.WORK_IN_FIGHT)
         try:
             if self.control is not None and self.control.waiting is not None:
                 self.control.resume()
@@ -147,7 +149,7 @@ class Fight:
                     break
                 if event.time > sim.now:
                     self.work_before_instant = self.work
-                    self.work_allowed = min(self.work + limits.WORK_IN_INSTANT, limits.WORK_IN_FIGHT, self.work_limit)
+                    self.work_allowed = min(self.work + limits.WORK_IN_INSTANT, work_always_allowed)
                     if self.work <= self.work_allowed:
                         self.suspects = None
                 if recorder is not None:
@@ -176,9 +178,9 @@ class Fight:
             self.next_turn().plan()
         if self._input_queue is not None:
             self._input_queue.plan()
-        if self.observers is not None:
-            for observer in self.observers:
-                observer.notice()
+        if self.looks is not None:
+            for look in self.looks:
+                look.notice()
 
     def run_queued(self) -> None:
         if self.varying_speed_or_hp:
@@ -346,10 +348,10 @@ class Fight:
     def _release(self) -> None:
         """With no cycle left, the fight is freed as soon as its result is, without waiting for the collector."""
         self.extension_state = None
-        if self.observers is not None:
-            for observer in self.observers:
-                observer.stop()
-            self.observers = None
+        if self.looks is not None:
+            for look in self.looks:
+                look.decider.stop()
+            self.looks = None
         self.sim.clear()
         if self.control is not None:
             self.unused_input = self.control.unused_input()

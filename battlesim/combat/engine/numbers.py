@@ -61,4 +61,4 @@ def at_cap(value: i64) -> bool:
 
 
 def capped(value: i64) -> i64:
-    return min(value, _LARGEST_WHOLE)
+    return value if value < _LARGEST_WHOLE else _LARGEST_WHOLE

@@ -51,7 +51,8 @@ class Recorder:
 
     def begin(self, casts: list[Cast]) -> None:
         """`casts` are to be announced, each at its own time, and come in that order."""
-        self.unannounced = casts[::-1]
+        self.unannounced = casts.copy()
+        self.unannounced.reverse()
         self._open_segment(0)
         self._announce_before(1)
 
@@ -286,7 +287,8 @@ class Recorder:
             out.number(value)
 
     def _open(self, scope: Scope | None, tag: i64, fields: i64) -> Writer:
-        if not self._in_focus(scope):
+        same_cause = self.cause == 0 if scope is None else scope.id == self.cause != 0 and scope.hit <= 0
+        if not same_cause or self.hit or self.t != self.written_ms:
             self._focus(scope)
         self.out.begin(tag, fields)
         return self.out
@@ -295,11 +297,6 @@ class Recorder:
         self.cause = 0
         self.hit = 0
         return self._open(None, tag, fields)
-
-    def _in_focus(self, scope: Scope | None) -> bool:
-        if self.t != self.written_ms or self.hit:
-            return False
-        return self.cause == 0 if scope is None else scope.id == self.cause != 0 and scope.hit <= 0
 
     def _focus(self, scope: Scope | None) -> None:
         """Bring a reader to the present time and to the scope's cause and hit."""

@@ -83,7 +83,8 @@ def stat_of(scope: Scope, unit: Unit, stat: i64) -> float:
     fight = scope.fight
     if fight.varying and scope.modifying < 0:
         return _current(fight, unit, stat)
-    return steady_stat(fight, unit, stat)
+    value = unit.stats[stat]
+    return value if value == value else steady_stat(fight, unit, stat)
 
 
 def steady_stat(fight: Fight, unit: Unit, stat: i64) -> float:

@@ -54,7 +54,7 @@ class NextTurn(Event):
         soonest: i64 = NEVER - 1
         for unit in fight.field:
             if unit.ready_ms <= soonest:
-                ready_ms = max(unit.ready_ms, now)
+                ready_ms = unit.ready_ms if unit.ready_ms > now else now
                 if best is None or ready_ms < soonest or _goes_before(unit, best, soonest):
                     best = unit
                     soonest = ready_ms

@@ -37,7 +37,7 @@ def choose(fight: Fight, unit: Unit) -> PlannedAction | None:
     fight.work += len(unit.skills) // work.SEARCHED_A_STEP
     for slot in unit.skills:
         # A skill that the AI has a rule for is used only by that rule.
-        if slot.ready_ms <= now and slot.ready_turn <= unit.turns and not _ruled(unit, slot):
+        if slot.ready_ms <= now and slot.ready_turn <= unit.turns and not (unit.ai and _ruled(unit, slot)):
             choice = _usable(fight, unit, slot, None)
             if choice is not None:
                 return choice

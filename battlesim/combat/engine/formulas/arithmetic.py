@@ -74,6 +74,19 @@ class Multiply(Pair):
         return defined(self.left.value(scope) * self.right.value(scope))
 
 
+class Scaled(Node):
+    """A product with a number, which most formulas of damage are."""
+
+    def __init__(self, operand: Node, factor: float) -> None:
+        Node.__init__(self)
+        self.operand: Final = operand
+        self.factor: Final = factor
+
+    def value(self, scope: Scope) -> float:
+        product = self.operand.value(scope) * self.factor
+        return product if product == product else 0.0
+
+
 class Divide(Pair):
     """A quotient, or a remainder."""
 

@@ -9,16 +9,6 @@ if TYPE_CHECKING:
     from battlesim.combat.engine.scope import Scope, TriggerEvent
 
 
-class Observer(Protocol):
-    """A commander."""
-
-    def notice(self) -> None:
-        """Something has happened."""
-
-    def stop(self) -> None:
-        """The fight is over."""
-
-
 class Tracer(Protocol):
     """Is told each step of an amount of damage or healing, for an explanation."""
 
