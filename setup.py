@@ -16,6 +16,8 @@ HOT_MODULES = [
     "battlesim/agents/stages.py",
     "battlesim/inputs/checks.py",
     "battlesim/inputs/size.py",
+    "battlesim/replay/decoder.py",
+    "battlesim/replay/fields.py",
     "battlesim/replay/writer.py",
     "battlesim/combat/builder.py",
     "battlesim/combat/progression.py",

@@ -1,4 +1,7 @@
-"""The events of a replay, decoded. After the fields of `Event`, fields stand in wire order."""
+"""The events of a replay, decoded. After the fields of `Event`, fields stand in wire order.
+
+The classes have no slots, because a frozen class with slots takes twice as long to build.
+"""
 
 from typing import Annotated
 
@@ -17,7 +20,7 @@ from battlesim.replay.records import (
 )
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Event:
     kind: str
     t: int  # playback time
@@ -26,21 +29,21 @@ class Event:
     by: str | None  # the unit acting in that cause
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Turn(Event):
     unit: UnitId
     gauge: int
     extra: bool
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Cause(Event):
     """An event that the following ones belong to."""
 
     id: int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Action(Cause):
     actor: UnitId
     skill: DefinitionId
@@ -49,7 +52,7 @@ class Action(Cause):
     tags: tuple[str, ...]
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Spell(Cause):
     side: int
     spell: DefinitionId
@@ -58,7 +61,7 @@ class Spell(Cause):
     cast: int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class StatusCause(Cause):
     """A status on `unit` ticks or reacts. A hidden status is None."""
 
@@ -67,7 +70,7 @@ class StatusCause(Cause):
     unit: UnitId
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Damage(Event):
     target: UnitId
     amount: int
@@ -81,7 +84,7 @@ class Damage(Event):
         return bool(self.flags & tags.CRIT)
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Heal(Event):
     target: UnitId
     amount: int
@@ -94,7 +97,7 @@ class Heal(Event):
         return bool(self.flags & tags.CRIT)
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class HpChange(Event):
     target: UnitId
     amount: int
@@ -102,20 +105,20 @@ class HpChange(Event):
     max_hp: int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class UnitEvent(Event):
     """A unit dies, or leaves the field."""
 
     unit: UnitId
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Revive(Event):
     unit: UnitId
     hp: int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Gauge(Event):
     unit: UnitId
     gauge: int
@@ -123,7 +126,7 @@ class Gauge(Event):
     amount: int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Pool(Event):
     unit: MaybeUnitId
     side: int
@@ -132,7 +135,7 @@ class Pool(Event):
     value: int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Status(Event):
     """A status is applied, or one already there changes."""
 
@@ -147,7 +150,7 @@ class Status(Event):
     shield: int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class StatusEnd(Event):
     unit: UnitId
     serial: int
@@ -155,7 +158,7 @@ class StatusEnd(Event):
     reason: Annotated[str, tags.ENDINGS]
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Avoid(Event):
     """Something did not land: a miss, a resisted status, an immunity, or an event that a trigger cancelled."""
 
@@ -163,19 +166,19 @@ class Avoid(Event):
     status: MaybeDefinitionId
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Redirect(Event):
     unit: UnitId
     target: UnitId
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Skip(Event):
     unit: UnitId
     status: MaybeDefinitionId
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Windup(Event):
     unit: UnitId
     skill: DefinitionId
@@ -183,13 +186,13 @@ class Windup(Event):
     targets: tuple[UnitId, ...]
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Interrupt(Event):
     unit: UnitId
     skill: DefinitionId
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Fizzle(Event):
     unit: MaybeUnitId
     what: DefinitionId
@@ -197,7 +200,7 @@ class Fizzle(Event):
     order: int  # for a player's order, 1 more than its side; otherwise 0
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Enter(Event):
     state: UnitState
     summoned: bool
@@ -207,20 +210,20 @@ class Enter(Event):
         return self.state.id
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Row(Event):
     unit: UnitId
     row: int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Wave(Event):
     side: int
     wave: int
     pause_ms: int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Cast(Event):
     number: int
     side: int
@@ -233,13 +236,13 @@ class Cast(Event):
     battle_clock: bool
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Cue(Event):
     unit: MaybeUnitId
     cue: str
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class End(Event):
     winner: Winner
     reason: str
@@ -247,7 +250,7 @@ class End(Event):
     objective: str  # the `cause` of the effect that ended the fight
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Prompted(Event):
     """A turn waits for its player."""
 
@@ -256,7 +259,7 @@ class Prompted(Event):
     pause_ms: int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Bench(Event):
     state: UnitState
 
@@ -265,13 +268,13 @@ class Bench(Event):
         return self.state.id
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Ultimates(Event):
     unit: UnitId
     ultimates: tuple[UltimateButton, ...]
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Control(Event):
     side: int
     auto: bool

@@ -15,8 +15,9 @@ from battlesim.errors import ReplayError, RequestError
 from battlesim.inputs.files import FilePath, read_bytes
 from battlesim.inputs.problems import printable, shown
 from battlesim.replay import tags
-from battlesim.replay.decoder import Decoder, Malformed, expect, tagged, whole
+from battlesim.replay.decoder import Decoder, tagged
 from battlesim.replay.events import Cast, End, Event, UnitEvent
+from battlesim.replay.fields import Malformed, array, whole
 from battlesim.replay.records import Definition, Header, Keyframe, Outcome, Prompt, UnitState
 from battlesim.replay.state import Playback, State
 from battlesim.replay.writer import checksum_of
@@ -125,7 +126,7 @@ def stored_frames(data: bytes) -> list[Any]:
         raise ReplayError("not a replay but JSON, such as a record. To save its replay: battlesim fight FILE -o NAME")
     frames = _unpack(data)
     try:
-        _check_version(expect(list, frames))
+        _check_version(array(frames))
         ends = [values for tag, values in map(tagged, frames) if tag == tags.END_FRAME]
         if not ends:
             raise Malformed("it has no end frame")
@@ -135,7 +136,7 @@ def stored_frames(data: bytes) -> list[Any]:
     before, _, after = data.rpartition(checksum or b"none")
     if checksum_of(before + after) != checksum:
         raise ReplayError("the replay is damaged: its checksum does not match its bytes")
-    return expect(list, frames)
+    return array(frames)
 
 
 def _unpack(data: bytes) -> Any:
@@ -193,7 +194,7 @@ def _decode(frames: list[Any]) -> Replay:
 
 def _late_definitions(decoder: Decoder, field: list[Any]) -> dict[int, Definition]:
     """`field` is empty if the frame leaves them off."""
-    entries = [decoder.record(Definition, fields) for listed in field for fields in expect(list, listed)]
+    entries = [decoder.record(Definition, fields) for listed in field for fields in array(listed)]
     return {entry.code: entry for entry in entries}
 
 
@@ -210,7 +211,7 @@ def _segment(decoder: Decoder, values: list[Any], expected_start_ms: int | None)
     start_ms, end_ms = whole(start), whole(end)
     if start_ms >= end_ms or expected_start_ms not in (None, start_ms):
         raise Malformed(f"the segment at {start_ms} ms does not follow the one before it")
-    decoder.learn_units((*expect(list, keyframe), [], [], [])[2])
+    decoder.learn_units((*array(keyframe), [], [], [])[2])
     segment = ReplaySegment(start_ms, end_ms, decoder.record(Keyframe, keyframe), decoder.events(items, start_ms))
     if segment.events and segment.events[-1].t >= end_ms:
         raise Malformed(f"the segment at {start_ms} ms holds an event after its end")
