@@ -12,7 +12,7 @@ const GIANT = { ...FULL, scale: 1.6 };
 // The ways to draw a fight, best first. A side of a few is never drawn as tiles. No text is smaller than 11 px.
 const STYLES = [
   { few: FULL, many: FULL, large: GIANT, ems: [21, 13], wholeRows: true },
-  { few: FULL, many: FULL, large: GIANT, ems: [21, 13] },
+  { few: FULL, many: FULL, large: GIANT, ems: [14.5, 13] },
   { few: CARD, many: CARD, large: LARGE, ems: [15, 12], wholeRows: true },
   { few: CARD, many: CARD, large: CARD, ems: [15, 11], wholeRows: true },
   { few: CARD, many: CARD, large: CARD, ems: [15, 11] },

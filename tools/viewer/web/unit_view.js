@@ -73,7 +73,11 @@ export class UnitView {
     );
     // Not a button element, whose text cannot be selected.
     this.node = h("div.unit", { role: "button", tabindex: 0, "data-id": id, "data-side": labels.side(id) }, this.body, {
-      onclick: () => hasSelectionIn(this.node) || activate(id),
+      onclick: () => {
+        if (hasSelectionIn(this.node)) return;
+        this.node.blur(); // a focus ring from aiming would look like a unit that is acting
+        activate(id);
+      },
       onkeydown: (press) => press.key === "Enter" && activate(id),
     });
   }
