@@ -37,6 +37,7 @@ def lint(options: list[str]) -> None:
 
 def goldens(options: list[str]) -> None:
     run(editable_environment() / "python", "replays/regenerate.py", *options)
+    run(editable_environment() / "python", "tools/conformance/regenerate.py")
 
 
 def bench(options: list[str]) -> None:

@@ -48,5 +48,7 @@ export function readReplay(data) {
   }
   const replay = new Replay(frames);
   if (replay.start_ms !== 0) throw new ReplayError("not a whole replay: its first segments are missing");
+  if (replay.segments.length !== frames.filter(([tag]) => tag === Tag.SEGMENT).length)
+    throw new ReplayError("not a whole replay: a segment does not follow the one before it");
   return replay;
 }

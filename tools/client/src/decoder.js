@@ -252,7 +252,9 @@ export class Decoder {
     expect(integer(start_ms) < integer(end_ms), "a segment that ends after it starts");
     // A keyframe's units may name one another.
     for (const fields of array(array(keyframe)[2])) this.#registerUnit(fields);
-    return { start_ms, end_ms, keyframe: readKeyframe(keyframe, this), events: this.#events(array(events), start_ms) };
+    const read = { keyframe: readKeyframe(keyframe, this), events: this.#events(array(events), start_ms) };
+    expect((read.events.at(-1)?.t ?? start_ms) < end_ms, "no event after the end of its segment");
+    return { start_ms, end_ms, ...read };
   }
 
   castFrame(fields) {

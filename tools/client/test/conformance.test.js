@@ -1,0 +1,30 @@
+// Runs the conformance kit. A port needs the same few lines: see docs/porting.md.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { Replay, ReplayError, decodeFrame, readReplay } from "../src/index.js";
+
+const read = (path) => readFileSync(new URL(`../../conformance/kit/${path}`, import.meta.url));
+
+function open(path) {
+  if (path.endsWith(".replay")) return readReplay(read(path));
+  const lines = read(path).toString().trim().split("\n");
+  return new Replay(lines.map((line) => decodeFrame(Buffer.from(line, "hex"))));
+}
+
+/** The kit has no `index` in its events, and has its units in an object. */
+function plain(value) {
+  const replace = (key, item) => (key === "index" ? undefined : item instanceof Map ? Object.fromEntries(item) : item);
+  return JSON.parse(JSON.stringify(value, replace));
+}
+
+for (const { input, expected, refused } of JSON.parse(read("cases.json"))) {
+  test(`conformance: ${input}`, () => {
+    if (refused) return assert.throws(() => open(input), ReplayError);
+    const replay = open(input);
+    const { states, ...parts } = JSON.parse(read(expected));
+    for (const [name, part] of Object.entries(parts)) assert.deepEqual(plain(replay[name]), part);
+    for (const state of states) assert.deepEqual(plain(replay.stateAt(state.t)), state);
+  });
+}
