@@ -1,0 +1,154 @@
+"""The C# player, built with Mono's mcs. To test it with the .NET SDK, set BATTLESIM_DOTNET to the dotnet program."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from conformance import EXPECTED, KIT, REFUSED, by_hand, reading, times_of
+from programs import GOLDENS, ROOT, node, output_of, program
+from services import free_port
+from serving import MANUAL_GAME, MANUAL_TEAM, TEAM, Server
+
+import battlesim as bs
+
+PACKAGE = ROOT / "tools" / "csharp"
+SOURCES = sorted((PACKAGE / "Runtime").rglob("*.cs"))
+UNITY = """namespace UnityEngine {
+    public class MonoBehaviour { }
+    public class TextAsset { public byte[] bytes; }
+    public class TooltipAttribute : System.Attribute { public TooltipAttribute(string text) { } }
+    public static class Debug { public static void Log(object message) { } }
+    public static class Time { public static float deltaTime; }
+}"""
+
+
+def mcs(output, *arguments):
+    output_of(program("mcs"), "-warnaserror", "-optimize", f"-out:{output}", *arguments)
+    return output
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    return mcs(tmp_path_factory.mktemp("csharp") / "Battlesim.dll", "-target:library", *SOURCES)
+
+
+@pytest.fixture(scope="module")
+def csharp(library):
+    """The command that starts the program in Tests~."""
+    if dotnet := os.environ.get("BATTLESIM_DOTNET"):
+        output_of(dotnet, "build", PACKAGE / "Tests~", "-c", "Release", "--disable-build-servers")
+        return [dotnet, PACKAGE / ".build/bin/Tests/Release/net8.0/Tests.dll"]
+    return [program("mono"), mcs(library.with_name("Tests.exe"), f"-r:{library}", *(PACKAGE / "Tests~").glob("*.cs"))]
+
+
+def reports(csharp, jobs):
+    """What C# reads in each file, with its states at some times. Playing and seeking must give those states too."""
+    lines = "\n".join("\t".join(map(str, [path, *times])) for path, times in jobs)
+    return list(map(json.loads, output_of(*csharp, "report", input=lines).splitlines()))
+
+
+@pytest.fixture(scope="module")
+def kit(csharp):
+    names = [*EXPECTED, *REFUSED]
+    return dict(zip(names, reports(csharp, [(KIT / name, times_of(name)) for name in names]), strict=True))
+
+
+@pytest.fixture(scope="module")
+def starters(tmp_path_factory):
+    folder, content = tmp_path_factory.mktemp("starters"), bs.load_content()
+    for name in ("autoplay", "manual"):
+        request = bs.load_request(bs.STARTER / "battles" / f"{name}.yaml")
+        (folder / f"{name}.replay").write_bytes(bs.resolve_battle(content, request, seed=1).replay)
+    return sorted(folder.iterdir())
+
+
+def test_the_conformance_kit(kit):
+    for name, expected in EXPECTED.items():
+        for part in expected:
+            assert kit[name].get(part, kit[name]) == expected[part], (name, part)
+    assert [name for name in kit if "refused" in kit[name]] == REFUSED
+
+
+def test_the_players_and_the_connections_own_tests(csharp):
+    tests = sum(
+        len(re.findall(r"^ {8}public void", path.read_text(), re.MULTILINE)) for path in PACKAGE.glob("*/*Tests.cs")
+    )
+    assert output_of(*csharp, "test", KIT).count("passed") == tests > 0
+
+
+def test_states_equal_pythons_and_bars_equal_javascripts(csharp, starters):
+    replays = {str(path): bs.read_replay(path) for path in [*GOLDENS, *starters]}
+    jobs = [
+        (path, list(range(0, replay.duration_ms, replay.duration_ms // 40 + 1))) for path, replay in replays.items()
+    ]
+    bars = json.loads(node(Path(__file__).with_name("bars.mjs"), input=json.dumps(jobs)))
+    for (path, times), seen, expected in zip(jobs, reports(csharp, jobs), bars, strict=True):
+        assert seen.pop("bars") == expected, path
+        assert seen == reading(replays[path], times), path
+
+
+def test_random_damage_gives_one_type_of_exception(csharp):
+    assert json.loads(output_of(*csharp, "damage", KIT / "manual.replay")) == {"opened": 0, "refused": 300}
+    counts = json.loads(output_of(*csharp, "damage", KIT / "by_hand_live.frames", KIT / "manual_live.frames"))
+    assert min(counts.values()) > 20
+
+
+def test_a_file_of_empty_records_is_refused_despite_its_checksum(csharp, tmp_path):
+    (tmp_path / "hollow.replay").write_bytes(by_hand.changed([[]] * 1_000_000, 0, 1, 4))
+    (seen,) = reports(csharp, [(tmp_path / "hollow.replay", [])])
+    assert "records that are not empty" in seen["refused"]
+
+
+def test_a_frame_without_events_allocates_nothing(csharp, starters):
+    for line in output_of(*csharp, "measure", 1, *starters, KIT / "waves.replay").splitlines():
+        seen = json.loads(line)
+        assert (seen["advance_bytes"], seen["draw_bytes"]) == (0, 0)
+        assert seen["quiet_frames"] > 100 and seen["event_bytes"] > 0  # so the counter works
+
+
+def test_the_library_needs_nothing_that_il2cpp_lacks():
+    dynamic = re.compile(r"\b(Reflection|Activator|dynamic|typeof|GetType|Linq|DllImport|unsafe)\b")
+    assert [path.name for path in SOURCES if dynamic.search(path.read_text(encoding="utf-8"))] == []
+
+
+def test_the_sample_and_the_guides_examples_compile_and_the_first_runs(library, tmp_path):
+    guide = (ROOT / "docs" / "csharp.md").read_text(encoding="utf-8")
+    examples = dict(re.findall(r"^```csharp file=(\S+)\n(.*?)^```$", guide, re.MULTILINE | re.DOTALL))
+    for name, code in (examples | {"Unity.cs": UNITY}).items():
+        (tmp_path / name).write_text(code, encoding="utf-8")
+    sample = PACKAGE / json.loads((PACKAGE / "package.json").read_bytes())["samples"][0]["path"] / "BattleView.cs"
+    play = mcs(library.with_name("Play.exe"), f"-r:{library}", sample, *tmp_path.glob("*.cs"))
+    hits = [event for event in EXPECTED["duel.replay"]["events"] if event["kind"] == "damage"]
+    lines = output_of(program("mono"), play, KIT / "duel.replay").splitlines()
+    assert lines[: len(hits)] == [f"{hit['t']} ms: {hit['target']} takes {hit['amount']}" for hit in hits]
+
+
+def test_a_manual_battle_goes_on_through_a_restart(csharp, tmp_path):
+    port = "--port", str(free_port())
+    with Server(tmp_path, *port, game=MANUAL_GAME) as first:
+        request = {"seed": 1, "teams": [MANUAL_TEAM, {"units": TEAM["units"]}]}
+        battle = first.open(request, choice_s=120, controls=[0])
+        url = f"ws{first.url.removeprefix('http')}/v1/battles/{battle['id']}/socket"
+        client = subprocess.Popen([*csharp, "live", url, battle["tokens"][0]], stdout=subprocess.PIPE, text=True)
+        assert client.stdout.readline() == "waiting\n"
+        first.kill()
+    with client, Server(tmp_path, *port, game=MANUAL_GAME) as second:
+        seen = json.loads(client.stdout.read())
+        record = second.ended(battle)["result"]["record"]
+
+    assert seen["receipts"] == ["unknown_skill", None, None, None, "bad_message", *[None] * 5]
+    assert (seen["error"], seen["threads"], seen["welcome"]["manual"]) == (None, 1, True)
+    assert seen["presence"]["connected"][0]
+    assert [choice.get("skill") for choice in record["choices"]] == ["smash", None, "hit"]
+    assert (len(record["orders"]), len(record["casts"])) == (3, 1)
+    replay = bs.read_replay(bs.resolve_battle(bs.load_content(MANUAL_GAME), record).replay)
+    expected = reading(replay, [replay.duration_ms])
+    assert [seen["state"]] == expected["states"]
+    # A cast frame is heard when it arrives, which can be after later events.
+    heard, stored = (
+        sorted(events, key=lambda e: e["kind"] == "cast") for events in (seen["heard"], expected["events"])
+    )
+    assert heard == stored

@@ -1,0 +1,135 @@
+using System;
+using System.Collections.Generic;
+
+namespace Battlesim
+{
+    // The bars and buttons that most games have. Each method that returns a list takes one to reuse as `into`.
+    public sealed partial class BattleState
+    {
+        readonly List<Unit> ordered = new List<Unit>();
+
+        /// <summary>How full a unit's gauge is, from 0 to 1.</summary>
+        public double GaugeShare(Unit unit) => Share(unit.Gauge, replay.Header.Bar);
+
+        public double WindupShare(Windup windup) => Share(BattleMs - windup.StartMs, windup.EndMs - windup.StartMs);
+
+        /// <summary>A cast that is due during a pause keeps a full bar until its spell lands.</summary>
+        public List<CastBar> GetCastBars(List<CastBar> into = null)
+        {
+            into = Emptied(into);
+            if (End != null) return into;
+            if (TimeMs < pauseEndMs)
+                foreach (CastEvent e in replay.Casts.Values)
+                    if (IsOverdue(e)) into.Add(new CastBar { Cast = e.Cast, Share = 1 });
+            IReadOnlyList<Cast> current = Casts;
+            for (int index = 0; index < current.Count; index++)
+            {
+                Cast cast = current[index];
+                long leftMs = cast.LandsAtMs - ClockOf(cast), wholeMs = cast.LandsAtMs - cast.AtMs;
+                if (leftMs > 0)
+                    into.Add(new CastBar { Cast = cast, Share = Share(wholeMs - leftMs, wholeMs), LeftMs = leftMs });
+            }
+            return into;
+        }
+
+        public List<SpellButton> GetSpellButtons(int side, List<SpellButton> into = null)
+        {
+            into = Emptied(into);
+            FindLatestCasts();
+            IReadOnlyList<SpellInfo> spells = replay.Header.Sides[side].Spells;
+            for (int index = 0; index < spells.Count; index++)
+            {
+                latestCasts[side].TryGetValue(spells[index].Spell, out Cast latest);
+                long waitMs = latest == null ? 0 : Math.Max(latest.ReadyAtMs - ClockOf(latest), 0);
+                long charges = latest?.Charges ?? spells[index].Charges;
+                bool ready = waitMs == 0 && charges != 0 && End == null;
+                into.Add(new SpellButton { Spell = spells[index], Charges = charges, WaitMs = waitMs, Ready = ready });
+            }
+            return into;
+        }
+
+        /// <summary>The ultimates of a side's units on the field, in the order of their slots.</summary>
+        public List<UltimateButton> GetUltimateButtons(int side, List<UltimateButton> into = null)
+        {
+            into = Emptied(into);
+            Func<Unit, bool> onField = each => each.Life == Life.Alive || each.Life == Life.Dead;
+            foreach (Unit unit in UnitsOf(side, onField, each => each.Slot))
+                for (int index = 0; index < unit.Ultimates.Count; index++)
+                    into.Add(ButtonOf(unit, unit.Ultimates[index]));
+            return into;
+        }
+
+        public List<ReserveButton> GetReserveButtons(int side, List<ReserveButton> into = null)
+        {
+            into = Emptied(into);
+            long waitMs = Math.Max(Sides[side].SwapReadyMs - BattleMs, 0);
+            bool canSwap = waitMs == 0 && End == null;
+            foreach (Unit unit in UnitsOf(side, each => each.Life == Life.Bench, each => each.Number))
+                into.Add(new ReserveButton { Unit = unit.Id, WaitMs = waitMs, Ready = canSwap && unit.Hp > 0 });
+            return into;
+        }
+
+        bool IsOverdue(CastEvent e)
+        {
+            Cast cast = e.Cast;
+            bool landed = replay.LandedMs.TryGetValue(cast.Number, out long landedMs)
+                ? landedMs <= TimeMs
+                : !cast.BattleClock && cast.LandsAtMs < replay.StartMs;
+            return !landed && e.TimeMs <= TimeMs && cast.LandsAtMs <= ClockOf(cast);
+        }
+
+        UltimateButton ButtonOf(Unit unit, Ultimate ultimate)
+        {
+            long waitMs = Math.Max(ultimate.ReadyMs - BattleMs, 0);
+            double paid = 1;
+            for (int index = 0; index < ultimate.Costs.Count; index++)
+            {
+                Cost cost = ultimate.Costs[index];
+                // A cost in hp must leave 1 hp.
+                long held = cost.Pool == null ? unit.Hp - 1
+                    : Held(unit.Pools, cost) ?? Held(Sides[unit.Side].Pools, cost) ?? 0;
+                paid = Math.Min(paid, Share(held, cost.Amount));
+            }
+            UltimateReason reason =
+                unit.Life == Life.Dead ? UltimateReason.Dead
+                : ultimate.Blocked ? UltimateReason.Blocked
+                : unit.Windup != null ? UltimateReason.Windup
+                : waitMs > 0 || ultimate.Turns > 0 ? UltimateReason.Cooldown
+                : paid < 1 ? UltimateReason.Cost
+                : UltimateReason.Available;
+            bool ready = reason == UltimateReason.Available && End == null;
+            return new UltimateButton
+            {
+                Unit = unit.Id, Ultimate = ultimate, WaitMs = waitMs, Share = paid, Reason = reason, Ready = ready,
+            };
+        }
+
+        List<Unit> UnitsOf(int side, Func<Unit, bool> include, Func<Unit, int> order)
+        {
+            ordered.Clear();
+            foreach (Unit unit in unitList)
+            {
+                if (unit.Side != side || !include(unit)) continue;
+                int place = ordered.Count;
+                while (place > 0 && order(ordered[place - 1]) > order(unit)) place--;
+                ordered.Insert(place, unit);
+            }
+            return ordered;
+        }
+
+        static long? Held(IReadOnlyList<PoolState> pools, Cost cost)
+        {
+            for (int index = 0; index < pools.Count; index++)
+                if (pools[index].Pool == cost.Pool) return pools[index].Value;
+            return null;
+        }
+
+        static double Share(long part, long whole) => whole > 0 ? Math.Max(0, Math.Min((double)part / whole, 1)) : 1;
+
+        static List<T> Emptied<T>(List<T> list)
+        {
+            list?.Clear();
+            return list ?? new List<T>();
+        }
+    }
+}

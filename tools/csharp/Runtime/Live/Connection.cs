@@ -1,0 +1,241 @@
+using System;
+using System.Diagnostics;
+
+namespace Battlesim
+{
+    public enum ConnectionStatus { Connecting, Open, Reconnecting, Closed }
+
+    /// <summary>
+    /// A live battle over the server's WebSocket, as docs/server.md specifies it. Call <see cref="Update"/> once a
+    /// frame, and use the connection only from that thread. It reconnects by itself.
+    /// </summary>
+    public sealed partial class Connection : IDisposable
+    {
+        const int Finished = 1000, Lost = 1006, Busy = 4429;
+        const double FirstRetryMs = 250, LongestRetryMs = 5000;
+        const double PendingRetryMs = 1000; // the longest wait while a player's request is unanswered
+        // A dead connection may never report it, so a quiet one is asked for the time and dropped if it stays quiet.
+        const double IdleMs = 1500, StalledMs = 1000, DeadMs = 4000;
+        static readonly int[] FinalCloseCodes = { Finished, 1009, 4400, 4401, 4409, 4500 };
+
+        readonly Uri url;
+        readonly string token;
+        readonly Func<Uri, IBattleSocket> connect;
+        readonly Func<double> nowMs;
+        readonly Random jitter = new Random(Guid.NewGuid().GetHashCode());
+        IBattleSocket socket;
+        bool greeted, probed, started;
+        double timerMs; // when to connect again or, with a socket, to probe it or give it up
+        double retryMs = FirstRetryMs;
+        double anchorPositionMs, anchorReadMs;
+        double? askedMs; // when the first message since the server was last heard was sent
+        double? startsAtMs, deadlineMs;
+
+        /// <param name="url">Such as wss://play.example.com/v1/battles/ID/socket.</param>
+        /// <param name="token">A side's token, or the spectators'.</param>
+        /// <param name="connect">Opens a socket. The default makes a <see cref="ClientBattleSocket"/>.</param>
+        /// <param name="nowMs">A clock of real time that never goes back.</param>
+        public Connection(Uri url, string token, Func<Uri, IBattleSocket> connect = null, Func<double> nowMs = null)
+        {
+            if (url == null) throw new ArgumentNullException(nameof(url));
+            if (!url.IsAbsoluteUri || (url.Scheme != "ws" && url.Scheme != "wss"))
+                throw new ArgumentException("the address must start with ws:// or wss://", nameof(url));
+            this.url = url;
+            this.token = token ?? throw new ArgumentNullException(nameof(token));
+            this.connect = connect ?? (address => new ClientBattleSocket(address));
+            this.nowMs = nowMs ?? (() => Stopwatch.GetTimestamp() * 1000.0 / Stopwatch.Frequency);
+            Open();
+        }
+
+        /// <summary>Raised after each message from the server, and when Status changes.</summary>
+        public event Action Changed;
+
+        public Replay Replay { get; } = new Replay();
+        public ConnectionStatus Status { get; private set; }
+        /// <summary>The latest error. Null after a battle that played to its end.</summary>
+        public ConnectionError Error { get; private set; }
+        public Welcome Welcome { get; private set; }
+        public Presence Presence { get; private set; }
+        public double Speed { get; private set; } = 1;
+        public bool Running { get; private set; }
+        /// <summary>The playback time at which this side's surrender takes effect, or null.</summary>
+        public long? SurrenderedMs { get; private set; }
+        /// <summary>The real time until a battle that waits for its players starts, or null.</summary>
+        public double? StartsInMs => Until(startsAtMs);
+        /// <summary>The real time until the open prompt's deadline, or null.</summary>
+        public double? RemainingMs => Until(deadlineMs);
+        /// <summary>Whether the server is over a second late with an answer.</summary>
+        public bool Stalled => Status == ConnectionStatus.Open && nowMs() - askedMs > StalledMs;
+
+        /// <summary>The playback time to show now. It can go back after the server restarts.</summary>
+        public double PositionMs =>
+            Math.Min(anchorPositionMs + (Running ? Speed * (nowMs() - anchorReadMs) : 0),
+                Math.Max(Replay.EndMs, anchorPositionMs));
+
+        /// <summary>
+        /// Takes in what has arrived, completes the requests that were answered, and reconnects if needed.
+        /// </summary>
+        public void Update()
+        {
+            DropCancelled();
+            IBattleSocket current = socket;
+            if (current != null)
+            {
+                int? closeCode = current.CloseCode; // read first, so that no message is left behind it
+                if (!greeted && current.Opened)
+                {
+                    greeted = true;
+                    timerMs = nowMs() + 2 * DeadMs;
+                    Send(new MessagePackWriter("hello").Add("token", token).Add("from_ms", Replay.EndMs).ToArray());
+                }
+                while (socket == current && current.TryReceive(out byte[] message)) Receive(message);
+                if (socket == current && closeCode != null) OnDisconnect(closeCode.Value);
+            }
+            if (Status != ConnectionStatus.Closed && nowMs() >= timerMs) OnTimer();
+        }
+
+        /// <summary>Closes the connection for good. Unanswered requests get the refusal "closed".</summary>
+        public void Dispose()
+        {
+            if (Status == ConnectionStatus.Closed) return;
+            CloseSocket();
+            Status = ConnectionStatus.Closed;
+            while (unanswered.Count > 0) Answer(unanswered[0], new Receipt("closed"));
+            Changed?.Invoke();
+        }
+
+        double? Until(double? ms) => ms == null ? ms : Math.Max(ms.Value - nowMs(), 0);
+
+        void Open()
+        {
+            greeted = false;
+            probed = true;
+            askedMs = null;
+            timerMs = nowMs() + 2 * DeadMs;
+            socket = connect(url);
+        }
+
+        void CloseSocket()
+        {
+            socket?.Dispose();
+            socket = null;
+            inFlight.Clear();
+        }
+
+        void Send(byte[] message)
+        {
+            askedMs = askedMs ?? nowMs();
+            socket.Send(message);
+        }
+
+        void OnTimer()
+        {
+            if (socket == null) Open();
+            else if (probed) OnDisconnect(Lost);
+            else
+            {
+                probed = true;
+                timerMs = nowMs() + DeadMs;
+                if (Status == ConnectionStatus.Open) Send(new MessagePackWriter("sync").ToArray());
+            }
+        }
+
+        void Receive(byte[] bytes)
+        {
+            askedMs = null;
+            probed = false;
+            timerMs = nowMs() + IdleMs;
+            try
+            {
+                MessagePackReader wire = Replay.Unpack(bytes, Replay.MaxBytes);
+                if (wire.AtArray) OnFrame(wire);
+                else OnMessage(new Message(wire));
+            }
+            catch (ReplayException failure)
+            {
+                Error = new ConnectionError("bad_frame", failure.Message);
+                Dispose();
+                return;
+            }
+            Changed?.Invoke();
+        }
+
+        void OnFrame(MessagePackReader wire)
+        {
+            // The server's clock waits where the segments end, as it does at a prompt, and goes on from there.
+            Anchor(PositionMs);
+            long endMs = Replay.EndMs;
+            Replay.Push(wire);
+            if (Replay.EndMs != endMs) deadlineMs = null;
+        }
+
+        void OnMessage(Message message)
+        {
+            switch (message.Text("type"))
+            {
+                case "welcome": OnWelcome(new Welcome(message)); break;
+                case "clock": OnClock(message); break;
+                case "receipt": OnReceipt(message); break;
+                case "deadline": deadlineMs = nowMs() + message.Number("remaining_ms"); break;
+                case "presence": Presence = new Presence(message); break;
+                case "surrender": SurrenderedMs = message.Long("at_ms"); break;
+                case "error":
+                    Error = new ConnectionError(message.Text("code"), message.Text("message"));
+                    if (Error.Code == "bad_message") OnBadMessage();
+                    break;
+            }
+        }
+
+        void OnWelcome(Welcome welcome)
+        {
+            bool rulesChanged = Replay.Header != null && welcome.RulesVersion != Welcome?.RulesVersion;
+            Welcome = welcome;
+            Error = null;
+            deadlineMs = null;
+            if (!rulesChanged) return;
+            // The server was upgraded to corrected rules, so the frames that came before may no longer be the fight.
+            CloseSocket();
+            Replay.Clear();
+            Status = ConnectionStatus.Reconnecting;
+            Open();
+        }
+
+        void OnClock(Message clock)
+        {
+            Anchor(clock.Number("position_ms") ?? 0);
+            Speed = clock.Number("speed") ?? 1;
+            Running = clock.Flag("running");
+            startsAtMs = nowMs() + clock.Number("starts_in_ms");
+            started |= Running;
+            retryMs = FirstRetryMs;
+            SendUnanswered();
+            Status = ConnectionStatus.Open;
+        }
+
+        void Anchor(double positionMs)
+        {
+            anchorPositionMs = positionMs;
+            anchorReadMs = nowMs();
+        }
+
+        void OnDisconnect(int code)
+        {
+            if (Array.IndexOf(FinalCloseCodes, code) >= 0)
+            {
+                if (code == Finished) Error = null;
+                else Error = Error
+                    ?? new ConnectionError("closed", $"the server closed the connection with code {code}");
+                Dispose();
+                return;
+            }
+            CloseSocket();
+            double usualMs = unanswered.Count > 0 ? Math.Min(retryMs, PendingRetryMs) : retryMs;
+            // Spread out, so that a restarted server does not meet all its clients at once.
+            timerMs = nowMs() + (code == Busy ? LongestRetryMs : usualMs) * (0.75 + jitter.NextDouble() / 2);
+            retryMs = Math.Min(retryMs * 2, LongestRetryMs);
+            if (Status == ConnectionStatus.Reconnecting) return;
+            Status = ConnectionStatus.Reconnecting;
+            Changed?.Invoke();
+        }
+    }
+}

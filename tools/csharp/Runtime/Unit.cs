@@ -1,0 +1,223 @@
+using System.Collections.Generic;
+
+namespace Battlesim
+{
+    public enum Life { Unknown = -1, Alive, Dead, Gone, Bench }
+
+    /// <summary>A unit. In a player's state, it is one object that changes as playback moves.</summary>
+    public sealed class Unit
+    {
+        readonly BattleState state; // null in a keyframe or an event
+        long gauge, gaugeReadMs;
+
+        internal Unit(BattleState state) { this.state = state; }
+
+        internal Unit(FieldReader r)
+        {
+            Number = r.Int();
+            Id = r.Text();
+            Name = r.Text();
+            Template = r.Code();
+            Side = r.Side();
+            Slot = r.Int();
+            Row = r.Long();
+            Hp = r.Long();
+            MaxHp = r.Long();
+            gauge = r.Long();
+            Rate = r.Long();
+            Life = (Life)r.Enumeration((int)Life.Bench);
+            Statuses = r.Records(item => new StatusState(item));
+            Pools = r.Records(item => new PoolState(item));
+            Windup = r.Record(item => item.HasMore ? new Windup(item) : null);
+            Ultimates = r.Records(item => new Ultimate(item));
+        }
+
+        public int Number { get; internal set; }
+        public string Id { get; internal set; }
+        /// <summary>Can be empty: see Replay.NameOf.</summary>
+        public string Name { get; internal set; }
+        public string Template { get; internal set; }
+        public int Side { get; internal set; }
+        public int Slot { get; internal set; }
+        public long Row { get; internal set; }
+        public long Hp { get; internal set; }
+        public long MaxHp { get; internal set; }
+        /// <summary>What the gauge gains in a millisecond of battle time.</summary>
+        public long Rate { get; internal set; }
+        public Life Life { get; internal set; }
+        public IReadOnlyList<StatusState> Statuses { get; internal set; }
+        public IReadOnlyList<PoolState> Pools { get; internal set; }
+        /// <summary>Null if the unit is not winding up.</summary>
+        public Windup Windup { get; internal set; }
+        public IReadOnlyList<Ultimate> Ultimates { get; internal set; }
+
+        public long Gauge
+        {
+            get
+            {
+                long elapsedMs = state == null ? 0 : state.BattleMs - gaugeReadMs;
+                bool overflows = Rate > 0 && elapsedMs > (MessagePackReader.MaxInteger - gauge) / Rate;
+                return overflows ? MessagePackReader.MaxInteger : gauge + Rate * elapsedMs;
+            }
+        }
+
+        public long Shield
+        {
+            get
+            {
+                long sum = 0;
+                for (int index = 0; index < Statuses.Count; index++) sum += Statuses[index].Shield;
+                return sum;
+            }
+        }
+
+        internal void SetGauge(long value, long rate)
+        {
+            gauge = value;
+            Rate = rate;
+            gaugeReadMs = state?.BattleMs ?? 0;
+        }
+
+        /// <summary>A copy that does not keep the whole state in memory.</summary>
+        internal Unit Detached()
+        {
+            var copy = new Unit((BattleState)null);
+            copy.CopyFrom(this);
+            return copy;
+        }
+
+        internal void CopyFrom(Unit record)
+        {
+            Number = record.Number;
+            Id = record.Id;
+            Name = record.Name;
+            Template = record.Template;
+            Side = record.Side;
+            Slot = record.Slot;
+            Row = record.Row;
+            Hp = record.Hp;
+            MaxHp = record.MaxHp;
+            Life = record.Life;
+            Statuses = record.Statuses;
+            Pools = record.Pools;
+            Windup = record.Windup;
+            Ultimates = record.Ultimates;
+            SetGauge(record.gauge, record.Rate);
+        }
+    }
+
+    /// <summary>A status on a unit. ExpiresMs, Turns, Charges and Shield are 0 where they do not apply.</summary>
+    public sealed class StatusState
+    {
+        internal StatusState(FieldReader r)
+        {
+            Serial = r.Long();
+            Status = r.Code();
+            Source = r.UnitOrNull();
+            Stacks = r.Long();
+            ExpiresMs = r.Long();
+            Turns = r.Long();
+            Charges = r.Long();
+            Shield = r.Long();
+        }
+
+        public long Serial { get; }
+        public string Status { get; }
+        public string Source { get; }
+        public long Stacks { get; }
+        /// <summary>In battle time.</summary>
+        public long ExpiresMs { get; }
+        public long Turns { get; }
+        public long Charges { get; }
+        public long Shield { get; }
+    }
+
+    public sealed class PoolState
+    {
+        PoolState(PoolState old, long value)
+        {
+            Pool = old.Pool;
+            Value = value;
+            Max = old.Max;
+        }
+
+        internal PoolState(FieldReader r)
+        {
+            Pool = r.Code();
+            Value = r.Long();
+            Max = r.Long();
+        }
+
+        public string Pool { get; }
+        public long Value { get; }
+        public long Max { get; }
+
+        internal static PoolState[] With(IReadOnlyList<PoolState> pools, string id, long value)
+        {
+            var changed = new PoolState[pools.Count];
+            for (int index = 0; index < changed.Length; index++)
+                changed[index] = pools[index].Pool == id ? new PoolState(pools[index], value) : pools[index];
+            return changed;
+        }
+    }
+
+    /// <summary>A skill that a unit is preparing. Its times are battle time.</summary>
+    public sealed class Windup
+    {
+        internal Windup(WindupEvent start, long startMs)
+        {
+            Skill = start.Skill;
+            StartMs = startMs;
+            EndMs = start.EndMs;
+            Targets = start.Targets;
+        }
+
+        internal Windup(FieldReader r)
+        {
+            Skill = r.Code();
+            StartMs = r.Long();
+            EndMs = r.Long();
+            Targets = r.KnownUnits();
+        }
+
+        public string Skill { get; }
+        public long StartMs { get; }
+        public long EndMs { get; }
+        public IReadOnlyList<string> Targets { get; }
+    }
+
+    public sealed class Ultimate
+    {
+        internal Ultimate(FieldReader r)
+        {
+            Skill = r.Code();
+            Aim = (Aim)r.Enumeration((int)Aim.Anyone);
+            Costs = r.Records(item => new Cost(item));
+            ReadyMs = r.Long();
+            Turns = r.Long();
+            Blocked = r.Flag();
+        }
+
+        public string Skill { get; }
+        public Aim Aim { get; }
+        public IReadOnlyList<Cost> Costs { get; }
+        /// <summary>In battle time.</summary>
+        public long ReadyMs { get; }
+        /// <summary>How many turns the unit must still begin.</summary>
+        public long Turns { get; }
+        public bool Blocked { get; }
+    }
+
+    public sealed class Cost
+    {
+        internal Cost(FieldReader r)
+        {
+            Pool = r.CodeOrNull();
+            Amount = r.Long();
+        }
+
+        /// <summary>Null for hp.</summary>
+        public string Pool { get; }
+        public long Amount { get; }
+    }
+}
