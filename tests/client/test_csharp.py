@@ -6,11 +6,13 @@ import re
 import subprocess
 from pathlib import Path
 
+import msgpack
 import pytest
 from conformance import EXPECTED, KIT, REFUSED, by_hand, reading, times_of
+from manual_games import give_a_random_input, manual_game
 from programs import GOLDENS, ROOT, node, output_of, program
 from services import free_port
-from serving import MANUAL_GAME, MANUAL_TEAM, TEAM, Server
+from serving import MANUAL_GAME, MANUAL_TEAM, SEGMENT, TEAM, Server
 
 import battlesim as bs
 
@@ -80,7 +82,7 @@ def test_the_players_and_the_connections_own_tests(csharp):
 
 
 def test_states_equal_pythons_and_bars_equal_javascripts(csharp, starters):
-    replays = {str(path): bs.read_replay(path) for path in [*GOLDENS, *starters]}
+    replays = {str(path): bs.read_replay(path) for path in [*GOLDENS, *ROOT.glob("tests/stored/*/*.replay"), *starters]}
     jobs = [
         (path, list(range(0, replay.duration_ms, replay.duration_ms // 40 + 1))) for path, replay in replays.items()
     ]
@@ -88,6 +90,32 @@ def test_states_equal_pythons_and_bars_equal_javascripts(csharp, starters):
     for (path, times), seen, expected in zip(jobs, reports(csharp, jobs), bars, strict=True):
         assert seen.pop("bars") == expected, path
         assert seen == reading(replays[path], times), path
+
+
+def random_live_frames(seed):
+    """A generated game under random inputs, as a client receives it from the start, and after joining halfway."""
+    content, _, request, dice = manual_game(seed)
+    live = bs.LiveBattle(content, request, dice.randint(100, 3000))
+    while not live.done:
+        live.advance()
+        give_a_random_input(live, dice, ["a1", "a2", "a3", "b1", "b2", "b3"])
+        if live.prompt:
+            live.choose(live.prompt.side, None)
+    frames = live.catch_up()
+    segments = [frame for frame in frames if msgpack.unpackb(frame)[0] == SEGMENT]
+    return frames, [frame for frame in frames if frame not in segments[: len(segments) // 2]]
+
+
+def test_generated_live_battles_read_as_in_python(csharp, tmp_path):
+    jobs, expected = [], []
+    for number, frames in enumerate(frames for seed in range(10) for frames in random_live_frames(seed)):
+        replay, path = bs.read_frames(frames), tmp_path / f"{number}.frames"
+        path.write_text("\n".join(frame.hex() for frame in frames))
+        times = list(range(replay.segments[0].start_ms, replay.duration_ms, replay.duration_ms // 10 + 1))
+        jobs.append((path, times))
+        expected.append(reading(replay, times))
+    for (path, _), seen, wanted in zip(jobs, reports(csharp, jobs), expected, strict=True):
+        assert {part: seen.get(part, seen) for part in wanted} == wanted, path
 
 
 def test_random_damage_gives_one_type_of_exception(csharp):
