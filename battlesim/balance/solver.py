@@ -2,12 +2,13 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, Literal
 
 import attrs
 
+from battlesim.balance.crossing import Point, crossing
 from battlesim.balance.fights import ContentSource, Matchup, RequestSource, Totals, as_content, as_request
 from battlesim.balance.results import FORMAT, as_data
 from battlesim.balance.study import Study, study_of
@@ -19,10 +20,13 @@ from battlesim.inputs.problems import printable
 from battlesim.lab import Estimate, Progress
 from battlesim.lab.replications import Where
 
+TARGET = checks.Number(0.001, 0.999)
+
 # A trial stops early once the target is this many reaches away: over three standard errors, as it looks several times.
 _SURELY = 1.7
 _PROBES = 8
 _REFINEMENTS = 2
+_ESTIMATES = 4
 
 
 @attrs.frozen
@@ -35,10 +39,11 @@ class Trial:
 
 @attrs.frozen(kw_only=True)
 class Solution:
-    """`value` is the nearest to the target of those tried, and `wins` its score on seeds that the search never saw.
+    """`value` is the best estimate of the crossing, to a step, and `wins` its score on seeds that the search never saw.
 
     The score crosses the target `between` two values, whose scores are surely on either side of it. `outcome` is "met",
-    "jumps" if the score leaps over the target in one step, or "out of reach" if it never crosses.
+    "jumps" if the score leaps over the target in one step, or "out of reach" if it never crosses. In those two
+    cases, `value` is the nearest to the target of those tried.
     """
 
     path: str
@@ -75,26 +80,49 @@ def solve(
     Values are `step` apart: 1 if both ends are whole numbers, other than 0 and 1, and else about a thousandth of the
     range. `runs` and `precision` are for each value.
     """
-    variation = Variation(as_content(content), as_request(request))
-    target = argument("target", checks.Number(0.001, 0.999), target)
-    if between is None:
-        between = _around(variation, path)
-    low, high = sorted(argument("between", checks.Items(checks.Number(), 2, 2), between))
-    if low == high:
-        raise RequestError("between: give two different values")
-    if step is None:
-        whole = all(isinstance(end, int) for end in between) and (low, high) != (0, 1)
-        step = 1 if whole else float(f"1e{math.floor(math.log10(high - low)) - 2 - (high - low < 2)}")
-    step = argument("step", checks.Number((high - low) / 1e16, high - low), step)
-    start, stride = Decimal(repr(low)), Decimal(repr(step))
+    search = Search(Variation(as_content(content), as_request(request)), path, target, between, step)
+    with study_of(runs, precision, seed, workers, progress) as study:
+        return search.run(study)
 
-    def value_of(place: int) -> float:
-        value = min(float(start + place * stride), high)
+
+class Search:
+    """What to solve. Its faults are raised here, before any fight."""
+
+    def __init__(
+        self, variation: Variation, path: str, target: float, between: Sequence[float] | None, step: float | None
+    ) -> None:
+        self.path = path
+        self.target: float = argument("target", TARGET, target)
+        if between is None:
+            between = _around(variation, path)
+        low, high = sorted(argument("between", checks.Items(checks.Number(), 2, 2), between))
+        if low == high:
+            raise RequestError("between: give two different values")
+        if step is None:
+            whole = all(isinstance(end, int) for end in between) and (low, high) != (0, 1)
+            step = 1 if whole else float(f"1e{math.floor(math.log10(high - low)) - 2 - (high - low < 2)}")
+        self.step: float = argument("step", checks.Number((high - low) / 1e16, high - low), step)
+        self._variation = variation
+        self._start, self._stride, self._high = Decimal(repr(low)), Decimal(repr(self.step)), float(high)
+        self.last = math.ceil((Decimal(repr(high)) - self._start) / self._stride)
+        for end in 0, self.last:
+            self.matchup(end, "1")
+
+    def run(self, study: Study) -> Solution:
+        return _Bisection(study, self).run()
+
+    def value_of(self, place: int) -> float:
+        """The values are numbered from 0 to `last`."""
+        value = min(float(self._start + place * self._stride), self._high)
         return int(value) if value.is_integer() else value
 
-    with study_of(runs, precision, seed, workers, progress) as study:
-        search = _Bisection(study, variation, path, target, value_of)
-        return search.run(math.ceil((Decimal(repr(high)) - start) / stride), step)
+    def matchup(self, place: int, seed: str) -> Matchup:
+        values = {self.path: self.value_of(place)}
+        content, request = self._variation.at(values)
+        try:
+            return Matchup.checked(content, request, seed)
+        except RequestError as error:
+            raise with_values_in_error(error, values) from None
 
 
 def _around(variation: Variation, path: str) -> tuple[float, float]:
@@ -119,38 +147,47 @@ def _accepts(variation: Variation, path: str, value: float) -> bool:
 class _Bisection:
     """Bisection over numbered values. All share their seeds, so the curve that it follows is smooth."""
 
-    def __init__(
-        self, study: Study, variation: Variation, path: str, target: float, value_of: Callable[[int], float]
-    ) -> None:
+    def __init__(self, study: Study, search: Search) -> None:
         self._study = study
-        self._variation = variation
-        self._path = path
-        self._target = target
-        self._value_of = value_of
+        self._search = search
+        self._target = search.target
+        self._value_of = search.value_of
         self._tried: dict[int, Trial] = {}
         self._limits = 0
 
-    def run(self, last: int, step: float) -> Solution:
-        for end in 0, last:  # a bad end is refused before any fight
-            self._matchup(end, self._study.seed)
+    def run(self) -> Solution:
+        last = self._search.last
         bracket = self._bracket([0, last]) or self._bracket(sorted({last * n // _PROBES for n in range(_PROBES + 1)}))
         if bracket:
             bracket = self._narrowed(*bracket)
-        places = [place for place in self._tried if not bracket or bracket[0] <= place <= bracket[1]]
-        best = min(places, key=lambda place: (abs(self._tried[place].wins.value - self._target), place))
+        best = self._best(*bracket or (0, last))
         check = self._trial(best, f"{self._study.seed}/check", early=False)
         return Solution(
-            path=self._path,
+            path=self._search.path,
             target=self._target,
             outcome="met" if self._side(best) == 0 else "jumps" if bracket else "out of reach",
             value=check.value,
             wins=check.wins,
             between=bracket and (self._value_of(bracket[0]), self._value_of(bracket[1])),
-            step=step,
+            step=self._search.step,
             tried=tuple(self._tried[place] for place in sorted(self._tried)),
             limits=self._limits,
             seed=self._study.seed,
         )
+
+    def _best(self, low: int, high: int) -> int:
+        """The value at the estimated crossing. It is tried first, since the curve may have a step just there."""
+        for _ in range(_ESTIMATES):
+            points = [Point(place, each.wins.value, each.runs) for place, each in self._within(low, high)]
+            estimate = crossing(points, self._target)
+            if estimate is None:
+                break
+            if self._side(round(estimate)) == 0:
+                return round(estimate)
+        return min(self._within(low, high), key=lambda tried: abs(tried[1].wins.value - self._target))[0]
+
+    def _within(self, low: int, high: int) -> list[tuple[int, Trial]]:
+        return [(place, self._tried[place]) for place in sorted(self._tried) if low <= place <= high]
 
     def _bracket(self, places: list[int]) -> tuple[int, int] | None:
         sure = [place for place in places if self._side(place)]
@@ -187,14 +224,6 @@ class _Bisection:
             wins = totals[0].score
             return 0 if early and abs(wins.value - self._target) > _SURELY * wins.reach else wins.reach
 
-        (totals,) = self._study.measure([self._matchup(place, seed)], reach)
+        (totals,) = self._study.measure([self._search.matchup(place, seed)], reach)
         self._limits += totals.ended_by("limit")
         return Trial(self._value_of(place), totals.score, totals.runs, totals.won_by(-1))
-
-    def _matchup(self, place: int, seed: str) -> Matchup:
-        values = {self._path: self._value_of(place)}
-        content, request = self._variation.at(values)
-        try:
-            return Matchup.checked(content, request, seed)
-        except RequestError as error:
-            raise with_values_in_error(error, values) from None

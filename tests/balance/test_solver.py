@@ -3,6 +3,7 @@ from known_games import DUEL, coin_data, coin_game, first_wins
 
 import battlesim as bs
 from battlesim.balance import solve
+from battlesim.balance.crossing import Point, crossing
 
 AIM = "units.first.stats.aim"
 
@@ -15,6 +16,33 @@ def test_it_finds_the_aim_that_wins_60_percent(path, truth):
     assert solution.between[0] < truth < solution.between[1] < solution.between[0] + 0.11
     assert solution.value == pytest.approx(truth, abs=0.035)
     assert solution.wins.value == pytest.approx(0.6, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("scores", "place"),
+    [
+        ({640: 0.74, 661: 0.67, 700: 0.5}, 652),
+        ({0: 0.6, 10: 0.72, 20: 0.68, 30: 0.9}, 15),
+        ({0: 0.1, 10: 0.7, 20: 0.7, 30: 0.7, 90: 0.8}, 20),
+        ({0: 0.1, 10: 0.6}, None),
+    ],
+    ids=["between two values", "crossed three times", "level on the target", "never"],
+)
+def test_the_crossing_of_a_table(scores, place):
+    assert crossing([Point(*row, 100) for row in scores.items()], 0.7) == pytest.approx(place)
+
+
+def test_the_answer_is_the_crossing_and_not_the_nearest_value_of_the_bisection():
+    # One shot decides each fight, so on shared seeds the score is the share of the rolls that are below the aim.
+    data = coin_data(0.5, 1)
+    solution = solve(data, DUEL, AIM, 0.6, between=(0.0, 1.0), runs=100, workers=1)
+    below = max(each.value for each in solution.tried if each.wins.value < 0.6)
+    above = min(each.value for each in solution.tried if each.wins.value > 0.6)
+    assert below <= solution.value <= above
+    assert (solution.value * 32) % 1 > 0.04  # bisection tries the multiples of 1/32
+    assert next(each for each in solution.tried if each.value == solution.value).wins.value == pytest.approx(
+        0.6, abs=0.02
+    )
 
 
 def test_a_breakpoint_is_reported_as_a_jump():
