@@ -26,6 +26,8 @@ HOT_MODULES = [
     "battlesim/matchmaking/engine/*.py",
 ]
 C_FLAGS = [
+    "-fwrapv",  # Python's own flags have this and the next, but a CFLAGS in the environment replaces those
+    "-DNDEBUG",
     "-ffp-contract=off",  # a fused multiply-add rounds once where Python rounds twice
     "-fno-plt",  # calls into Python without a detour
     "-fvisibility=hidden",  # lets the compiler inline one module's functions into another's

@@ -6,7 +6,8 @@ demo       install the package, with its core compiled if there is a C compiler,
 test       run the tests on the source; options go to pytest, as in: test -k poison
 lint       run ruff, mypy and import-linter
 goldens    rewrite the golden replays
-bench      time fights beside a SimPy model
+bench      time fights beside a SimPy model and one written by hand
+wheel      build an optimised wheel into dist/, and check it against the goldens
 """
 
 import os
@@ -46,6 +47,10 @@ def bench(options: list[str]) -> None:
     run(python, "tools/bench/fights.py", *options)
 
 
+def wheel(options: list[str]) -> None:
+    run(sys.executable, "tools/wheel.py")
+
+
 def editable_environment() -> Path:
     """It runs the source as it stands, interpreted, and has the development tools."""
     return environment(".venv", ["--editable", ".[dev]"], [ROOT / "pyproject.toml"])
@@ -78,7 +83,7 @@ def run(*command: "str | Path") -> None:
 def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - the Python that comes with macOS is older
         sys.exit(f"battlesim needs Python 3.11 or later, and {sys.executable} is {sys.version.split()[0]}.")
-    tasks = {task.__name__: task for task in (demo, test, lint, goldens, bench)}
+    tasks = {task.__name__: task for task in (demo, test, lint, goldens, bench, wheel)}
     if len(sys.argv) < 2 or sys.argv[1] not in tasks:
         sys.exit(__doc__)
     os.chdir(ROOT)

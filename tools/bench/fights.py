@@ -5,6 +5,7 @@ Workloads take turns in short rounds, so that a busy moment falls on all alike, 
 
 import argparse
 import copy
+import itertools
 import json
 import resource
 import statistics
@@ -12,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import arena_heapq
 import arena_simpy
 import yaml
 
@@ -32,11 +34,20 @@ class Workload:
 
 
 class Peer:
-    def __init__(self, request):
+    def __init__(self, model, request):
         self.seeds = SEEDS
-        self.fight = lambda seed: arena_simpy.fight(request, seed)
+        self.fight = lambda seed: model.fight(request, seed)
         work = zip(*(arena_simpy.work_in(self.fight(seed)) for seed in SEEDS), strict=True)
         self.actions, self.hits, self.statuses = map(statistics.mean, work)
+
+
+class Reading:
+    """Reads the replays of a workload's fights, with all their events."""
+
+    def __init__(self, workload):
+        self.seeds = workload.seeds
+        replays = {seed: workload.fight(seed).replay for seed in self.seeds}
+        self.fight = lambda seed: bs.read_replay(replays[seed]).events
 
 
 def time_in_turns(workloads, rounds):
@@ -103,7 +114,7 @@ def main():
     request = bs.load_request(ARENA / "battle.yaml").to_dict()
     large, load_s = large_game(json.loads(json.dumps(content.to_data())))
 
-    peer = Peer(request)
+    peer, by_hand = Peer(arena_simpy, request), Peer(arena_heapq, request)
     arena, silent, in_large = Workload(content, request), Workload(content, request, False), Workload(large, request)
     heroes = Workload(bs.load_content(), bs.load_request(bs.STARTER / "battles" / "skirmish.yaml").to_dict())
     boss, commanded = (
@@ -112,23 +123,27 @@ def main():
     )
     longer = Workload(content, changed(request, max_hp=30_000), seeds=range(4))
     crowd = Workload(content, changed(request, units_times=10), seeds=range(4))
-    for work in ("actions", "hits", "statuses"):
-        if abs(getattr(peer, work) / getattr(arena, work) - 1) > 0.03:
-            raise SystemExit(f"not a fair race: {getattr(peer, work)} {work} in SimPy, {getattr(arena, work)} here")
-    time_in_turns([peer, arena, silent, in_large, heroes, boss, commanded, longer, crowd], 3 if quick else 40)
+    reading = Reading(arena)
+    for other, work in itertools.product((peer, by_hand), ("actions", "hits", "statuses")):
+        if abs(getattr(other, work) / getattr(arena, work) - 1) > 0.03:
+            raise SystemExit(f"not a fair race: {getattr(other, work)} {work} in a peer, {getattr(arena, work)} here")
+    workloads = [peer, by_hand, arena, silent, in_large, heroes, boss, commanded, reading, longer, crowd]
+    time_in_turns(workloads, 3 if quick else 40)
 
     def per(workload, work):
         return (workload.us / getattr(workload, work)) / (arena.us / getattr(arena, work))
 
     print(f"core: {'compiled' if bs.COMPILED else 'interpreted'}")
-    for name, side in (("battlesim", arena), ("SimPy", peer)):
+    for name, side in (("battlesim", arena), ("SimPy", peer), ("heapq", by_hand)):
         print(
             f"{name}: {side.us:.0f} µs, {side.actions:.1f} actions, {side.hits:.1f} hits, {side.statuses:.1f} statuses"
         )
     print(f"arena with its replay: {peer.us / arena.us:.1f}× SimPy, {arena.size / arena.actions:.1f} bytes an action")
+    print(f"arena with its replay: {by_hand.us / arena.us:.1f}× the heapq model")
     print(f"arena, replay=False: {peer.us / silent.us:.1f}× SimPy ({silent.us:.0f} µs)")
     print(f"starter heroes: {per(heroes, 'actions'):.2f}× the cost of an action ({heroes.us / heroes.actions:.2f} µs)")
-    print(f"the starter boss with a commander: {commanded.us / boss.us:.0f}× without one ({commanded.us:.0f} µs)")
+    print(f"the starter boss with a commander: {commanded.us / boss.us:.1f}× without one ({commanded.us:.0f} µs)")
+    print(f"read_replay: {reading.us / arena.us:.1f}× the time of the fight")
     print(f"ten times longer: {per(longer, 'hits'):.2f}× the cost of a hit")
     print(f"50 against 50: {per(crowd, 'hits'):.2f}× the cost of a hit")
     print(f"500 heroes and 2,000 skills: load in {load_s:.1f} s; a fight costs {in_large.us / arena.us:.2f}×")
