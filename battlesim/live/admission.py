@@ -114,7 +114,7 @@ class CastGate:
 
     def lands_at_ms(self, cast: CastRequest) -> int:
         """When the cast time of a cast that has no refusal ends."""
-        spell = self._histories[cast.side].spell_named(cast.spell)
+        spell = self._histories[cast.side].spells.get(cast.spell)
         assert spell is not None
         return cast.at_ms + spell.cast_ms
 
@@ -136,7 +136,7 @@ class CastGate:
         """The record must stay valid, so a live cast leaves later scripted ones their cooldown and charges."""
         history = self._histories[cast.side]
         later = self._reserved.get((cast.side, cast.spell))
-        spell = history.spell_named(cast.spell)
+        spell = history.spells.get(cast.spell)
         if not later or spell is None:
             return ""
         charges = history.latest[spell.id].charges if spell.id in history.latest else spell.charges

@@ -156,6 +156,7 @@ def test_hidden_statuses_and_passives_do_not_show_through_a_tag_or_a_shield(util
     [
         (wants("sum(enemies, b.atk)", "zap"), 'cannot read "b.atk"'),
         (wants("sum(enemies, b.base.max_hp)", "zap"), "sees only max_hp"),
+        (wants("count(enemies, b.targetable)", "zap"), "a hidden status may be the cause"),
         (wants("count(enemies, b.has(secret))", "zap"), "does not see a hidden status"),
         (wants("sum(enemies, b.stacks(talent))", "zap"), "does not see a passive"),
         (wants("sum(enemies, b.cooldown_ms(foe_skill))", "zap"), "cannot read a unit's cooldowns"),

@@ -21,7 +21,7 @@ def commander_rule(content: Content, book: Rulebook, id: str) -> CommanderRule:
         # Sorted, because the order of keys is not part of a game's meaning and the first of equal desires wins.
         desires = [compiler.desire(name, written.desires[name]) for name in sorted(written.desires)]
         asked = list(compiler.asked.values())
-        book.commanders[id] = CommanderRule(Entry(id, 0, b""), desires, asked, compiler.reads_clock)
+        book.commanders[id] = CommanderRule(Entry(id, 0, b""), desires, asked)
     rule: CommanderRule = book.commanders[id]
     return rule
 
@@ -35,11 +35,13 @@ class CommanderCompiler(FormulaCompiler):
         self.reads_clock = False
 
     def desire(self, name: str, written: spec.Desire) -> DesireRule:
+        self.reads_clock = False
+        utility = self.formula(written.utility)
         steps = [
             StepRule(step.spell or "", None if step.target is None else self.selector(step.target), step.wait_ms or 0)
             for step in written.plan
         ]
-        return DesireRule(name, self.formula(written.utility), steps)
+        return DesireRule(name, utility, steps, self.reads_clock)
 
     def term(self, term: Term) -> Node:
         self.reads_clock |= term[:2] in (("variable", "time"), ("field", "gauge"), ("question", "cooldown_ms"))

@@ -60,24 +60,18 @@ class CastHistory:
 
     def __init__(self, side: int, spells: list[SpellRule], sides_by_id: dict[str, int], commanded: bool) -> None:
         self.side = side
-        self.spells = spells
+        self.spells = {spell.id: spell for spell in spells}
         self.sides_by_id = sides_by_id
         self.commanded = commanded  # whether a commander casts in the player's place
         self.battle_clock = False  # true for a commander's own
         self.latest: dict[str, Cast] = {}
         self.count = 0
 
-    def spell_named(self, id: str) -> SpellRule | None:
-        for spell in self.spells:
-            if spell.id == id:
-                return spell
-        return None
-
     def refusal(self, id: str, at_ms: int, target: str) -> str:
         """Why the side may not make this cast, or "" if it may."""
         if self.commanded:
             return HAS_COMMANDER
-        spell = self.spell_named(id)
+        spell = self.spells.get(id)
         if spell is None:
             return UNKNOWN_SPELL
         latest = self.latest.get(id)
@@ -92,8 +86,7 @@ class CastHistory:
     def accept(self, number: int, request: CastRequest) -> Cast:
         """Enter a cast that has no refusal. It lands after its cast time, or at its `lands_at_ms` if that is later."""
         id = request.spell
-        spell = self.spell_named(id)
-        assert spell is not None
+        spell = self.spells[id]
         lands_at_ms = max(request.at_ms + spell.cast_ms, request.lands_at_ms or 0)
         cast = Cast(number, self.side, spell, request.at_ms, lands_at_ms)
         cast.target = request.target or ""

@@ -36,10 +36,11 @@ class StepRule:
 
 
 class DesireRule:
-    def __init__(self, name: str, utility: Node, steps: list[StepRule]) -> None:
+    def __init__(self, name: str, utility: Node, steps: list[StepRule], reads_clock: bool) -> None:
         self.name: Final = name
         self.utility: Final = utility
         self.steps: Final = steps
+        self.reads_clock: Final = reads_clock  # whether it reads something that changes between events
         self.spells: Final = list(dict.fromkeys([step.spell for step in steps if step.spell]))
 
     def can_cast(self, history: CastHistory, now: int) -> bool:
@@ -55,7 +56,7 @@ class SpellQuestion:
         self.name: Final = f"{what} {spell}"
 
     def answer(self, history: CastHistory, now: int) -> int:
-        spell = history.spell_named(self.spell)
+        spell = history.spells.get(self.spell)
         if spell is None:
             return 0
         if self.what == "ready":
@@ -67,11 +68,11 @@ class SpellQuestion:
 
 
 class CommanderRule:
-    def __init__(self, entry: Entry, desires: list[DesireRule], asked: list[SpellQuestion], polls: bool) -> None:
+    def __init__(self, entry: Entry, desires: list[DesireRule], asked: list[SpellQuestion]) -> None:
         self.entry: Final = entry  # what its work is counted against
         self.desires: Final = desires
         self.asked: Final = asked
-        self.polls: Final = polls  # whether it reads something that changes between events
+        self.polls: Final = any(desire.reads_clock for desire in desires)
 
 
 @mypyc_attr(acyclic=True)
@@ -109,11 +110,14 @@ class CommanderLook(Event):
         self.decider: Final = decider
         self.settled_ms: i64 = 0  # when the latest step of its plan is over
         self._scores = [_UNWANTED] * len(rule.desires)
+        self._costs = [0] * len(rule.desires)  # the work of each score
         self._told_ms: i64 = -1
+        self._same_until_ms: i64 = 0  # unless something happens, only the clock changes before then
         self._answers: Final[dict[str, float]] = {}
 
     def notice(self) -> None:
         """Something happened. It looks once the instant is over."""
+        self._same_until_ms = 0
         self.fight.sim.schedule(self, self.fight.sim.now, order.LOOKS)
 
     def fire(self) -> None:
@@ -124,8 +128,13 @@ class CommanderLook(Event):
         scope = self._scope()
         has_news = (self._told_ms < 0 and bool(rule.desires)) or self._told_ms < self.settled_ms <= now
         for index, desire in enumerate(rule.desires):
+            if now < self._same_until_ms and not desire.reads_clock:
+                fight.spend(self._costs[index], rule.entry)  # the limit on work counts it all the same
+                continue
             last = self._scores[index]
+            work_before = fight.work
             score = self._score(desire, scope, last)
+            self._costs[index] = fight.work - work_before
             if score is not last:
                 self._scores[index] = score
                 has_news = True
@@ -166,12 +175,13 @@ class CommanderLook(Event):
         return DesireScore(utility, ready, targets)
 
     def _plan(self, now: i64) -> None:
-        next_ms: i64 = now - now % POLL_MS + POLL_MS if self.rule.polls else NEVER
-        if now < self.settled_ms < next_ms:
-            next_ms = self.settled_ms
+        next_ms: i64 = self.settled_ms if now < self.settled_ms else NEVER
         for cast in self.history.latest.values():
             if now < cast.ready_at_ms < next_ms:
                 next_ms = cast.ready_at_ms
+        self._same_until_ms = next_ms
+        if self.rule.polls:
+            next_ms = min(next_ms, now - now % POLL_MS + POLL_MS)
         if next_ms != NEVER:
             self.fight.sim.schedule(self, next_ms, order.LOOKS)
 

@@ -126,7 +126,7 @@ class Scope:
         if self.result is not None:
             self.result.include(outcome)
 
-    def report_count(self, count: int) -> None:
+    def report_count(self, count: i64) -> None:
         """Report an effect that reached one target and touched `count` things."""
         if self.result is not None and count > 0:
             self.result.landed += 1

@@ -75,7 +75,7 @@ class Group:
 class Named(Group):
     """A unit that content names, dead or alive."""
 
-    def __init__(self, who: int) -> None:
+    def __init__(self, who: i64) -> None:
         self.who = who
 
     def members(self, scope: Scope, of: Unit | None) -> list[Unit]:
@@ -86,7 +86,7 @@ class Named(Group):
 
 
 class Related(Group):
-    def __init__(self, group: int) -> None:
+    def __init__(self, group: i64) -> None:
         self.group = group
 
     def members(self, scope: Scope, of: Unit | None) -> list[Unit]:

@@ -105,6 +105,8 @@ class _VisibilityCheck:
             yield from self._question(term.name, term.arguments[0].name)
         elif term.name.startswith("base.") or (term.name != "max_hp" and term.name in self.names["stat"]):
             yield f"a commander cannot read {shown(term.spell())}: of the stats, a player sees only max_hp."
+        elif term.name == "targetable" and term.name not in self.names["pool"]:
+            yield f"a commander cannot read {shown(term.spell())}: a hidden status may be the cause. Use b.has(STATUS)."
         elif term.name in self.names["rank"] and term.name not in self.names["pool"]:
             yield f"a commander cannot read {shown(term.spell())}: a player does not see ranks."
         else:

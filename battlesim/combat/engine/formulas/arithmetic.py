@@ -146,7 +146,7 @@ class Roll(Pair):
 
 
 class Compare(Pair):
-    def __init__(self, left: Node, right: Node, operator: int) -> None:
+    def __init__(self, left: Node, right: Node, operator: i64) -> None:
         Pair.__init__(self, left, right)
         self.operator = operator
 
@@ -173,7 +173,7 @@ class Choose(Pair):
 
 
 class Function(Node):
-    def __init__(self, operand: Node, function: int) -> None:
+    def __init__(self, operand: Node, function: i64) -> None:
         Node.__init__(self)
         self.operand: Final = operand
         self.function = function

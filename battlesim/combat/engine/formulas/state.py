@@ -85,7 +85,7 @@ class TargetStat(Node):
 class OfUnit(Node):
     """Reads a unit that a formula names, or 0 if there is none. On its own it is the unit's identity."""
 
-    def __init__(self, who: int) -> None:
+    def __init__(self, who: i64) -> None:
         Node.__init__(self)
         self.who = who
 
@@ -98,7 +98,7 @@ class OfUnit(Node):
 
 
 class Stat(OfUnit):
-    def __init__(self, who: int, stat: int, base: bool) -> None:
+    def __init__(self, who: i64, stat: i64, base: bool) -> None:
         OfUnit.__init__(self, who)
         self.stat = stat
         self.base = base
@@ -110,7 +110,7 @@ class Stat(OfUnit):
 
 
 class PoolLevel(OfUnit):
-    def __init__(self, who: int, pool: PoolRule, most: bool) -> None:
+    def __init__(self, who: i64, pool: PoolRule, most: bool) -> None:
         OfUnit.__init__(self, who)
         self.pool = pool
         self.most = most
@@ -122,7 +122,7 @@ class PoolLevel(OfUnit):
 
 
 class UnitField(OfUnit):
-    def __init__(self, who: int, field: i64) -> None:
+    def __init__(self, who: i64, field: i64) -> None:
         OfUnit.__init__(self, who)
         self.field = field
 
@@ -164,7 +164,7 @@ class UnitField(OfUnit):
 class Stacks(OfUnit):
     """The stacks of every status with a label, or only whether there is one."""
 
-    def __init__(self, who: int, label: str, counts: bool) -> None:
+    def __init__(self, who: i64, label: str, counts: bool) -> None:
         OfUnit.__init__(self, who)
         self.label = label
         self.counts = counts
@@ -184,7 +184,7 @@ class Stacks(OfUnit):
 class DurationLeft(OfUnit):
     """The longest among the statuses with a label."""
 
-    def __init__(self, who: int, label: str, in_turns: bool) -> None:
+    def __init__(self, who: i64, label: str, in_turns: bool) -> None:
         OfUnit.__init__(self, who)
         self.label = label
         self.in_turns = in_turns
@@ -200,7 +200,7 @@ class DurationLeft(OfUnit):
 
 
 class Is(OfUnit):
-    def __init__(self, who: int, label: str) -> None:
+    def __init__(self, who: i64, label: str) -> None:
         OfUnit.__init__(self, who)
         self.label = label
 
@@ -211,7 +211,7 @@ class Is(OfUnit):
 
 
 class CooldownLeft(OfUnit):
-    def __init__(self, who: int, skill: SkillRule, in_turns: bool) -> None:
+    def __init__(self, who: i64, skill: SkillRule, in_turns: bool) -> None:
         OfUnit.__init__(self, who)
         self.skill = skill
         self.in_turns = in_turns
@@ -265,7 +265,7 @@ class Bound(Node):
 
 
 class ResultField(Node):
-    def __init__(self, name: str, field: int) -> None:
+    def __init__(self, name: str, field: i64) -> None:
         Node.__init__(self)
         self.name = name
         self.field = field
@@ -276,7 +276,7 @@ class ResultField(Node):
 
 
 class EventField(Node):
-    def __init__(self, field: int) -> None:
+    def __init__(self, field: i64) -> None:
         Node.__init__(self)
         self.field = field
 
@@ -299,7 +299,7 @@ class InExtraTurn(Node):
 
 
 class Aggregate(Node):
-    def __init__(self, kind: int, group: Group, inner: Node) -> None:
+    def __init__(self, kind: i64, group: Group, inner: Node) -> None:
         Node.__init__(self)
         self.kind = kind
         self.group = group
@@ -310,15 +310,17 @@ class Aggregate(Node):
         scope.fight.spend(work.EFFECT + len(units) // work.SUMMED_A_STEP, scope.entry)
         outer = scope.b
         total = 0.0
-        for index, unit in enumerate(units):
+        first = True
+        for unit in units:
             scope.b = unit
             value = self.inner.value(scope)
             if self.kind == COUNT:
                 total += 1.0 if value != 0.0 else 0.0
             elif self.kind == SUM:
                 total += value
-            elif index == 0 or (value > total if self.kind == HIGHEST else value < total):
+            elif first or (value > total if self.kind == HIGHEST else value < total):
                 total = value
+                first = False
         scope.b = outer
         return total if total == total else 0.0
 
