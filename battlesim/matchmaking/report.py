@@ -144,9 +144,10 @@ def _costliest(costs: RuleCosts) -> str:
 def _comparison(head: str, waits: Mapping[str, Wait]) -> ReportTable:
     """A row of waits and match quality for each."""
     figures = [wait.estimates() for wait in waits.values() if wait.stable]
-    quality = dict.fromkeys(name for wait in waits.values() for name in wait.quality if not name.startswith("breaks_"))
+    measured = [name for wait in waits.values() for name in wait.quality if not name.startswith("breaks_")]
+    quality = dict.fromkeys(["rating_spread", "team_gap", *measured])
     names = ["mean_s", "p95_s", *["matched"] * any(each["matched"].value < 1 for each in figures)]
-    names += [name for name in ("rating_spread", "team_gap", *quality) if any(name in each for each in figures)]
+    names += [name for name in quality if any(name in each for each in figures)]
     rows = []
     for label, wait in waits.items():
         own = wait.estimates()
@@ -178,7 +179,7 @@ def labelled_csv_rows(head: str, waits: Mapping[Any, Wait]) -> Iterator[list[obj
 def csv_rows(waits: Sequence[Wait]) -> Iterator[list[object]]:
     """A row for everyone and for each group, at each population. An infinite figure is an empty cell."""
     names = [field.name for field in attrs.fields(Figures) if field.name in _NAMES]
-    names += dict.fromkeys(name for wait in waits for name in wait.quality)
+    names = list(dict.fromkeys([*names, *(name for wait in waits for name in wait.quality)]))
     heads = [head for name in names for head in heads_of(name)]
     yield ["online", "stable", "breakdown", "group", "players", "thin", *heads, "cause"]
     for wait in waits:

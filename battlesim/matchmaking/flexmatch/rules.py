@@ -166,6 +166,8 @@ class RuleTranslator:
             value = as_number(value)
         if isinstance(value, int | float) and not isinstance(value, bool):
             return bound(value, self._expansions.get("referenceValue"))
+        if not isinstance(value, str):
+            raise Invalid(f"expected a number, a text or an expression, not {shown(value)}", "referenceValue")
         if "referenceValue" in self._expansions:
             raise Invalid("has an expansion, which can be modelled only for a number", "referenceValue")
         return value
