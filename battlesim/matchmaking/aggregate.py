@@ -40,6 +40,7 @@ class Aggregate:
             self._most[run.bins] = np.maximum(self._most[run.bins], run.most)
         self.ended = sum(run.ended for run in tallies)
         self.effort = sum(run.effort for run in tallies)
+        self.cut_short = sum(run.cut_short for run in tallies)
         self.early_backlog = mean_of([run.early_backlog for run in tallies]).value
         self.late_backlog = mean_of([run.late_backlog for run in tallies]).value
         self.growth = mean_of([run.late_backlog - run.early_backlog for run in tallies])

@@ -10,8 +10,8 @@ from battlesim.errors import ExtensionError
 from battlesim.inputs.problems import printable, shown
 from battlesim.matchmaking.columns import Columns
 from battlesim.matchmaking.engine.even_teams import rating_gap
+from battlesim.matchmaking.engine.latency_rules import centres_by_latency
 from battlesim.matchmaking.engine.matchmaker import Matchmaker
-from battlesim.matchmaking.engine.rule_search import centres_by_latency
 from battlesim.matchmaking.engine.tickets import SECOND, Match, Profile, Ticket
 from battlesim.matchmaking.settings import Queue
 

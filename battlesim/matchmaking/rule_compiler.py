@@ -7,6 +7,7 @@ from battlesim.matchmaking.bounds import LowerBound, Schedule, Steps, UpperBound
 from battlesim.matchmaking.columns import Columns
 from battlesim.matchmaking.engine import attribute_rules as on
 from battlesim.matchmaking.engine.comparisons import Compare, Constant, Distance, Measure, Operand, PlayerTest
+from battlesim.matchmaking.engine.latency_rules import AtCentre, Latency
 from battlesim.matchmaking.engine.limits import Clock, Limit
 from battlesim.matchmaking.engine.rule import AllOf, AnyOf, Not, Rule, Waited
 from battlesim.matchmaking.engine.rulebook import Ordering, Rulebook
@@ -54,7 +55,7 @@ class _Compiler:
         observed = [self._rule(rule) for rule in given if not rule.enforce]
         book = Rulebook(self._columns, self._clock, self._team_sizes(on_sizes), matcher.by_newest)
         # Those with the fewest subsets go first.
-        book.rules = sorted(enforced, key=lambda rule: (not isinstance(rule, on.Latency), isinstance(rule, on.Spread)))
+        book.rules = sorted(enforced, key=lambda rule: (not isinstance(rule, Latency), isinstance(rule, on.Spread)))
         book.observed, book.splitting = observed, splitting
         book.orderings = [self._ordering(preference) for preference in matcher.prefer]
         balanced = [self._columns.number(matcher.balance)] if matcher.balance else self._balanced
@@ -111,22 +112,25 @@ class _Compiler:
             return overlap
         if rule.latency or rule.latency_gap:
             return self._latency(rule)
-        if rule.team_gap or rule.size_gap:
-            inner = "avg" if rule.team_gap else "count"
-            highest, lowest = (Expression((), rule.team_gap, True, inner, outer) for outer in ("max", "min"))
-            if rule.team_gap and max(self._sizes) == 1:
-                return on.Spread(columns.number(rule.team_gap, party), groups, whole, most, 1.0)
-            most = most if rule.team_gap else self._limit(rule.size_gap, 0)
-            return Distance(self._operand(highest, party), self._operand(lowest, party), least, most)
+        if rule.team_gap:
+            column = columns.number(rule.team_gap, party)
+            if max(self._sizes) == 1:
+                return on.Spread(column, groups, whole, most, 1.0)
+            self._balanced.append(column)
+            return on.TeamGap(column, most)
+        if rule.size_gap:
+            sizes = [[team] for team in self._everyone]
+            largest, smallest = Measure(0, sizes, "count", "max"), Measure(0, sizes, "count", "min")
+            return Distance(largest, smallest, least, self._limit(rule.size_gap, 0))
         return self._comparison(rule, least, most)
 
     def _latency(self, rule: rule_settings.Rule) -> Rule:
         columns = self._columns.numbers(self._columns.latency, self._columns.centres, rule.combination)
         limit, groups = self._limit(rule.subject, 0), [self._everyone]
         if rule.latency:
-            return on.Latency(columns, limit)
+            return Latency(columns, limit)
         if rule.to != "avg":
-            return on.AtCentre([on.Spread(column, groups, True, limit, 1.0) for column in columns])
+            return AtCentre([on.Spread(column, groups, True, limit, 1.0) for column in columns])
         rules: list[Rule] = []
         for column in columns:
             mean = Measure(column, groups, "avg", "")
@@ -134,7 +138,7 @@ class _Compiler:
             distance = Distance(Measure(column, groups, "", ""), mean, self._limit(None, 0), limit)
             distance.imply(on.Spread(column, groups, True, limit, 2 * _JUST_OVER))
             rules.append(distance)
-        return on.AtCentre(rules)
+        return AtCentre(rules)
 
     def _comparison(self, rule: rule_settings.Rule, least: Limit, most: Limit) -> Rule:
         subject, party = parse(rule.subject), rule.combination

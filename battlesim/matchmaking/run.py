@@ -53,7 +53,9 @@ def run_once(queue: Queue, plan: RunPlan, groups: Groups, matcher: OwnMatcher | 
     overloaded = late > 1.3 * early + 0.02 * matchmaker.outcomes.tickets + 100 * queue.match.seats
     follow_to_the_end(matchmaker, plan, _MOST_FOLLOW_UPS if queue.players.online else 0 if overloaded else 1)
     outcomes = matchmaker.outcomes
-    return counter.tally(outcomes.ended, outcomes.ticket_effort + outcomes.search_effort, early, late)
+    tally = counter.tally(outcomes.ended, outcomes.ticket_effort + outcomes.search_effort, early, late)
+    tally.cut_short = matchmaker.searches_cut_short
+    return tally
 
 
 def follow_to_the_end(matchmaker: Matchmaker, plan: RunPlan, periods: int) -> None:

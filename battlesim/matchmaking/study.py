@@ -31,6 +31,7 @@ _MOST_BACKLOG = MOST_WAITING // 3  # that a study waits to see settle
 _MOST_RUNS = 4_000
 _ROUGH = 0.05  # a precision
 _MOST_STRANDED = 0.01  # of a closed population
+_MOST_CUT_SHORT = 0.02  # searches for each ticket, without a note
 _ADVICE = "A timeout_s, bots_after_s or patience_s would end their waits."
 
 
@@ -162,6 +163,11 @@ class WaitStudy:
             notes += [cause.text for cause in causes.imbalances(queue)]
         if self.matcher is None:
             notes += [*unused_values(queue), *queue.notes]
+        if aggregate.cut_short > _MOST_CUT_SHORT * aggregate.ended:
+            notes.append(
+                f"The search ran out of steps {100 * aggregate.cut_short / aggregate.ended:.0f} times for every 100 "
+                "tickets. It may have missed matches then, so a matcher that tries everything could have shorter waits."
+            )
         if not precise and not given:
             notes.append("The runs allowed did not reach the precision asked for. The intervals still hold.")
         groups: dict[str, dict[str, Figures]] = {}

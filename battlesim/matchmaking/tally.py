@@ -68,6 +68,7 @@ class Tally:
     effort: int  # of the whole run, in the units of `Outcomes`
     early_backlog: float  # players waiting, as the warm-up ends and as the measured period ends
     late_backlog: float
+    cut_short: int = 0  # searches that ran out of steps and found nothing
 
 
 class TallyBuilder:
@@ -95,6 +96,7 @@ class TallyBuilder:
         human = outcome == t.MATCHED
         values = {PLAYERS: 1, WAIT_S: wait / t.SECOND, SPREAD: spread * human, GAP: gap * human, AWAY: away}
         values.update(enumerate(quality, AWAY + 1))
+        values = {column: value for column, value in values.items() if np.any(value)}
 
         def count(rows: Ints, players: Ints) -> None:
             length = len(self._sums)

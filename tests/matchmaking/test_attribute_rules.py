@@ -134,6 +134,16 @@ def test_a_matcher_sees_attributes_and_latencies_and_may_return_short_teams():
     assert wait.groups["region"]["west"].quality["latency_ms"].value == pytest.approx(30)
 
 
+def test_the_report_says_when_searches_run_out_of_steps():
+    def notes(gap):
+        rules = {"fair": {"team_gap": "rating", "at_most": {"start": gap, "after_s": {1: 1000}}}}
+        settings = queue({"team_size": 6}, {"rules": rules, "clock": "newest"}, arrivals_per_s=0.1, rating=LADDER)
+        return " ".join(estimate(settings, 0.5).notes)
+
+    assert "ran out of steps" in notes(1e-6)
+    assert "ran out of steps" not in notes(1000)
+
+
 def test_attributes_without_rules_only_add_groups():
     plain = queue(PAIRS, {"window": 400, "timeout_s": 60}, arrivals_per_s=1, rating=LADDER, regions={"eu": 1, "na": 1})
     attributes = {"region": MODES["mode"], "maps": {"each": {"dust": 1, "port": 0.5}}}

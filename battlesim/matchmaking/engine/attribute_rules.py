@@ -3,7 +3,7 @@
 import math
 
 from battlesim.matchmaking.engine.limits import Limit
-from battlesim.matchmaking.engine.rule import MAYBE, MOST_SUBSETS, NO, YES, Lineup, Rule, in_range
+from battlesim.matchmaking.engine.rule import MAYBE, MOST_SUBSETS, NO, ROUNDING, YES, Lineup, Rule, in_range
 from battlesim.matchmaking.engine.tickets import Ticket
 
 
@@ -85,8 +85,36 @@ class Spread(GroupRule):
                 found.append([other for other in others if low <= self._value(other) <= high])
         return found
 
+    def least_wait(self, ticket: Ticket, others: list[Ticket], fewest: int) -> int:
+        """Before this wait, no `fewest` of `others` that include the ticket are near enough to each other."""
+        own = self._value(ticket)
+        values = [self._value(other) for other in others]
+        values.sort()
+        tightest = math.inf
+        for start in range(len(values) - fewest + 1):
+            low = values[start]
+            if low > own:
+                break
+            tightest = min(tightest, max(values[start + fewest - 1], own) - low)
+        return self._limit.wait_for(tightest / self._factor)
+
     def _value(self, ticket: Ticket) -> float:
         return ticket.strength if self.is_strength else ticket.profile.numbers[self.column]
+
+
+class TeamGap(Rule):
+    """The highest mean of a team less the lowest is within the limit."""
+
+    def __init__(self, column: int, limit: Limit) -> None:
+        Rule.__init__(self)
+        self.by_team = True
+        self._column = column
+        self._limit = limit
+
+    def verdict(self, lineup: Lineup) -> int:
+        if not lineup.final:
+            return MAYBE
+        return YES if team_gap_of(lineup.teams, self._column) <= self._limit.value + ROUNDING else NO
 
 
 class Different(GroupRule):
@@ -242,64 +270,6 @@ class Overlap(GroupRule):
         return float(min(_size(ours[self.column] & shared), _size(theirs[self.column] & shared))) >= self._least.value
 
 
-class Latency(Rule):
-    """Every party's latency to the match's data centre is within the limit. `columns` has one for each centre."""
-
-    def __init__(self, columns: list[int], limit: Limit) -> None:
-        Rule.__init__(self)
-        self.filters = self.exact = self.prunes = True
-        self.numbers = columns
-        self._limit = limit
-
-    def verdict(self, lineup: Lineup) -> int:
-        column = self.numbers[lineup.centre]
-        for team in lineup.teams:
-            for ticket in team:
-                if ticket.profile.numbers[column] > self._limit.value:
-                    return NO
-        return MAYBE if max(lineup.free) > 0 else YES
-
-    def pairs(self, ticket: Ticket, other: Ticket) -> bool:
-        limit = self._limit.value
-        ours, theirs = ticket.profile.numbers, other.profile.numbers
-        return any(ours[column] <= limit and theirs[column] <= limit for column in self.numbers)
-
-    def partners(self, ticket: Ticket, others: list[Ticket]) -> list[Ticket]:
-        limit = self._limit.value
-        only = -1
-        for column in self.numbers:
-            if ticket.profile.numbers[column] <= limit:
-                if only >= 0:
-                    return others  # `subsets` goes through the centres anyway
-                only = column
-        return [] if only < 0 else [other for other in others if other.profile.numbers[only] <= limit]
-
-    def subsets(self, ticket: Ticket, others: list[Ticket], centre: int, fewest: int) -> list[list[Ticket]]:
-        column = self.numbers[centre]
-        limit = self._limit.value
-        if ticket.profile.numbers[column] > limit:
-            return []
-        near = [other for other in others if other.profile.numbers[column] <= limit]
-        return [near] if len(near) >= fewest else []
-
-
-class AtCentre(Rule):
-    """One rule for each data centre, of which that of the match's centre applies."""
-
-    def __init__(self, rules: list[Rule]) -> None:
-        Rule.__init__(self)
-        self._rules = rules
-        self.filters, self.exact, self.prunes = rules[0].filters, rules[0].exact, rules[0].prunes
-        for rule in rules:
-            self.numbers += rule.numbers
-
-    def verdict(self, lineup: Lineup) -> int:
-        return self._rules[lineup.centre].verdict(lineup)
-
-    def subsets(self, ticket: Ticket, others: list[Ticket], centre: int, fewest: int) -> list[list[Ticket]]:
-        return self._rules[centre].subsets(ticket, others, centre, fewest)
-
-
 def spread_of(tickets: list[Ticket], column: int) -> float:
     low = math.inf
     high = -math.inf
@@ -309,6 +279,21 @@ def spread_of(tickets: list[Ticket], column: int) -> float:
             low = value
         if value > high:
             high = value
+    return high - low
+
+
+def team_gap_of(teams: list[list[Ticket]], column: int) -> float:
+    low = math.inf
+    high = -math.inf
+    for team in teams:
+        total = 0.0
+        players = 0
+        for ticket in team:
+            total += ticket.profile.numbers[column] * float(ticket.kind.size)
+            players += ticket.kind.size
+        if players > 0:
+            low = min(low, total / float(players))
+            high = max(high, total / float(players))
     return high - low
 
 

@@ -7,7 +7,7 @@ import math
 from typing import Final
 
 from battlesim.matchmaking.engine.limits import Limit
-from battlesim.matchmaking.engine.rule import MAYBE, NO, YES, Lineup, Rule, in_range
+from battlesim.matchmaking.engine.rule import MAYBE, NO, ROUNDING, YES, Lineup, Rule, in_range
 from battlesim.matchmaking.engine.tickets import Ticket
 
 FUNCTIONS: Final = ["", "min", "max", "avg", "median", "sum", "stddev", "count"]
@@ -18,7 +18,6 @@ _AVG: Final = 3
 _MEDIAN: Final = 4
 _SUM: Final = 5
 _COUNT: Final = 7
-_ROUNDING: Final = 1e-9  # a mean that is on a bound but for floating-point error is within it
 
 
 class Operand:
@@ -142,8 +141,8 @@ class Compare(Comparison):
         Comparison.__init__(self, measured, reference)
         # Each operator allows a difference of 0 or one side of it, or everything else.
         self._negated = operator in ("!=", "<", ">")
-        self._least = -math.inf if operator in ("<=", ">") else -_ROUNDING
-        self._most = math.inf if operator in (">=", "<") else _ROUNDING
+        self._least = -math.inf if operator in ("<=", ">") else -ROUNDING
+        self._most = math.inf if operator in (">=", "<") else ROUNDING
 
     def judge(self, low: float, high: float) -> int:
         verdict = in_range(low, high, self._least, self._most)
@@ -158,7 +157,7 @@ class Distance(Comparison):
 
     def judge(self, low: float, high: float) -> int:
         nearest = low if low > 0.0 else -high if high < 0.0 else 0.0
-        return in_range(nearest, max(-low, high), self._least.value - _ROUNDING, self._most.value + _ROUNDING)
+        return in_range(nearest, max(-low, high), self._least.value - ROUNDING, self._most.value + ROUNDING)
 
 
 class PlayerTest(Rule):

@@ -1,9 +1,7 @@
 """What the report needs of a queue with attributes: each ticket's groups, and the quality of its match."""
 
-import math
-
 from battlesim.matchmaking.columns import measured_attributes, quality_names
-from battlesim.matchmaking.engine.attribute_rules import spread_of
+from battlesim.matchmaking.engine.attribute_rules import spread_of, team_gap_of
 from battlesim.matchmaking.engine.rule import NO
 from battlesim.matchmaking.engine.rule_search import lineup_of
 from battlesim.matchmaking.engine.rulebook import Rulebook
@@ -31,7 +29,7 @@ class Details:
         for column in self._measured:
             quality.append(spread_of(tickets, column))
             if len(match.teams) > 1:
-                quality.append(_team_gap(match.teams, column))
+                quality.append(team_gap_of(match.teams, column))
         if self._counts_players:
             quality.append(float(players_in(tickets)))
         if self._book.observed:
@@ -47,17 +45,3 @@ class Details:
         floats += self._quality
         if self._latency >= 0:
             floats.append(ticket.profile.numbers[self._latency + match.centre])
-
-
-def _team_gap(teams: list[list[Ticket]], column: int) -> float:
-    low = math.inf
-    high = -math.inf
-    for team in teams:
-        if team:
-            total = 0.0
-            for ticket in team:
-                total += ticket.profile.numbers[column] * float(ticket.kind.size)
-            mean = total / float(players_in(team))
-            low = min(low, mean)
-            high = max(high, mean)
-    return high - low

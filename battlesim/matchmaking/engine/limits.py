@@ -47,6 +47,16 @@ class Limit:
         else:
             self.wake = self.until + (steps // 16 * self._every if steps > _STEPS_FOLLOWED else 0)
 
+    def wait_for(self, value: float) -> int:
+        """A wait before which this rising limit is surely below the value; NEVER if it always is."""
+        if self._step > 0.0:
+            steps = max(value - self._start, 0.0) / self._step
+            return NEVER if value > self._end or steps * float(self._every) > 1e15 else int(steps) * self._every
+        stage = 0
+        while stage < len(self._values) and self._values[stage] < value:
+            stage += 1
+        return self._waits[stage]
+
 
 class Clock:
     """Sets every limit to one wait. The waits from `since` to just before `until` are a stage: they set them alike."""

@@ -77,6 +77,10 @@ class Matchmaker(TimerHandler):
         self._joined = 0
         self._gone: list[int] = []
 
+    @property
+    def searches_cut_short(self) -> int:
+        return self._search.cut_short
+
     def join(self, ticket: Ticket) -> None:
         now = self.simulation.now
         self._joined += 1

@@ -10,6 +10,7 @@ NO: Final = 0
 MAYBE: Final = 1
 YES: Final = 2
 
+ROUNDING: Final = 1e-9  # a mean that is on a bound but for floating-point error is within it
 MOST_SUBSETS: Final = 500  # that one search looks at
 
 

@@ -9,6 +9,7 @@ from typing import Final
 
 from battlesim.matchmaking.engine.attribute_rules import Spread
 from battlesim.matchmaking.engine.even_teams import rating_gap
+from battlesim.matchmaking.engine.latency_rules import centres_by_latency
 from battlesim.matchmaking.engine.packing import Packer
 from battlesim.matchmaking.engine.region_tickets import Pool
 from battlesim.matchmaking.engine.rule import NO, AllOf, Lineup, Rule
@@ -31,9 +32,9 @@ class RuleSearch(Search):
         self._sizes = book.sizes
         filters = [rule for rule in book.rules if rule.filters]
         self._narrowing = AllOf(filters)
+        self._spreads = [rule for rule in filters if isinstance(rule, Spread)]
         # Spreads usually exclude the most, so they go first.
-        self._filters: list[Rule] = [rule for rule in filters if isinstance(rule, Spread)]
-        self._filters += [rule for rule in filters if not isinstance(rule, Spread)]
+        self._filters: list[Rule] = [*self._spreads, *[rule for rule in filters if not isinstance(rule, Spread)]]
         self._unsettled = [rule for rule in book.rules if not rule.exact]
         self._seating = Seating(packer, book.sizes, self._unsettled, book.evens)
         self._centres = list(range(book.columns.centres)) or [-1]
@@ -60,16 +61,21 @@ class RuleSearch(Search):
             profile.entered = now
         is_full = len(tickets) * self._largest_party >= self._fewest_ever
         any_anchor = profile.entered == now or clock.is_ever_steady
+        self._seating.gave_up = False
         match = self._match_at(tickets, ticket, now, any_anchor) if is_full else None
         if match is not None and self._on_tick and not any_anchor and not self._is_fixed:
             match = self._match_at(tickets, ticket, now, True) or match  # those who came since may make it larger
         if match is None:
+            self.cut_short += 1 if self._seating.gave_up else 0
             clock.set(now - ticket.joined)
             self.retry = min(ticket.joined + clock.wake, NEVER)
-            if self._elders_only_leave and (place_of(ticket, tickets) + 1) * self._largest_party < self._fewest_ever:
-                self.retry = NEVER
+            earliest = (
+                self._earliest_anchoring(ticket, tickets, profile.entered != now) if self._elders_only_leave else 0
+            )
             if clock.until == NEVER and not self._narrowing.pairs(ticket, ticket):
                 pool.remove(ticket)  # it can never match, and would only slow the searches of others
+            elif earliest > now:
+                self.retry = earliest if clock.steady else max(self.retry, earliest)
             elif is_full and clock.is_ever_steady:
                 self._look_ahead(tickets, ticket, now)
         else:
@@ -115,6 +121,19 @@ class RuleSearch(Search):
         match.centre = lineup.centre
         match.gap = rating_gap(match.teams)
         return match
+
+    def _earliest_anchoring(self, ticket: Ticket, tickets: list[Ticket], has_waited: bool) -> int:
+        """A time before which those older than the ticket are too few, or too far apart, for a match with it."""
+        count = place_of(ticket, tickets) + 1
+        fewest = (self._fewest_ever + self._largest_party - 1) // self._largest_party
+        if count < fewest:
+            return NEVER
+        wait = 0
+        if has_waited and self._clock.until < NEVER:  # most are matched before that, and are spared the sorting
+            self._scanned += 8 * count
+            for spread in self._spreads:
+                wait = max(wait, spread.least_wait(ticket, tickets[:count], fewest))
+        return min(ticket.joined + wait, NEVER)
 
     def _look_ahead(self, tickets: list[Ticket], ticket: Ticket, now: int) -> None:
         """Bring `retry` forward to when a steadily widening bound will first allow a match with these tickets."""
@@ -205,7 +224,10 @@ class RuleSearch(Search):
             options.sort(key=_promise)
         best: Match | None = None
         for option in options:
-            if option.players < fewest or self._seating.steps > self._stop:
+            if option.players < fewest:
+                break
+            if self._seating.steps > self._stop:
+                self._seating.gave_up = True
                 break
             teams = self._seat(option, ticket, first, last, fewest)
             if teams is not None:
@@ -254,28 +276,18 @@ class RuleSearch(Search):
         if self.has_ratings:
             match.gap = rating_gap(match.teams)
         if len(self._centres) > 1:
-            lineup = lineup_of(match)
-            self._book.set_clock(match.teams, now)
             for centre in self._centres_by_latency(match.teams):
+                if centre == match.centre:
+                    break
+                lineup = lineup_of(match)
                 lineup.centre = centre
-                if centre == match.centre or _obeys(lineup, self._book.rules):
+                self._book.set_clock(match.teams, now)
+                if _obeys(lineup, self._book.rules):
                     match.centre = centre
                     break
 
     def _centres_by_latency(self, teams: list[list[Ticket]]) -> list[int]:
         return centres_by_latency(teams, self._latency, self._book.columns.centres)
-
-
-def centres_by_latency(teams: list[list[Ticket]], column: int, centres: int) -> list[int]:
-    """The data centres, from the lowest mean latency. Without any, -1."""
-    totals: list[tuple[float, int]] = []
-    for centre in range(centres):
-        total = 0.0
-        for team in teams:
-            for ticket in team:
-                total += ticket.profile.numbers[column + centre] * float(ticket.kind.size)
-        totals.append((total, centre))
-    return [centre for _, centre in sorted(totals)] or [-1]
 
 
 def lineup_of(match: Match) -> Lineup:

@@ -27,6 +27,7 @@ class Search:
         self.has_ratings = queue.players.rating is not None
         self.retry: int = NEVER  # after a search that found nothing: when to try again
         self.effort = 0  # in the units of `Outcomes`
+        self.cut_short = 0  # searches that ran out of steps and found nothing
         self.wakes_newer = False  # whether `newer_partners` has any to give
 
     def pool(self, region: int) -> Pool:

@@ -35,6 +35,7 @@ class Seating:
 
     def __init__(self, packer: Packer, sizes: TeamSizes, rules: list[Rule], evens: bool) -> None:
         self.steps = 0
+        self.gave_up = False  # a search ran out of steps, so it may have missed a match
         self._packer = packer
         self._sizes = sizes
         self._rules = rules
@@ -56,20 +57,21 @@ class Seating:
     def find(
         self, required: list[Ticket], others: list[Ticket], option: Option, fewest: int, stop: int
     ) -> list[list[Ticket]] | None:
-        """The teams of the largest match, of at least `fewest` players. It gives up when `steps` reaches `stop`."""
+        """The teams of the largest match, of at least `fewest` players. It hurries once `steps` nears `stop`."""
         sizes, lineup = self._sizes, self._lineup
         lineup.centre = option.centre
         self._others = others
         available = players_in(required) + players_in(others)
         for players in range(min(available, option.players), max(sizes.fewest, fewest) - 1, -1):
             for split in sizes.splits(players):
-                if self.steps > stop:
+                if self.steps > stop + _STEPS:
+                    self.gave_up = True
                     return None
                 self.steps += 2
                 self._reset(split)
-                if sizes.allows(lineup) and self._search(
-                    required, split, min(stop, self.steps + _STEPS + 20 * players)
-                ):
+                # A hopeless size must leave steps for the smaller ones.
+                allowed = min(max(stop - self.steps, 0) // 3, _STEPS) + 20 * players
+                if sizes.allows(lineup) and self._search(required, split, self.steps + allowed):
                     return lineup.teams
         return None
 
@@ -162,6 +164,7 @@ class Seating:
             if supply < needed:
                 break
             if self.steps > self._stop:
+                self.gave_up = True
                 return _REFUSED
             ticket = fitting[place]
             supply -= ticket.kind.size
@@ -213,8 +216,10 @@ class Seating:
         lineup = self._lineup
         seated = lineup.teams
         lineup.final = True
-        is_allowed = self._obeys()
-        if self._evens and (is_allowed or self._by_team) and max(lineup.sizes) > 1:
+        if not self._by_team and not self._obeys():
+            lineup.final = False
+            return False
+        if self._evens and max(lineup.sizes) > 1:
             lineup.teams = [team.copy() for team in seated]
             filled = [team for team in lineup.teams if team]
             even_teams(Match(filled, 0, 0), [size for size in lineup.sizes if size > 0])
@@ -222,6 +227,7 @@ class Seating:
             if not self._by_team or self._obeys():
                 return True
             lineup.teams = seated
+        is_allowed = not self._by_team or self._obeys()
         lineup.final = False
         return is_allowed
 
