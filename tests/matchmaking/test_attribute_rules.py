@@ -6,7 +6,11 @@ import pytest
 from queue_scenario import DUEL, LADDER, party, play, queue
 
 import battlesim as bs
+from battlesim.lab import Workers
 from battlesim.matchmaking import rule_costs, wait_against_quality
+from battlesim.matchmaking.plan import RunPlan
+from battlesim.matchmaking.run import start_run
+from battlesim.matchmaking.study import WaitStudy
 
 PAIRS = {"teams": 2, "team_size": 2}
 MODES = {"mode": {"shares": {"ranked": 75, "casual": 25}}}
@@ -134,11 +138,28 @@ def test_a_matcher_sees_attributes_and_latencies_and_may_return_short_teams():
     assert wait.groups["region"]["west"].quality["latency_ms"].value == pytest.approx(30)
 
 
+def test_a_surplus_for_one_team_does_not_hide_the_matches():
+    monsters, hunters = (f"teams[{name}].players.attributes" for name in ("monster", "hunters"))
+    rules = {
+        "monster": {"compare": f"{monsters}[side]", "is": "=", "to": "monster"},
+        "hunters": {"compare": f"{hunters}[side]", "is": "!=", "to": "monster"},
+        "strong": {"compare": f"{monsters}[rating]", "is": ">", "to": f"max({hunters}[rating])"},
+    }
+    match = {"team_size": [{"name": "hunters", "max": 2}, {"name": "monster", "max": 1}]}
+    sides = {"side": {"shares": {"monster": 1, "hunter": 1}}}
+    settings = queue(match, {"rules": rules, "timeout_s": 9_000}, arrivals_per_s=1, rating=LADDER, attributes=sides)
+    matchmaker = start_run(bs.load_queue(settings), RunPlan(0, 10**12, 0, 0), "1", lambda ints, floats: None)
+    matchmaker.simulation.run(600 * 10**6)
+    # Two hunters take one monster, so a quarter of all who come are left over, and nearly no hunter is.
+    assert matchmaker.backlog == pytest.approx(600 / 4, abs=50)
+
+
 def test_the_report_says_when_searches_run_out_of_steps():
     def notes(gap):
         rules = {"fair": {"team_gap": "rating", "at_most": {"start": gap, "after_s": {1: 1000}}}}
         settings = queue({"team_size": 6}, {"rules": rules, "clock": "newest"}, arrivals_per_s=0.1, rating=LADDER)
-        return " ".join(estimate(settings, 0.5).notes)
+        study = WaitStudy(seed=1, precision=0.5, workers=Workers(1), matcher=None, progress=None)
+        return " ".join(study.until(bs.load_queue(settings), lambda aggregate: 0, quick=True)[0].notes)
 
     assert "ran out of steps" in notes(1e-6)
     assert "ran out of steps" not in notes(1000)

@@ -166,7 +166,7 @@ class RuleSearch(Search):
     def _largest(self, tickets: list[Ticket], ticket: Ticket, now: int, any_anchor: bool) -> Match | None:
         """Tries each stage that an anchor can give the ticket's match, from the loosest."""
         clock, by_newest = self._clock, self._book.by_newest
-        self._stop = self._seating.steps + _STEPS + 40 * self.packer.seats
+        self._stop = self._seating.steps + _STEPS + 40 * self.packer.seats + 2 * len(tickets)
         best: Match | None = None
         wait = now - (tickets[0] if any_anchor and not by_newest else ticket).joined
         while True:

@@ -16,6 +16,7 @@ _FOUND: Final = 2
 
 _STEPS: Final = 2_000  # for one set of team sizes. A search that takes more finds no match, as a real matcher's would
 _DEAD_ENDS_KEPT: Final = 12
+_TRIED_FOR_ONE_SEAT: Final = 100
 
 
 class Option:
@@ -62,18 +63,32 @@ class Seating:
         lineup.centre = option.centre
         self._others = others
         available = players_in(required) + players_in(others)
+        supplies = self._supplies(required + others) if self._tests else self._packer.sizes
         for players in range(min(available, option.players), max(sizes.fewest, fewest) - 1, -1):
             for split in sizes.splits(players):
                 if self.steps > stop + _STEPS:
                     self.gave_up = True
                     return None
                 self.steps += 2
+                if self._tests and any(split[team] > supplies[team] for team in range(len(split))):
+                    continue
                 self._reset(split)
                 # A hopeless size must leave steps for the smaller ones.
-                allowed = min(max(stop - self.steps, 0) // 3, _STEPS) + 20 * players
+                allowed = min(max(stop - self.steps, 0) // 3, _STEPS) + 20 * players + len(others)
                 if sizes.allows(lineup) and self._search(required, split, self.steps + allowed):
                     return lineup.teams
         return None
+
+    def _supplies(self, tickets: list[Ticket]) -> list[int]:
+        """For each team, the players who may be in it."""
+        return [players_in(self._admitted(tickets, team)) for team in range(len(self._order))]
+
+    def _admitted(self, tickets: list[Ticket], team: int) -> list[Ticket]:
+        for test in self._tests:
+            if test.teams[team]:
+                self.steps += len(tickets) // 4
+                tickets = [ticket for ticket in tickets if test.passes(ticket)]
+        return tickets
 
     def _search(self, required: list[Ticket], split: list[int], stop: int) -> bool:
         packer, lineup = self._packer, self._lineup
@@ -134,17 +149,16 @@ class Seating:
         if turn == len(self._order):
             return _FOUND if self._accept() else _REFUSED
         team = self._order[turn]
-        fitting = spare
-        for test in self._tests:
-            if test.teams[team]:
-                self.steps += len(fitting) // 4
-                fitting = [ticket for ticket in fitting if test.passes(ticket)]
+        fitting = self._admitted(spare, team)
         if self._pruning or not self._packer.uniform:
             admitted, fitting = fitting, []
             for ticket in admitted:
                 if self._seat(ticket, team):
                     self._unseat(team)
                     fitting.append(ticket)
+                    if len(fitting) == _TRIED_FOR_ONE_SEAT and lineup.free[team] == 1 and not self._in_order:
+                        self.gave_up = True
+                        break
         return self._fill(turn, fitting, 0, players_in(fitting), spare)
 
     def _fill(self, turn: int, fitting: list[Ticket], first: int, supply: int, spare: list[Ticket]) -> int:
