@@ -56,12 +56,17 @@ def meters(units: Sequence[UnitMeans]) -> tuple[Callable[[Any], None], tuple[flo
 
 
 def before_and_after(old: Estimate, new: Estimate, axes: Any) -> None:
-    _intervals(axes, ["old", "new"], [old, new], [GREY, BLUE])
+    intervals(axes, ["old", "new"], [old, new], [GREY, BLUE])
     as_percent(axes.xaxis)
 
 
 def change(difference: Estimate, axes: Any) -> None:
-    _intervals(axes, ["new less old"], [difference], [BLUE])
+    intervals(axes, ["new less old"], [difference], [BLUE])
+    as_points(axes)
+
+
+def as_points(axes: Any) -> None:
+    """For changes in a share, on the x axis."""
     axes.axvline(0, color="0.3", linewidth=1)
     axes.xaxis.set_major_formatter(lambda value, _: f"{100 * value:+.3g}" if abs(value) > 1e-12 else "0")
     axes.set_xlabel("percentage points")
@@ -78,7 +83,7 @@ def ranking(result: Ranking, axes: Any) -> None:
     axes.axvspan(0.5 - result.margin, 0.5 + result.margin, color=BLUE, alpha=0.08, linewidth=0)
     axes.axvline(0.5, color="0.3", linewidth=1)
     colours = [_VERDICTS[each.verdict] for each in standings]
-    _intervals(axes, [each.unit for each in standings], [each.wins for each in standings], colours)
+    intervals(axes, [each.unit for each in standings], [each.wins for each in standings], colours)
     axes.set_xlabel("with 95% intervals; the shaded band is fair")
     as_percent(axes.xaxis)
 
@@ -98,7 +103,7 @@ def solution(result: Solution, axes: Any) -> None:
     axes.legend(frameon=False, fontsize=9)
 
 
-def _intervals(axes: Any, names: Sequence[str], figures: Sequence[Estimate], colours: Sequence[str]) -> None:
+def intervals(axes: Any, names: Sequence[str], figures: Sequence[Estimate], colours: Sequence[str]) -> None:
     places = range(len(figures))
     axes.hlines(places, [each.low for each in figures], [each.high for each in figures], colours, linewidth=2)
     axes.scatter([each.value for each in figures], places, 24, colours, zorder=3)

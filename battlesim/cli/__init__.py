@@ -26,6 +26,8 @@ COMMANDS = [
     "serve",
     "wait",
     "balance",
+    "weights",
+    "best-team",
     "sweep",
     "publish",
     "versions",

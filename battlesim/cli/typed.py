@@ -48,6 +48,11 @@ def listed(where: str, text: str) -> list[Any]:
     return [_percent(value) for value in _yaml(where, f"[{text}]")]
 
 
+def names(texts: Iterable[str] | None) -> list[str]:
+    """From an option that may be repeated, and that takes names with commas between them."""
+    return [name.strip() for text in texts or () for name in text.split(",") if name.strip()]
+
+
 def ranged(where: str, text: str) -> tuple[Any, ...] | None:
     """LOW..HIGH or LOW..HIGH:STEP, or None if the text is not a range."""
     match = None if "..." in text else _RANGE.fullmatch(text)

@@ -23,13 +23,22 @@ from battlesim.errors import ContentError
 from battlesim.inputs.problems import Invalid, shown
 from battlesim.replay.writer import stored_replay
 
-__all__ = ["LENGTH_BITS", "METERS", "Ending", "RecordedSegment", "Runner", "Sums"]
+__all__ = ["FULL_HP", "LENGTH_BITS", "METERS", "EndState", "Ending", "RecordedSegment", "Runner", "Sums"]
+
+FULL_HP = 1_000_000
 
 
 class Ending(NamedTuple):
     winner: int  # -1 for none
     reason: str
     duration_ms: int
+
+
+class EndState(NamedTuple):
+    winner: int  # -1 for none
+    reason: str
+    hp_lead: int  # the mean share of hp that side 0's units have left, less side 1's, in parts of FULL_HP
+    battle_ms: int
 
 
 class RecordedSegment(NamedTuple):
@@ -151,6 +160,18 @@ class Runner:
         self._run(NEVER)
         sums.add(fight, index)
         return Ending(fight.winner, fight.reason, fight.playback_ms())
+
+    def end_state(self) -> EndState:
+        """Fight to the end for a study that asks how close the fight was."""
+        fight = self.fight
+        self._run(NEVER)
+        shares, counts = [0, 0], [0, 0]
+        for unit in fight.units:
+            if unit.summoner is None:
+                most: int = int(unit.max_hp) or unit.base_max_hp()  # a later wave may never have entered
+                shares[unit.side] += FULL_HP if unit.hp < 0 else FULL_HP * min(int(unit.hp), most) // most
+                counts[unit.side] += 1
+        return EndState(fight.winner, fight.reason, shares[0] // counts[0] - shares[1] // counts[1], fight.sim.now)
 
     def segment(self, index: int) -> RecordedSegment | None:
         """Fight until this segment is complete. None if the fight ends in an earlier one.

@@ -1,0 +1,70 @@
+"""`battlesim best-team`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import battlesim as bs
+from battlesim.cli import typed
+from battlesim.cli.games import game_path
+from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
+from battlesim.cli.progress import progress_display
+from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, SetOption, StudySeed, WorkerCount, workers_at
+
+_UNITS = "TAG,ID,..."
+
+
+def run(
+    battle: Annotated[Path, typer.Argument(help="A request. The search replaces the units of side 0.")],
+    roster: Annotated[list[str], typer.Option(metavar=_UNITS, help="The units to choose from: tags, ids or 'all'.")],
+    require: Annotated[list[str] | None, typer.Option(metavar=_UNITS, help="Units that every team has.")] = None,
+    ban: Annotated[list[str] | None, typer.Option(metavar=_UNITS, help="Units that no team has.")] = None,
+    team_size: Annotated[int | None, typer.Option(help="The units in a team. Default: as many as side 0 has.")] = None,
+    top: Annotated[int, typer.Option(help="How many teams to report.")] = 5,
+    budget: Annotated[
+        int | None,
+        typer.Option(metavar="FIGHTS", help="About how many fights the search gets. Default: by the roster."),
+    ] = None,
+    content: ContentPath = None,
+    extension: ExtensionPaths = None,
+    settings: SetOption = None,
+    runs: Annotated[int | None, typer.Option(help="Measure each reported team with exactly this many fights.")] = None,
+    precision: Annotated[
+        str | None, typer.Option(metavar="SHARE", help="Measure each reported team to plus or minus this. Default: 1%.")
+    ] = None,
+    seed: StudySeed = "1",
+    workers: WorkerCount = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+    csv: CsvPath = None,
+    page: PagePath = None,
+) -> None:
+    """Find the teams from a roster that do best in a battle."""
+    from battlesim import balance
+    from battlesim.balance.teams_report import teams_report, teams_rows
+
+    outputs = Outputs(as_json, csv, page)
+    outputs.check()
+    values = typed.settings(settings)
+    game = bs.load_content(game_path(content, battle), extensions=extension or ())
+    request = bs.load_request(battle)
+    if values:
+        game, request = balance.vary(game, request, values)
+    with workers_at(workers, scheduler) as pool, progress_display("Fighting", "fights") as progress:
+        best = balance.best_team(
+            game,
+            request,
+            typed.names(roster),
+            team_size=team_size,
+            required=typed.names(require),
+            banned=typed.names(ban),
+            top=top,
+            budget=budget,
+            runs=runs,
+            precision=typed.share("--precision", precision),
+            seed=seed,
+            workers=pool,
+            progress=progress,
+        )
+    outputs.emit(best, teams_report(best), teams_rows(best))
