@@ -28,6 +28,8 @@ COMMANDS = [
     "balance",
     "weights",
     "best-team",
+    "campaign",
+    "players",
     "sweep",
     "publish",
     "versions",

@@ -1,7 +1,6 @@
 """`battlesim balance`"""
 
 import os
-import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,7 +19,7 @@ from battlesim.errors import RequestError
 from battlesim.inputs.documents import read_document
 from battlesim.inputs.files import write_atomically
 from battlesim.inputs.guard import declare_outputs
-from battlesim.inputs.problems import printable, shown
+from battlesim.inputs.problems import printable
 
 # The options that only some questions take.
 _TAKEN_BY = {
@@ -122,7 +121,7 @@ def run(
             game, request = balance.vary(game, written, values) if values or against else (game, written)
             if solve is not None:
                 goal = typed.share("--target", "50%" if target is None else target) or 0
-                solution = balance.solve(game, request, solve, goal, **_searched(between), **options)
+                solution = balance.solve(game, request, solve, goal, **typed.searched(between), **options)
                 answer = solution, reports.solution_report(solution), rows.solution_rows(solution)
             elif against:
                 old = bs.load_content(against, extensions=extension or ())
@@ -163,17 +162,6 @@ def _battles(battle: Path, new: Path | None, old: Path) -> tuple[Path, Path]:
     elif ours and ours != theirs:
         note(f"The new version fights {ours}, and the old one {theirs}.")
     return ours or battle, theirs or battle
-
-
-def _searched(between: str | None) -> dict[str, Any]:
-    if between is None:
-        return {}
-    if re.search(r"(^|\.\.)\s*\+", between):
-        raise RequestError(printable(f"--between {between} is ambiguous. Give the values themselves, with no +."))
-    ends = typed.ranged("--between", between)
-    if ends is None:
-        raise RequestError(printable(f"--between: expected a range such as 100..200, not {shown(between)}"))
-    return {"between": ends[:2], "step": ends[2] if len(ends) > 2 else None}
 
 
 def _watching(battle: Path | None, content: Path | None, extensions: list[str], changed: bool) -> Callable[[str], str]:

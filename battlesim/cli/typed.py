@@ -61,6 +61,18 @@ def ranged(where: str, text: str) -> tuple[Any, ...] | None:
     return match and tuple(number(where, part) for part in match.groups() if part)
 
 
+def searched(between: str | None) -> dict[str, Any]:
+    """The `between` and the `step` of a search, from --between."""
+    if between is None:
+        return {}
+    if re.search(r"(^|\.\.)\s*\+", between):
+        raise RequestError(printable(f"--between {between} is ambiguous. Give the values themselves, with no +."))
+    ends = ranged("--between", between)
+    if ends is None:
+        raise RequestError(printable(f"--between: expected a range such as 100..200, not {shown(between)}"))
+    return {"between": ends[:2], "step": ends[2] if len(ends) > 2 else None}
+
+
 def number(where: str, text: str) -> int | float:
     """It is an int only if it is written as one. 60% is 0.6."""
     text = text.strip()

@@ -45,6 +45,7 @@ def add_commander(content: Content, fight: Fight, side: Side, id: str) -> str:
 class Commander(Environment):
     def __init__(self, fight: Fight, side: Side, rule: CommanderRule, written: WrittenCommander) -> None:
         self.decision_log: DecisionLog | None = None
+        self.jitter_stream: Stream | None = None  # a rollout puts one in place of the agent's
         self._fight = fight
         self._side = side.index
         self._rule = rule
@@ -99,7 +100,7 @@ class Commander(Environment):
             self._finish(action, self._cast(step.spell, target).lands_at_ms - now)
 
     def _jitter_ms(self, stream: Stream) -> int:
-        return int(stream.below(self._written.jitter_ms + 1))
+        return int((self.jitter_stream or stream).below(self._written.jitter_ms + 1))
 
     def _cast(self, spell: str, target: str) -> casts.Cast:
         fight = self._fight

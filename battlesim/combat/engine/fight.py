@@ -52,6 +52,7 @@ class Fight:
         self.book: Final = book
         self.seed = seed
         self.streams = Seed(seed)
+        self.option_streams: Final = self.streams  # a rollout replaces `streams`, and keeps these
         self.sim: Final = Simulation()
         self.sides: Final = [Side(0, Unit(0, "", book.player, 0, 0)), Side(1, Unit(-1, "", book.player, 1, 0))]
         self.units: Final[list[Unit]] = []  # by number: the request's, then the summons
@@ -127,7 +128,7 @@ class Fight:
     def run(self, until_ms: int) -> None:
         """Fire every event before a playback time. An action and its reactions are one event, and may run past it.
 
-        A fight that is recorded in live segments also stops at each prompt, and the next call goes on from there.
+        A fight that is recorded in live segments, or stepped, also stops at each prompt. The next call goes on.
         """
         sim = self.sim
         recorder = self.recorder
@@ -141,6 +142,8 @@ class Fight:
                 if control is not None and control.waiting is not None:
                     if recorder is not None and recorder.segment_ms:
                         recorder.cut_at_prompt(self.playback_ms())
+                        break
+                    if control.stepped:
                         break
                     control.resume()
                     continue
@@ -266,7 +269,7 @@ class Fight:
         """Each unit has its own stream, so a change to one unit leaves the others' rolls as they were."""
         if self._scratch_for is not None:
             if self._scratch is None:
-                self._scratch = self.streams.stream(f"option {self.turns} {self._scratch_for.id}")
+                self._scratch = self.option_streams.stream(f"option {self.turns} {self._scratch_for.id}")
             return self._scratch
         stream = unit.stream
         if stream is None:

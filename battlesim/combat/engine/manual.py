@@ -37,6 +37,8 @@ class ManualControl:
         self.used = 0  # how many of the choices have answered a prompt
         self.at_prompt: Final[dict[int, TimedInput]] = {}  # orders and surrenders that came in place of an answer
         self.waiting: Unit | None = None
+        self.stepped = False  # for a simulated player, who is also asked at a turn that offers only ultimates
+        self.holds_ultimates = False  # whether the AI leaves them alone when it answers the prompt
         self._departures = 0
 
     def decide(self, unit: Unit) -> None:
@@ -44,9 +46,10 @@ class ManualControl:
         fight = self.fight
         self._departures = unit.departures
         by_ai = fight.sides[unit.side].auto or fight.prompts >= limits.PROMPTS
-        if by_ai or unit.manual != MANUAL_TURNS:
+        fires = self.stepped and unit.side == 0 and unit.manual != 0 and len(unit.ultimates) > 0
+        if by_ai or not (unit.manual == MANUAL_TURNS or fires):
             self._play_by_ai(unit, by_ai or not unit.manual)
-        elif self._has_option(unit):
+        elif fires or self._has_option(unit):
             self.waiting = unit
             fight.prompts += 1
             fight.events += 1
@@ -86,7 +89,7 @@ class ManualControl:
             self.used += 1
             self._play_choice(unit, self.choices[self.used - 1])
         else:
-            self._play_by_ai(unit, True)
+            self._play_by_ai(unit, not self.holds_ultimates)
 
     def unused_input(self) -> Problem | None:
         if self.used < len(self.choices):
