@@ -129,5 +129,8 @@ def damaged():
         "event_without_fields": changed([17], 1, 1, 3, 1),
         "text_for_a_number": changed("30", 1, 1, 3, 6, 1, 1),
         "number_too_large": changed(BIG + 1, 1, 1, 3, 6, 1, 1),
+        "unknown_unit": changed(9, 1, 1, 3, 6, 1, 0),
+        "unknown_target": changed([2, 9], 1, 1, 3, 4, 1, 3),
+        "unknown_code": changed(9, 1, 1, 3, 4, 1, 2),
         "end_frame_disagrees": changed(0, 3, 1, 0),
     }

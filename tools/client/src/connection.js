@@ -35,6 +35,7 @@ export class Connection {
   #timer = 0;
   #retryMs = FIRST_RETRY_MS;
   #unanswered = new Map();
+  #inFlight = []; // the keys that this socket has sent and has no answer to, even if cancelled since
   #options;
 
   constructor(
@@ -143,6 +144,7 @@ export class Connection {
     for (const request of this.#unanswered.values()) {
       if (request.sent || request.awaitsStart) continue;
       request.sent = true;
+      this.#inFlight.push(request.message.key);
       this.#send(request.message);
     }
   }
@@ -201,6 +203,8 @@ export class Connection {
       this.surrendered_ms = message.at_ms;
     } else if (message.type === "error") {
       this.error = { code: message.code, message: message.message };
+      // This error stands in place of a receipt. It has no key, but the server answers in order.
+      if (message.code === "bad_message") this.#refuse(this.#inFlight.shift(), message.code);
     }
     this.#sendRequests();
     this.#options.onchange(this);
@@ -217,6 +221,7 @@ export class Connection {
   }
 
   #onReceipt(receipt) {
+    this.#inFlight = this.#inFlight.filter((key) => key !== receipt.key);
     const request = this.#unanswered.get(receipt.key);
     // A restarted server waits for its players again. What was asked of the running battle waits with it.
     if (request && receipt.refusal === "not_started" && this.#started)
@@ -250,6 +255,7 @@ export class Connection {
   #closeSocket() {
     clearTimeout(this.#timer);
     for (const request of this.#unanswered.values()) Object.assign(request, { sent: false, awaitsStart: false });
+    this.#inFlight = [];
     const socket = this.#socket;
     this.#socket = null;
     if (!socket) return;

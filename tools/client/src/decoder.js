@@ -37,8 +37,15 @@ const word =
   (...words) =>
   (value) =>
     words[integer(value)] ?? "unknown";
-const unit = (value, decoder) => decoder.unitIds.get(integer(value)) ?? null;
-const code = (value, decoder) => decoder.definitionIds.get(integer(value)) ?? null;
+const unitOrNull = (value, decoder) => decoder.unitIds.get(integer(value)) ?? null;
+const codeOrNull = (value, decoder) => decoder.definitionIds.get(integer(value)) ?? null;
+const required = (read, what) => (value, decoder) => {
+  const id = read(value, decoder);
+  if (id === null) throw new ReplayError(`not a whole replay: there is no ${what} number ${integer(value)}`);
+  return id;
+};
+const unit = required(unitOrNull, "unit");
+const code = required(codeOrNull, "definition");
 const list = (read) => (value, decoder) => array(value).map((item) => read(item, decoder));
 
 function record(fields) {
@@ -53,7 +60,7 @@ function record(fields) {
 const STATUS = {
   serial: integer,
   status: code,
-  source: unit,
+  source: unitOrNull,
   stacks: integer,
   expires_ms: integer,
   turns: integer,
@@ -73,10 +80,10 @@ const readCast = record({
 });
 const readPools = list(record({ pool: code, value: integer, max: integer }));
 // A reader that joined late has not seen the units that had gone by then.
-const knownUnits = (value, decoder) => list(unit)(value, decoder).filter((id) => id !== null);
+const knownUnits = (value, decoder) => list(unitOrNull)(value, decoder).filter((id) => id !== null);
 const readWindup = record({ skill: code, start_ms: integer, end_ms: integer, targets: knownUnits });
 const aim = word("none", "enemy", "ally", "anyone");
-const readCosts = list(record({ pool: code, amount: integer }));
+const readCosts = list(record({ pool: codeOrNull, amount: integer }));
 const readUltimates = list(
   record({ skill: code, aim, costs: readCosts, ready_ms: integer, turns: integer, blocked: flag }),
 );
@@ -147,6 +154,7 @@ const readOutcome = record({ winner, reason: text, duration_ms: integer, checksu
 const WAIT = 0;
 const FOCUS = 1;
 const STATUS_END_REASONS = word("expired", "removed", "spent", "replaced", "death", "wave", "moved");
+const FIZZLE_REASONS = word("no_target", "no_room", "unable");
 const EVENTS = new Map([
   [2, ["turn", record({ unit, gauge: integer, extra: flag })]],
   [
@@ -163,8 +171,8 @@ const EVENTS = new Map([
       record({ id: integer, side: integer, spell: code, targets: list(unit), pause_ms: integer, cast: integer }),
     ],
   ],
-  [5, ["tick", record({ id: integer, actor: unit, status: code, unit })]],
-  [6, ["reaction", record({ id: integer, actor: unit, status: code, unit })]],
+  [5, ["tick", record({ id: integer, actor: unitOrNull, status: codeOrNull, unit })]],
+  [6, ["reaction", record({ id: integer, actor: unitOrNull, status: codeOrNull, unit })]],
   [
     7,
     [
@@ -177,24 +185,24 @@ const EVENTS = new Map([
   [10, ["death", record({ unit })]],
   [11, ["revive", record({ unit, hp: integer })]],
   [12, ["gauge", record({ unit, gauge: integer, rate: integer, amount: integer })]],
-  [13, ["pool", record({ unit, side: integer, pool: code, amount: integer, value: integer })]],
+  [13, ["pool", record({ unit: unitOrNull, side: integer, pool: code, amount: integer, value: integer })]],
   [14, ["status", record({ unit, ...STATUS })]],
   [15, ["status_change", record({ unit, ...STATUS })]],
   [16, ["status_end", record({ unit, serial: integer, status: code, reason: STATUS_END_REASONS })]],
-  [17, ["miss", record({ target: unit, status: code })]],
-  [18, ["resist", record({ target: unit, status: code })]],
-  [19, ["immune", record({ target: unit, status: code })]],
-  [20, ["cancel", record({ target: unit, status: code })]],
+  [17, ["miss", record({ target: unit, status: codeOrNull })]],
+  [18, ["resist", record({ target: unit, status: codeOrNull })]],
+  [19, ["immune", record({ target: unit, status: codeOrNull })]],
+  [20, ["cancel", record({ target: unit, status: codeOrNull })]],
   [21, ["redirect", record({ unit, target: unit })]],
-  [22, ["skip", record({ unit, status: code })]],
+  [22, ["skip", record({ unit, status: codeOrNull })]],
   [23, ["windup", record({ unit, skill: code, end_ms: integer, targets: list(unit) })]],
   [24, ["interrupt", record({ unit, skill: code })]],
-  [25, ["fizzle", record({ unit, what: code, reason: word("no_target", "no_room", "unable"), order: integer })]],
+  [25, ["fizzle", record({ unit: unitOrNull, what: code, reason: FIZZLE_REASONS, order: integer })]],
   [26, ["enter", record({ state: readUnit, summoned: flag })]],
   [27, ["leave", record({ unit })]],
   [28, ["wave", record({ side: integer, wave: integer, pause_ms: integer })]],
   [29, ["cast", readCast]],
-  [30, ["cue", record({ unit, cue: text })]],
+  [30, ["cue", record({ unit: unitOrNull, cue: text })]],
   [31, ["end", record({ winner, reason: text, message: text, objective: text })]],
   [32, ["row", record({ unit, row: integer })]],
   [33, ["prompt", record({ unit, number: integer, pause_ms: integer })]],

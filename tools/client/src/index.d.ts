@@ -368,7 +368,10 @@ export interface Receipt {
   to: Request["type"];
   key: string;
   accepted: boolean;
-  /** One of the server's codes, `cancelled`, or `closed` if the connection ended for good before an answer came. */
+  /**
+   * One of the server's codes, `bad_message` if the server could not read the request, `cancelled`, or `closed` if
+   * the connection ended for good before an answer came.
+   */
   refusal?: string;
   number?: number;
   at_ms?: number;

@@ -169,3 +169,18 @@ test("after the server's rules change, it takes the battle again from the start"
   assert.deepEqual([...player.state.units.values()].map((unit) => unit.hp), [100, 99]);
   assert.equal(sockets.length, 3);
 });
+
+test("a request that the server cannot read is refused, and its neighbours are not", async (context) => {
+  const { connection, sockets } = connect(context);
+  sockets[0].greet(FIRST);
+  const receipts = [connection.cast("bolt"), connection.setSpeed(0), connection.setSpeed(99), connection.finish()];
+  const [cast, cancelled, , finish] = connection.pending;
+  connection.cancel(cancelled.key);
+  const error = { type: "error", code: "bad_message", message: "speed: too high" };
+  sockets[0].say({ type: "receipt", key: cast.key, accepted: true }, error, error);
+  assert.deepEqual(connection.pending, [finish]);
+  sockets[0].say({ type: "receipt", key: finish.key, accepted: true });
+  const refusals = (await Promise.all(receipts)).map(({ refusal }) => refusal);
+  assert.deepEqual(refusals, [undefined, "cancelled", "bad_message", undefined]);
+  assert.deepEqual([connection.status, connection.error.message], ["open", "speed: too high"]);
+});
