@@ -79,10 +79,14 @@ class TeamSearch:
             yield from (self._team_from(units) for _ in range(20))
 
     def _with_pairs(self, parents: Sequence[Team], room: int) -> list[Team]:
-        """Every pair of units, put into a parent. Two units that are good only together are found in no other way."""
+        """Every pair of units, put into a parent. This finds two units that are good only together."""
         if self._open < 2:
             return []
-        pairs = self._some(list(itertools.combinations(self._free, 2)), 2 * room)
+        pairs: Sequence[Sequence[str]]
+        if math.comb(len(self._free), 2) <= 4 * room:
+            pairs = list(itertools.combinations(self._free, 2))
+        else:
+            pairs = [self._some(self._free, 2) for _ in range(4 * room)]
         teams = []
         for turn in range(min(max(room // len(pairs), 1), 2 * _PARENTS)):
             for pair in pairs:

@@ -11,6 +11,7 @@ import pytest
 from known_games import DUEL, coin_data, coin_game
 
 import battlesim as bs
+from battlesim import balance
 from battlesim.cli import main
 from battlesim.lab import cluster
 from battlesim.lab.cluster import connect
@@ -37,6 +38,9 @@ def test_figures_on_a_cluster_are_those_of_one_process(address, tmp_path, capsys
     subject, axes = Fights(coin_game(), DUEL), {"units.first.stats.aim": [0.1, 0.5]}
     with connect(address) as workers:
         assert sweep(subject, axes, runs=50, workers=workers) == sweep(subject, axes, runs=50, workers=1)
+        weights = [balance.stat_weights(coin_game(), DUEL, runs=20, workers=each).to_data() for each in (workers, 1)]
+        teams = [balance.best_team(coin_game(), DUEL, "all", runs=20, budget=60, workers=each) for each in (workers, 1)]
+    assert (weights[0], teams[0]) == (weights[1], teams[1])
 
 
 def test_a_task_gets_its_keyword_arguments(address):
