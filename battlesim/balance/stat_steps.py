@@ -59,11 +59,13 @@ class StatSteps:
         self.stats = [self._stats_of(member) for member in members]
 
     def usual(self, stat: str) -> list[float]:
-        """Each member's step: a tenth of its stat or, where that is 0, of the median of the templates that have it."""
+        """Each member's step: a tenth of its stat. If all have 0, a tenth of the median of the templates with it."""
+        if any(stats[stat] for stats in self.stats):
+            return [STEP_SHARE * abs(stats[stat]) for stats in self.stats]
         game = self._content.game
         values = [abs(unit.stats.get(stat, game.stats.get(stat, 0))) for unit in game.units.values()]
         typical = statistics.median([value for value in values if value] or [1])
-        return [STEP_SHARE * (abs(stats[stat]) or typical) for stats in self.stats]
+        return [STEP_SHARE * typical] * len(self.stats)
 
     def raised(self, stat: str, steps: Sequence[float]) -> Request:
         entries = {

@@ -29,8 +29,10 @@ def weights_report(weights: StatWeights) -> Report:
         ]
         for stat, each in weights.stats.items()
     ]
+    close = [stat for stat in weights if stat != best and weights[stat].high >= weights[best].low]
+    doubt = f", but {close[0]} is close" if close else ""
     return Report(
-        f"For {who}, a step of {best} gains the most {measure}"
+        f"For {who}, a step of {best} gains the most {measure}{doubt}"
         if weights[best].low > 0
         else f"For {who}, no stat clearly gains {measure}",
         [

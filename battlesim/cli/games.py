@@ -5,10 +5,11 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from battlesim.cli import typed
 from battlesim.cli.fighting import note
 from battlesim.content.extensions import gather
 from battlesim.content.load import STARTER, Content, load_content, load_stored_content
-from battlesim.content.request import Request
+from battlesim.content.request import Request, load_request
 from battlesim.content.scaffold import enclosing_game
 from battlesim.content.version_files import VersionFiles
 from battlesim.content.versions import find_version, version_for
@@ -27,6 +28,17 @@ def game_path(given: Path | None, file: Path | None = None, say: Callable[[str],
         found = Path(os.path.relpath(found))
     say(f"Using the game in {'this folder' if found == Path() else found}.")
     return found
+
+
+def varied_battle(
+    battle: Path, path: Path | None, extensions: list[str] | None, settings: list[str] | None
+) -> tuple[Content, Request]:
+    """A battle and its game, with what `--set` changes."""
+    from battlesim.balance import vary
+
+    values = typed.settings(settings)
+    game, request = load_content(game_path(path, battle), extensions=extensions or ()), load_request(battle)
+    return vary(game, request, values) if values else (game, request)
 
 
 def game_for(request: Request, path: Path | None, extensions: list[str] | None) -> Content:

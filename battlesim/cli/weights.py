@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-import battlesim as bs
 from battlesim.cli import typed
-from battlesim.cli.games import game_path
+from battlesim.cli.games import varied_battle
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.cli.progress import progress_display
 from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, SetOption, StudySeed, WorkerCount, workers_at
@@ -54,11 +53,8 @@ def run(
     outputs.check()
     if unit and side is not None:
         raise RequestError("give --unit or --side, not both")
-    steps, values = _steps(step), typed.settings(settings)
-    game = bs.load_content(game_path(content, battle), extensions=extension or ())
-    request = bs.load_request(battle)
-    if values:
-        game, request = balance.vary(game, request, values)
+    steps = _steps(step)
+    game, request = varied_battle(battle, content, extension, settings)
     with workers_at(workers, scheduler) as pool, progress_display("Fighting", "seeds") as progress:
         weights = balance.stat_weights(
             game,

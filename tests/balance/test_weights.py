@@ -77,6 +77,12 @@ def test_a_team_includes_its_waves_and_reserves_and_a_stat_of_0_takes_its_step_f
     assert 0 < weights["atk"].value <= 0.03
 
 
+def test_a_unit_that_lacks_a_stat_of_its_teammates_gets_none():
+    units = [{"template": "first", "stats": {"atk": atk}} for atk in (0, 100)]
+    request = {"teams": [{"units": units}, DUEL["teams"][1]]}
+    assert balance.stat_weights(slugging(100, 1000, 100), request, 0, ["atk"], runs=1).stats["atk"].step == (0 + 10) / 2
+
+
 def test_workers_change_no_figure():
     with ThreadPoolExecutor(2) as pool:
         one, two = (balance.stat_weights(coin_data(), DUEL, runs=30, workers=each).to_data() for each in (1, pool))
