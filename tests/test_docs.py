@@ -1,7 +1,8 @@
 """Runs the examples of every page, in order, in an empty folder.
 
-A block whose info string has `file=PATH` is saved there. Other Python blocks run as one script. In a shell block, each
-line that starts with `battlesim` or `python` runs and must succeed. A block marked `norun` is passed over.
+A block whose info string has `file=PATH` is saved there, and one with `append=PATH` is added to that file. Other Python
+blocks run as one script. In a shell block, each line that starts with `battlesim` or `python` runs and must succeed.
+A block marked `norun` is passed over.
 """
 
 import re
@@ -28,6 +29,8 @@ def script_of(page):
         if saved:
             lines.append(f"pathlib.Path({saved[1]!r}).parent.mkdir(parents=True, exist_ok=True)")
             lines.append(f"pathlib.Path({saved[1]!r}).write_text({body!r}, encoding='utf-8')")
+        elif appended := re.search(r"append=(\S+)", info):
+            lines.append(f"with open({appended[1]!r}, 'a', encoding='utf-8') as file: file.write({body!r})")
         elif language == "python":
             lines.append(body)
         elif language == "sh":

@@ -21,6 +21,7 @@ COMMANDS = [
     "verify",
     "diff",
     "check",
+    "test",
     "text",
     "view",
     "serve",

@@ -8,6 +8,7 @@ import typer
 from battlesim.cli.output import AsJson, print_json
 from battlesim.cli.shell import command_line
 from battlesim.content.scaffold import copy_starter
+from battlesim.content.schemas import content_schema, request_schema
 from battlesim.inputs.problems import printable
 
 
@@ -21,7 +22,10 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Create a game: copy the example game and JSON Schemas for editors. Existing files are not changed."""
-    files = copy_starter(folder, only_schemas=only_schemas)
+    from battlesim.scenarios.files import scenario_schema
+
+    schemas = {"content": content_schema(), "request": request_schema(), "scenario": scenario_schema()}
+    files = copy_starter(folder, schemas, only_schemas=only_schemas)
     if as_json:
         print_json({"folder": str(folder), "files": [path.relative_to(folder).as_posix() for path in files]})
         return
@@ -30,4 +34,5 @@ def run(
         duel = folder / "battles" / "duel.yaml"
         print("Next:")
         print(printable(f"  {command_line('battlesim', 'check', folder)}"))
+        print(printable(f"  {command_line('battlesim', 'test', folder)}"))
         print(printable(f"  {command_line('battlesim', 'fight', duel, '--content', folder)}"))

@@ -2,23 +2,22 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from battlesim.content.load import STARTER
-from battlesim.content.schemas import content_schema, request_schema
 from battlesim.errors import ContentError
 from battlesim.inputs import tables
 from battlesim.inputs.documents import read_document
 from battlesim.inputs.files import FilePath, create_all
+from battlesim.inputs.schema import Schema
 
-_SCHEMAS = {"content": content_schema, "request": request_schema}
 
-
-def copy_starter(folder: FilePath, *, only_schemas: bool = False) -> list[Path]:
+def copy_starter(folder: FilePath, schemas: Mapping[str, Schema], *, only_schemas: bool = False) -> list[Path]:
     """Create the starter pack's files and their schemas in a folder: all of them, or none. Returns their paths."""
     files = {} if only_schemas else {path.relative_to(STARTER): _copy_of(path) for path in _starter_files()}
-    for kind, schema in _SCHEMAS.items():
-        files[_schema_path(kind)] = (json.dumps(schema(), indent=1) + "\n").encode()
+    for kind, schema in schemas.items():
+        files[_schema_path(kind)] = (json.dumps(schema, indent=1) + "\n").encode()
     created = {Path(folder, path): data for path, data in files.items()}
     create_all(created)
     return list(created)
@@ -45,5 +44,5 @@ def _copy_of(path: Path) -> bytes:
     if keys is None or "match" in keys:  # a table or a queue
         return data
     schemas = Path(os.path.relpath(STARTER / "schemas", path.parent)).as_posix()
-    kind = "request" if "teams" in keys else "content"
+    kind = "request" if "teams" in keys else "scenario" if "scenarios" in keys else "content"
     return f"# yaml-language-server: $schema={schemas}/{kind}.schema.json\n".encode() + data

@@ -1,6 +1,7 @@
 """Gathers a game's files into one mapping that remembers where each definition came from."""
 
 import os
+import re
 from pathlib import Path as FsPath
 from typing import Any
 
@@ -11,6 +12,7 @@ from battlesim.content.spreadsheets.unlisted import unlisted_tables
 from battlesim.errors import ContentError
 from battlesim.inputs import tables
 from battlesim.inputs.documents import SUFFIXES, Document, Source, read_document
+from battlesim.inputs.files import read_text
 from battlesim.inputs.guard import note_read, untracked_reads
 from battlesim.inputs.problems import Path, printable, shown, spell_path
 from battlesim.inputs.scalars import EMPTY
@@ -19,6 +21,7 @@ from battlesim.inputs.structure import data_fields
 _SECTIONS = (*(key for key, _, _ in data_fields(Game)), "tables")
 # What a file is if it has one of these keys at its top, and none of the sections.
 _OTHER_FILES = {
+    "scenarios": "a file of scenarios",
     "teams": "a request or a record",
     "match": "a queue",
     "players": "a queue",
@@ -41,7 +44,7 @@ class Sources:
         self.unreadable = False
         self._tables: Tables | None = None
         if isinstance(source, str | os.PathLike) and os.path.isdir(source):
-            files, table_files = _files_in(FsPath(source))
+            files, table_files = files_in(FsPath(source))
             self._add_folder(FsPath(source), files)
             self._add_tables(FsPath(source), table_files)
         else:
@@ -81,8 +84,9 @@ class Sources:
                 with untracked_reads():
                     document = read_document(path, ContentError)
             except ContentError as error:
-                self.faults += error.problems
-                self.unreadable = True
+                if not _is_scenario_file(path):
+                    self.faults += error.problems
+                    self.unreadable = True
                 continue
             if not (isinstance(document.data, dict) and "rules_version" in document.data):
                 note_read(path)  # only an old record may be replaced
@@ -129,7 +133,26 @@ def _other_kind(document: Document) -> str | None:
     return next((kind for key, kind in _OTHER_FILES.items() if key in top), None)
 
 
-def _files_in(folder: FsPath) -> tuple[list[FsPath], list[FsPath]]:
+def _is_scenario_file(path: FsPath) -> bool:
+    """For YAML that does not parse: a test that is half written must not stop the game from loading."""
+    try:
+        keys = set(re.findall(r"^(\w+) *:", read_text(path, ContentError), re.MULTILINE))
+    except ContentError:
+        return False
+    return "scenarios" in keys and keys.isdisjoint(_SECTIONS)
+
+
+def holds_content(folder: FsPath) -> bool:
+    """Whether any file in a folder is content, even if it has faults."""
+    for path in files_in(folder)[0]:
+        if not _is_scenario_file(path):
+            document = read_document(path, ContentError)
+            if document.data and not _other_kind(document):
+                return True
+    return False
+
+
+def files_in(folder: FsPath) -> tuple[list[FsPath], list[FsPath]]:
     """The files that may be content, and those that may be tables."""
     found: list[FsPath] = []
     table_files: list[FsPath] = []

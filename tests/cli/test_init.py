@@ -24,7 +24,7 @@ def test_the_copy_is_the_starter_pack_and_each_file_names_a_schema_that_it_meets
     assert init(game, "--json") == 0
     assert set(json.loads(capsys.readouterr().out)["files"]) == {name for name, data in tree(game).items() if data}
     assert bs.load_content(game).fingerprint == bs.load_content().fingerprint
-    for path in (game / "rules.yaml", *game.glob("heroes/*.yaml"), *game.glob("battles/*.yaml")):
+    for path in (game / "rules.yaml", *game.glob("heroes/*.yaml"), *game.glob("battles/*.yaml"), *game.glob("tests/*")):
         named = re.match(r"# yaml-language-server: \$schema=(\S+)\n", path.read_text("utf-8"))[1]
         validate(read_document(path, bs.ContentError).data, json.loads((path.parent / named).read_text()))
 
@@ -51,4 +51,5 @@ def test_only_schemas(tmp_path):
         "schemas",
         "schemas/content.schema.json",
         "schemas/request.schema.json",
+        "schemas/scenario.schema.json",
     }

@@ -29,7 +29,7 @@ def test_they_are_valid_schemas():
 def test_the_starter_pack_the_templates_and_a_record_validate():
     for path in (*bs.STARTER.rglob("*.yaml"), Path(schemas.__file__).with_name("templates.yaml")):
         data = read_document(path, bs.ContentError).data
-        assert "match" in data or not faults(data), path
+        assert "match" in data or "scenarios" in data or not faults(data), path
     content = bs.load_content()
     assert not faults(content.to_data())
     assert not faults(bs.resolve_battle(content, bs.load_request(bs.STARTER / "battles" / "stage.yaml")).record)
