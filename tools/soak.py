@@ -54,7 +54,7 @@ class Match:
     async def play(self, side: int) -> None:
         url = f"{self.game.url.replace('https', 'wss')}/v1/battles/{self.battle['id']}/socket"
         unanswered: dict[str, None] = {}
-        lost_s = None
+        lost = None  # during which fault, and when
         while True:
             try:
                 async with connect(url, ssl=self.game.tls, proxy=None, open_timeout=8, close_timeout=0.1) as socket:
@@ -66,8 +66,8 @@ class Match:
                         if self._note(data, unanswered) == "clock":
                             if not caught_up:
                                 caught_up, keys = True, list(unanswered)
-                                self.game.note_return(lost_s)
-                                lost_s = None
+                                self.game.note_return(lost)
+                                lost = None
                             if self.game.dice.random() < 0.3:
                                 keys.append(key := f"k{next(self.game.numbers)}")
                                 unanswered[key] = None
@@ -81,7 +81,7 @@ class Match:
                 assert code in (1006, 1011, 1012), f"a player was closed with {code}"
             except (OSError, InvalidHandshake):
                 pass
-            lost_s = lost_s or time.monotonic()
+            lost = lost or (self.game.fault, time.monotonic())
             await asyncio.sleep(RETRY_S)
 
     def _note(self, data: bytes, unanswered: dict[str, None]) -> str:
@@ -126,9 +126,9 @@ class Game:
         self.stopping = False
         self._cursor = ""
 
-    def note_return(self, lost_s: float | None) -> None:
-        if lost_s is not None:
-            self.away_s[self.fault].append(time.monotonic() - lost_s)
+    def note_return(self, lost: tuple[str, float] | None) -> None:
+        if lost is not None:
+            self.away_s[lost[0]].append(time.monotonic() - lost[1])
 
     async def call(self, method: str, path: str, **options: object) -> dict:
         while True:

@@ -101,6 +101,7 @@ class Cluster:
         id, is_read = call.path_params["id"], call.scope.get("method") in ("GET", "HEAD")
         deadline_s = time.monotonic() + 2 * self._lease_s
         while RELAYED not in call.scope and not await self._battles.runs(id):
+            await self._await_lease()
             is_open, owner = await self._leases.owner(id)
             if owner is None or owner.id == self._me.id:
                 if is_read or not is_open or await self._battles.take(id, False):
@@ -118,6 +119,14 @@ class Cluster:
                 raise Failure("interrupted", "the server that runs this battle cannot be reached. Try again.")
             await asyncio.sleep(_RETRY_S)
         return False
+
+    async def _await_lease(self) -> None:
+        """A server that has lost the database soon sends its callers on, since another server may have it."""
+        deadline_s = time.monotonic() + _ANSWER_S
+        while time.monotonic() > self._expires_s:
+            if time.monotonic() > deadline_s:
+                raise Failure("storage_failed", "this server cannot reach the battle database")
+            await asyncio.sleep(_RETRY_S)
 
     async def _connect(self, owner: Peer, id: str) -> Link | None:
         try:
