@@ -43,6 +43,13 @@ def test_figures_on_a_cluster_are_those_of_one_process(address, tmp_path, capsys
     assert (weights[0], teams[0]) == (weights[1], teams[1])
 
 
+def test_a_campaign_and_simulated_players_run_on_a_cluster(address):
+    game = coin_game()
+    with connect(address) as workers:
+        for study, battles in (balance.run_campaign, [DUEL, DUEL]), (balance.compare_players, DUEL):
+            assert study(game, battles, runs=10, workers=workers) == study(game, battles, runs=10, workers=1)
+
+
 def test_a_task_gets_its_keyword_arguments(address):
     with distributed.Client(address) as client:
         assert cluster._Cluster(client).submit(int, "ff", base=16).result() == 255
