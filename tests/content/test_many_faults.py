@@ -42,3 +42,17 @@ def test_the_nearest_of_many_similar_names_is_suggested():
     skills = {f"skill_{n}": {"target": "self"} for n in range(500)}
     with pytest.raises(bs.ContentError, match='Did you mean "skill_437"'):
         bs.load_content({"skills": skills, "units": {"u": UNIT | {"skills": ["skil_437"]}}})
+
+
+@pytest.mark.parametrize(
+    ("game", "where"),
+    [
+        ({"growth": {"g": {"by": ["level", {}], "add": {"speed": [[1]]}}}}, r"growth.g.by\[1\]"),
+        ({"units": {"u": UNIT | {"growth": [None]}}}, r"units.u.growth\[0\]"),
+        ({"rules": {"growth": [[]]}}, r"rules.growth\[0\]"),
+    ],
+)
+def test_a_name_that_cannot_be_read_is_reported_once(game, where):
+    with pytest.raises(bs.ContentError, match=where) as error:
+        bs.load_content({"units": {"u": UNIT}} | game)
+    assert len(error.value.problems) == 1

@@ -39,8 +39,8 @@ class Node(NamedTuple):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The value of a field that takes one name or several."""
-        return (self.value,) if isinstance(self.value, str) else tuple(self.value)
+        """The value of a field that takes one name or several, less those that could not be read."""
+        return (self.value,) if isinstance(self.value, str) else tuple(name for name in self.value if name is not Hole)
 
 
 def walk(node: Node) -> Iterator[Node]:
