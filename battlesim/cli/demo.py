@@ -1,4 +1,5 @@
 import enum
+import functools
 import shutil
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Annotated
 import typer
 
 import battlesim as bs
+from battlesim.cli.browser_play import play_in_browser
 from battlesim.cli.fighting import SeedOption, note, print_lines, save, seed_from
 from battlesim.cli.output import AsJson, print_json
 from battlesim.cli.shell import command_line
@@ -34,7 +36,9 @@ def run(
     declare_outputs([("--output", output)])
     chosen = bs.load_request(bs.STARTER / "battles" / f"{battle or ('manual' if live else 'skirmish')}.yaml")
     if live:
-        _play_live(chosen, seed_from(seed), output, as_json=as_json)
+        on_end = functools.partial(_resolve, seed=seed_from(seed), output=output, as_json=as_json)
+        # A program that reads JSON waits for the command to end.
+        play_in_browser(bs.load_content(), chosen, seed_from(seed), on_end, keep_serving=not as_json)
     elif page := _resolve(chosen, seed_from(seed), output, as_json=as_json):
         _offer_to_open(page)
 
@@ -71,26 +75,3 @@ def _offer_to_open(path: Path) -> None:
 
         if not webbrowser.open(path.resolve().as_uri()):
             note("No browser was found.")
-
-
-def _play_live(battle: bs.Request, seed: int | str | None, output: Path, *, as_json: bool) -> None:
-    import threading
-    import webbrowser
-
-    from battlesim.server.demo import play_demo
-
-    def show(url: str) -> None:
-        note(f"Play at {url}")
-        note("The battle starts when the page opens. Ctrl-C stops it.")
-        # Some browsers keep their caller waiting until they close.
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-
-    def on_end(record: bs.Request) -> None:
-        _resolve(record, seed, output, as_json=as_json)
-        if not as_json:
-            sys.stdout.flush()
-            note("The battle's page still works, also after a reload. Ctrl-C stops its server.")
-
-    request = battle.to_dict() if seed is None else battle.to_dict() | {"seed": seed}
-    # A program that reads JSON waits for the command to end.
-    play_demo(bs.load_content(), request, show, on_end, keep_serving=not as_json)

@@ -7,6 +7,7 @@ import attrs
 import typer
 
 import battlesim as bs
+from battlesim.cli.browser_play import play_in_browser
 from battlesim.cli.fighting import SeedOption, note, save, seed_from
 from battlesim.cli.games import game_for, game_path
 from battlesim.cli.output import ContentPath, ExtensionPaths
@@ -29,15 +30,27 @@ def run(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Save the replay here.")] = None,
     record: Annotated[Path | None, typer.Option(help="Save the record here, as JSON.")] = None,
     extension: ExtensionPaths = None,
+    browser: Annotated[bool, typer.Option("--browser", "--live", help="Play in your browser, in real time.")] = False,
 ) -> None:
-    """Play a battle in the terminal: choose skills, fire ultimates, make substitutions and cast spells."""
+    """Play a battle by hand: choose skills, fire ultimates, make substitutions and cast spells."""
     declare_outputs([("--output", output), ("--record", record)])
     folder = game_path(content, battle)
     request = bs.load_request(battle or _default_battle(folder or bs.STARTER))
     game = game_for(request, folder, extension)
     if side is None:
         side = next((index for index, team in enumerate(request.teams) if _is_manual(team)), 0)
-    live = bs.LiveBattle(game, _with_manual_side(request, side), seed=seed_from(seed))
+    request = _with_manual_side(request, side)
+    # This also checks the request, so that a mistake is reported before a server starts.
+    live = bs.LiveBattle(game, request, seed=seed_from(seed))
+    if browser:
+        play_in_browser(
+            game,
+            request,
+            seed_from(seed),
+            lambda ended: _save(bs.resolve_battle(game, ended), output, record),
+            side=side,
+        )
+        return
     if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
     try:
@@ -49,8 +62,12 @@ def run(
     if live.result is None:
         note("Stopped. Nothing was saved.")
         return
-    save(live.result, output, record)
-    note(f"Seed: {live.result.seed}")
+    _save(live.result, output, record)
+
+
+def _save(result: bs.BattleResult, output: Path | None, record: Path | None) -> None:
+    save(result, output, record)
+    note(f"Seed: {result.seed}")
     for path in filter(None, (output, record)):
         note(f"Saved {path}.")
 

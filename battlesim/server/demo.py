@@ -24,21 +24,22 @@ def play_demo(
     show: Callable[[str], object],
     on_end: Callable[[Request], object],
     *,
+    side: int,
     keep_serving: bool,
 ) -> None:
-    """Call `show` with the address of side 0's page, and `on_end` with the record, unless a signal comes first.
+    """Call `show` with the address of the side's page, and `on_end` with the record, unless a signal comes first.
 
     With `keep_serving`, the page can still be reloaded after the battle, until a signal comes.
     """
 
     async def on_ready(url: str) -> None:
         battles = await app.start()
-        body = {"request": request, "wait_for": [0], "wait_s": 3_600, "controls": [0], "choice_s": 120}
+        body = {"request": request, "wait_for": [side], "wait_s": 3_600, "controls": [side], "choice_s": 120}
         try:
             opened = await battles.open(wire.encode(body, wire.JSON), wire.JSON)
         except Failure as failure:
             raise BattlesimError(failure.problems) from None
-        show(f"{url}/live#battle={opened['id']}&token={opened['tokens'][0]}")
+        show(f"{url}/live#battle={opened['id']}&token={opened['tokens'][side]}")
         await battles.wait_stopped(opened["id"])
         status = await battles.status(opened["id"])
         await asyncio.sleep(_CLOSE_S)

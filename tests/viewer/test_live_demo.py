@@ -1,5 +1,7 @@
-"""`battlesim demo --live`, in Chromium."""
+"""`battlesim demo --live` and `battlesim play --browser`, in Chromium."""
 
+import contextlib
+import json
 import shlex
 import subprocess
 import sys
@@ -10,21 +12,42 @@ from serving import environment
 expect.set_options(timeout=20_000)
 
 
-def test_the_result_is_saved_and_can_be_seen_again_after_a_reload(visit, tmp_path):
-    command = [sys.executable, "-m", "battlesim", "demo", "--live"]
+@contextlib.contextmanager
+def playing(folder, *arguments):
+    """The running command's messages, and the address of its page."""
+    command = [sys.executable, "-m", "battlesim", *arguments]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     browser = shlex.join([sys.executable, "-c", "pass", "%s"])  # one that does nothing
-    with subprocess.Popen(command, cwd=tmp_path, env=environment(BROWSER=browser), **pipes) as demo:
+    with subprocess.Popen(command, cwd=folder, env=environment(BROWSER=browser), **pipes) as process:
         try:
-            page = visit(demo.stderr.readline().removeprefix("Play at ").strip(), (700, 600))
-            expect(page.locator("#skills .ready").first).to_be_visible()
-            page.click("#finish")
-            page.click("#confirm-yes")
-            verdict = page.locator("#result .outcome").text_content()
-            assert any("also after a reload" in line for line in demo.stderr)
-            assert (tmp_path / "demo.replay").exists()
-            page.reload()
-            expect(page.locator("#result")).to_have_text(verdict)
-            expect(page.locator("#play")).to_be_visible()
+            yield process.stderr, process.stderr.readline().removeprefix("Play at ").strip()
         finally:
-            demo.terminate()
+            process.terminate()
+
+
+def test_the_result_is_saved_and_can_be_seen_again_after_a_reload(visit, tmp_path):
+    with playing(tmp_path, "demo", "--live") as (messages, url):
+        page = visit(url, (700, 600))
+        expect(page.locator("#skills .ready").first).to_be_visible()
+        page.click("#finish")
+        page.click("#confirm-yes")
+        verdict = page.locator("#result .outcome").text_content()
+        assert any("also after a reload" in line for line in messages)
+        assert (tmp_path / "demo.replay").exists()
+        page.reload()
+        expect(page.locator("#result")).to_have_text(verdict)
+        expect(page.locator("#play")).to_be_visible()
+
+
+def test_a_designer_plays_either_side_of_their_own_game(visit, tmp_path):
+    (tmp_path / "game.yaml").write_text("""
+        skills: {zap: {target: all_enemies, effects: [{damage: 10}]}}
+        units: {post: {stats: {max_hp: 10, speed: 0}}, mage: {stats: {max_hp: 10, speed: 500}, skills: [zap]}}
+    """)
+    (tmp_path / "duel.yaml").write_text("teams: [{units: [{template: post}]}, {units: [{template: mage}]}]")
+    options = ["--browser", "--content", "game.yaml", "--side", "1", "--seed", "7", "--record", "mine.json"]
+    with playing(tmp_path, "play", "duel.yaml", *options) as (messages, url):
+        visit(url, (700, 600)).click('[data-skill="zap"].ready')
+        assert "Saved mine.json.\n" in messages
+    record = json.loads((tmp_path / "mine.json").read_text())
+    assert (record["seed"], record["choices"]) == (7, [{"unit": "b1", "skill": "zap"}])
