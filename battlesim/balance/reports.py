@@ -162,6 +162,8 @@ def solution_report(solution: Solution) -> Report:
     else:
         title = f"No value from {solution.tried[0].value} to {solution.tried[-1].value} was found to give {target}"
         detail = f"The nearest is {setting}, with {rate}. Try a wider range, and check that this battle uses the value."
+    if solution.outcome != "jumps":
+        detail += f" The score at {solution.value} was measured again on new seeds, so it can differ from the table."
     rows = [[str(each.value), with_reach(each.wins, share=True), f"{each.runs:,}"] for each in solution.tried]
     undecided = max(each.undecided / each.runs for each in solution.tried)
     return Report(
