@@ -27,7 +27,7 @@ def sixty_heroes():
     game["stats"] = game["stats"] | {"heat": 0}
     game["statuses"]["kindled"] = {"add": {"heat": 1}}
     game["skills"]["kindle"] = {"target": "allies", "effects": [{"apply": "kindled"}]}
-    game["skills"]["flare"] = {"target": "enemies", "effects": [{"damage": "a.heat > 0 ? 300 : 10"}]}
+    game["skills"]["flare"] = {"target": "enemies", "effects": [{"damage": "a.heat > 0 ? 400 : 10"}]}
     for id, skill, speed in ("spark", "kindle", 110), ("tinder", "flare", 100):
         stats = {"max_hp": 1400, "speed": speed}
         game["units"][id] = {"tags": ["pool"], "row": "back", "stats": stats, "skills": [skill]}
