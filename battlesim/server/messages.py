@@ -100,7 +100,6 @@ class Hello:
     type: Literal["hello"]
     token: str
     from_ms: Annotated[int, checks.Whole(0)] = 0
-    features: tuple[str, ...] = ()  # no message depends on these, since clients skip those that they do not know
 
 
 @attrs.frozen(kw_only=True)

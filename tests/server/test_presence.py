@@ -26,7 +26,7 @@ def presence(client):
 
 def test_everyone_is_told_when_a_player_comes_or_goes(server):
     battle = server.open()
-    with server.join(battle, -1, features=["presence"]) as watcher:
+    with server.join(battle, -1) as watcher:
         assert watcher.messages("presence") == [{"type": "presence", "connected": [False] * 2, "ever": [False] * 2}]
         with server.join(battle, 1):
             assert presence(watcher) == ([False, True], [False, True])

@@ -1,8 +1,8 @@
-"""The JavaScript client of 0.1.0, from the repository's history, plays battles on today's server."""
+"""The JavaScript client of 0.1.0 plays battles on today's server."""
 
 import base64
 import json
-import subprocess
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,7 +11,6 @@ from serving import GAME, TEAM, Server, without_casts
 
 import battlesim as bs
 
-RELEASE = "1113687"
 STATUSES = {
     "ambush": {"hidden": True, "triggers": [{"on": "after_damage", "effects": [{"damage": 5}, {"apply": "bruise"}]}]},
     "bruise": {"duration_ms": 300},
@@ -28,11 +27,7 @@ OPPONENTS = {
 def client(tmp_path_factory):
     folder = tmp_path_factory.mktemp("client")
     (folder / "package.json").write_text('{"type": "module"}')
-    for name in ("connection", "decoder", "playback", "player", "replay"):
-        command = [program("git"), "-C", ROOT, "show", f"{RELEASE}:tools/client/src/{name}.js"]
-        if (shown := subprocess.run(command, capture_output=True)).returncode:
-            pytest.skip("needs the repository's history")
-        (folder / f"{name}.js").write_bytes(shown.stdout)
+    shutil.unpack_archive(Path(__file__).with_name("client_0_1_0.zip"), folder)
     return folder
 
 
