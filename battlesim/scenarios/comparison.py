@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from battlesim.content.checking.tree import Node, walk
 from battlesim.content.definitions import Game
-from battlesim.content.effects import Apply, Summon
+from battlesim.content.effects import Apply, Call, Summon
 from battlesim.inputs.problems import Invalid, Path, Problem, shown, unknown
 from battlesim.replay import events
 from battlesim.replay.reader import read_replay
@@ -133,9 +133,10 @@ class Comparison:
                 yield Problem(path, f"is the template of several units. Name one by its id: {_text(ids)}.")
             yield from self._unknown((*path, "pools"), "pool", unit.pools)
             yield from self._unknown((*path, "statuses"), "status", unit.statuses or ())
-            for id in self._passives(ids):
-                if id in (unit.statuses or ()) and id not in _named_by(Apply, "apply", self._game):
-                    yield Problem((*path, "statuses"), f"{shown(id)} is a passive of this unit. Expect its effects.")
+            for id in filter(self._is_never_applied, unit.statuses or ()):
+                yield Problem(
+                    (*path, "statuses"), f"{shown(id)} is a passive, or is never applied. Expect its effects."
+                )
             yield from self._unknown((*path, "skills_used"), "skill", unit.skills_used or ())
         for index, sought in enumerate(expected.events or ()):
             for key, value in given(sought).items():
@@ -143,10 +144,12 @@ class Comparison:
                     kind = "unit" if key in ("target", "by") else key
                     yield from self._unknown(("events", index, key), kind, [value])
 
-    def _passives(self, ids: list[str]) -> list[str]:
-        """A replay does not list these."""
-        holders = [self._game.rules.passives, *(self._game.units[self._templates[id]].passives for id in ids)]
-        return [passive.status for passives in holders for passive in passives]
+    def _is_never_applied(self, id: str) -> bool:
+        """A replay lists no passive but a shield. An extension may apply any status."""
+        game, status = self._game, self._game.statuses.get(id)
+        if status is None or status.hidden or status.absorb is not None:
+            return False
+        return id not in _named_by(Apply, "apply", game) and not _named_by(Call, "call", game)
 
     def _unknown(self, path: Path, kind: str, names: Iterable[str]) -> Iterator[Problem]:
         game = self._game

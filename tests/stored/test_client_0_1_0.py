@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from programs import ROOT, output_of, program
+from programs import output_of, program
 from serving import GAME, TEAM, Server, without_casts
 
 import battlesim as bs

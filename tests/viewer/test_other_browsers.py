@@ -8,6 +8,7 @@ from battlesim.viewer import replay_page
 
 from scenario import duel, unit
 
+pytestmark = pytest.mark.slow
 GAME = {
     "skills": {"strike": {"target": "first_enemy", "effects": [{"damage": 1000}]}},
     "units": {
