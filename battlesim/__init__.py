@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from battlesim.balance import win_rate
     from battlesim.matchmaking import estimate_wait, load_queue, players_needed, wait_by_population
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 COMPILED: bool = not _simulation.__file__.endswith(".py")
 

@@ -3,7 +3,7 @@
 python3 tools/run.py TASK [OPTIONS]        (on Windows, py tools/run.py)
 
 demo       install the package, with its core compiled if there is a C compiler, and run a fight
-test       run the quick tests on the source, or with --all every test; other options go to pytest, as in: test -k poison
+test       run the quick tests, or with --all every test; other options go to pytest, as in: test -k poison
 lint       run ruff, mypy and import-linter
 goldens    rewrite the golden replays
 bench      time fights beside a SimPy model and one written by hand

@@ -20,7 +20,7 @@ from battlesim.kernel.atomic import write_errors
 FOLDER_NAME: Final = ".battlesim-versions"  # hidden, so that the loader of every release skips it
 FOLDER_VARIABLE: Final = "BATTLESIM_VERSIONS"
 STARTER: Final = Path(__file__).parent.parent / "packs" / "starter"
-STARTER_VERSIONS: Final = STARTER.with_name("starter_versions")  # those of earlier releases
+STARTER_VERSIONS: Final = STARTER.with_name("starter_versions")  # one for each release
 
 log = logging.getLogger("battlesim")
 
