@@ -34,11 +34,8 @@ def run(*command: "str | Path", folder: Path, **variables: str) -> None:
 def build(python: Path, work: Path, flags: str) -> Path:
     """Build and install a wheel. The profile is found by path, so both builds use one folder and one environment."""
     source, wheels = work / "source", work / "wheels"
-    for folder in (source, wheels):
+    for folder in (source / "build", wheels):
         shutil.rmtree(folder, ignore_errors=True)
-    source.mkdir()
-    for name in SOURCES:
-        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, source / name)
     pip = (python, "-m", "pip", "--quiet")
     options = ("--no-deps", "--no-build-isolation", "--wheel-dir", wheels)
     run(*pip, "wheel", *options, source, folder=work, CC="gcc", CFLAGS=flags, LDFLAGS=flags, PYTHONHASHSEED="0")
@@ -55,6 +52,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         python = work / "venv" / "bin" / "python"
+        (work / "source").mkdir()
+        for part in SOURCES:  # copied once, since a profile fits only the code that it was taken from
+            (shutil.copytree if (ROOT / part).is_dir() else shutil.copy)(ROOT / part, work / "source" / part)
         run(sys.executable, "-m", "venv", "venv", folder=work)
         packages = [*project["build-system"]["requires"], *project["project"]["dependencies"], "pytest"]
         run(python, "-m", "pip", "install", "--quiet", *packages, folder=work)
