@@ -43,4 +43,5 @@ def printable(text: str) -> str:
 
 
 def missing_extra(feature: str, extra: str) -> MissingExtraError:
-    return MissingExtraError(f'{feature} needs the [{extra}] extra. In battlesim\'s folder: pip install ".[{extra}]"')
+    commands = f'in a clone, pip install ".[{extra}]"; or pip install "battlesim[{extra}] @ git+URL"'
+    return MissingExtraError(f"{feature} needs the [{extra}] extra: {commands}")

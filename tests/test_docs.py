@@ -43,6 +43,7 @@ def script_of(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if script_of(page)], ids=lambda page: page.name)
+@pytest.mark.slow
 def test_the_examples_run(page, tmp_path):
     for folder in ("tools", "examples", "replays"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("node_modules"))

@@ -105,6 +105,7 @@ def test_bad_input_is_refused_before_any_fight(capsys, arguments, message):
     assert message in run(capsys, "balance", *arguments.split(), *FEW, code=2)
 
 
+@pytest.mark.slow
 def test_check_stress_exits_1_on_a_finding_and_prints_its_request(capsys):
     assert "No loops" in run(capsys, "check", "game.json", "--stress", "--runs", "20")
     text = run(capsys, "check", "loop.json", "--stress", "--runs", "20", code=1)

@@ -61,6 +61,7 @@ def test_a_change_that_cannot_be_made_says_why(values, message):
         vary(game(), DUEL, values)
 
 
+@pytest.mark.slow
 def test_a_sweep_of_relative_changes_shows_the_resulting_values():
     def values(subject, axes, **options):
         return [

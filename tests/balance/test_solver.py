@@ -9,6 +9,7 @@ AIM = "units.first.stats.aim"
 
 
 @pytest.mark.parametrize(("path", "truth"), [(AIM, 9 / 29), ("teams.b1.stats.aim", 2 / 7)], ids=["rising", "falling"])
+@pytest.mark.slow
 def test_it_finds_the_aim_that_wins_60_percent(path, truth):
     assert first_wins(9 / 29, 0.3) == pytest.approx(0.6) == first_wins(0.3, 2 / 7)
     solution = solve(coin_game(), DUEL, path, 0.6, precision=0.025, workers=1)

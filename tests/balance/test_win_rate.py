@@ -30,6 +30,7 @@ def test_the_first_of_two_units_at_a_30_percent_kill_wins_as_theory_says():
 
 
 @pytest.mark.parametrize("size", [{"runs": 60}, {"precision": 0.066}], ids=["fixed", "until precise"])
+@pytest.mark.slow
 def test_intervals_cover_the_truth_95_times_in_100(size):
     game, request, studies = coin_game(), bs.load_request(DUEL), 300 if "runs" in size else 100
     covered = sum(bs.win_rate(game, request, seed=seed, workers=1, **size).covers(TRUTH) for seed in range(studies))

@@ -48,6 +48,7 @@ def test_the_shell_gives_the_word_back(word):
     assert json.loads(subprocess.run(line, shell=True, capture_output=True, check=True).stdout) == [word, "last"]
 
 
+@pytest.mark.slow
 def test_the_commands_that_init_prints_run_in_a_folder_with_an_awkward_name(tmp_path):
     def run(line):
         return subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True, check=True, text=True).stdout

@@ -63,6 +63,7 @@ def test_populations_as_json_and_as_a_table(wait, tmp_path):
     assert "At 1: 1 online can never fill" in wait("queue.yaml", "--online", "1,2")
 
 
+@pytest.mark.slow
 def test_the_players_needed_for_the_worst_region(wait):
     # With n in a region, p95 is 600 ln 10 / (n - 1), which is under 400 s from 5 on. The small region has a third.
     out = wait("queue.yaml", "--p95", "400", "--worst", "region")
@@ -109,6 +110,7 @@ def test_a_terminal_sees_progress_and_a_log_is_spared_it(capsys, monkeypatch):
     assert (out, "[red] online" in err, "3/8" in err) == ("", True, True)
 
 
+@pytest.mark.slow
 def test_printed_csv_is_utf_8_under_a_windows_code_page(tmp_path):
     (tmp_path / "queue.yaml").write_text(QUEUE.replace("eu:", "华东:"), encoding="utf-8")
     command = [sys.executable, "-m", "battlesim", "wait", tmp_path / "queue.yaml", "--csv", "-"]
@@ -116,6 +118,7 @@ def test_printed_csv_is_utf_8_under_a_windows_code_page(tmp_path):
     assert "华东".encode() in done.stdout
 
 
+@pytest.mark.slow
 def test_rules_get_their_costs_and_a_chart_of_wait_against_quality(wait, tmp_path):
     (tmp_path / "rules.yaml").write_text(
         "match: {team_size: 1}\n"

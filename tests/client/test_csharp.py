@@ -81,6 +81,7 @@ def test_the_players_and_the_connections_own_tests(csharp):
     assert output_of(*csharp, "test", KIT).count("passed") == tests > 0
 
 
+@pytest.mark.slow
 def test_states_equal_pythons_and_bars_equal_javascripts(csharp, starters):
     replays = {str(path): bs.read_replay(path) for path in [*GOLDENS, *ROOT.glob("tests/stored/*/*.replay"), *starters]}
     jobs = [
@@ -154,6 +155,7 @@ def test_the_sample_and_the_guides_examples_compile_and_the_first_runs(library, 
     assert lines[: len(hits)] == [f"{hit['t']} ms: {hit['target']} takes {hit['amount']}" for hit in hits]
 
 
+@pytest.mark.slow
 def test_a_manual_battle_goes_on_through_a_restart(csharp, tmp_path):
     port = "--port", str(free_port())
     with Server(tmp_path, *port, game=MANUAL_GAME) as first:

@@ -25,12 +25,14 @@ METERS = ("damage_dealt", "friendly_damage", "damage_taken", "absorbed", "kills"
 
 
 @pytest.mark.parametrize("batch", range(6))
+@pytest.mark.slow
 def test_the_engine_agrees_with_the_model(batch):
     seeds = range(batch * GAMES_IN_A_BATCH, (batch + 1) * GAMES_IN_A_BATCH)
     assert sum(compare(seed) for seed in seeds) > 0.8 * GAMES_IN_A_BATCH
 
 
 @pytest.mark.parametrize("batch", range(3))
+@pytest.mark.slow
 def test_the_engine_agrees_with_the_model_on_choices_orders_and_the_bench(batch):
     seeds = range(batch * GAMES_IN_A_BATCH, (batch + 1) * GAMES_IN_A_BATCH)
     assert sum(compare(seed, modelled_manual_game) for seed in seeds) > 0.8 * GAMES_IN_A_BATCH

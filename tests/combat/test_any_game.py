@@ -16,6 +16,7 @@ from battlesim.replay.state import Playback
 
 @settings(max_examples=150, phases=[Phase.generate])
 @given(games())
+@pytest.mark.slow
 def test_a_generated_fight_is_sound(game):
     check_fight(*game)
 

@@ -70,7 +70,7 @@ def test_its_effects_appear_without_its_name_and_explain_names_it():
     fight = trap_fight()
     assert b"ecret" not in fight.result.replay
     assert (fight.damage_to("a"), fight.statuses(4000, "a")) == ([500], ["scorched"])
-    assert "secret_trap" in bs.explain(fight.content, fight.result.record).amounts[1][0].text
+    assert "Secret Trap" in bs.explain(fight.content, fight.result.record).amounts[1][0].text
 
 
 def test_a_live_battle_defines_what_it_brings_only_when_it_does():

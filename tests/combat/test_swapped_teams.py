@@ -69,6 +69,7 @@ def is_mirrored(data, request):
 
 
 @pytest.mark.parametrize(("make", "games"), [(rivals, 50), (invented, 10)])
+@pytest.mark.slow
 def test_swapping_the_teams_mirrors_the_win_rate(make, games):
     assert [seed for seed in range(games) if not is_mirrored(*make(seed))] == []
 

@@ -41,7 +41,7 @@ REFUSED = [
     (watching("turn_end", source="self", target="enemies"), "never fires"),
     (watching("after_summon", source="enemies", target="allies"), "never fires"),
     (game(rules={"defence_scale": "event.dealt"}), 'defence_scale has no "dealt"'),
-    (game({"heal": 5, "as": "h"}, {"damage": "h.crit"}), 'gives no "crit"'),
+    (game({"heal": 5, "as": "h"}, {"damage": "h.absorbed"}), 'gives no "absorbed"'),
     (game({"gauge": -1, "as": "g"}, {"gauge": "g.dealt"}), "Read one of: amount, delta, count, landed"),
     (game({"then": [{"apply": "stun"}], "as": "t"}, {"heal": "t.dealt"}), 'gives no "dealt"'),
     (game({"apply": "dot"}), "Add `with: {damage: ...}`"),

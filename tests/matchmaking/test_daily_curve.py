@@ -51,6 +51,7 @@ def independent_waits(days=12):
 
 
 @pytest.mark.parametrize("patience_s", [None, 1800])
+@pytest.mark.slow
 def test_a_scarce_role_gives_the_waits_of_an_independent_model(patience_s):
     expected = independent_waits()
     everyone = [wait_s for role in expected.values() for wait_s in role]
@@ -72,6 +73,7 @@ def test_a_scarce_role_gives_the_waits_of_an_independent_model(patience_s):
     ],
     ids=["roles", "regions", "ratings"],
 )
+@pytest.mark.slow
 def test_the_peak_and_the_trough_wait_as_flat_queues_of_their_size(settings):
     hours = estimate(online=250, daily=PLATEAUS, **settings).groups["hour"]
     for online, steady in (100, range(3, 7)), (250, range(15, 19)):

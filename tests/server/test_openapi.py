@@ -111,6 +111,7 @@ def test_exactly_the_routes_that_are_said_to_need_the_key_refuse_a_call_without_
 
 
 @pytest.mark.parametrize("mode", schemathesis.GenerationMode)
+@pytest.mark.slow
 def test_generated_calls_get_described_responses(server, document, mode):
     schema = schemathesis.openapi.from_dict(document)
     for method, path in sorted(operations(document)):
