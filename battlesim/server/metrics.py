@@ -58,7 +58,7 @@ class MeasuredCalls:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        started_s, status, mount = time.perf_counter(), 500, scope.get("route")
+        started_s, status = time.perf_counter(), 500
 
         async def send_and_note(message: Message) -> None:
             nonlocal status
@@ -69,7 +69,8 @@ class MeasuredCalls:
             await self._app(scope, receive, send_and_note)
         finally:
             took_s = time.perf_counter() - started_s
-            route = "other" if scope.get("route") is mount else scope["route"].path
+            endpoint = scope.get("endpoint")
+            route = next((route.path for route in scope["app"].routes if route.endpoint == endpoint), "other")
             method = scope["method"] if scope["method"] in _METHODS else "other"
             HTTP_REQUESTS.labels(method, route, status).inc()
             HTTP_SECONDS.labels(route).observe(took_s)
