@@ -34,6 +34,7 @@ def test_the_result_is_saved_and_can_be_seen_again_after_a_reload(visit, tmp_pat
         verdict = page.locator("#result .outcome").text_content()
         assert any("also after a reload" in line for line in messages)
         assert (tmp_path / "demo.replay").exists()
+        page.route("**/text*", lambda route: None)  # so that the whole battle arrives before its tooltips
         page.reload()
         expect(page.locator("#result")).to_have_text(verdict)
         expect(page.locator("#play")).to_be_visible()

@@ -34,8 +34,9 @@ function changed(connection) {
   const { status, error, welcome, replay } = connection;
   if (viewer && replay.revision > 0) return location.reload(); // the server's rules were corrected
   if (viewer) return viewer.live && viewer.catchUp();
-  if (status === "closed") return notify(`Cannot join this battle. ${errorText(error)}`);
-  if (status !== "open" || !replay.segments.length || !text)
+  const whole = replay.outcome !== null; // the server closes once it has sent a battle that is over
+  if (status === "closed" && !whole) return notify(`Cannot join this battle. ${errorText(error)}`);
+  if ((status !== "open" && !whole) || !replay.segments.length || !text)
     return notify(status === "reconnecting" ? "Cannot reach the server. Trying again…" : "Connecting…");
   notify("");
   applyText(replay, text);
