@@ -68,7 +68,7 @@ def environment(name: str, packages: list[str], sources: list[Path]) -> Path:
     programs = ROOT / name / ("Scripts" if sys.platform == "win32" else "bin")
     stamp = ROOT / name / "installed"
     if not stamp.exists() or any(source.stat().st_mtime > stamp.stat().st_mtime for source in sources):
-        print(f"Installing into {name}, which takes a minute or two...", file=sys.stderr, flush=True)
+        print(f"Installing into {name}, which takes a few minutes...", file=sys.stderr, flush=True)
         shutil.rmtree(ROOT / "build", ignore_errors=True)  # setuptools would package deleted modules from it
         run(sys.executable, "-m", "venv", name)
         run(programs / "python", "-m", "pip", "install", "--quiet", *packages)
