@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-import battlesim as bs
 from battlesim.cli import typed
-from battlesim.cli.games import game_path
+from battlesim.cli.games import varied_battle
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.cli.progress import progress_display
 from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, SetOption, StudySeed, WorkerCount, workers_at
@@ -36,9 +35,7 @@ def run(
 
     outputs = Outputs(as_json, csv, page)
     outputs.check()
-    game, request = bs.load_content(game_path(content, battle), extensions=extension or ()), bs.load_request(battle)
-    if values := typed.settings(settings):
-        game, request = balance.vary(game, request, values)
+    game, request = varied_battle(battle, content, extension, settings)
     share = typed.share("--precision", precision)
     with workers_at(workers, scheduler) as pool, progress_display("Playing", "seeds") as progress:
         result = balance.compare_players(
