@@ -91,16 +91,16 @@ def test_the_feed_misses_no_result_that_is_slow_to_commit(postgres):
 
 def test_servers_that_start_together_migrate_once_and_a_failed_migration_changes_nothing(postgres):
     url = postgres.new_database()
-    PostgresDatabase(url, MIGRATIONS[:1])
-    query(url, "INSERT INTO battles VALUES ('old', '', '', 'finished', '', 1.5, 0, 0, 0, 1)")
+    PostgresDatabase(url)
+    later = (*MIGRATIONS, "UPDATE last_end SET number = number + 1")
     with pytest.raises(bs.BattlesimError, match='"missing" does not exist'):
-        PostgresDatabase(url, (*MIGRATIONS, "DROP TABLE missing"))
-    assert query(url, "SELECT version FROM battlesim_schema") == [(2,)]
+        PostgresDatabase(url, (*later, "DROP TABLE missing"))
+    assert query(url, "SELECT version FROM battlesim_schema") == [(len(MIGRATIONS) + 1,)]
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(PostgresDatabase, [url] * 4))
-    assert query(url, "SELECT * FROM ends") == [("old", 1)]
+        list(pool.map(PostgresDatabase, [url] * 4, [later] * 4))
+    assert query(url, "SELECT number FROM last_end") == [(1,)]
     with pytest.raises(bs.BattlesimError, match="Upgrade battlesim"):
-        PostgresDatabase(url, MIGRATIONS[:1])
+        PostgresDatabase(url)
 
 
 def test_an_error_never_shows_the_password(postgres):

@@ -91,6 +91,12 @@ def test_a_migrated_file_has_the_tables_of_a_new_one_and_removes_a_battle_whole(
     assert kept == [[(OPEN,)], [(OPEN,)], []]
 
 
+def test_the_finished_battles_of_version_1_start_the_feed_of_results(old_file):
+    assert call(old_file, "open_ids") == [OPEN]
+    assert sql(old_file, "SELECT * FROM ends") == [(FINISHED, 1)]
+    assert sql(old_file, "SELECT number FROM last_end") == [(1,)]
+
+
 def test_a_migration_that_fails_leaves_the_file_at_its_version(old_file):
     casts = sql(old_file, "SELECT * FROM casts")
     with pytest.raises(bs.BattlesimError, match="no such table: missing"):

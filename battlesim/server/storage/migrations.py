@@ -8,58 +8,50 @@ from typing import Final
 
 FIRST_VERSION: Final = 2  # that of the first script. `sqlite_version_1` brings an earlier file up to it
 
-MIGRATIONS: Final = (
-    # A row of `battles` is written with every segment, so what is large or never changes is in other tables.
-    """
-    CREATE TABLE contents (fingerprint TEXT PRIMARY KEY, game TEXT NOT NULL, extensions TEXT NOT NULL);
-    CREATE TABLE battles (
-        id TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, token_hashes TEXT NOT NULL, state TEXT NOT NULL,
-        message TEXT NOT NULL DEFAULT '', ended_at REAL, segments INTEGER NOT NULL DEFAULT 0,
-        segments_crc INTEGER NOT NULL DEFAULT 0, position_ms INTEGER NOT NULL DEFAULT 0, speed INTEGER NOT NULL
-    );
-    CREATE INDEX battles_by_state ON battles (state, fingerprint);
-    CREATE INDEX battles_by_end ON battles (ended_at);
-    CREATE TABLE setups (
-        battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, options TEXT NOT NULL, request BLOB
-    );
-    CREATE TABLE inputs (
-        battle TEXT NOT NULL REFERENCES battles ON DELETE CASCADE, number INTEGER NOT NULL, input TEXT NOT NULL,
-        PRIMARY KEY (battle, number)
-    ) WITHOUT ROWID;
-    CREATE TABLE results (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, result BLOB, frames BLOB)
-    """,
-    # `started_with` is the content that a server with a database of its own was last started with.
-    """
-    ALTER TABLE contents ADD COLUMN used_at REAL NOT NULL DEFAULT 0;
-    CREATE TABLE current_content (id INTEGER PRIMARY KEY, fingerprint TEXT NOT NULL, started_with TEXT NOT NULL)
-    """,
-    """
-    ALTER TABLE battles ADD COLUMN position_at REAL;
-    ALTER TABLE battles ADD COLUMN present INTEGER;
-    CREATE TABLE health (id INTEGER PRIMARY KEY, written_at REAL NOT NULL)
-    """,
-    # Several servers, the caller's key and metadata, the feed of results, and webhooks.
-    """
-    CREATE TABLE servers (
-        id TEXT PRIMARY KEY, host TEXT NOT NULL, port INTEGER NOT NULL, secret TEXT NOT NULL, expires_at REAL NOT NULL
-    );
-    ALTER TABLE battles ADD COLUMN owner TEXT NOT NULL DEFAULT '';
-    ALTER TABLE battles ADD COLUMN lease TEXT NOT NULL DEFAULT '';
-    ALTER TABLE battles ADD COLUMN running_until REAL;
-    CREATE TABLE calls (
-        battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, key TEXT UNIQUE, body_hash TEXT NOT NULL,
-        salt TEXT NOT NULL, metadata TEXT NOT NULL
-    );
-    CREATE TABLE ends (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, number INTEGER NOT NULL UNIQUE);
-    INSERT INTO ends SELECT id, row_number() OVER (ORDER BY ended_at, id) FROM battles WHERE state != 'open';
-    CREATE TABLE last_end (number INTEGER NOT NULL);
-    INSERT INTO last_end SELECT count(*) FROM ends;
-    CREATE TABLE webhooks (
-        battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, attempts INTEGER NOT NULL, due_at REAL NOT NULL
-    );
-    CREATE INDEX webhooks_by_time ON webhooks (due_at)
-    """,
-)
+_VERSION_2: Final = """
+CREATE TABLE contents (
+    fingerprint TEXT PRIMARY KEY, game TEXT NOT NULL, extensions TEXT NOT NULL, used_at REAL NOT NULL DEFAULT 0
+);
+-- `started_with` is the content that a server with a database of its own was last started with.
+CREATE TABLE current_content (id INTEGER PRIMARY KEY, fingerprint TEXT NOT NULL, started_with TEXT NOT NULL);
+
+-- A row of `battles` is written with every segment, so what is large or never changes is in other tables.
+CREATE TABLE battles (
+    id TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, token_hashes TEXT NOT NULL, state TEXT NOT NULL,
+    message TEXT NOT NULL DEFAULT '', ended_at REAL, segments INTEGER NOT NULL DEFAULT 0,
+    segments_crc INTEGER NOT NULL DEFAULT 0, position_ms INTEGER NOT NULL DEFAULT 0, speed INTEGER NOT NULL,
+    position_at REAL, present INTEGER,
+    owner TEXT NOT NULL DEFAULT '', lease TEXT NOT NULL DEFAULT '', running_until REAL
+);
+CREATE INDEX battles_by_state ON battles (state, fingerprint);
+CREATE INDEX battles_by_end ON battles (ended_at);
+CREATE TABLE calls (
+    battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, key TEXT UNIQUE, body_hash TEXT NOT NULL,
+    salt TEXT NOT NULL, metadata TEXT NOT NULL
+);
+CREATE TABLE setups (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, options TEXT NOT NULL, request BLOB);
+CREATE TABLE inputs (
+    battle TEXT NOT NULL REFERENCES battles ON DELETE CASCADE, number INTEGER NOT NULL, input TEXT NOT NULL,
+    PRIMARY KEY (battle, number)
+) WITHOUT ROWID;
+CREATE TABLE results (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, result BLOB, frames BLOB);
+
+-- The feed of results, and the webhooks that have yet to be delivered.
+CREATE TABLE ends (battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, number INTEGER NOT NULL UNIQUE);
+CREATE TABLE last_end (number INTEGER NOT NULL);
+INSERT INTO last_end VALUES (0);
+CREATE TABLE webhooks (
+    battle TEXT PRIMARY KEY REFERENCES battles ON DELETE CASCADE, attempts INTEGER NOT NULL, due_at REAL NOT NULL
+);
+CREATE INDEX webhooks_by_time ON webhooks (due_at);
+
+CREATE TABLE servers (
+    id TEXT PRIMARY KEY, host TEXT NOT NULL, port INTEGER NOT NULL, secret TEXT NOT NULL, expires_at REAL NOT NULL
+);
+CREATE TABLE health (id INTEGER PRIMARY KEY, written_at REAL NOT NULL)
+"""
+
+MIGRATIONS: Final = (_VERSION_2,)
 
 
 def check_version(found: int, migrations: tuple[str, ...]) -> int:

@@ -50,7 +50,7 @@ class Progress:
     position_ms: int
     speed: int
     position_at: float | None = None  # the Unix time at which playback was at `position_ms`, if the clock has started
-    present: int | None = 0  # a bit for each side whose player has connected. Format 2 did not store it
+    present: int | None = 0  # a bit for each side whose player has connected. None if 0.1.0 stored it
 
     def present_by_side(self) -> list[bool]:
         return by_side(self.present or 0)

@@ -4,33 +4,39 @@ import json
 import sqlite3
 from typing import Final
 
-# SQLite has DROP COLUMN only from 3.35, so `battles` is replaced by a copy.
-_SECOND_TABLES: Final = """
-DROP TABLE casts;
+from battlesim.server.storage.migrations import MIGRATIONS
+
+# SQLite has DROP COLUMN only from 3.35, so `battles` is made again. The large tables stay where they are.
+_MAKE_ROOM: Final = """
+CREATE TABLE old_battles AS SELECT * FROM battles;
 ALTER TABLE plans RENAME TO setups;
-CREATE TABLE new_battles (
-    id TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, token_hashes TEXT NOT NULL, state TEXT NOT NULL,
-    message TEXT NOT NULL DEFAULT '', ended_at REAL, segments INTEGER NOT NULL DEFAULT 0,
-    segments_crc INTEGER NOT NULL DEFAULT 0, position_ms INTEGER NOT NULL DEFAULT 0, speed INTEGER NOT NULL
-);
-INSERT INTO new_battles
-    SELECT id, fingerprint, token_hashes, state, message, ended_at, segments, segments_crc, position_ms, speed
-    FROM battles;
-DROP TABLE battles;
-ALTER TABLE new_battles RENAME TO battles;
-CREATE INDEX battles_by_state ON battles (state, fingerprint);
-CREATE INDEX battles_by_end ON battles (ended_at)
+ALTER TABLE contents ADD COLUMN used_at REAL NOT NULL DEFAULT 0;
+DROP TABLE battles
+"""
+_KEPT_COLUMNS: Final = (
+    "id, fingerprint, token_hashes, state, message, ended_at, segments, segments_crc, position_ms, speed"
+)
+_MOVE_BATTLES: Final = f"""
+INSERT INTO battles ({_KEPT_COLUMNS}) SELECT {_KEPT_COLUMNS} FROM old_battles;
+INSERT INTO ends SELECT id, row_number() OVER (ORDER BY ended_at, id) FROM battles WHERE state != 'open';
+UPDATE last_end SET number = (SELECT count(*) FROM ends)
 """
 
 
 def upgrade(connection: sqlite3.Connection) -> None:
+    missing_tables = MIGRATIONS[0].replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS")
+    for script in _MAKE_ROOM, missing_tables, _MOVE_BATTLES:
+        for statement in script.split(";"):  # `executescript` would commit
+            connection.execute(statement)
+    _write_inputs(connection)
+    connection.execute("DROP TABLE casts")
+    connection.execute("DROP TABLE old_battles")
+
+
+def _write_inputs(connection: sqlite3.Connection) -> None:
     run = connection.execute
-    run(
-        "CREATE TABLE inputs (battle TEXT NOT NULL REFERENCES battles ON DELETE CASCADE, number INTEGER NOT NULL, "
-        "input TEXT NOT NULL, PRIMARY KEY (battle, number)) WITHOUT ROWID"
-    )
     for id, surrender_side, surrender_ms, request in run(
-        "SELECT id, surrender_side, surrender_ms, request FROM battles JOIN plans ON battle = id"
+        "SELECT id, surrender_side, surrender_ms, request FROM old_battles JOIN setups ON battle = id"
     ):
         log = []
         query = "SELECT side, spell, at_ms, lands_at_ms, target, key FROM casts WHERE battle = ? ORDER BY number"
@@ -44,5 +50,3 @@ def upgrade(connection: sqlite3.Connection) -> None:
             log.append({"surrender": surrender})
         for number, input in enumerate(log, 1):
             run("INSERT INTO inputs VALUES (?, ?, ?)", (id, number, json.dumps(input)))
-    for statement in _SECOND_TABLES.split(";"):  # `executescript` would commit
-        run(statement)
