@@ -1,5 +1,6 @@
 """What `/metrics` reports. Counters belong to the process; docs/monitoring.md lists them."""
 
+import functools
 import logging
 import time
 from collections.abc import Iterable
@@ -72,7 +73,14 @@ class MeasuredCalls:
             endpoint = scope.get("endpoint")
             route = next((route.path for route in scope["app"].routes if route.endpoint == endpoint), "other")
             method = scope["method"] if scope["method"] in _METHODS else "other"
-            HTTP_REQUESTS.labels(method, route, status).inc()
-            HTTP_SECONDS.labels(route).observe(took_s)
-            fields = {"method": method, "route": route, "status": status, "duration_ms": round(took_s * 1_000, 1)}
-            log.debug("Answered a call", extra=fields)
+            requests, seconds = _series_of(method, route, status)
+            requests.inc()
+            seconds.observe(took_s)
+            if log.isEnabledFor(logging.DEBUG):
+                fields = {"method": method, "route": route, "status": status, "duration_ms": round(took_s * 1_000, 1)}
+                log.debug("Answered a call", extra=fields)
+
+
+@functools.cache
+def _series_of(method: str, route: str, status: int) -> tuple[Counter, Histogram]:
+    return HTTP_REQUESTS.labels(method, route, status), HTTP_SECONDS.labels(route)

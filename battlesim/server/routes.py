@@ -45,12 +45,12 @@ class Routes:
         at_owner = [Middleware(self._at_owner)]  # for every route that needs the running battle
         self.app = Starlette(
             routes=[
+                Route("/v1/fights", self._fight, methods=["POST"]),  # the most frequent: routes are tried in order
                 Route("/health", self._health),
                 Route("/ready", self._ready),
                 Route("/metrics", self._metrics),
                 Route("/openapi.json", self._openapi),
                 Route("/live", self._page),
-                Route("/v1/fights", self._fight, methods=["POST"]),
                 Route("/v1/verify", self._verify, methods=["POST"]),
                 Route("/v1/explain", self._explain, methods=["POST"]),
                 Route("/v1/content", self._content, methods=["GET", "POST"]),
@@ -102,7 +102,7 @@ class Routes:
 
     async def _fight(self, call: Request) -> Response:
         async with self._body(call) as (body, encoding):
-            query = dict(call.query_params)
+            query = dict(call.query_params) if call.scope["query_string"] else {}
             if query not in ({}, {"replay": "true"}, {"replay": "false"}):
                 raise Failure("bad_request", "the one query is replay=false or replay=true")
             options = encoding, _answer_encoding(call), query.get("replay") != "false"

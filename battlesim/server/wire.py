@@ -1,6 +1,7 @@
 """The two encodings, JSON and msgpack, which carry the same values."""
 
 import base64
+import functools
 import json
 import math
 import re
@@ -23,6 +24,7 @@ def encoding_in(header: str) -> str | None:
     return _NAMES.get(header.partition(";")[0].strip().lower())
 
 
+@functools.lru_cache(32)
 def accepted_encoding(accept: str, default: str) -> str:
     """The one that an Accept header rates highest. In a tie, a name beats a wildcard, and an earlier name a later."""
     ratings: dict[str, tuple[float, float]] = {}

@@ -76,7 +76,7 @@ class LoadedBattle(NamedTuple):
 
 
 def fight(content: Content, body: bytes, encoding: str, answer_encoding: str, replay: bool) -> bytes:
-    request = load(wire.decode_map(body, encoding), Request, RequestError)[0]
+    request = read_request(wire.decode_map(body, encoding))
     _check_version(content, request, "fingerprint")
     return wire.encode(_result_fields(resolve_battle(content, request, replay=replay)), answer_encoding)
 

@@ -3,6 +3,7 @@
 import faulthandler
 import os
 import pickle
+import signal
 import struct
 import sys
 import traceback
@@ -44,8 +45,8 @@ def _work(
             if content.fingerprint != fingerprint:
                 raise Failure("interrupted", "an extension has changed since the server started. Restart it.")
             contents[fingerprint] = content
-        # This timer needs no GIL, so it also ends compiled code, and an endless extension whose server has died.
-        faulthandler.dump_traceback_later(limit_s, exit=True)
+            _take_alarm_signal()  # after the extensions are imported, since one of them may have taken it
+        _set_time_limit(limit_s)
         return job(contents[fingerprint], *arguments)
     except Failure as failure:
         return failure
@@ -55,5 +56,26 @@ def _work(
         traceback.print_exc()
         return Failure("fight_failed", f"an unexpected {type(error).__name__}. The server's log has the details.")
     finally:
-        faulthandler.cancel_dump_traceback_later()
+        _set_time_limit(0)
         sys.stdout.flush()
+
+
+def _set_time_limit(limit_s: float) -> None:
+    """Print the stack and end the process after this time, or with 0 never.
+
+    It needs no GIL, so it also ends compiled code, and an endless extension whose server has died.
+    """
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, limit_s)
+    elif limit_s:  # this starts a thread each time, which adds a tenth to a short fight
+        faulthandler.dump_traceback_later(limit_s, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _take_alarm_signal() -> None:
+    if sys.platform != "win32":
+        faulthandler.unregister(signal.SIGALRM)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
+        faulthandler.register(signal.SIGALRM, chain=True)  # the default action follows, which ends the process

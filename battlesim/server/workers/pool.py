@@ -3,8 +3,9 @@
 import asyncio
 import pickle
 import time
+from collections import deque
 from collections.abc import Callable
-from typing import Any, Concatenate, Final, ParamSpec, TypeVar
+from typing import Any, Concatenate, Final, NamedTuple, ParamSpec, TypeVar
 
 import attrs
 import cloudpickle
@@ -14,6 +15,7 @@ from battlesim.content.version_files import VersionFiles
 from battlesim.errors import ContentError
 from battlesim.inputs.problems import printable
 from battlesim.server.failures import Failure
+from battlesim.server.tasks import cancel_and_wait
 from battlesim.server.workers.process import Process, start_process
 
 WORKER_KILLED: Final = "busy"  # the code of a job that may succeed later
@@ -36,37 +38,68 @@ class PickledContent:
             raise ContentError(printable(f"an extension cannot go to a worker process: {error}. {advice}")) from None
 
 
+class _Job(NamedTuple):
+    answer: asyncio.Future[Any]  # it is cancelled with the caller
+    pickled: PickledContent
+    function: object
+    arguments: object
+
+    def answer_with(self, value: object) -> None:
+        if not self.answer.cancelled():
+            self.answer.set_result(value)
+
+
 class WorkerPool:
     def __init__(self, size: int, limit_s: float) -> None:
         self._workers = [_Worker(limit_s) for _ in range(size)]
         self._idle = list(self._workers)
-        self._busy: dict[asyncio.Task[Any], _Worker] = {}
-        self._free = asyncio.Semaphore(size)
+        self._busy: set[asyncio.Task[None]] = set()
+        self._waiting: deque[_Job] = deque()
+        self._closed = False
 
     async def run(
         self, pickled: PickledContent, job: Callable[Concatenate[Content, P], T], *arguments: P.args, **_: P.kwargs
     ) -> T:
         """`job(content, *arguments)` in a worker, or its `Failure`."""
-        await self._free.acquire()
-        chosen = self._idle.pop()
-        task = asyncio.create_task(chosen.run(pickled, job, arguments))
-        self._busy[task] = chosen
-        task.add_done_callback(self._release)
-        # A job outlasts a caller that is cancelled. Stopping it would cost the other battles a worker's start.
-        answer: T = await asyncio.shield(task)
-        if isinstance(answer, Failure):
+        if self._closed:
+            raise _stopping()
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._waiting.append(_Job(future, pickled, job, arguments))
+        if self._idle:
+            task = asyncio.create_task(self._run_waiting_jobs(self._idle.pop()))
+            self._busy.add(task)
+            task.add_done_callback(self._busy.remove)
+        answer = await future
+        if isinstance(answer, Exception):
             raise answer
         return answer
 
     async def close(self) -> None:
-        for task in self._busy:
-            task.cancel()
-        await asyncio.gather(*self._busy, return_exceptions=True)
+        self._closed = True
+        while self._waiting:
+            self._waiting.pop().answer_with(_stopping())
+        await cancel_and_wait(*self._busy)
         await asyncio.gather(*(each.stop() for each in self._workers))
 
-    def _release(self, task: asyncio.Task[Any]) -> None:
-        self._idle.append(self._busy.pop(task))
-        self._free.release()
+    async def _run_waiting_jobs(self, worker: "_Worker") -> None:
+        """The worker gets its next job before the last one's caller goes on, so it does not wait for that caller."""
+        while self._waiting:
+            job = self._waiting.popleft()
+            if job.answer.cancelled():
+                continue
+            try:
+                # A job outlasts a caller that is cancelled. Stopping it would cost the other battles a worker's start.
+                job.answer_with(await worker.run(job.pickled, job.function, job.arguments))
+            except asyncio.CancelledError:
+                job.answer_with(_stopping())
+                raise
+            except Exception as error:
+                job.answer_with(error)
+        self._idle.append(worker)
+
+
+def _stopping() -> Failure:
+    return Failure("interrupted", "the server is stopping")
 
 
 class _Worker:
