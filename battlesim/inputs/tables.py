@@ -208,7 +208,7 @@ def read_table(
         raise error(printable(f"{name}: this format cannot be read. Save it as xlsx or CSV."))
     if name.lower().endswith(_WORKBOOKS):
         separator = ""
-        sheet, rows = _choose_sheet(name, list(workbook_sheets(path, error, sheet)), names, error)
+        sheet, rows = _choose_sheet(name, workbook_sheets(path, error, sheet), names, error)
     elif sheet is not None:
         raise error(printable(f"{name}: only a workbook has sheets. Remove `sheet`."))
     else:
@@ -227,7 +227,7 @@ def read_tables(path: FilePath, error: type[BattlesimError], *, header: Collecti
     """
     name, names = os.fspath(path), {fold(title) for title in header}
     if name.lower().endswith(_WORKBOOKS):
-        separator, sheets = "", list(workbook_sheets(path, error))
+        separator, sheets = "", workbook_sheets(path, error)
     else:
         separator, rows = _split(name, read_text(path, error, errors="replace"), names, error)
         sheets = [("", rows)]

@@ -6,7 +6,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from battlesim.errors import BattlesimError, missing_extra
@@ -16,16 +16,18 @@ from battlesim.inputs.sheets import Cell, Merged, SheetRow, Uncomputed
 
 WORKBOOK_CELLS = 500_000
 WORKBOOK_BYTES = 32 * 1024 * 1024  # unpacked
+_LAST_ROW = 2**20
 
 # openpyxl reports neither of these: it takes an absent flag for a set one, and its streaming reader skips merges.
 _RECALCULATE = re.compile(rb"""<(?:\w+:)?calcPr\s[^<>]*\bfullCalcOnLoad\s*=\s*["'](?:1|true)["']""")
 _MERGE = re.compile(rb"""<(?:\w+:)?mergeCell\s[^<>]*\bref\s*=\s*["']([$A-Z]+[0-9]+:[$A-Z]+[0-9]+)["']""")
+_PLACE = re.compile(rb"""<(?:\w+:)?(?:row|c)\s(?:[^<>]*\s)?r\s*=\s*["']([A-Z]*)(-?[0-9]+)["']""")
 _PLACEHOLDERS = (None, "", 0, datetime.time(), datetime.timedelta())  # a cell's format can make 0 a time
 
 
 def workbook_sheets(
     path: FilePath, error: type[BattlesimError], sheet: str | None = None
-) -> Iterator[tuple[str, list[SheetRow]]]:
+) -> list[tuple[str, list[SheetRow]]]:
     """The name and rows of the sheet asked for, or of every visible one."""
     try:
         import openpyxl
@@ -47,18 +49,24 @@ def workbook_sheets(
             if sheet is not None and not chosen:
                 raise error(printable(f"{path}: {unknown('sheet', sheet, names)}"))
             reader = _SheetReader(archive)
-            sheets = [(name, reader.rows(values[name], formulas[name])) for name in chosen]
+            return [(name, reader.rows(values[name], formulas[name])) for name in chosen]
     except BattlesimError:
         raise
     except _TooLarge:
         raise error(printable(f"{path}: the workbook has more than the limit of {WORKBOOK_CELLS:,} cells")) from None
     except Exception:  # openpyxl passes on whatever a damaged file makes its parsers raise
         raise error(printable(f"{path}: this is not a whole xlsx workbook. Save it again, with no password.")) from None
-    return iter(sheets)
 
 
 class _TooLarge(Exception):
     pass
+
+
+def _check_order(xml: bytes) -> None:
+    """openpyxl silently skips a row or a cell that is out of order."""
+    places = [(int(line), len(column), column) for column, line in _PLACE.findall(xml)]
+    if any(a >= b for a, b in pairwise([(1,), *places, (_LAST_ROW + 1,)])):
+        raise ValueError("a row or a cell is out of order")
 
 
 class _SheetReader:
@@ -73,11 +81,13 @@ class _SheetReader:
 
     def rows(self, values: Any, formulas: Any) -> list[SheetRow]:
         """`values` and `formulas` are one sheet, opened with and without the results of its formulas."""
+        xml = self._archive.read(values._worksheet_path)
+        _check_order(xml)
         values.reset_dimensions()  # some programs write a wrong size
         formulas.reset_dimensions()
         rows, arrays = [], []
         for line, (cells, sources) in enumerate(zip(values.rows, formulas.values, strict=True), 1):
-            self._spend(len(cells) if line <= 2**20 else WORKBOOK_CELLS + 1)
+            self._spend(len(cells) if line <= _LAST_ROW else WORKBOOK_CELLS + 1)
             arrays += [source.ref for source in sources if hasattr(source, "ref")]
             read = [self._cell(cell, source) for cell, source in zip(cells, sources, strict=True)]
             if any(cell != "" for cell in read):
@@ -89,7 +99,7 @@ class _SheetReader:
             for row, column in places if isinstance(first.value, Uncomputed) else ():
                 row.cells.extend([""] * (column + 1 - len(row.cells)))
                 row.cells[column] = first.value
-        for area in _MERGE.findall(self._archive.read(values._worksheet_path)):
+        for area in _MERGE.findall(xml):
             first, places = self._area(area.decode(), rows, width)
             for row, column in places:
                 row.covered[column] = first  # type: ignore[index]

@@ -1,4 +1,7 @@
-"""Workbooks as scripts write them, and merged cells."""
+"""Workbooks as scripts write them, merged cells, and damaged files."""
+
+import random
+import zipfile
 
 import pytest
 import xlsxwriter
@@ -24,6 +27,12 @@ def book(tmp_path):
         return [[table.value(row, place) for place in table.columns.values()] for row in table.rows]
 
     return read
+
+
+@pytest.fixture
+def whole_book(book, tmp_path):
+    book([["id", "atk", "def"], ["a", 1, 2], ["b", 3, 4], ["c", 5, 6]])
+    return tmp_path / "book.xlsx"
 
 
 def merging(*areas):
@@ -65,3 +74,34 @@ def test_merged_titles_labels_and_tall_rows_are_not_repeated(book):
 def test_a_merge_to_the_end_of_the_sheet_costs_only_the_cells_in_use(book):
     rows = [["id", "atk"], ["a", 5], ["b"]]
     assert book(rows, lambda sheet: sheet.merge.append([1, 1, 2**20 - 1, 2**14 - 1])) == [["a", 5], ["b", 5]]
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [
+        ('<row r="3"', '<row r="2"'),
+        ('<row r="2"', '<row r="9"'),
+        ('<row r="1"', '<row r="0"'),
+        ('<row r="4"', '<row r="2000000000"'),
+        ('r="B3"', 'r="Z3"'),
+        ('r="C3"', 'r="B3"'),
+    ],
+)
+def test_a_row_or_a_cell_out_of_order_is_refused_and_not_skipped(whole_book, good, bad):
+    with zipfile.ZipFile(whole_book) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(whole_book, "w") as archive:
+        for name, data in parts.items():
+            archive.writestr(name, data.replace(good.encode(), bad.encode()))
+    with pytest.raises(ContentError, match=r"book\.xlsx: this is not a whole xlsx workbook"):
+        read_table(whole_book, ContentError, header=["id"])
+
+
+def test_a_damaged_byte_changes_nothing_or_gives_an_error_that_names_the_file(whole_book):
+    data, rows, stream = whole_book.read_bytes(), read_table(whole_book, ContentError).rows, random.Random(1)
+    for at in stream.sample(range(len(data)), 40):
+        whole_book.write_bytes(data[:at] + bytes([data[at] ^ 0xFF]) + data[at + 1 :])
+        try:
+            assert read_table(whole_book, ContentError).rows == rows
+        except ContentError as error:
+            assert "book.xlsx" in str(error)
