@@ -23,8 +23,8 @@ def text_for(
     """
     text, entries = Text(content, language), []
     for definition in definitions:
-        section, id = _SECTIONS[definition.kind], definition.id
-        if id not in getattr(content.game, section):
+        section, id = _SECTIONS.get(definition.kind), definition.id  # a later format may have other kinds
+        if section is None or id not in getattr(content.game, section):
             continue
         described: dict[str, int] = {}
         with contextlib.suppress(Invalid):  # `check` reports a faulty placeholder, and a fight can be watched without

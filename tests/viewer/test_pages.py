@@ -35,6 +35,14 @@ def test_with_a_record_it_holds_each_amounts_steps_but_not_the_seed(fight):
     assert SEED not in page
 
 
+def test_a_kind_of_definition_from_a_later_format_gets_no_text(fight):
+    header, *rest = msgpack.unpackb(fight.result.replay)[:-1]
+    header[1][4].append([999, 77, "novelty"])
+    later = stored_replay([*map(msgpack.packb, [header, *rest])], -1, "timeout", fight.result.duration_ms)
+    pages = [replay_page(replay, content=fight.content) for replay in (later, fight.result.replay)]
+    assert data_in(pages[0])["text"] == data_in(pages[1])["text"] != []
+
+
 def test_another_fights_record_is_refused(fight):
     with pytest.raises(bs.RequestError, match="another fight"):
         replay_page(fight.result.replay, fight.result.record | {"seed": 2}, fight.content)
