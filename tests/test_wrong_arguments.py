@@ -18,6 +18,7 @@ CALLS = {
     "read_frames": bs.read_frames,
     "win_rate": lambda value: bs.win_rate(CONTENT, DUEL, runs=1, progress=value),
     "stress": lambda value: balance.stress(CONTENT, runs=1, progress=value),
+    "rank_units": lambda value: balance.rank_units(CONTENT, value, runs=1),
     "estimate_wait": lambda value: bs.estimate_wait(progress=value),
     "players_needed": lambda value: bs.players_needed(p95_s=60, worst=value),
 }

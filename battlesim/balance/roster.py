@@ -117,7 +117,8 @@ def units_named(content: Content, names: str | Iterable[str]) -> tuple[str, ...]
             labels.setdefault(label, []).append(id)
     if isinstance(names, str):
         names = [names] if names in labels else [name.strip() for name in names.split(",") if name.strip()]
-    wanted: Sequence[str] = argument("units", checks.Items(checks.Identifier(), 1, limits.VALUES), list(names))
+    listed = list(names) if isinstance(names, Iterable) else names
+    wanted: Sequence[str] = argument("units", checks.Items(checks.Identifier(), 1, limits.VALUES), listed)
     if unknown_names := [name for name in wanted if name not in labels]:
         raise RequestError([printable(unknown("unit or tag", name, labels)) for name in unknown_names])
     if not content.game.units:

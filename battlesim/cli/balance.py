@@ -68,7 +68,7 @@ def run(
     margin: Annotated[
         str | None, typer.Option(metavar="SHARE", help="For --rank, how far from 50% is fair. Default: 5%.")
     ] = None,
-    runs: Annotated[int | None, typer.Option(help="Run exactly this many fights, and ignore --precision.")] = None,
+    runs: Annotated[int | None, typer.Option(help="Run exactly this many fights, in place of a --precision.")] = None,
     precision: Annotated[
         str | None,
         typer.Option(

@@ -41,11 +41,8 @@ def run(
     if as_json:
         print_json(answer)
     elif answer["previous"] == answer["fingerprint"]:
-        print(
-            printable(
-                f"Content {answer['fingerprint']} was already current on {remote.url}. Its text is now this game's."
-            )
-        )
+        text = " Its text is now this game's." if version is None else ""
+        print(printable(f"Content {answer['fingerprint']} was already current on {remote.url}.{text}"))
     else:
         print(printable(f"Published content {answer['fingerprint']} on {remote.url}."))
         print(printable(f"To roll back, publish again with --version {answer['previous']}"))
