@@ -9,17 +9,16 @@ import typer
 
 import battlesim as bs
 from battlesim.cli import typed
-from battlesim.cli.fighting import note
 from battlesim.cli.games import game_path
-from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
-from battlesim.cli.progress import progress_display
+from battlesim.cli.output import ContentPath, ExtensionPaths, note
 from battlesim.cli.shell import command_line
-from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, SetOption, StudySeed, WorkerCount, workers_at
+from battlesim.cli.studies import SearchRange, SetOption, StudyOptions, with_study_options
 from battlesim.errors import RequestError
 from battlesim.inputs.documents import read_document
 from battlesim.inputs.files import write_atomically
 from battlesim.inputs.guard import declare_outputs
 from battlesim.inputs.problems import printable
+from battlesim.kernel.atomic import write_errors
 
 # The options that only some questions take.
 _TAKEN_BY = {
@@ -33,7 +32,9 @@ _TAKEN_BY = {
 }
 
 
+@with_study_options
 def run(
+    study: StudyOptions,
     battle: Annotated[Path | None, typer.Argument(help="A request. With more than two teams, a round robin.")] = None,
     content: ContentPath = None,
     extension: ExtensionPaths = None,
@@ -54,9 +55,7 @@ def run(
     target: Annotated[
         str | None, typer.Option(metavar="SHARE", help="For --solve, the score that side 0 should get. Default: 50%.")
     ] = None,
-    between: Annotated[
-        str | None, typer.Option(metavar="LOW..HIGH[:STEP]", help="The range that --solve searches.")
-    ] = None,
+    between: SearchRange = None,
     rank: Annotated[
         str | None,
         typer.Option(
@@ -76,12 +75,6 @@ def run(
             help="Run fights until the 95% confidence interval is within plus or minus this. Default: 1%.",
         ),
     ] = None,
-    seed: StudySeed = "1",
-    workers: WorkerCount = None,
-    scheduler: Scheduler = None,
-    as_json: AsJson = False,
-    csv: CsvPath = None,
-    page: PagePath = None,
     replays: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Save the fights worth watching.")] = None,
 ) -> None:
     """Find who wins and how often, what a patch changes, or which value gives a win rate."""
@@ -89,8 +82,6 @@ def run(
     from battlesim.balance import reports, rows
     from battlesim.balance.variation import vary_content
 
-    outputs = Outputs(as_json, csv, page)
-    outputs.check()
     if replays and os.path.lexists(replays) and not replays.is_dir():
         raise RequestError(printable(f"--replays takes a folder, and {replays} is a file"))
     declare_outputs(("--replays", path) for path in (replays.glob("*.replay") if replays else ()))
@@ -102,12 +93,12 @@ def run(
     values = typed.settings(settings)
     content = game_path(content, battle)
     game = bs.load_content(content, extensions=extension or ())
-    options: dict[str, Any] = {"runs": runs, "precision": typed.share("--precision", precision), "seed": seed}
+    options: dict[str, Any] = {"runs": runs, "precision": typed.share("--precision", precision)}
     if battle and against and not old_battle:
         battle, old_battle = _battles(battle, content, against)
     watch = _watching(battle, content, extension or [], changed=bool(values))
-    with workers_at(workers, scheduler) as pool, progress_display("Fighting", "fights") as progress:
-        options |= {"workers": pool, "progress": progress}
+    with study.keywords() as keywords:
+        options |= keywords
         if battle is None:
             draft = {"team_size": team_size, "level": level, "margin": typed.share("--margin", margin)}
             options |= {name: value for name, value in draft.items() if value is not None}
@@ -136,7 +127,7 @@ def run(
                 if replays:
                     watch = _save(replays, game, request, {name: each.seed for name, each in result.examples.items()})
                 answer = result, reports.win_rate_report(result, watch), rows.win_rate_rows(result)
-    outputs.emit(*answer)
+    study.emit(*answer)
 
 
 def _question(battle: Path | None, options: Mapping[str, object]) -> str:
@@ -175,10 +166,8 @@ def _watching(battle: Path | None, content: Path | None, extensions: list[str], 
 def _save(folder: Path, game: bs.Content, request: bs.Request, seeds: Mapping[str, str]) -> Callable[[str], str]:
     from battlesim.content.record import unpinned
 
-    try:
-        os.makedirs(folder, exist_ok=True)
-    except OSError as failure:
-        raise RequestError(printable(f"{folder}: cannot make this folder: {failure.strerror}")) from None
+    with write_errors(folder):
+        folder.mkdir(parents=True, exist_ok=True)
     paths = {}
     for name, seed in seeds.items():
         paths[seed] = path = folder / f"{name}.replay"

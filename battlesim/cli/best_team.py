@@ -7,14 +7,15 @@ import typer
 
 from battlesim.cli import typed
 from battlesim.cli.games import varied_battle
-from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
-from battlesim.cli.progress import progress_display
-from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, SetOption, StudySeed, WorkerCount, workers_at
+from battlesim.cli.output import ContentPath, ExtensionPaths
+from battlesim.cli.studies import SetOption, StudyOptions, with_study_options
 
 _UNITS = "TAG,ID,..."
 
 
+@with_study_options
 def run(
+    study: StudyOptions,
     battle: Annotated[Path, typer.Argument(help="A request. The search replaces the units of side 0.")],
     roster: Annotated[list[str], typer.Option(metavar=_UNITS, help="The units to choose from: tags, ids or 'all'.")],
     require: Annotated[list[str] | None, typer.Option(metavar=_UNITS, help="Units that every team has.")] = None,
@@ -32,21 +33,13 @@ def run(
     precision: Annotated[
         str | None, typer.Option(metavar="SHARE", help="Measure each reported team to plus or minus this. Default: 1%.")
     ] = None,
-    seed: StudySeed = "1",
-    workers: WorkerCount = None,
-    scheduler: Scheduler = None,
-    as_json: AsJson = False,
-    csv: CsvPath = None,
-    page: PagePath = None,
 ) -> None:
     """Find the teams from a roster that do best in a battle."""
     from battlesim import balance
     from battlesim.balance.teams_report import teams_report, teams_rows
 
-    outputs = Outputs(as_json, csv, page)
-    outputs.check()
     game, request = varied_battle(battle, content, extension, settings)
-    with workers_at(workers, scheduler) as pool, progress_display("Fighting", "fights") as progress:
+    with study.keywords() as keywords:
         best = balance.best_team(
             game,
             request,
@@ -58,8 +51,6 @@ def run(
             budget=budget,
             runs=runs,
             precision=typed.share("--precision", precision),
-            seed=seed,
-            workers=pool,
-            progress=progress,
+            **keywords,
         )
-    outputs.emit(best, teams_report(best), teams_rows(best))
+    study.emit(best, teams_report(best), teams_rows(best))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import battlesim as bs
-from battlesim.cli.fighting import note
+from battlesim.cli.output import note
 
 
 def play_in_browser(

@@ -7,15 +7,15 @@ import typer
 
 import battlesim as bs
 from battlesim.cli import typed
-from battlesim.cli.fighting import note
 from battlesim.cli.games import game_path
-from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
-from battlesim.cli.progress import progress_display
-from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, SetOption, StudySeed, WorkerCount, workers_at
+from battlesim.cli.output import ContentPath, ExtensionPaths, note
+from battlesim.cli.studies import SearchRange, SetOption, StudyOptions, with_study_options
 from battlesim.errors import RequestError
 
 
+@with_study_options
 def run(
+    study: StudyOptions,
     stages: Annotated[list[Path], typer.Argument(help="Battle files in the order of play, or a folder of them.")],
     teams: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Reference teams, which each play side 0 of every stage.")
@@ -30,27 +30,17 @@ def run(
     solve: Annotated[
         str | None, typer.Option(metavar="PATH", help="Find the value that gives the --target in each stage.")
     ] = None,
-    between: Annotated[
-        str | None, typer.Option(metavar="LOW..HIGH[:STEP]", help="The range that --solve searches.")
-    ] = None,
+    between: SearchRange = None,
     runs: Annotated[int | None, typer.Option(help="Run exactly this many fights for each team and stage.")] = None,
     precision: Annotated[
         str | None, typer.Option(metavar="SHARE", help="Run until each 95% interval is within this. Default: 2%.")
     ] = None,
-    seed: StudySeed = "1",
-    workers: WorkerCount = None,
-    scheduler: Scheduler = None,
-    as_json: AsJson = False,
-    csv: CsvPath = None,
-    page: PagePath = None,
 ) -> None:
     """Measure the difficulty curve of many stages, find its spikes, or fit it to a target."""
     from battlesim.balance import run_campaign
     from battlesim.balance.campaign_report import campaign_report, campaign_rows
     from battlesim.balance.stages import natural_order
 
-    outputs = Outputs(as_json, csv, page)
-    outputs.check()
     if between is not None and solve is None:
         raise RequestError("--between goes with --solve")
     if solve is not None and target is None:
@@ -58,7 +48,7 @@ def run(
     if stages == sorted(stages) != sorted(stages, key=natural_order):
         note("The stages are in alphabetical order, where 10 comes before 2. For numerical order, give their folder.")
     game = bs.load_content(game_path(content, stages[0]), extensions=extension or ())
-    with workers_at(workers, scheduler) as pool, progress_display("Fighting", "fights") as progress:
+    with study.keywords() as keywords:
         result = run_campaign(
             game,
             stages,
@@ -70,11 +60,9 @@ def run(
             values=typed.settings(settings),
             runs=runs,
             precision=typed.share("--precision", precision),
-            seed=seed,
-            workers=pool,
-            progress=progress,
+            **keywords,
         )
-    outputs.emit(result, campaign_report(result), campaign_rows(result))
+    study.emit(result, campaign_report(result), campaign_rows(result))
 
 
 def _curve(text: str) -> list[float]:

@@ -9,8 +9,8 @@ import typer
 
 import battlesim as bs
 from battlesim.cli.browser_play import play_in_browser
-from battlesim.cli.fighting import SeedOption, note, print_lines, save, seed_from
-from battlesim.cli.output import AsJson, print_json
+from battlesim.cli.fighting import SeedOption, save, seed_from
+from battlesim.cli.output import AsJson, note, print_json, print_lines
 from battlesim.cli.shell import command_line
 from battlesim.inputs.files import write_atomically
 from battlesim.inputs.guard import declare_outputs

@@ -5,8 +5,7 @@ import attrs
 import typer
 
 import battlesim as bs
-from battlesim.cli.fighting import print_lines
-from battlesim.cli.output import AsJson, print_json
+from battlesim.cli.output import AsJson, print_json, print_lines
 from battlesim.replay.difference import Difference, first_difference
 
 
@@ -17,12 +16,12 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Show the first event at which two replays differ. Exits with 1 if they differ."""
-    conclude(
+    report_difference(
         first_difference(bs.read_replay(first), bs.read_replay(second), context), "The replays are the same.", as_json
     )
 
 
-def conclude(difference: Difference | None, if_same: str, as_json: bool) -> None:
+def report_difference(difference: Difference | None, if_same: str, as_json: bool) -> None:
     if as_json:
         print_json({"same": difference is None} | (attrs.asdict(difference) if difference else {}))
     else:

@@ -4,9 +4,9 @@ from typing import Annotated
 import typer
 
 import battlesim as bs
-from battlesim.cli.fighting import SeedOption, note, print_lines, save, seed_from
+from battlesim.cli.fighting import SeedOption, save, seed_from
 from battlesim.cli.games import game_for, game_path
-from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
+from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, note, print_json, print_lines
 from battlesim.content.record import has_earlier_rules, rules_change
 from battlesim.inputs.guard import declare_outputs
 from battlesim.replay.report import BattleReport

@@ -1,8 +1,6 @@
 """What the commands that resolve fights share."""
 
 import json
-import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +8,6 @@ import typer
 
 from battlesim.combat.result import BattleResult
 from battlesim.inputs.files import write_atomically
-from battlesim.inputs.problems import printable
 
 SeedOption = Annotated[str | None, typer.Option(help="Use this seed instead of the request's.")]
 
@@ -26,13 +23,3 @@ def save(result: BattleResult, replay: Path | None, record: Path | None) -> None
         write_atomically(replay, result.replay)
     if record:
         write_atomically(record, (json.dumps(result.record, indent=2, ensure_ascii=False) + "\n").encode())
-
-
-def print_lines(lines: Iterable[str]) -> None:
-    for line in lines:
-        print(line)
-
-
-def note(text: str) -> None:
-    sys.stdout.flush()
-    print(printable(text), file=sys.stderr)

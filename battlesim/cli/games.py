@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from battlesim.cli import typed
-from battlesim.cli.fighting import note
+from battlesim.cli.output import note
 from battlesim.content.extensions import gather
 from battlesim.content.load import STARTER, Content, load_content, load_stored_content
 from battlesim.content.request import Request, load_request

@@ -3,10 +3,13 @@
 import io
 import json
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from battlesim.inputs.problems import printable
 
 GAME_HELP = (
     "The game's folder or file. Default: the game from `init` that you are working in, or else the starter pack."
@@ -28,3 +31,20 @@ def print_file(text: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     print(text.replace("\r\n", "\n"), end="")
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line)
+
+
+def note(text: str) -> None:
+    sys.stdout.flush()
+    print(printable(text), file=sys.stderr)
+
+
+def show_in_browser(page: str) -> None:
+    from battlesim.viewer import open_page
+
+    path, opened = open_page(page)
+    note(f"Opened {path}" if opened else f"Found no browser. The page is {path}")

@@ -8,9 +8,9 @@ import typer
 
 import battlesim as bs
 from battlesim.cli.browser_play import play_in_browser
-from battlesim.cli.fighting import SeedOption, note, save, seed_from
+from battlesim.cli.fighting import SeedOption, save, seed_from
 from battlesim.cli.games import game_for, game_path
-from battlesim.cli.output import ContentPath, ExtensionPaths
+from battlesim.cli.output import ContentPath, ExtensionPaths, note
 from battlesim.cli.terminal.loop import TerminalBattle
 from battlesim.content.request import TeamRequest
 from battlesim.inputs.guard import declare_outputs

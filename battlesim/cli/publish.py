@@ -5,9 +5,8 @@ import typer
 
 import battlesim as bs
 from battlesim import limits
-from battlesim.cli.fighting import note
 from battlesim.cli.games import game_path
-from battlesim.cli.output import AsJson, ExtensionPaths, print_json
+from battlesim.cli.output import AsJson, ExtensionPaths, note, print_json
 from battlesim.cli.remote import LOCAL_URL, ApiKeyFile, Remote
 from battlesim.content.checking.mistakes import likely_mistakes
 from battlesim.content.scaffold import enclosing_game

@@ -6,9 +6,8 @@ import attrs
 import typer
 
 import battlesim as bs
-from battlesim.cli.fighting import print_lines
 from battlesim.cli.games import game_for, game_path
-from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
+from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json, print_lines
 from battlesim.combat.explanation import Decision, Step
 from battlesim.replay.report import BattleReport
 from battlesim.verification import explain_replay

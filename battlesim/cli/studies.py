@@ -1,14 +1,17 @@
 """What the commands that run many fights share: their options, their workers and their output."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+import functools
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import attrs
 import typer
 
-from battlesim.cli.output import print_file, print_json
+from battlesim.cli.output import AsJson, print_file, print_json
+from battlesim.cli.progress import progress_display
 from battlesim.errors import RequestError
 from battlesim.inputs.guard import declare_outputs
 from battlesim.inputs.problems import printable
@@ -26,8 +29,56 @@ WorkerCount = Annotated[int | None, typer.Option("--workers", help="Processes to
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 CsvPath = Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Save every figure as CSV; - prints it.")]
 PagePath = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Save a report with charts.")]
+SearchRange = Annotated[str | None, typer.Option(metavar="LOW..HIGH[:STEP]", help="The range that --solve searches.")]
+
+Rows = Iterable[Sequence[object]]
 
 _PRINT = Path("-")
+
+
+@attrs.frozen
+class StudyOptions:
+    """The options that `with_study_options` adds to a command."""
+
+    seed: StudySeed = "1"
+    workers: WorkerCount = None
+    scheduler: Scheduler = None
+    as_json: AsJson = False
+    csv: CsvPath = None
+    page: PagePath = None
+
+    def __attrs_post_init__(self) -> None:
+        from battlesim.lab.charts import require_plot
+
+        if self.page:
+            if self.page.suffix.lower() not in (".html", ".htm"):
+                raise RequestError(printable(f"--html takes the page to write, such as report.html, not {self.page}"))
+            require_plot()
+        check_outputs(self.as_json, self.csv, ("--html", self.page))
+
+    @contextmanager
+    def keywords(self, title: str = "Fighting", unit: str = "fights") -> Iterator[dict[str, Any]]:
+        """The `seed`, `workers` and `progress` for a study, which must run inside the block."""
+        with workers_at(self.workers, self.scheduler) as pool, progress_display(title, unit) as progress:
+            yield {"seed": self.seed, "workers": pool, "progress": progress}
+
+    def emit(self, result: Any, report: "Report", rows: Rows) -> None:
+        save_page = functools.partial(report.save, self.page) if self.page else None
+        write_outputs(result.to_data() if self.as_json else None, report, rows, self.csv, save_page)
+
+
+def with_study_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer has no groups of options. This shows it the fields of `StudyOptions` in place of the first parameter."""
+    _, *own = inspect.signature(command).parameters.values()
+    shared = inspect.signature(StudyOptions).parameters
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        study = StudyOptions(**{name: given.pop(name) for name in shared})
+        command(study, **given)
+
+    run.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    return run
 
 
 def workers_at(count: int | None, scheduler: str | None) -> AbstractContextManager["Workers"]:
@@ -39,37 +90,29 @@ def workers_at(count: int | None, scheduler: str | None) -> AbstractContextManag
     return Workers(count) if scheduler is None else connect(scheduler)
 
 
-@attrs.frozen
-class Outputs:
-    as_json: bool
-    csv: Path | None
-    page: Path | None
+def check_outputs(as_json: bool, csv: Path | None, charts: tuple[str, Path | None]) -> None:
+    """Call it before any file is read and any work is done, so that neither is lost to a mistake here."""
+    if as_json and csv == _PRINT:
+        raise RequestError("--json and --csv - would both print. Give --csv a file.")
+    declare_outputs([("--csv", None if csv == _PRINT else csv), charts])
 
-    def check(self) -> None:
-        """Before any file is read and any work is done, so that neither is lost to a mistake here."""
-        from battlesim.lab.charts import require_plot
 
-        if self.as_json and self.csv == _PRINT:
-            raise RequestError("--json and --csv - would both print. Give --csv a file.")
-        if self.page and self.page.suffix.lower() not in (".html", ".htm"):
-            raise RequestError(printable(f"--html takes the page to write, such as report.html, not {self.page}"))
-        if self.page:
-            require_plot()
-        declare_outputs([("--csv", None if self.csv == _PRINT else self.csv), ("--html", self.page)])
+def write_outputs(
+    data: object, report: "Report", rows: Rows, csv: Path | None, save_charts: Callable[[], None] | None
+) -> None:
+    """`data` is printed as JSON, in place of the report, unless it is None."""
+    from battlesim.inputs.csv_output import csv_text, write_csv
 
-    def emit(self, result: Any, report: "Report", rows: Iterable[Sequence[object]]) -> None:
-        from battlesim.inputs.csv_output import csv_text, write_csv
-
-        # Files first, since a reader such as `head` may cut the printing short. A full disk still leaves the answer.
-        try:
-            if self.csv and self.csv != _PRINT:
-                write_csv(self.csv, rows)
-            if self.page:
-                report.save(self.page)
-        finally:
-            if self.csv == _PRINT:
-                print_file(csv_text(rows))
-            elif self.as_json:
-                print_json(result.to_data())
-            else:
-                print(report.text())
+    # Files first, since a reader such as `head` may cut the printing short. A full disk still leaves the answer.
+    try:
+        if csv and csv != _PRINT:
+            write_csv(csv, rows)
+        if save_charts:
+            save_charts()
+    finally:
+        if csv == _PRINT:
+            print_file(csv_text(rows))
+        elif data is not None:
+            print_json(data)
+        else:
+            print(report.text())

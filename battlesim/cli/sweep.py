@@ -1,6 +1,5 @@
 """`battlesim sweep`"""
 
-import pkgutil
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,12 +8,10 @@ import typer
 import battlesim as bs
 from battlesim.cli import typed
 from battlesim.cli.games import game_path
-from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
-from battlesim.cli.progress import progress_display
-from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, SetOption, StudySeed, WorkerCount, workers_at
-from battlesim.errors import ExtensionError, RequestError
+from battlesim.cli.output import ContentPath, ExtensionPaths
+from battlesim.cli.studies import SetOption, StudyOptions, with_study_options
+from battlesim.errors import RequestError
 from battlesim.inputs.documents import read_document
-from battlesim.inputs.problems import printable
 
 # The options that only one kind of sweep takes.
 _TAKEN_BY = {"--content": "a battle", "--extension": "a battle", "--matcher": "a queue"} | dict.fromkeys(
@@ -22,7 +19,9 @@ _TAKEN_BY = {"--content": "a battle", "--extension": "a battle", "--matcher": "a
 )
 
 
+@with_study_options
 def run(
+    study: StudyOptions,
     file: Annotated[Path | None, typer.Argument(help="A battle or a queue.")] = None,
     vary: Annotated[
         list[str] | None,
@@ -56,28 +55,14 @@ def run(
         list[str] | None, typer.Option(metavar="NAME", help="Show and chart this figure. May be repeated.")
     ] = None,
     store: Annotated[Path, typer.Option(metavar="FOLDER", help="Where finished points are kept.")] = Path(".sweeps"),
-    seed: StudySeed = "1",
-    workers: WorkerCount = None,
-    scheduler: Scheduler = None,
-    as_json: AsJson = False,
-    csv: CsvPath = None,
-    page: PagePath = None,
 ) -> None:
     """Run a battle, a queue or a model over a range of values. Run it again to resume."""
     from battlesim import sweep
     from battlesim.sweep.report import sweep_report, sweep_rows
 
-    outputs = Outputs(as_json, csv, page)
-    outputs.check()
     kind = _kind(file, model)
-    given: dict[str, object] = {
-        "--content": content,
-        "--extension": extension or None,
-        "--matcher": matcher,
-        "--burn-in": burn_in,
-    }
-    given |= {"--tolerance": tolerance, "--absolute": absolute}
-    for option, value in given.items():
+    given = {"--content": content, "--extension": extension or None, "--matcher": matcher}
+    for option, value in (given | {"--burn-in": burn_in, "--tolerance": tolerance, "--absolute": absolute}).items():
         if value is not None and _TAKEN_BY[option] != kind:
             raise RequestError(f"{option} goes with {_TAKEN_BY[option]}, and this is a sweep of {kind}")
     axes: dict[str, Any] = {}
@@ -90,18 +75,18 @@ def run(
     subject: sweep.Fights | sweep.Queueing | sweep.Model
     if file is None:
         drift = typed.share("--tolerance", "5%" if tolerance is None else tolerance) or 0
-        subject = sweep.Model(
-            _imported(str(model)), burn_in=burn_in, tolerance=drift, absolute=absolute or 0, version=version
-        )
+        function = typed.imported("--model", str(model))
+        subject = sweep.Model(function, burn_in=burn_in, tolerance=drift, absolute=absolute or 0, version=version)
     elif kind == "a queue":
-        subject = sweep.Queueing(file, matcher=_imported(matcher) if matcher else None, version=version)
+        function = typed.imported("--matcher", matcher) if matcher else None
+        subject = sweep.Queueing(file, matcher=function, version=version)
     else:
         content = game_path(content, file)
         subject = sweep.Fights(bs.load_content(content, extensions=extension or ()), file, version=version)
-    options: dict[str, Any] = {"fixed": typed.settings(settings), "samples": samples, "runs": runs, "seed": seed}
-    with workers_at(workers, scheduler) as pool, progress_display("Sweeping", "done") as progress:
-        result = sweep.sweep(subject, axes, store=store, workers=pool, progress=progress, **options)
-    outputs.emit(result, sweep_report(result, figure or ()), sweep_rows(result))
+    fixed = typed.settings(settings)
+    with study.keywords("Sweeping", "done") as keywords:
+        result = sweep.sweep(subject, axes, fixed=fixed, samples=samples, runs=runs, store=store, **keywords)
+    study.emit(result, sweep_report(result, figure or ()), sweep_rows(result))
 
 
 def _kind(file: Path | None, model: str | None) -> str:
@@ -111,13 +96,3 @@ def _kind(file: Path | None, model: str | None) -> str:
         return "--model"
     data = read_document(file, RequestError).data
     return "a queue" if isinstance(data, dict) and ("match" in data or "players" in data) else "a battle"
-
-
-def _imported(name: str) -> Any:
-    try:
-        function = pkgutil.resolve_name(name)
-    except Exception as failure:
-        raise ExtensionError(printable(f"cannot import {name}: {type(failure).__name__}: {failure}")) from None
-    if not callable(function):
-        raise ExtensionError(printable(f"{name} is not a function. Name one as MODULE:NAME."))
-    return function

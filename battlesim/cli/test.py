@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import battlesim as bs
-from battlesim.cli.fighting import note
 from battlesim.cli.games import game_path
-from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json
+from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths, print_json, show_in_browser
 from battlesim.cli.shell import command_line
 from battlesim.cli.studies import Scheduler, WorkerCount, workers_at
 from battlesim.content.scaffold import enclosing_game
@@ -82,10 +81,7 @@ def run(
         not_run = f", {counts['error']:,} could not be run" if counts["error"] else ""
         print(f"\n{counts['passed']:,} passed, {counts['failed']:,} failed{not_run}.")
     if view and watched and watched.fight:
-        from battlesim.viewer import open_page
-
-        page, opened = open_page(watched.fight.page(watched.name))
-        note(f"Opened {page}" if opened else f"Found no browser. The page is {page}")
+        show_in_browser(watched.fight.page(watched.name))
     raise typer.Exit(2 if counts["error"] else 1 if counts["failed"] else 0)
 
 

@@ -7,9 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from battlesim.cli.fighting import note
 from battlesim.cli.games import game_path
-from battlesim.cli.output import GAME_HELP, ContentPath, ExtensionPaths, print_file
+from battlesim.cli.output import GAME_HELP, ContentPath, ExtensionPaths, note, print_file
 from battlesim.content.load import Content, load_content
 from battlesim.content.spreadsheets.translations import SOURCE_COLUMN
 from battlesim.content.text import FIELDS, Text, export_text

@@ -1,10 +1,11 @@
-"""Values, lists, ranges and shares as they are typed on a command line."""
+"""Values, lists, ranges, shares and functions as they are typed on a command line."""
 
+import pkgutil
 import re
 from collections.abc import Iterable
 from typing import Any
 
-from battlesim.errors import RequestError
+from battlesim.errors import ExtensionError, RequestError
 from battlesim.inputs.numerals import readings
 from battlesim.inputs.problems import printable, shown
 from battlesim.inputs.yaml_reader import Unreadable, read_yaml
@@ -87,6 +88,17 @@ def share(where: str, text: str | None) -> float | None:
     if value is not None and value >= 1 and "%" not in str(text):
         raise _fault(where, f"expected a share. For {value:g} in a hundred write {value:g}% or {value / 100:g}.")
     return value
+
+
+def imported(option: str, name: str) -> Any:
+    """From MODULE:NAME."""
+    try:
+        found = pkgutil.resolve_name(name)
+    except Exception as failure:
+        raise ExtensionError(printable(f"{option} {name}: {type(failure).__name__}: {failure}")) from None
+    if not callable(found):
+        raise ExtensionError(printable(f"{option}: {name} is not a function. Name one as MODULE:NAME."))
+    return found
 
 
 def _percent(value: Any) -> Any:

@@ -5,7 +5,7 @@ import attrs
 import typer
 
 import battlesim as bs
-from battlesim.cli.diff import conclude
+from battlesim.cli.diff import report_difference
 from battlesim.cli.games import game_for, game_path
 from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
 from battlesim.inputs.problems import printable
@@ -34,4 +34,4 @@ def run(
     difference = (
         None if checked.matches else attrs.evolve(checked.difference or Difference(None, []), lines=checked.lines)
     )
-    conclude(difference, "The replay is what the record resolves to.", as_json)
+    report_difference(difference, "The replay is what the record resolves to.", as_json)

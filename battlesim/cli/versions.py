@@ -6,9 +6,8 @@ from typing import Annotated, Any
 import typer
 
 import battlesim as bs
-from battlesim.cli.fighting import note
 from battlesim.cli.games import game_path
-from battlesim.cli.output import GAME_HELP, AsJson, ContentPath, ExtensionPaths, print_json
+from battlesim.cli.output import GAME_HELP, AsJson, ContentPath, ExtensionPaths, note, print_json
 from battlesim.cli.remote import ApiKeyFile, Remote
 from battlesim.content.load import STARTER, load_stored_content
 from battlesim.content.version_files import read_fingerprint

@@ -1,6 +1,5 @@
 """`battlesim view`"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from battlesim import limits
 from battlesim.cli.games import game_for, game_path
-from battlesim.cli.output import ContentPath, ExtensionPaths
+from battlesim.cli.output import ContentPath, ExtensionPaths, note, show_in_browser
 from battlesim.content.load import load_content
 from battlesim.content.request import load_request
 from battlesim.errors import ReplayError
@@ -32,7 +31,7 @@ def run(
     extensions: ExtensionPaths = None,
 ) -> None:
     """Watch a replay in the browser, or save it as one page that works offline."""
-    from battlesim.viewer import open_page, replay_page
+    from battlesim.viewer import replay_page
 
     declare_outputs([("--output", output)])
     data = read_bytes(replay, ReplayError, limits.REPLAY_BYTES)
@@ -47,7 +46,6 @@ def run(
 
     if output:
         write_atomically(output, page.encode())
-        print(printable(f"Wrote {output}"), file=sys.stderr)
-        return
-    path, opened = open_page(page)
-    print(printable(f"Opened {path}" if opened else f"Found no browser. The page is {path}"), file=sys.stderr)
+        note(f"Wrote {output}")
+    else:
+        show_in_browser(page)

@@ -1,6 +1,5 @@
 """`battlesim wait`"""
 
-import pkgutil
 import re
 from functools import partial
 from pathlib import Path
@@ -9,10 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from battlesim.cli import typed
-from battlesim.cli.output import AsJson, ExtensionPaths, print_file, print_json
+from battlesim.cli.output import AsJson, ExtensionPaths, print_file
 from battlesim.cli.progress import progress_display
-from battlesim.errors import ExtensionError, RequestError
-from battlesim.inputs.guard import declare_outputs
+from battlesim.cli.studies import CsvPath, StudySeed, WorkerCount, check_outputs, write_outputs
+from battlesim.errors import RequestError
 from battlesim.inputs.problems import printable, shown
 
 
@@ -60,18 +59,17 @@ def run(
             help="Add runs until the 95% confidence intervals are within plus or minus this share of each value.",
         ),
     ] = "1%",
-    seed: Annotated[str, typer.Option(help="The same seed gives the same figures.")] = "1",
-    workers: Annotated[int | None, typer.Option(help="Processes to use. Default: one for each core.")] = None,
+    seed: StudySeed = "1",
+    workers: WorkerCount = None,
     matcher: Annotated[str | None, typer.Option(metavar="MODULE:NAME", help="Your own matcher, in Python.")] = None,
     extension: ExtensionPaths = None,
     as_json: AsJson = False,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Save every figure as CSV; - prints it.")] = None,
+    csv: CsvPath = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Save charts as .png, .svg or .pdf.")] = None,
     example: Annotated[bool, typer.Option("--example", help="Print the built-in queue's file, to start from.")] = False,
 ) -> None:
     """Estimate matchmaking waits, or the players needed to keep them short."""
     from battlesim import matchmaking
-    from battlesim.inputs.csv_output import csv_text, write_csv
     from battlesim.matchmaking import charts, loading, report, results
 
     if example:
@@ -80,16 +78,13 @@ def run(
     if translate:
         print_file(matchmaking.translate_queue(queue or loading.BUILT_IN))
         return
-    prints_csv = csv == Path("-")
     if p95 is not None and online is not None:
         raise RequestError("--p95 finds the number online, so leave out --online")
     if worst is not None and p95 is None:
         raise RequestError("--worst needs a target, such as --p95 60")
-    if as_json and prints_csv:
-        raise RequestError("--json and --csv - would both print. Give --csv a file.")
     if plot:
         charts.chart_format(plot)
-    declare_outputs([("--csv", None if prints_csv else csv), ("--plot", plot)])
+    check_outputs(as_json, csv, ("--plot", plot))
     sizes = None if online is None else _populations(online)
     is_plain = p95 is None and matcher is None and len(sizes or ()) <= 1
     if rule_costs and tradeoff is not None:
@@ -100,18 +95,18 @@ def run(
     loaded = matchmaking.load_queue(queue, extensions=extension or ())
     if rule_costs is None:
         rule_costs = is_plain and bool(loaded.matcher.rules) and not (as_json or csv)
-    draw = None
+    size, draw = sizes[0] if sizes else None, None
     with progress_display("Queueing") as progress:
         options: dict[str, Any] = {"seed": seed, "workers": workers, "progress": progress}
         options["precision"] = typed.share("--precision", precision)
-        options |= {"matcher": _imported(matcher)} if matcher else {}
+        options |= {"matcher": typed.imported("--matcher", matcher)} if matcher else {}
         if tradeoff is not None:
-            curve = matchmaking.wait_against_quality(loaded, tradeoff, online=sizes[0] if sizes else None, **options)
+            curve = matchmaking.wait_against_quality(loaded, tradeoff, online=size, **options)
             data, text = curve.to_data(), report.tradeoff_report(curve)
             rows = report.labelled_csv_rows("factor", {point.factor: point.wait for point in curve.points})
             draw = partial(charts.save_tradeoff_chart, tradeoff=curve)
         elif rule_costs:
-            costs = matchmaking.rule_costs(loaded, online=sizes[0] if sizes else None, **options)
+            costs = matchmaking.rule_costs(loaded, online=size, **options)
             waits, data, text = [costs.wait], costs.to_data(), report.costs_report(costs)
             rows = report.labelled_csv_rows("without", {"": costs.wait} | {c.rule: c.without for c in costs.costs})
         elif p95 is not None:
@@ -124,17 +119,11 @@ def run(
             data = {"format": results.FORMAT, "waits": [wait.to_data() for wait in waits]}
             text, rows = report.populations_report(waits), report.csv_rows(waits)
         else:
-            waits = [matchmaking.estimate_wait(loaded, online=sizes[0] if sizes else None, **options)]
+            waits = [matchmaking.estimate_wait(loaded, online=size, **options)]
             data, text, rows = waits[0].to_data(), report.wait_report(waits[0]), report.csv_rows(waits)
 
-    if prints_csv:
-        print_file(csv_text(rows))
-    else:
-        print_json(data) if as_json else print(text.text())
-    if csv and not prints_csv:
-        write_csv(csv, rows)
-    if plot:
-        draw(plot) if draw else charts.save_charts(plot, waits)
+    draw = draw or partial(charts.save_charts, waits=waits)
+    write_outputs(data if as_json else None, text, rows, csv, partial(draw, plot) if plot else None)
 
 
 def _populations(text: str) -> list[int]:
@@ -142,10 +131,3 @@ def _populations(text: str) -> list[int]:
     if not all(re.fullmatch("[1-9][0-9]{0,11}", part) for part in parts):
         raise RequestError(printable(f"--online: expected whole numbers such as 100,500,2000, not {shown(text)}"))
     return list(dict.fromkeys(map(int, parts)))
-
-
-def _imported(name: str) -> object:
-    try:
-        return pkgutil.resolve_name(name)
-    except Exception as failure:
-        raise ExtensionError(printable(f"--matcher {name}: {type(failure).__name__}: {failure}")) from None

@@ -7,14 +7,15 @@ import typer
 
 from battlesim.cli import typed
 from battlesim.cli.games import varied_battle
-from battlesim.cli.output import AsJson, ContentPath, ExtensionPaths
-from battlesim.cli.progress import progress_display
-from battlesim.cli.studies import CsvPath, Outputs, PagePath, Scheduler, SetOption, StudySeed, WorkerCount, workers_at
+from battlesim.cli.output import ContentPath, ExtensionPaths
+from battlesim.cli.studies import SetOption, StudyOptions, with_study_options
 from battlesim.errors import RequestError
 from battlesim.inputs.problems import printable
 
 
+@with_study_options
 def run(
+    study: StudyOptions,
     battle: Annotated[Path, typer.Argument(help="A request.")],
     unit: Annotated[
         list[str] | None, typer.Option(metavar="ID,...", help="Raise the stats of these units. Default: all of a side.")
@@ -38,24 +39,16 @@ def run(
     precision: Annotated[
         str | None, typer.Option(metavar="SHARE", help="Fight until each weight is within plus or minus this.")
     ] = None,
-    seed: StudySeed = "1",
-    workers: WorkerCount = None,
-    scheduler: Scheduler = None,
-    as_json: AsJson = False,
-    csv: CsvPath = None,
-    page: PagePath = None,
 ) -> None:
     """Find which stat helps a unit or a team the most."""
     from battlesim import balance
     from battlesim.balance.weights_report import weights_report, weights_rows
 
-    outputs = Outputs(as_json, csv, page)
-    outputs.check()
     if unit and side is not None:
         raise RequestError("give --unit or --side, not both")
     steps = _steps(step)
     game, request = varied_battle(battle, content, extension, settings)
-    with workers_at(workers, scheduler) as pool, progress_display("Fighting", "seeds") as progress:
+    with study.keywords("Fighting", "seeds") as keywords:
         weights = balance.stat_weights(
             game,
             request,
@@ -65,11 +58,9 @@ def run(
             measure=measure,
             runs=runs,
             precision=typed.share("--precision", precision),
-            seed=seed,
-            workers=pool,
-            progress=progress,
+            **keywords,
         )
-    outputs.emit(weights, weights_report(weights), weights_rows(weights))
+    study.emit(weights, weights_report(weights), weights_rows(weights))
 
 
 def _steps(texts: list[str] | None) -> dict[str, float]:

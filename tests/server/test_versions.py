@@ -138,6 +138,7 @@ def test_the_commands_publish_roll_back_and_remove(server, tmp_path):
 
     assert "is current" in command("versions", "--remove", fingerprint(40)).stderr
     assert command("publish", "--version", fingerprint(10)).returncode == 0
+    assert command("publish", "--version", fingerprint(10)).stdout.endswith(f"already current on {server.url}.\n")
     assert attack(server) == 10
     assert json.loads(command("versions", "--remove-unused-days", "1", "--json").stdout)["removed"] == []
     left = json.loads(command("versions", "--remove-unused-days", "0", "--json").stdout)

@@ -25,7 +25,7 @@ HELP = """\
 _LONGEST_WAIT_MS = 5_000  # of battle time without a prompt, after which the player is asked for orders
 
 
-class _Mistake(Exception):
+class _BadCommand(Exception):
     """A command that cannot be carried out. The player is told why, and asked again."""
 
 
@@ -77,11 +77,11 @@ class TerminalBattle:
         _show(view)
         while True:
             try:
-                if self._obey(view, _read_line().split()):
+                if self._run_command(view, _read_line().split()):
                     return
                 view = View(self._live, self._side, self._shown_ms)
-            except _Mistake as mistake:
-                _print([str(mistake)])
+            except _BadCommand as error:
+                _print([str(error)])
             except EOFError:
                 print("\nThe input has ended, so the AI plays the rest.")
                 self._auto_until_ms = math.inf
@@ -89,7 +89,7 @@ class TerminalBattle:
                     self._live.finish()
                 return
 
-    def _obey(self, view: View, words: list[str]) -> bool:
+    def _run_command(self, view: View, words: list[str]) -> bool:
         """Whether the battle goes on. After a cast, the player still has the turn."""
         match [words[0].casefold(), *words[1:]] if words else []:
             case []:
@@ -107,7 +107,7 @@ class TerminalBattle:
                 self._start_auto(math.inf)
             case ["auto", length]:
                 if not (length.isdecimal() and len(length) < 7 and int(length)):
-                    raise _Mistake("Give a whole number of seconds, as in: auto 10")
+                    raise _BadCommand("Give a whole number of seconds, as in: auto 10")
                 self._start_auto(self._live.simulated_ms + 1000 * int(length))
             case ["swap", *units]:
                 self._swap(view, units)
@@ -121,20 +121,20 @@ class TerminalBattle:
 
     def _swap(self, view: View, words: list[str]) -> None:
         if why_not := view.why_no_swap():
-            raise _Mistake(f"No substitution is possible now: {why_not}.")
+            raise _BadCommand(f"No substitution is possible now: {why_not}.")
         if len(words) == 1 and view.prompt is not None:
             words = [view.prompt.unit, *words]
         if len(words) != 2:
-            raise _Mistake("Name the unit that leaves and the reserve that comes in, as in: swap a2 a5")
+            raise _BadCommand("Name the unit that leaves and the reserve that comes in, as in: swap a2 a5")
         leaving = _unit(view, words[0], [unit.id for unit in view.units(self._side, "alive")])
         _check(self._live.swap(self._side, leaving, _unit(view, words[1], [unit.id for unit in view.reserves()])))
 
     def _use(self, view: View, words: list[str]) -> bool:
         move, aim = _move(view, words)
         if move.why_not:
-            raise _Mistake(f"{move.name} is not available: {move.why_not}.")
+            raise _BadCommand(f"{move.name} is not available: {move.why_not}.")
         if aim and not move.targets:
-            raise _Mistake(f"{move.name} cannot be aimed. Type {move.key} alone.")
+            raise _BadCommand(f"{move.name} cannot be aimed. Type {move.key} alone.")
         target = _unit(view, aim, move.targets) if aim else None
         if move.kind == "skill":
             _check(self._live.choose(self._side, move.id, target))
@@ -152,16 +152,16 @@ def _move(view: View, words: list[str]) -> tuple[Move, str]:
     for count in range(min(len(words), 8), 0, -1):
         keys = _matches(" ".join(words[:count]), names)
         if len(keys) > 1:
-            raise _Mistake(f"That could be {' or '.join(keys)}. Type one of these.")
+            raise _BadCommand(f"That could be {' or '.join(keys)}. Type one of these.")
         if keys:
             return next(move for move in view.moves if move.key == keys[0]), " ".join(words[count:])
-    raise _Mistake(f'{shown(words[0])} is not in the list. Type "help" for the commands.')
+    raise _BadCommand(f'{shown(words[0])} is not in the list. Type "help" for the commands.')
 
 
 def _unit(view: View, text: str, ids: Sequence[str]) -> str:
     found = _matches(text, {id: [view.unit_name(id)] for id in ids})
     if len(found) != 1:
-        raise _Mistake(f"{shown(text)} is not {'just ' * bool(found)}one of these: {' '.join(found or ids)}")
+        raise _BadCommand(f"{shown(text)} is not {'just ' * bool(found)}one of these: {' '.join(found or ids)}")
     return found[0]
 
 
@@ -180,7 +180,7 @@ def _matches(text: str, names: Mapping[str, list[str]]) -> list[str]:
 
 def _check(receipt: Receipt) -> None:
     if receipt.refusal:
-        raise _Mistake(f"Refused: {receipt.refusal.replace('_', ' ')}.")
+        raise _BadCommand(f"Refused: {receipt.refusal.replace('_', ' ')}.")
 
 
 def _read_line() -> str:
