@@ -1,6 +1,7 @@
 """The errors that bad input raises, and how to make their text safe to print."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class BattlesimError(Exception):
@@ -40,6 +41,17 @@ def printable(text: str) -> str:
         return text
     # The zero-width joiner holds emoji together, and the other two are ordinary spaces in French and Chinese.
     return "".join(c if c.isprintable() or c in "\u200d\u00a0\u3000" else ascii(c)[1:-1] for c in text)
+
+
+@contextmanager
+def prefix_errors(prefix: str) -> Iterator[None]:
+    """Start each line of an error in content or in a request, raised in the block, with this text, if there is any."""
+    try:
+        yield
+    except (ContentError, RequestError) as error:
+        if not prefix:
+            raise
+        raise type(error)([f"{printable(prefix)}: {problem}" for problem in error.problems]) from error.__cause__
 
 
 def missing_extra(feature: str, extra: str) -> MissingExtraError:

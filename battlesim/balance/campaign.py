@@ -1,25 +1,24 @@
 """The difficulty curve of many battles in order, its spikes, and the values that fit it to a target."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import attrs
 
 from battlesim.balance.fights import ContentSource, Matchup, Totals, as_content
-from battlesim.balance.results import FORMAT, as_data
+from battlesim.balance.results import StudyResult
 from battlesim.balance.solver import TARGET, Search, Solution
 from battlesim.balance.stages import ReferenceTeams, StageSources, stages_by_name
 from battlesim.balance.study import study_of
 from battlesim.balance.variation import Variation, vary
 from battlesim.content.load import Content
 from battlesim.content.request import Request
-from battlesim.errors import BattlesimError, RequestError
+from battlesim.errors import RequestError, prefix_errors
 from battlesim.inputs import checks
 from battlesim.inputs.arguments import argument
 from battlesim.inputs.documents import Source
-from battlesim.inputs.problems import printable
 from battlesim.lab import Estimate, Progress
 from battlesim.lab.replications import Where
 
@@ -50,7 +49,7 @@ class Stage:
 
 
 @attrs.frozen(kw_only=True)
-class Campaign:
+class Campaign(StudyResult):
     teams: tuple[str, ...]
     stages: tuple[Stage, ...]
     spike: float
@@ -61,9 +60,6 @@ class Campaign:
     def spikes(self) -> list[tuple[str, str]]:
         """The stage and the team of each."""
         return [(stage.name, team) for stage in self.stages for team, each in stage.scores.items() if each.spike]
-
-    def to_data(self) -> dict[str, Any]:
-        return {"format": FORMAT, **as_data(attrs.asdict(self, recurse=False))}
 
 
 def run_campaign(
@@ -103,11 +99,11 @@ def run_campaign(
         for name, request in requests.items():  # every fault is found before the first fight
             lineups[name] = {_OWN_TEAM: request} if reference is None else reference.playing(request)
             for team, played in lineups[name].items():
-                with _naming(name, team if reference else None):
+                with _stage_in_errors(name, team if reference else None):
                     _matchup(game, played, study.seed, values)
         for name, goal in targets.items():
             if solve is not None and goal is not None:
-                with _naming(name):
+                with _stage_in_errors(name):
                     first = _varied(game, next(iter(lineups[name].values())), values)
                     searches[name] = Search(Variation(*first), solve, goal, between, step)
         for name, lineup in lineups.items():
@@ -116,7 +112,7 @@ def run_campaign(
             fitted = {solution.path: solution.value} if solution else None
             scores = {}
             for team, played in lineup.items():
-                with _naming(name, team if reference else None):
+                with _stage_in_errors(name, team if reference else None):
                     matchup = _matchup(*_varied(game, played, values), study.seed, fitted)
                 (totals,) = study.measure([matchup], lambda totals: totals[0].score.reach)
                 planned = (results[-1].target or 0) - (targets[name] or 0) if results else 0
@@ -175,10 +171,5 @@ def _matchup(game: Content, request: Request, seed: str, values: Mapping[str, ob
     return Matchup.checked(*_varied(game, request, values), seed)
 
 
-@contextmanager
-def _naming(stage: str, team: str | None = None) -> Iterator[None]:
-    try:
-        yield
-    except BattlesimError as error:
-        where = printable(f"in {stage}, played by {team}" if team else f"in {stage}")
-        raise type(error)([f"{where}: {problem}" for problem in error.problems]) from None
+def _stage_in_errors(stage: str, team: str | None = None) -> AbstractContextManager[None]:
+    return prefix_errors(f"in {stage}, played by {team}" if team else f"in {stage}")

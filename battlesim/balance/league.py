@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from battlesim.balance.fights import ContentSource, Key, Totals, WorkerContent, as_content
-from battlesim.balance.results import FORMAT, as_data
+from battlesim.balance.results import StudyResult
 from battlesim.balance.score import score_of
 from battlesim.balance.study import study_of
 from battlesim.combat.runner import Runner, check_request
@@ -28,7 +28,7 @@ _PRECISION = 0.02
 
 
 @attrs.frozen(kw_only=True)
-class League:
+class League(StudyResult):
     """`wins[i][j]` is team i's score in its `runs` fights with team j, and `overall[i]` its score in all its fights."""
 
     teams: tuple[str, ...]
@@ -39,9 +39,6 @@ class League:
     fingerprint: str
     undecided: dict[str, int]  # fights with no winner, by reason
     limits: dict[str, dict[str, Any]]  # for each pair that passed one, the message and the request of its first fight
-
-    def to_data(self) -> dict[str, Any]:
-        return {"format": FORMAT, **as_data(attrs.asdict(self, recurse=False))}
 
 
 def round_robin(

@@ -21,7 +21,7 @@ from battlesim.balance.study import study_of
 from battlesim.balance.versions import battle_files
 from battlesim.combat.runner import Runner, Sums
 from battlesim.content.record import unpinned
-from battlesim.errors import RequestError
+from battlesim.errors import prefix_errors
 from battlesim.lab import Estimate, Progress, mean_of_sums, replication_seed
 from battlesim.lab.paired import Comparison
 from battlesim.lab.replications import Where
@@ -80,10 +80,8 @@ def compare_content(
 
     with study_of(runs, precision, seed, workers, progress) as study:
         ours = Matchup.checked(new_game, after, study.seed)
-        try:
+        with prefix_errors("with the old content"):
             theirs = Matchup.checked(old_game, before, study.seed)
-        except RequestError as error:
-            raise RequestError([f"with the old content: {problem}" for problem in error.problems]) from None
         (totals,) = study.measure([_ComparisonJob(ours, theirs)], lambda totals: difference(totals[0]).reach)
     counts, firsts = totals.counts, totals.firsts
     return Patch(

@@ -4,12 +4,11 @@ import functools
 import itertools
 import math
 from collections.abc import Callable
-from typing import Any
 
 import attrs
 
 from battlesim.balance.fights import ContentSource, Matchup, RequestSource, Totals, as_content, as_request
-from battlesim.balance.results import FORMAT, as_data
+from battlesim.balance.results import StudyResult
 from battlesim.balance.score import half_points, score_change, score_of
 from battlesim.balance.study import study_of
 from battlesim.combat.rollout import AUTO, Move, Outcome, SteppedFight
@@ -42,7 +41,7 @@ class PlayerScore:
 
 
 @attrs.frozen(kw_only=True)
-class Players:
+class Players(StudyResult):
     random: PlayerScore
     auto: PlayerScore
     lookahead: PlayerScore
@@ -54,9 +53,6 @@ class Players:
 
     def by_name(self) -> dict[str, PlayerScore]:
         return {name: getattr(self, name) for name in _NAMES}
-
-    def to_data(self) -> dict[str, Any]:
-        return {"format": FORMAT, **as_data(attrs.asdict(self, recurse=False))}
 
 
 def compare_players(

@@ -16,6 +16,15 @@ _BARS = 40
 _ROW_ORDER = ("unit", "summons", "spells")
 
 
+class StudyResult:
+    """An attrs class whose JSON is its fields."""
+
+    __slots__ = ()
+
+    def to_data(self: Any) -> dict[str, Any]:
+        return {"format": FORMAT, **as_data(attrs.asdict(self, recurse=False))}
+
+
 @attrs.frozen
 class SkillMeans:
     """In a fight. A status's damage counts for the skill that applied it."""
@@ -76,7 +85,7 @@ class Objective:
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class WinRate(Estimate):
+class WinRate(StudyResult, Estimate):
     """Side 0's share of all fights, and what else they showed.
 
     This, `losses`, `draws`, `timeouts` and `limits` add up to 1. A timeout that a `timeout_score` decides is a win or
@@ -112,9 +121,6 @@ class WinRate(Estimate):
 
     def clipped(self, low: float = -math.inf, high: float = math.inf) -> Estimate:
         return self.wins.clipped(low, high)
-
-    def to_data(self) -> dict[str, Any]:
-        return {"format": FORMAT, **{field.name: as_data(getattr(self, field.name)) for field in attrs.fields(WinRate)}}
 
 
 def as_data(value: Any) -> Any:

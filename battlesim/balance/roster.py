@@ -8,7 +8,7 @@ import attrs
 
 from battlesim import limits
 from battlesim.balance.fights import ContentSource, Key, Totals, WorkerContent, as_content
-from battlesim.balance.results import FORMAT, UnitMeans, as_data, unit_means
+from battlesim.balance.results import StudyResult, UnitMeans, unit_means
 from battlesim.balance.score import half_points, score_of
 from battlesim.balance.study import study_of
 from battlesim.combat.runner import Runner, Sums
@@ -37,7 +37,7 @@ class Standing:
 
 
 @attrs.frozen(kw_only=True)
-class Ranking:
+class Ranking(StudyResult):
     standings: tuple[Standing, ...]  # best first
     team_size: int
     level: int
@@ -47,9 +47,6 @@ class Ranking:
     fingerprint: str
     undecided: dict[str, int]  # fights with no winner, by reason
     limits: dict[str, dict[str, Any]]  # the message and the request of the first fight that passed one
-
-    def to_data(self) -> dict[str, Any]:
-        return {"format": FORMAT, **as_data(attrs.asdict(self, recurse=False))}
 
 
 def rank_units(
@@ -136,8 +133,9 @@ class _RandomTeamsJob:
 
     def request(self, index: int) -> Request:
         seed = replication_seed(self.seed, index)
-        dice, left = Seed(seed).stream("draft"), list(self.roster)
-        drawn = [UnitRequest(template=left.pop(dice.below(len(left))), level=self.level) for _ in range(2 * self.size)]
+        stream, left = Seed(seed).stream("draft"), list(self.roster)
+        templates = [left.pop(stream.below(len(left))) for _ in range(2 * self.size)]
+        drawn = [UnitRequest(template=template, level=self.level) for template in templates]
         return Request(seed=seed, teams=tuple(TeamRequest(units=tuple(drawn[side::2])) for side in (0, 1)))
 
     def __call__(self, indexes: range) -> Totals:

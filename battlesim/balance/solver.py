@@ -4,15 +4,15 @@ import itertools
 import math
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Literal
 
 import attrs
 
 from battlesim.balance.crossing import Point, crossing
 from battlesim.balance.fights import ContentSource, Matchup, RequestSource, Totals, as_content, as_request
-from battlesim.balance.results import FORMAT, as_data
+from battlesim.balance.results import StudyResult
 from battlesim.balance.study import Study, study_of
-from battlesim.balance.variation import Variation, with_values_in_error
+from battlesim.balance.variation import Variation, values_in_errors
 from battlesim.errors import BattlesimError, RequestError
 from battlesim.inputs import checks
 from battlesim.inputs.arguments import argument
@@ -38,7 +38,7 @@ class Trial:
 
 
 @attrs.frozen(kw_only=True)
-class Solution:
+class Solution(StudyResult):
     """`value` is the best estimate of the crossing, to a step, and `wins` its score on seeds that the search never saw.
 
     The score crosses the target `between` two values, whose scores are surely on either side of it. `outcome` is "met",
@@ -56,9 +56,6 @@ class Solution:
     tried: tuple[Trial, ...]  # by value
     limits: int  # fights that passed one
     seed: str
-
-    def to_data(self) -> dict[str, Any]:
-        return {"format": FORMAT, **as_data(attrs.asdict(self, recurse=False))}
 
 
 def solve(
@@ -119,10 +116,8 @@ class Search:
     def matchup(self, place: int, seed: str) -> Matchup:
         values = {self.path: self.value_of(place)}
         content, request = self._variation.at(values)
-        try:
+        with values_in_errors(values):
             return Matchup.checked(content, request, seed)
-        except RequestError as error:
-            raise with_values_in_error(error, values) from None
 
 
 def _around(variation: Variation, path: str) -> tuple[float, float]:

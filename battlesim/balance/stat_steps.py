@@ -2,51 +2,18 @@
 
 import statistics
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 
+from battlesim.balance.members import Member, members_of
 from battlesim.combat.resolve import base_stats
 from battlesim.content.growth import LEVEL
 from battlesim.content.load import Content
-from battlesim.content.request import Request, TeamRequest, UnitRequest
-from battlesim.errors import RequestError
-from battlesim.inputs.problems import printable, shown, unknown
+from battlesim.content.request import Request, UnitRequest
 from battlesim.inputs.structure import unstructure
 
 STEP_SHARE = 0.1
-
-
-class Member(NamedTuple):
-    """A unit of a request."""
-
-    id: str
-    side: int
-    entry: UnitRequest
-
-
-def members_named(request: Request, who: object) -> list[Member]:
-    """`who` is a side, or one or more units of one side, each by its id or its template."""
-    everyone = [member for side, team in enumerate(request.teams) for member in _members(team, side)]
-    if type(who) is int and who in (0, 1):
-        return [member for member in everyone if member.side == who]
-    names = [who] if isinstance(who, str) else who
-    if not isinstance(names, list | tuple) or not names or not all(isinstance(name, str) for name in names):
-        raise RequestError(f"units: expected a unit's id, a list of ids, or the side 0 or 1, not {shown(who)}")
-    found: dict[str, Member] = {}
-    for name in names:
-        matches = [each for each in everyone if each.id == name]
-        matches = matches or [each for each in everyone if each.entry.template == name]
-        if not matches:
-            known = [label for each in everyone for label in (each.id, each.entry.template)]
-            raise RequestError(printable(unknown("unit in the request", name, known)))
-        if len(matches) > 1:
-            ids = ", ".join(each.id for each in matches)
-            raise RequestError(printable(f"several units have the template {shown(name)}. Give an id: {ids}"))
-        found[matches[0].id] = matches[0]
-    if len({member.side for member in found.values()}) > 1:
-        raise RequestError("these units are on both sides. Give units of one side.")
-    return list(found.values())
 
 
 class StatSteps:
@@ -73,7 +40,7 @@ class StatSteps:
             for member, now, step in zip(self._members, self.stats, steps, strict=True)
         }
         side, teams = self._members[0].side, list(self._request.teams)
-        changed = iter([entries.get(member.id, member.entry) for member in _members(teams[side], side)])
+        changed = iter([entries.get(each.id, each.entry) for each in members_of(self._request) if each.side == side])
         units, *waves, reserves = (
             tuple(next(changed) for _ in lineup)
             for lineup in (teams[side].units, *teams[side].waves, teams[side].reserves)
@@ -100,8 +67,3 @@ class StatSteps:
             ranks |= (others or {}) | ({} if level is None else {LEVEL: level})
         unit = unstructure(UnitRequest(template=entry.template, ranks=ranks, stats=entry.stats, gear=entry.gear))
         return base_stats(self._content, unit | changes)
-
-
-def _members(team: TeamRequest, side: int) -> list[Member]:
-    entries = [entry for _, lineup in team.lineups() for entry in lineup]
-    return [Member(entry.id or f"{'ab'[side]}{count}", side, entry) for count, entry in enumerate(entries, 1)]

@@ -8,7 +8,7 @@ import attrs
 
 from battlesim import limits
 from battlesim.balance.fights import ContentSource, as_content
-from battlesim.balance.results import FORMAT
+from battlesim.balance.results import StudyResult
 from battlesim.balance.roster import units_named
 from battlesim.combat.resolve import base_stats
 from battlesim.combat.runner import Runner, reachable
@@ -47,14 +47,11 @@ class Finding:
 
 
 @attrs.frozen(kw_only=True)
-class Stress:
+class Stress(StudyResult):
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
     runs: int
     seed: str
-
-    def to_data(self) -> dict[str, Any]:
-        return {"format": FORMAT, **attrs.asdict(self)}
 
 
 def stress(
@@ -104,7 +101,7 @@ class _StressTest:
         self._uses_bench = any(_concerns_bench(node.value) for node in walk(Node(self._game)))
         self._fired: set[str] = set()
         self._found: list[tuple[Finding, Request]] = []
-        self._by_message: dict[str, Finding] = {}  # by message
+        self._by_message: dict[str, Finding] = {}
         self._counts: Counter[str] = Counter()
 
     def try_given(self, given: Request) -> None:
@@ -273,8 +270,8 @@ class _StressTest:
             yield f"{slow:,} fights ran out of time with no winner, but would have had one with more."
         if unlisted := self._counts["unlisted"]:
             yield f"{unlisted:,} more fights went wrong. Fix these findings and run again."
-        if benched := [id for id in self._reach if id not in self._roster]:
-            yield f"After their finding these units sat out, so run again when it is fixed: {', '.join(benched)}."
+        if excluded := [id for id in self._reach if id not in self._roster]:
+            yield f"After their finding these units sat out, so run again when it is fixed: {', '.join(excluded)}."
         reached = set().union(*self._reach.values())
         unowned = [id for id in sorted(self._game.skills) if ("skill", id) not in reached and id not in self._fired]
         if unowned and self._whole_game:

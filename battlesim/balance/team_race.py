@@ -18,7 +18,7 @@ _ORDERS = 3  # of the same units, that go on to the next round
 
 
 @attrs.define
-class Record:
+class TeamTotals:
     fights: int = 0
     half_points: int = 0
     hp_lead: int = 0
@@ -28,7 +28,7 @@ class Record:
         return self.half_points / (2 * self.fights)
 
     @property
-    def doubt(self) -> float:
+    def margin(self) -> float:
         """About three standard errors of the score, and never 0."""
         share = (self.half_points / 2 + 4) / (self.fights + 8)
         return 3 * math.sqrt(share * (1 - share) / self.fights)
@@ -39,10 +39,10 @@ class Record:
 
 
 class Races:
-    """Keeps each team's record from one race to the next. `on_fights` is given the number of fights so far."""
+    """Keeps each team's totals from one race to the next. `on_fights` is given the number of fights so far."""
 
     def __init__(self, fights: TeamFights, study: Study, on_fights: Callable[[int], None]) -> None:
-        self.records: dict[Team, Record] = {}
+        self.totals: dict[Team, TeamTotals] = {}
         self.fights = 0
         self._job = PickleOnce(fights)  # type: ignore[arg-type]
         self._study = study
@@ -66,23 +66,23 @@ class Races:
             alive, dropped = self._promising(alive, size) if number > 1 else (alive, [])
             alive += leaders if final else ()
             out = dropped + out
-            if len(alive) == 1 and alive[0] in self.records:
+            if len(alive) == 1 and alive[0] in self.totals:
                 break
             self._fight(alive, max(int(budget / len(sizes) / max(size, len(alive))), 1))
-            fewest = min(self.records[team].fights for team in alive)
-            alive.sort(key=lambda team: -self.records[team].merit(fewest))
+            fewest = min(self.totals[team].fights for team in alive)
+            alive.sort(key=lambda team: -self.totals[team].merit(fewest))
         return alive + out
 
     def _promising(self, ranked: list[Team], most: int) -> tuple[list[Team], list[Team]]:
         """Those that go on, and the others. A team that is surely worse than the first does not go on."""
-        first = self.records[ranked[0]]
+        first = self.totals[ranked[0]]
         orders: Counter[frozenset[str]] = Counter()
         kept: list[Team] = []
         dropped: list[Team] = []
         for team in ranked:
-            record, units = self.records[team], frozenset(team)
+            own, units = self.totals[team], frozenset(team)
             orders[units] += 1
-            has_chance = record.score + record.doubt >= first.score - first.doubt
+            has_chance = own.score + own.margin >= first.score - first.margin
             (kept if len(kept) < most and has_chance and orders[units] <= _ORDERS else dropped).append(team)
         return kept, dropped
 
@@ -95,9 +95,9 @@ class Races:
             (RoundJob(self._job, part, each), range(len(part) * each)) for part in parts
         ):
             for team, fights, points, lead in batch.result:
-                record = self.records.setdefault(team, Record())
-                record.fights += fights
-                record.half_points += points
-                record.hp_lead += lead
+                own = self.totals.setdefault(team, TeamTotals())
+                own.fights += fights
+                own.half_points += points
+                own.hp_lead += lead
             self.fights += len(batch.indexes)
             self._on_fights(self.fights)

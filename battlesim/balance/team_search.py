@@ -30,7 +30,7 @@ class TeamSearch:
         self._free = free
         self._size = size
         self._open = size - len(required)
-        self._dice = Seed(seed).stream("team search")
+        self._stream = Seed(seed).stream("team search")
         self.possible = math.comb(len(free), self._open)
 
     def best(self, count: int, budget: int, final_budget: int) -> list[Team]:
@@ -60,9 +60,9 @@ class TeamSearch:
     def _favourites(self) -> list[Team]:
         """Teams of the units whose teams have done best so far."""
         merits: dict[str, list[float]] = defaultdict(list)
-        for team, record in self._races.records.items():
+        for team, totals in self._races.totals.items():
             for unit in team:
-                merits[unit].append(record.merit(1))
+                merits[unit].append(totals.merit(1))
         best = sorted(self._free, key=lambda unit: -math.fsum(merits[unit]) / max(len(merits[unit]), 1))
         return [self._team_from(best[: self._open + more]) for more in range(8) for _ in range(4 * more + 4)]
 
@@ -106,7 +106,7 @@ class TeamSearch:
         """At most so many of the items, in random order."""
         left = list(items)
         for place in range(min(most, len(left))):
-            other = place + self._dice.below(len(left) - place)
+            other = place + self._stream.below(len(left) - place)
             left[place], left[other] = left[other], left[place]
         return left[:most]
 

@@ -8,7 +8,7 @@ import attrs
 
 from battlesim import limits
 from battlesim.balance.fights import ContentSource, RequestSource, Totals, WorkerContent, as_content, as_request
-from battlesim.balance.results import FORMAT, as_data
+from battlesim.balance.results import StudyResult
 from battlesim.balance.roster import units_named
 from battlesim.balance.score import score_of
 from battlesim.balance.study import study_of
@@ -24,6 +24,7 @@ from battlesim.inputs.arguments import argument
 from battlesim.inputs.problems import printable
 from battlesim.lab import Estimate, Progress, mean_of_sums
 from battlesim.lab.arguments import RUNS
+from battlesim.lab.estimates import divided
 from battlesim.lab.replications import Where
 
 _MOST_REPORTED = 100
@@ -43,7 +44,7 @@ class RankedTeam:
 
 
 @attrs.frozen(kw_only=True)
-class BestTeams:
+class BestTeams(StudyResult):
     teams: tuple[RankedTeam, ...]  # best first
     roster: Team  # without the banned units
     required: Team
@@ -54,9 +55,6 @@ class BestTeams:
     runs: int  # for each reported team
     seed: str
     fingerprint: str
-
-    def to_data(self) -> dict[str, Any]:
-        return {"format": FORMAT, **as_data(attrs.asdict(self, recurse=False))}
 
 
 def best_team(
@@ -114,7 +112,7 @@ def best_team(
         required=fixed,
         customised=tuple(sorted(unit for unit in lineups.customised() if unit in fixed + free)),
         possible=search.possible,
-        tried=len(set(map(frozenset, races.records))),
+        tried=len(set(map(frozenset, races.totals))),
         search_fights=races.fights,
         runs=totals.runs,
         seed=study.seed,
@@ -175,7 +173,7 @@ def _ranked_team(totals: Totals, place: int, team: Team, request: Request) -> Ra
     return RankedTeam(
         units=team,
         wins=_score(totals, place),
-        hp_lead=Estimate(lead.value / FULL_HP, lead.low / FULL_HP, lead.high / FULL_HP).clipped(-1, 1),
+        hp_lead=divided(lead, FULL_HP).clipped(-1, 1),
         undecided=counts[place, "winner", -1],
         limits=counts[place, "limits"],
         request=request.to_dict(),

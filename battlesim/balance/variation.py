@@ -1,11 +1,13 @@
 """A game and a request with some values changed, as if their files had been edited."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import Any
 
 import attrs
 
 from battlesim.balance.fights import ContentSource, RequestSource, as_content, as_request
+from battlesim.balance.members import members_of
 from battlesim.combat.resolve import base_stats
 from battlesim.content.definitions import Game
 from battlesim.content.growth import LEVEL, Rank
@@ -13,8 +15,8 @@ from battlesim.content.inheritance import MERGED, SECTIONS
 from battlesim.content.load import Content, load_content
 from battlesim.content.record import unpinned
 from battlesim.content.request import Request, load_request
-from battlesim.errors import BattlesimError
-from battlesim.inputs.problems import Path, printable, spell_path, unknown
+from battlesim.errors import prefix_errors
+from battlesim.inputs.problems import Path, spell_path, unknown
 from battlesim.inputs.structure import unstructure
 from battlesim.lab.changes import absolute, split_change
 from battlesim.lab.paths import fault, loaded_value_at, read_path, value_at, with_value
@@ -55,14 +57,12 @@ class Variation:
             else:
                 self._check_names(path)
                 game = with_value(self._spelled_out(game, path), path, value)
-        try:
+        with values_in_errors(values):
             changed = game is not self._content.written
             return (
                 load_content(game, extensions=self._content.extensions.given) if changed else self._content,
                 self._request if request is self._request_data else load_request(request),
             )
-        except BattlesimError as error:
-            raise with_values_in_error(error, values) from None
 
     def check(self, values: Mapping[str, object]) -> None:
         self.at(values)
@@ -110,14 +110,7 @@ class Variation:
         """`teams.a1.level` names a unit by its id."""
         if path[0] != "teams" or len(path) < 2 or isinstance(path[1], int) or path[1] in ("0", "1"):
             return path
-        places: dict[str, Path] = {}
-        for side, team in enumerate(self._request.teams):
-            units = [
-                (unit, ("teams", side, *where, slot))
-                for where, lineup in team.lineups()
-                for slot, unit in enumerate(lineup)
-            ]
-            places |= {unit.id or f"{'ab'[side]}{count}": place for count, (unit, place) in enumerate(units, 1)}
+        places = {member.id: member.path for member in members_of(self._request)}
         if path[1] not in places:
             raise fault(path, unknown("unit in the request", path[1], places))
         return *places[path[1]], *path[2:]
@@ -153,10 +146,10 @@ class Variation:
         return game
 
 
-def with_values_in_error(error: BattlesimError, values: Mapping[str, object]) -> BattlesimError:
-    """The same error, saying which values led to it."""
-    setting = printable(", ".join(f"{path}={value}" for path, value in values.items()))
-    return type(error)([f"with {setting}: {problem}" for problem in error.problems]) if values else error
+def values_in_errors(values: Mapping[str, object]) -> AbstractContextManager[None]:
+    """An error from the block says which values led to it."""
+    setting = ", ".join(f"{path}={value}" for path, value in values.items())
+    return prefix_errors(setting and f"with {setting}")
 
 
 def _path(text: str) -> Path:

@@ -10,9 +10,10 @@ import attrs
 
 from battlesim import limits
 from battlesim.balance.fights import ContentSource, Key, Matchup, RequestSource, Totals, as_content, as_request
+from battlesim.balance.members import members_named
 from battlesim.balance.results import FORMAT, as_data
 from battlesim.balance.score import half_points, score_change, score_of
-from battlesim.balance.stat_steps import StatSteps, members_named
+from battlesim.balance.stat_steps import StatSteps
 from battlesim.balance.study import PRECISION, study_of
 from battlesim.combat.runner import FULL_HP, Runner
 from battlesim.content.request import Request
@@ -21,6 +22,7 @@ from battlesim.inputs import checks
 from battlesim.inputs.arguments import argument
 from battlesim.inputs.problems import printable, shown, unknown
 from battlesim.lab import Estimate, Progress, mean_of_sums, replication_seed
+from battlesim.lab.estimates import divided
 from battlesim.lab.replications import Where
 
 MEASURES = "score", "hp_lead", "time"
@@ -69,7 +71,7 @@ class StatWeights(Mapping[str, Estimate]):
         return len(self.stats)
 
     def per_point(self, stat: str) -> Estimate:
-        return _divided(self[stat], self.stats[stat].step)
+        return divided(self[stat], self.stats[stat].step)
 
     def to_data(self) -> dict[str, Any]:
         weights = {"weights": dict(self), "per_point": {stat: self.per_point(stat) for stat in self}}
@@ -106,7 +108,7 @@ def stat_weights(
         raised = [Matchup.checked(game, stepper.raised(*each), study.seed).request for each in sizes.items()]
 
         def reach(totals: list[Totals]) -> float:
-            chosen = measure or _telling_measure(totals[0], len(sizes))
+            chosen = measure or _default_measure(totals[0], len(sizes))
             changes = [_changes(totals[0], place)[chosen] for place in range(len(sizes))]
             widest = max(change.reach for change in changes)
             if precision is not None or chosen == "score":
@@ -116,7 +118,7 @@ def stat_weights(
             return widest * PRECISION / min(max(wanted, _FINEST_PRECISION), PRECISION)
 
         (totals,) = study.measure([_WeightsJob(plain, tuple(raised), side)], reach)
-    chosen = measure or _telling_measure(totals, len(sizes))
+    chosen = measure or _default_measure(totals, len(sizes))
     weights = {
         stat: StatWeight(
             base=statistics.fmean(each[stat] for each in stepper.stats),
@@ -199,12 +201,12 @@ def _changes(totals: Totals, place: int) -> dict[str, Estimate]:
     mean_ms = max(counts["battle_ms",] / runs, 1)
     return {
         "score": score_change(up, down, runs - counts[place, "score", 0], runs),
-        "hp_lead": _divided(lead, FULL_HP),
-        "time": _divided(longer, math.copysign(mean_ms, counts["result", 0] - counts["result", 2])),
+        "hp_lead": divided(lead, FULL_HP),
+        "time": divided(longer, math.copysign(mean_ms, counts["result", 0] - counts["result", 2])),
     }
 
 
-def _telling_measure(totals: Totals, stats: int) -> str:
+def _default_measure(totals: Totals, stats: int) -> str:
     """The score if the fights differ in their result. Otherwise the first measure that any stat has changed."""
     counts, places = totals.counts, range(stats)
     if max(counts["result", points] for points in range(3)) <= _ONE_SIDED * totals.runs:
@@ -213,8 +215,3 @@ def _telling_measure(totals: Totals, stats: int) -> str:
         return "hp_lead"
     same_results = all(counts[place, "score", 0] == totals.runs for place in places)
     return "time" if same_results and any(counts[place, "time", "squares"] for place in places) else "score"
-
-
-def _divided(figure: Estimate, by: float) -> Estimate:
-    low, high = sorted((figure.low / by + 0.0, figure.high / by + 0.0))  # adding 0.0 turns -0.0 into 0.0
-    return Estimate(figure.value / by + 0.0, low, high)

@@ -95,6 +95,11 @@ def share_of(successes: float, trials: float) -> Estimate:
     return Estimate(share, middle - reach if successes > 0 else 0.0, middle + reach if successes < trials else 1.0)
 
 
+def divided(figure: Estimate, by: float) -> Estimate:
+    low, high = sorted((figure.low / by + 0.0, figure.high / by + 0.0))  # adding 0.0 turns -0.0 into 0.0
+    return Estimate(figure.value / by + 0.0, low, high)
+
+
 def _around(value: float, squared_errors: float, count: int) -> Estimate:
     reach = t_quantile(count) * math.sqrt(squared_errors / (count - 1) / count) if count > 1 else math.inf
     return Estimate(value, value - reach, value + reach)

@@ -105,16 +105,16 @@ class _ScenarioRun:
         with faults_at("scenarios", self.name):
             rate = balance.win_rate(self.game, self.request, runs=runs, seed=seed, workers=workers)
         measured, mismatches = f"{rate.wins:.1%} in {runs:,} fights", []
-        note, telling = f"The win rate is {measured}.", ["typical_win"]
+        note, kinds = f"The win rate is {measured}.", ["typical_win"]
         if rate.value not in wanted:
             mismatches.append(self._mismatch((*self._path(0), "win_rate"), "win rate", f"{wanted:.1%}", measured))
             is_close = rate.low <= wanted.max and wanted.min <= rate.high
             note = 'The interval reaches into the range, so this may be luck. Raise "runs" to know.' if is_close else ""
-            telling = ["typical_loss", "timeout", "draw"] if rate.value < wanted.min else telling
+            kinds = ["typical_loss", "timeout", "draw"] if rate.value < wanted.min else kinds
         if limit := rate.examples.get("limit"):
             mismatches.append(self._mismatch((), "every fight", "an ordinary end", f"a limit: {limit.message}"))
-            telling = ["limit"]
-        example = next(rate.examples[kind] for kind in (*telling, *rate.examples) if kind in rate.examples)
+            kinds = ["limit"]
+        example = next(rate.examples[kind] for kind in (*kinds, *rate.examples) if kind in rate.examples)
         return self._result(self._fight(for_any_seed(self.request), example.seed), mismatches, note)
 
     def _path(self, index: int) -> Path:

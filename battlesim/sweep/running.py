@@ -56,8 +56,7 @@ def sweep(
     if both := [path for path in constants if path in paths]:
         raise RequestError(printable(f"{both[0]} is both set and varied"))
     settings = absolute_points(settings, subject, constants)
-    shelf = None if store is None else PointStore(store)
-    run = _Run(subject, constants, text, count, shelf, progress)
+    run = _Run(subject, constants, text, count, None if store is None else PointStore(store), progress)
     with open_workers(workers) as pool:
         points = run.points(settings, Batcher(pool))
     design = "grid" if samples is None else "hypercube"

@@ -11,12 +11,13 @@ import attrs
 
 from battlesim.balance.fights import ContentSource, Matchup, RequestSource, Totals, as_content, as_request
 from battlesim.balance.results import win_rate_of
-from battlesim.balance.variation import Variation, with_values_in_error
+from battlesim.balance.variation import Variation, values_in_errors
 from battlesim.errors import BattlesimError, RequestError
 from battlesim.inputs.documents import Source, read_document
-from battlesim.lab import Estimate, Workers
+from battlesim.lab import Workers
 from battlesim.lab.batches import BatchJob
 from battlesim.lab.changes import Changeable
+from battlesim.lab.estimates import divided
 from battlesim.lab.paths import loaded_value_at, read_path, value_at, with_value
 from battlesim.lab.provenance import identity_of
 from battlesim.matchmaking import Queue, load_queue
@@ -84,10 +85,8 @@ class Fights:
 
     def case(self, values: Mapping[str, Any], seed: str, runs: int) -> Case:
         content, request = self._variation.at(values)
-        try:
+        with values_in_errors(values):
             job = Matchup.checked(content, request, seed)
-        except RequestError as error:
-            raise with_values_in_error(error, values) from None
         configuration = {"content": content.fingerprint, "request": request.to_dict()}
         return Case(configuration, job, range(runs), functools.partial(_fights_measured, seed, content.fingerprint))
 
@@ -98,12 +97,11 @@ def _fights_measured(seed: str, fingerprint: str, batches: Iterator[Totals]) -> 
         totals.merge(batch)
     result = win_rate_of(totals, seed, fingerprint)
     shares = {name: getattr(result, name) for name in ("wins", "losses", "draws", "timeouts", "limits")}
-    length_s = Estimate(*(ms / 1000 for ms in attrs.astuple(result.length.mean_ms)))
     damage = {f"side_{side}_damage": figure for side, figure in enumerate(result.side_damage)}
     limit = result.examples.get("limit")
     return Measured(
         runs=result.runs,
-        figures={**shares, "length_s": length_s, **damage, "score": result.score},
+        figures={**shares, "length_s": divided(result.length.mean_ms, 1000), **damage, "score": result.score},
         shares=(*shares, "score"),
         notes=(f"Seed {limit.seed}: {limit.message}",) if limit else (),
         detail=result.to_data(),
@@ -148,7 +146,10 @@ class Queueing:
         try:
             return load_queue(data, folder=os.path.dirname(self._document.name))
         except BattlesimError as error:
-            raise self._in_file(error) or with_values_in_error(error, values) from None
+            if located := self._in_file(error):
+                raise located from None
+            with values_in_errors(values):
+                raise
 
     def _in_file(self, error: BattlesimError) -> BattlesimError | None:
         """The error with its lines, if the file has that fault by itself."""
@@ -172,10 +173,8 @@ class _WaitJob:
     def __call__(self, _: range) -> Measured:
         # The finest precision lifts the study's own cap on runs. It stops on their count instead.
         study = WaitStudy(seed=self.seed, precision=0.001, workers=Workers(1), matcher=self.matcher, progress=None)
-        try:
+        with values_in_errors(self.values):
             wait, _aggregate = study.until(self.queue, lambda aggregate: math.sqrt(self.runs / aggregate.runs))
-        except RequestError as error:
-            raise with_values_in_error(error, self.values) from None
         figures = wait.estimates()
         notes = (wait.cause if wait.stable else f"Unstable. {wait.cause}", *wait.notes)
         return Measured(

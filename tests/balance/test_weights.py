@@ -8,7 +8,8 @@ from known_games import DUEL, coin_data, first_wins, near
 
 import battlesim as bs
 from battlesim import balance
-from battlesim.balance.stat_steps import StatSteps, members_named
+from battlesim.balance.members import members_named
+from battlesim.balance.stat_steps import StatSteps
 from battlesim.cli import main
 
 
