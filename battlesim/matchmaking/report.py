@@ -76,7 +76,6 @@ def populations_report(waits: Sequence[Wait]) -> Report:
         )
         rows.append([f"{wait.online:,}", *([*_cells(wait, columns), *last] if wait.stable else ["unstable"])])
     heads = ["online", *map(_head, columns), *["worst p95"] * any(wait.groups for wait in waits)]
-    rows = [row + [""] * (len(heads) - len(row)) for row in rows]
     notes: dict[str, list[str]] = {}
     for wait in waits:
         for note in filter(None, (wait.cause, *wait.notes)):
@@ -222,8 +221,7 @@ def _cell(name: str, figure: Estimate | None) -> str:
         return value
     if figure.high == math.inf:
         return f"{value} or more"
-    reach = max(figure.high - figure.value, figure.value - figure.low)
-    return f"{value} ±{_number(name, reach, like=figure.value).rstrip(' s%')}"
+    return f"{value} ±{_number(name, figure.reach, like=figure.value).rstrip(' s%')}"
 
 
 def _number(name: str, value: float, like: float | None = None) -> str:

@@ -24,8 +24,6 @@ ANY_ROLE = "any"
 
 _SEATS = checks.Whole(1, MOST_SEATS)
 _NO_TIME = Distribution("constant", (0.0,))
-# Such a field is in a queue's fingerprint only when it is set, so that the stored points of a sweep stay valid.
-_OPTIONAL = {"optional": True}
 
 
 def _read_shares(value: object) -> dict[str, float]:
@@ -86,7 +84,7 @@ class MatchSettings:
     team_size: Annotated[Any, checks.Custom(_read_sizes, {})]  # one size, or one for each team
     teams: Annotated[int, _SEATS] | None = None
     roles: dict[str, Annotated[int, _SEATS]] = attrs.Factory(dict)
-    equal_teams: bool | None = attrs.field(default=None, metadata=_OPTIONAL)
+    equal_teams: bool | None = None
 
     @property
     def ranges(self) -> list[TeamSize]:
@@ -170,8 +168,8 @@ class Players:
     roles: Shares | None = None
     regions: Shares | None = None
     declines: Annotated[float, checks.Number(0, 0.99)] = 0
-    attributes: dict[str, Attribute] = attrs.field(factory=dict, metadata=_OPTIONAL)
-    latency_ms: dict[str, Latencies] = attrs.field(factory=dict, metadata=_OPTIONAL)
+    attributes: dict[str, Attribute] = attrs.Factory(dict)
+    latency_ms: dict[str, Latencies] = attrs.Factory(dict)
 
     @property
     def all_attributes(self) -> dict[str, Attribute]:
@@ -235,11 +233,11 @@ class Matcher:
     window: Window | None = None
     team_gap: Annotated[Any, checks.Nullable(checks.Custom(_read_gap, {}))] = None  # a number or a `Window`
     open_regions: Annotated[tuple[RegionRule, ...], checks.Custom(_read_region_rules, {})] = ()
-    rules: dict[str, Rule] = attrs.field(factory=dict, metadata=_OPTIONAL)
-    clock: ClockName | None = attrs.field(default=None, metadata=_OPTIONAL)
-    hold_for_full_s: Seconds = attrs.field(default=0, metadata=_OPTIONAL)
-    balance: Id | None = attrs.field(default=None, metadata=_OPTIONAL)
-    prefer: Annotated[tuple[Preference, ...], Count(0, 10)] = attrs.field(default=(), metadata=_OPTIONAL)
+    rules: dict[str, Rule] = attrs.Factory(dict)
+    clock: ClockName | None = None
+    hold_for_full_s: Seconds = 0
+    balance: Id | None = None
+    prefer: Annotated[tuple[Preference, ...], Count(0, 10)] = ()
 
     @staticmethod
     def expand(value: object) -> object:
@@ -272,7 +270,7 @@ class Queue:
     match: MatchSettings
     players: Players
     matcher: Matcher = Matcher()
-    notes: tuple[str, ...] = attrs.field(default=(), eq=False, metadata=_OPTIONAL)  # on how its rule set was read
+    notes: tuple[str, ...] = attrs.field(default=(), eq=False)  # on how its rule set was read
 
     @property
     def has_rules(self) -> bool:
@@ -289,9 +287,6 @@ class Queue:
         found += [matcher.gap.schedule] if matcher.gap else []
         found += [Schedule([(0.0, 0.0), (matcher.hold_for_full_s, 1.0)])] if matcher.hold_for_full_s else []
         return [schedule for schedule in found if schedule.changes]
-
-    def fingerprint_data(self) -> dict[str, Any]:
-        return attrs.asdict(self, filter=lambda field, value: not field.metadata or bool(value) or value is False)
 
     @property
     def has_exit(self) -> bool:

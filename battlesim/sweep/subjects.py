@@ -132,7 +132,7 @@ class Queueing:
     def case(self, values: Mapping[str, Any], seed: str, runs: int) -> Case:
         data, queue = self._data(values), self._queue(values)
         # The loaded queue holds what its tables and fights gave, so a change to those counts too.
-        configuration = {"queue": data, "loaded": fingerprint_of(json.dumps(queue.fingerprint_data()))}
+        configuration = {"queue": data, "loaded": fingerprint_of(json.dumps(attrs.asdict(queue)))}
         return Case(configuration, _WaitJob(queue, self._matcher, seed, runs, dict(values)), range(1), next)
 
     def _data(self, values: Mapping[str, Any]) -> Any:
