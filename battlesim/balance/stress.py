@@ -255,7 +255,7 @@ class _StressTest:
 
     def _why(self, skill: str, unit: str) -> str:
         skills, ai = self._game.units[unit].skills, self._game.units[unit].ai
-        ruled = [] if ai is None else [rule.skill for rule in (self._game.ais[ai.use] if ai.use else ai.rules)]
+        ruled = [rule.skill for rule in self._game.rules_of(ai)]
         if skill not in skills and skill not in ruled:
             return "It comes from a status, a summon or another skill, which may never have brought it about."
         for id in () if skill in ruled else skills[: skills.index(skill)]:

@@ -437,6 +437,14 @@ class Game:
         """With the level, if the game has ranks or growth at all."""
         return {LEVEL: Rank(), **self.ranks} if self.ranks or self.growth else {}
 
+    def rules_of(self, ai: Ai | None) -> tuple[AiRule, ...]:
+        return () if ai is None else ai.rules if ai.use is None else self.ais[ai.use]
+
+    def groups_of(self, selector: Selector) -> set[str]:
+        """The built-in groups that it takes units from, also by way of named targets."""
+        named = self.targets
+        return {group for name in selector.from_ for group in (named[name].from_ if name in named else [name])}
+
     def levels_of(self, item: Item) -> int:
         """For how many levels the item, or one of its passives, has values."""
         statuses = (self.statuses.get(passive.status) for passive in item.passives if isinstance(passive, Passive))

@@ -197,6 +197,11 @@ class Apply(Effect):
     credit: Single | None = None
     """The unit that gets credit in the meters for this status's damage to its enemies, such as event.source."""
 
+    @property
+    def status(self) -> str:
+        """Under the name that a `Passive` has for it."""
+        return self.apply
+
 
 StatusFilter = Annotated[Names, Ref("status filter")]
 

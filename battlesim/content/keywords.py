@@ -71,11 +71,13 @@ STAT_ALIASES = {"mhp": "max_hp", "hp_max": "max_hp", "hpmax": "max_hp", "agi": "
 TEMPLATES = ("shield", "stun", "silence", "taunt", "dot", "lifesteal", "counter", "reflect")
 
 # The engine puts these tags on events.
+CAUSE_TAGS = ("skill", "spell", "tick", "reaction")
+ENDING_TAGS = ("expired", "removed", "spent", "replaced", "moved")
 ENGINE_TAGS = (
-    *("skill", "spell", "tick", "reaction"),
+    *CAUSE_TAGS,
     *("basic", "special", "attack", "single", "area", "queued", "extra_turn", "ultimate"),
     *("hp", "gauge"),
-    *("expired", "removed", "spent", "replaced", "moved"),
+    *ENDING_TAGS,
 )
 
 HOOKS = (

@@ -11,6 +11,7 @@ from battlesim.content.load import Content
 from battlesim.content.placeholders import Filler, Subject, pieces_of
 from battlesim.errors import ContentError, RequestError
 from battlesim.inputs import checks
+from battlesim.inputs.arguments import argument
 from battlesim.inputs.problems import Invalid, Path, Problem, printable, shown, unknown
 from battlesim.inputs.problems import describe as describe_problems
 from battlesim.inputs.tables import fold
@@ -23,10 +24,7 @@ def describe(content: Content, key: str, level: int = 1, language: str | None = 
     """The description of a definition such as "skills.fireball", with its numbers at a level."""
     text = Text(content, language)
     section, id = _definition_at(content.game, key)
-    try:
-        subject = Subject(section, id, checks.Whole(1).read(level))
-    except Invalid as invalid:
-        raise RequestError(describe_problems(invalid.under("level"))) from None
+    subject = Subject(section, id, argument("level", checks.Whole(1), level))
     try:
         return text.filler().fill(text.written(section, id, "description")[0], subject)
     except Invalid as invalid:

@@ -18,12 +18,11 @@ from battlesim.errors import RequestError
 from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import printable
 
-WatchedOutputs = dict[
-    object, tuple[str, str]
-]  # by each file's identity, the option that named it and its absolute path
+# By each file's identity, the option that named it and its absolute path.
+WatchedOutputs = dict[object, tuple[str, str]]
 
 _outputs: WatchedOutputs = {}  # only files that exist, as a new one loses nothing
-_untracked = contextvars.ContextVar("skimming", default=False)
+_untracked = contextvars.ContextVar("untracked", default=False)
 
 
 class OutputIsInput(BaseException):

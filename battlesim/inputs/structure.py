@@ -93,6 +93,13 @@ def data_fields(cls: Any) -> list[tuple[str, "attrs.Attribute[Any]", Any]]:
     ]
 
 
+def unwrapped(kind: Any) -> tuple[Any, tuple[Any, ...]]:
+    """A field's type without `| None` and `Annotated`, and what `Annotated` says about it."""
+    if type(None) in get_args(kind):
+        kind = get_args(kind)[0]
+    return (get_args(kind)[0], get_args(kind)[1:]) if get_origin(kind) is Annotated else (kind, ())
+
+
 def check_for(kind: Any) -> Check:
     """The reader for a type."""
     origin, arguments = get_origin(kind), get_args(kind)

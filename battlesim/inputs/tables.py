@@ -152,10 +152,6 @@ class Table:
             'comma. Add `decimal: "."` or `decimal: ","` beside the file\'s name, or drop the thousands separators.',
         )
 
-    def value(self, row: SheetRow, column: int) -> float | str | None:
-        """A number where the cell is one, None where it is empty, and otherwise its text."""
-        return self.number(row, column) if self.is_number(row, column) else self.text(row, column) or None
-
     def where(self, row: SheetRow, column: int | None = None) -> str:
         """Such as `units.csv:7: cell C7` or `game.xlsx: sheet "Units", cell C7`."""
         cell = "" if column is None else f"cell {_letters(column)}{row.line}"

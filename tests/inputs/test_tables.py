@@ -24,7 +24,8 @@ def table(tmp_path):
 
 def units(table):
     assert len(table.columns) == 3
-    return [tuple(table.value(row, table.column(name)) for name in ("id", "max_hp", "crit")) for row in table.rows]
+    id, hp, crit = map(table.column, ("id", "max_hp", "crit"))
+    return [(table.text(row, id), table.number(row, hp), table.number(row, crit)) for row in table.rows]
 
 
 def numbers(table, name, **options):

@@ -10,6 +10,10 @@ from battlesim import ContentError
 from battlesim.inputs.tables import read_table
 
 
+def value_of(table, row, place):
+    return table.number(row, place) if table.is_number(row, place) else table.text(row, place) or None
+
+
 @pytest.fixture
 def book(tmp_path):
     """Writes the rows with XlsxWriter, lets `edit` change the sheet, and reads back the cells below the header."""
@@ -24,7 +28,7 @@ def book(tmp_path):
                     if value is not None:
                         sheet.write(line, column, value)
         table = read_table(tmp_path / "book.xlsx", ContentError, header=["id"])
-        return [[table.value(row, place) for place in table.columns.values()] for row in table.rows]
+        return [[value_of(table, row, place) for place in table.columns.values()] for row in table.rows]
 
     return read
 

@@ -155,8 +155,7 @@ class _VisibilityCheck:
         return self.game.targets.get(selector.from_[0], selector) if only_a_name else selector
 
     def _side_of(self, selector: Selector) -> str:
-        named = self.game.targets
-        roots = {root for name in selector.from_ for root in (named[name].from_ if name in named else (name,))}
+        roots = self.game.groups_of(selector)
         return (
             "an enemy" if roots <= keywords.ENEMY_GROUPS else "an ally" if roots <= keywords.ALLY_GROUPS else "anyone"
         )

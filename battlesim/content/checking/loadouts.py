@@ -7,8 +7,8 @@ from typing import NamedTuple
 from battlesim.content import effects
 from battlesim.content.checking.constants import by_level, constant_of, value_of
 from battlesim.content.checking.game_index import Finding, GameIndex, labels_of
-from battlesim.content.checking.tree import Node, walk
-from battlesim.content.definitions import Ai, AiRule, Passive, Skill, Status, Trigger, Unit
+from battlesim.content.checking.tree import Node, formulas_in
+from battlesim.content.definitions import AiRule, Passive, Skill, Status, Trigger, Unit
 from battlesim.content.fields import Means
 from battlesim.content.formula import Formula
 from battlesim.inputs.problems import Path, shown
@@ -50,7 +50,7 @@ class Loadouts:
     def findings(self, loadout: Loadout) -> Iterator[Finding]:
         unit = loadout.unit
         stats = {**self._game.stats, **unit.stats}
-        rules = self._rules(unit.ai)
+        rules = self._game.rules_of(unit.ai)
         skills = list(dict.fromkeys([*unit.skills, *(rule.skill for rule in rules)]))
         passives = [passive.status for passive in (*unit.passives, *loadout.shared, *self._game.rules.passives)]
         uses = [("skill", id) for id in skills] + [("passive", id) for id in passives]
@@ -76,7 +76,7 @@ class Loadouts:
         # A passive that everyone has may read a stat that only some have, as the rules' formulas do.
         everyones = {("passive", passive.status) for passive in (*loadout.shared, *self._game.rules.passives)}
         readers = [(f"the {use[0]} {shown(use[1])}", self._reads[use]) for use in uses if use not in everyones]
-        in_ai = (node.value for node in walk(Node(self._rules(loadout.unit.ai))) if isinstance(node.value, Formula))
+        in_ai = formulas_in(self._game.rules_of(loadout.unit.ai))
         readers += [("its AI", self._stats_in(formula, {"a"})) for formula in in_ai]
         for reader, read in readers:
             for stat in sorted(read - has):
@@ -156,15 +156,12 @@ class Loadouts:
     def _always_usable(self, id: str) -> bool:
         skill, named = self._game.skills[id], self._game.targets
         selectors = [skill.target, *(named[name] for name in skill.target.from_ if name in named)]
-        groups = {name for selector in selectors for name in selector.from_ if name not in named}
+        groups = self._game.groups_of(skill.target)
         narrowed = any(
             each.where or each.of or each.weight or (each.take and not each.take.constant) for each in selectors
         )
         blocked = not self._interrupted.isdisjoint({id, *labels_of(skill)} - {"special"} | {*skill.tags})
         return _is_free(skill) and not groups.isdisjoint(_ALWAYS_SOMEONE) and not narrowed and not blocked
-
-    def _rules(self, ai: Ai | None) -> tuple[AiRule, ...]:
-        return () if ai is None else ai.rules if ai.use is None else self._game.ais[ai.use]
 
     def _note(self, node: Node) -> None:
         value, section = node.value, node.path[0] if node.path else ""

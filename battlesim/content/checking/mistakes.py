@@ -66,7 +66,7 @@ def _loadouts(content: Content, request: Request) -> Iterator[Loadout]:
                 unit = content.game.units[entry.template]
                 ai = unit.ai
                 if ai is not None and entry.skills is not None:
-                    rules = ai.rules if ai.use is None else content.game.ais[ai.use]
+                    rules = content.game.rules_of(ai)
                     ai = attrs.evolve(ai, use=None, rules=tuple(rule for rule in rules if rule.skill in entry.skills))
                 unit = attrs.evolve(
                     unit,

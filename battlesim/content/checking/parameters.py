@@ -57,7 +57,7 @@ class StatusParameters:
     def errors(self, node: Node) -> Iterator[Problem]:
         """`node` is an `apply` effect or a passive."""
         use: Apply | Passive = node.value
-        id = use.apply if isinstance(use, Apply) else use.status
+        id = use.status
         for name in self.required.get(id, ()):
             if name not in use.with_:
                 where = (

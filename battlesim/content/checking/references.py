@@ -90,7 +90,7 @@ class Checker:
     def _whole(self, value: Any, path: Path, context: FormulaContext) -> None:
         """The checks that span an object's fields."""
         if isinstance(value, effects.Apply | definitions.Passive):
-            status = self.game.statuses.get(value.apply if isinstance(value, effects.Apply) else value.status)
+            status = self.game.statuses.get(value.status)
             for name in value.with_ if status else ():
                 if status and name not in status.params and len(self.problems) <= limits.PROBLEMS_SOUGHT:
                     self._fault((*path, "with", name), unknown("parameter", name, status.params))

@@ -49,12 +49,10 @@ def _overridden(game_index: GameIndex) -> dict[tuple[str, str, str], list[Path]]
     found: dict[tuple[str, str, str], list[Path]] = {}
     for node in game_index.nodes:
         if isinstance(use := node.value, effects.Apply | Passive):
-            id = use.apply if isinstance(use, effects.Apply) else use.status
+            defaults = game_index.game.statuses[use.status].params
             for name, value in use.with_.items():
-                if (value if isinstance(value, float) else value.constant,) != game_index.game.statuses[id].params[
-                    name
-                ]:
-                    found.setdefault(("statuses", id, name), []).append((*node.path, "with"))
+                if (value if isinstance(value, float) else value.constant,) != defaults[name]:
+                    found.setdefault(("statuses", use.status, name), []).append((*node.path, "with"))
     return found
 
 

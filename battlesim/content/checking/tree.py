@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator
-from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_origin
+from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 
 import attrs
 
@@ -11,7 +11,7 @@ from battlesim.content.formula import Formula
 from battlesim.content.selectors import Selector
 from battlesim.inputs.checks import Hole
 from battlesim.inputs.problems import Path
-from battlesim.inputs.structure import data_fields
+from battlesim.inputs.structure import data_fields, unwrapped
 
 T = TypeVar("T")
 
@@ -52,6 +52,10 @@ def walk(node: Node) -> Iterator[Node]:
         waiting += reversed(children(node))
 
 
+def formulas_in(value: object) -> Iterator[Formula]:
+    return (node.value for node in walk(Node(value)) if isinstance(node.value, Formula))
+
+
 def children(node: Node) -> list[Node]:
     """What is directly in a node, less the fields that were left out and the items that could not be read."""
     value, path = node.value, node.path
@@ -75,16 +79,10 @@ def children(node: Node) -> list[Node]:
 
 @functools.cache
 def _fields(cls: Any) -> list[tuple[str, str, Any, Any, tuple[Any, ...]]]:
-    return [(key, field.name, default, *_unwrapped(field.type)) for key, field, default in data_fields(cls)]
+    return [(key, field.name, default, *unwrapped(field.type)) for key, field, default in data_fields(cls)]
 
 
 @functools.cache
 def _item_type(kind: Any) -> tuple[Any, tuple[Any, ...]]:
     arguments = get_args(kind) or (None, None)
-    return _unwrapped(arguments[1] if get_origin(kind) is dict else arguments[0])
-
-
-def _unwrapped(kind: Any) -> tuple[Any, tuple[Any, ...]]:
-    if type(None) in get_args(kind):
-        kind = get_args(kind)[0]
-    return (get_args(kind)[0], get_args(kind)[1:]) if get_origin(kind) is Annotated else (kind, ())
+    return unwrapped(arguments[1] if get_origin(kind) is dict else arguments[0])

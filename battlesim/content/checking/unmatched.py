@@ -8,10 +8,9 @@ from battlesim.content.checking.game_index import Finding, GameIndex, Question, 
 from battlesim.content.checking.tree import Node
 from battlesim.content.definitions import Skill, Status
 from battlesim.content.formula import Formula
+from battlesim.content.keywords import CAUSE_TAGS, ENDING_TAGS
 from battlesim.inputs.problems import shown
 
-_CAUSES = ("skill", "spell", "tick", "reaction")
-_ENDINGS = ("expired", "removed", "spent", "replaced", "moved")
 _KEYWORDS = ("all", "this", "event.skill")
 _WHAT_IT_IS = {
     "status": "a status: ask b.has(...)",
@@ -118,17 +117,17 @@ class Unmatched:
         queued = {tag for _, act in game_index.all(effects.Act) for tag in act.tags}
         action = {*labels["skill"], *labels["spell"], *self._elements, *added, *queued}
         action.update(("skill", "spell", "basic", "special", "attack", "single", "area", "queued"))
-        caused = {*action, *labels["status"], *_CAUSES}
+        caused = {*action, *labels["status"], *CAUSE_TAGS}
         damage = caused.union(*(hit.tags for _, hit in game_index.all(effects.Damage)))
-        status = {*labels["status"], *_CAUSES, *added}
+        status = {*labels["status"], *CAUSE_TAGS, *added}
         events = {
             "action": action,
             "heal": caused.union(*(heal.tags for _, heal in game_index.all(effects.Heal))),
             "status": status,
-            "status_end": {*status, *_ENDINGS},
-            "pool": {*labels["pool"], "hp", "gauge", *_CAUSES, *added},
-            "revive": {*_CAUSES},
-            "summon": {*labels["unit"], *_CAUSES},
+            "status_end": {*status, *ENDING_TAGS},
+            "pool": {*labels["pool"], "hp", "gauge", *CAUSE_TAGS, *added},
+            "revive": {*CAUSE_TAGS},
+            "summon": {*labels["unit"], *CAUSE_TAGS},
         }
         # A game's own Python effects can put any tag on damage.
         return (

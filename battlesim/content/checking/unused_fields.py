@@ -7,7 +7,7 @@ from battlesim.content import effects, keywords
 from battlesim.content.checking.constants import by_level, constant_of, outcomes, parameters_in, value_of
 from battlesim.content.checking.game_index import Finding, GameIndex
 from battlesim.content.checking.parameters import params_around
-from battlesim.content.checking.tree import Node, walk
+from battlesim.content.checking.tree import Node, formulas_in, walk
 from battlesim.content.definitions import Modifier, Passive, Pool, Rules, Skill, Spell, Status, Trigger
 from battlesim.content.fields import Means
 from battlesim.content.formula import Formula
@@ -85,8 +85,8 @@ def _stacking(game_index: GameIndex, id: str, status: Status) -> Unused:
         and status.tick
         and not (status.add or status.scale or status.modifiers or status.absorb)
     ):
-        formulas = (node.value for node in walk(Node(status)) if isinstance(node.value, Formula))
-        reads_stacks = any(term.name in ("stacks", "event.new") for formula in formulas for term in formula.term.walk())
+        terms = (term for formula in formulas_in(status) for term in formula.term.walk())
+        reads_stacks = any(term.name in ("stacks", "event.new") for term in terms)
         if not reads_stacks and not game_index.is_asked(id, "stacks", "restack"):
             yield "stacking", 'nothing reads its stacks, and it ticks once however many it has. Multiply by "stacks".'
 
@@ -142,7 +142,7 @@ def _as_passive(game_index: GameIndex, id: str, status: Status) -> Unused:
 
 
 def _application(game_index: GameIndex, use: effects.Apply | Passive) -> Unused:
-    id = use.apply if isinstance(use, effects.Apply) else use.status
+    id = use.status
     status, parameters = game_index.game.statuses[id], game_index.content.parameters
     for name, levels in status.params.items():
         if name in use.with_ and name not in parameters.read[id]:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from battlesim.content import effects, keywords
 from battlesim.content.checking.game_index import Finding, GameIndex
-from battlesim.content.checking.tree import Node, walk
+from battlesim.content.checking.tree import Node, formulas_in
 from battlesim.content.definitions import Skill, Spell, Trigger
-from battlesim.content.formula import Formula
 from battlesim.content.selectors import Selector
 
 _DEAD = {"dead_allies", "dead_enemies"}
@@ -74,8 +73,7 @@ def _groups(game_index: GameIndex, node: Node) -> set[str]:
                 return {"anyone"}
             selector = value.target
         if selector is not None:
-            named = game_index.game.targets
-            return {root for name in selector.from_ for root in (named[name].from_ if name in named else (name,))}
+            return game_index.game.groups_of(selector)
     return set()
 
 
@@ -96,5 +94,4 @@ def _is_single(game_index: GameIndex, node: Node) -> bool:
 
 def _reads_b(node: Node) -> bool:
     """Whether it matters which unit is the effect's first target."""
-    formulas = (inner.value for inner in walk(node) if isinstance(inner.value, Formula))
-    return any(term.who == "b" for formula in formulas for term in formula.term.walk())
+    return any(term.who == "b" for formula in formulas_in(node.value) for term in formula.term.walk())

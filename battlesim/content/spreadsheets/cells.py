@@ -2,16 +2,15 @@
 
 import functools
 import re
-import types
-from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from battlesim.content.definitions import Game
 from battlesim.content.formula import Formula
 from battlesim.content.selectors import Selector
-from battlesim.content.spreadsheets.spellings import Spellings, outline
+from battlesim.content.spreadsheets.spellings import Spellings, squash
 from battlesim.inputs.csv_output import unescaped_cell
 from battlesim.inputs.problems import shown
-from battlesim.inputs.structure import data_fields
+from battlesim.inputs.structure import data_fields, unwrapped
 from battlesim.inputs.tables import SheetRow, Table, fold
 from battlesim.inputs.yaml_reader import Unreadable, read_yaml
 
@@ -65,21 +64,21 @@ class Field(NamedTuple):
 
 @functools.cache
 def fields_of(section: str) -> dict[str, Field]:
-    """By the outline of their names."""
+    """By their names, as `squash` gives them."""
     return {
         "like": Field(("like",), str),
-        **parts_of(Field((), get_args(parts_of(Field((), Game))[outline(section)].kind)[1])),
+        **parts_of(Field((), get_args(parts_of(Field((), Game))[squash(section)].kind)[1])),
     }
 
 
 def parts_of(field: Field) -> dict[str, Field]:
     """The fields of a field that is itself an object."""
-    return {outline(key): Field((*field.path, key), _plain(each.type)) for key, each, _ in data_fields(field.kind)}
+    return {squash(key): Field((*field.path, key), unwrapped(each.type)[0]) for key, each, _ in data_fields(field.kind)}
 
 
 def entry_of(field: Field, key: str) -> Field:
     """One entry of a field that is a mapping."""
-    return Field((*field.path, key), _plain(get_args(field.kind)[1]))
+    return Field((*field.path, key), unwrapped(get_args(field.kind)[1])[0])
 
 
 def text_in(table: Table, row: SheetRow, column: int) -> str:
@@ -133,9 +132,3 @@ def _yaml_in(table: Table, row: SheetRow, column: int) -> Any:
     for _, message in faults:
         raise table.fault(row, column, message)
     return value
-
-
-def _plain(kind: Any) -> Any:
-    if get_origin(kind) in (Union, types.UnionType):
-        kind = get_args(kind)[0]
-    return get_args(kind)[0] if get_origin(kind) is Annotated else kind

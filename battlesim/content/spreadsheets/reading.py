@@ -12,10 +12,10 @@ from battlesim.inputs.tables import SheetRow, Table
 class Reading:
     """The values of one table. A faulty cell is left out, and adds a line to `faults`."""
 
-    def __init__(self, table: Table, section: str, patient: bool = False) -> None:
+    def __init__(self, table: Table, section: str, numbers_only: bool = False) -> None:
         self.table = table
         self.section = section
-        self.patient = patient
+        self.numbers_only = numbers_only
         self.faults: list[str] = []
 
     def define(self) -> None:
@@ -37,7 +37,7 @@ class Reading:
         try:
             yield
         except ContentError as error:
-            self.faults += [] if self.patient else error.problems
+            self.faults += [] if self.numbers_only else error.problems
 
     def no_id(self, row: SheetRow, column: int) -> BattlesimError:
         return self.table.fault(row, column, 'this row has no id. To leave it out, start it with "# ".')

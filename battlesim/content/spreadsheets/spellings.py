@@ -29,7 +29,7 @@ class Spellings:
     def id(self, section: str, text: str) -> str:
         if text in self.data.get(section, {}):
             return text
-        like = self._ids_in(section).get(outline(text), set())
+        like = self._ids_in(section).get(squash(text), set())
         return next(iter(like)) if len(like) == 1 else text
 
     def defines(self, section: str, text: str) -> bool:
@@ -41,11 +41,11 @@ class Spellings:
         if id not in self.data.get(section, {}) or fold(id) != fold(text):
             id = text
             self.data.setdefault(section, {})[id] = {}
-            self._ids_in(section).setdefault(outline(id), set()).add(id)
+            self._ids_in(section).setdefault(squash(id), set()).add(id)
         return id
 
     def key(self, kind: str, title: str) -> str:
-        like = self._keys[kind].get(outline(title), set())
+        like = self._keys[kind].get(squash(title), set())
         return title if title in like else next(iter(like)) if len(like) == 1 else fold(title)
 
     def tag(self, text: str) -> str:
@@ -53,7 +53,7 @@ class Spellings:
         return self.key("tags", text) if self.uses("tags", text) else self._new_tags.setdefault(fold(text), text)
 
     def uses(self, kind: str, key: str) -> bool:
-        return outline(key) in self._keys.get(kind, ())
+        return squash(key) in self._keys.get(kind, ())
 
     @functools.cached_property
     def ranks(self) -> list[str]:
@@ -63,13 +63,13 @@ class Spellings:
 
     def rank(self, title: str) -> str | None:
         """The rank that a column holds. A game may have a stat named `level`, too."""
-        wanted = LEVEL if outline(title) in ("lv", "lvl") else outline(title)
-        return next((name for name in self.ranks if outline(name) == wanted), None)
+        wanted = LEVEL if squash(title) in ("lv", "lvl") else squash(title)
+        return next((name for name in self.ranks if squash(name) == wanted), None)
 
     def _ids_in(self, section: str) -> dict[str, set[str]]:
         if section not in self._ids:
             built_in = keywords.TEMPLATES if section == "statuses" else ()
-            self._ids[section] = _by_outline(built_in) | _by_outline(self.data.get(section, {}))
+            self._ids[section] = _by_squashed(built_in) | _by_squashed(self.data.get(section, {}))
         return self._ids[section]
 
     @functools.cached_property
@@ -94,15 +94,16 @@ class Spellings:
             tags.update([element], row if isinstance(row, dict) else ())
         stats = given | (read - {*self.ranks})
         stats -= {*keywords.UNIT_FIELDS, *keywords.UNIT_QUESTIONS, *self.data.get("pools", ())}
-        return {"stats": _by_outline(stats), "params": _by_outline(params), "tags": _by_outline(tags)}
+        return {"stats": _by_squashed(stats), "params": _by_squashed(params), "tags": _by_squashed(tags)}
 
 
-def outline(name: str) -> str:
+def squash(name: str) -> str:
+    """As `fold`, and without separators too: "Max HP" and "maxhp" are one name."""
     return fold(name).replace("_", "")
 
 
-def _by_outline(names: Iterable[str]) -> dict[str, set[str]]:
+def _by_squashed(names: Iterable[str]) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for name in names:
-        found.setdefault(outline(name), set()).add(name)
+        found.setdefault(squash(name), set()).add(name)
     return found

@@ -58,7 +58,7 @@ def _lacking(table: Table, data: dict[str, Any], tables: Tables) -> tuple[str, C
     for section in _SECTIONS:
         defined = data.get(section, {})
         with contextlib.suppress(ContentError):
-            reading = TableValues(Columns(table), section, tables.spellings, patient=True)
+            reading = TableValues(Columns(table), section, tables.spellings, numbers_only=True)
             for id, _, values in reading.rows() if reading.may_matter() else ():
                 for value in values:
                     # A row about no known id is a unit's only if it has what every unit needs.

@@ -10,7 +10,7 @@ from battlesim.content.definitions import Blocks
 from battlesim.content.spreadsheets.cells import LEAVE_OUT, CellValue, Field, entry_of, fields_of, parts_of, read_field
 from battlesim.content.spreadsheets.declaration import Columns
 from battlesim.content.spreadsheets.reading import Reading
-from battlesim.content.spreadsheets.spellings import Spellings, outline
+from battlesim.content.spreadsheets.spellings import Spellings, squash
 from battlesim.errors import ContentError
 from battlesim.inputs.numerals import readings
 from battlesim.inputs.problems import shown, unknown
@@ -41,12 +41,12 @@ _LEVEL = re.compile(r"(?:level|lvl?|l)?[\s._-]*([0-9]{1,6})(?:[.,]0+)?", re.IGNO
 
 
 class TableValues(Reading):
-    """A `patient` reading looks only at numbers, keeps no faults, and so never stops early."""
+    """With `numbers_only`, it skips other cells and keeps no faults, and so never stops early."""
 
     def __init__(
-        self, columns: Columns, section: str, spellings: Spellings, defines: bool = False, patient: bool = False
+        self, columns: Columns, section: str, spellings: Spellings, defines: bool = False, numbers_only: bool = False
     ) -> None:
-        super().__init__(columns.table, section, patient)
+        super().__init__(columns.table, section, numbers_only)
         self.defines = defines
         self._spellings = spellings
         self._level = None if section == "units" else columns.take("level", "lv", "lvl")
@@ -99,15 +99,13 @@ class TableValues(Reading):
         """None for the column of one level, or of the values, in a table with a `param` column."""
         fields, spellings = fields_of(self.section), self._spellings
         head, _, rest = (part.strip() for part in title.partition("."))
-        if outline(title) == "name" or (rest and fold(head) == "field"):
-            return fields.get(outline(rest or title)) or self._refuse(
-                place, unknown("field", rest, self._field_names())
-            )
-        if rest and outline(head) in fields:
-            return self._part(fields[outline(head)], rest, place)
+        if squash(title) == "name" or (rest and fold(head) == "field"):
+            return fields.get(squash(rest or title)) or self._refuse(place, unknown("field", rest, self._field_names()))
+        if rest and squash(head) in fields:
+            return self._part(fields[squash(head)], rest, place)
         kind = _KEYS_OF[self._plain.path[0]]
         is_used = self._param is None and spellings.uses(kind, title)
-        field = fields.get(outline(title))
+        field = fields.get(squash(title))
         if field and not self._is_stored_number(field, place) and not (is_used and not self.defines):
             if is_used:
                 name, plain = field.path[0], self._plain.path[0]
@@ -122,7 +120,7 @@ class TableValues(Reading):
         """For a header such as `cost.mana` or `blocks.turns`."""
         name = field.path[0]
         if field.kind is Blocks:
-            return parts_of(field).get(outline(key)) or self._refuse(place, unknown("block", key, parts_of(field)))
+            return parts_of(field).get(squash(key)) or self._refuse(place, unknown("block", key, parts_of(field)))
         if get_origin(field.kind) is not dict:
             self._refuse(place, f"{shown(name)} has no parts that a column can give. {LEAVE_OUT}")
         if name in _KEYS_OF:
@@ -185,7 +183,7 @@ class TableValues(Reading):
                     numbers = self._numbers(row, column, field, may_be_list=field.by_level and not at)
                     for place, number in enumerate(numbers, at or int(field.by_level)):
                         yield CellValue(id, field.path, place, number, row, column)
-                elif not self.patient:
+                elif not self.numbers_only:
                     value = read_field(table, row, column, field, self.section, self._spellings)
                     if field.is_list and isinstance(value, list):
                         lists.setdefault(field, CellValue(id, field.path, 0, [], row, column)).value.extend(value)
@@ -207,7 +205,7 @@ class TableValues(Reading):
         try:
             return [table.number(row, column, counts=field.path[-1] == "max_hp")]
         except ContentError as error:
-            is_text = not self.patient and not any(table.is_number(other, column) for other in table.rows[:50])
+            is_text = not self.numbers_only and not any(table.is_number(other, column) for other in table.rows[:50])
             if not is_text:
                 raise
             close = difflib.get_close_matches(fold(self._names[column]), self._field_names(), n=1)
