@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
@@ -16,7 +17,7 @@ from battlesim.inputs.files import FilePath
 from battlesim.inputs.problems import shown
 from battlesim.inputs.structure import structure
 from battlesim.server.auth import KEY_FILE, key_in, new_token
-from battlesim.server.battles import Battles, log
+from battlesim.server.battles import Battles
 from battlesim.server.cluster import Cluster
 from battlesim.server.failures import Failure
 from battlesim.server.routes import Routes
@@ -25,11 +26,13 @@ from battlesim.server.storage import is_postgres_url, open_storage
 from battlesim.server.storage.leases import Leases
 from battlesim.server.workers.pool import PickledContent
 
+log = logging.getLogger("battlesim.server")
+
 
 class BattleServer:
     """Run it with any ASGI server, in one process, or mount it in another application.
 
-    A mounted application is told of no start or stop, so wrap the outer one's lifespan in `async with server`.
+    A mounted application gets no ASGI lifespan events, so wrap the outer one's lifespan in `async with server`.
     """
 
     def __init__(

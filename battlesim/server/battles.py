@@ -26,6 +26,7 @@ from battlesim.server.settings import Settings
 from battlesim.server.storage.leases import Leases
 from battlesim.server.storage.queries import Storage
 from battlesim.server.storage.records import FAILED, FINISHED, OPEN, StoredBattle
+from battlesim.server.tasks import cancel_and_wait
 from battlesim.server.versions import Versions
 from battlesim.server.workers import jobs, main
 from battlesim.server.workers.json_encoder import JsonEncoder
@@ -88,11 +89,9 @@ class Battles:
 
     async def close(self) -> None:
         """Open battles stay in the database, for the next start."""
-        tasks: list[asyncio.Task[Any]] = [*self.json_encoder.tasks(), *(each.task for each in self._tasks.values())]
-        tasks += [self._storage_checker] if self._storage_checker else []
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, self.versions.close(), return_exceptions=True)
+        battles = (each.task for each in self._tasks.values())
+        await cancel_and_wait(self._storage_checker, *self.json_encoder.tasks(), *battles)
+        await self.versions.close()
         pools = self.fight_pool, self._live_pool, self._heavy_pool
         await asyncio.gather(*(pool.close() for pool in pools), self._storage.close())
 
@@ -161,10 +160,8 @@ class Battles:
         """The names and descriptions of what the battle's header defines."""
         stored, _ = await self._admitted(id, token)
         async with self._reading_text:
-            pickled, version = (
-                await self.versions.get(stored.fingerprint),
-                await self.versions.stored(stored.fingerprint),
-            )
+            pickled = await self.versions.get(stored.fingerprint)
+            version = await self.versions.stored(stored.fingerprint)
             request = (await self._storage.setup(id)).request
             return await self.fight_pool.run(pickled, jobs.battle_text, request, version.game_json, language, encoding)
 
@@ -270,10 +267,7 @@ class Battles:
         stored = await self._storage.battle(id)
         if stored is None or stored.state != OPEN:
             return None
-        try:
-            pickled = await self.versions.get(stored.fingerprint)
-        except Failure as failure:  # a server with the right extensions can still go on with the battle
-            raise (Failure("interrupted", failure.problems) if failure.code == "fight_failed" else failure) from None
+        pickled = await self.versions.get(stored.fingerprint)
         setup = await self._storage.setup(id)
         workers = BattleWorkers(self._live_pool, self._heavy_pool)
         lookahead = await Lookahead.start(workers, pickled, setup, stored.progress, await self._storage.log(id))

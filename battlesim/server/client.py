@@ -5,11 +5,14 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any, Final
 
+from starlette.websockets import WebSocketDisconnect
+
 from battlesim.content.record import RULES_VERSION
 from battlesim.server.failures import CLOSE_CODES, Failure
 
 PROTOCOL: Final = 1
 SPECTATOR: Final = -1
+DISCONNECTED: Final = WebSocketDisconnect, OSError, RuntimeError  # the last is Starlette's for a send after a close
 
 Outgoing = bytes | dict[str, Any]  # a frame or a message
 

@@ -19,6 +19,7 @@ from battlesim.server.failures import Failure
 from battlesim.server.relay import RELAYED, Link, RelayListener
 from battlesim.server.settings import Settings, split_address
 from battlesim.server.storage.leases import Leases, Peer
+from battlesim.server.tasks import cancel_and_wait
 
 _POLLS_A_LEASE: Final = 10
 _TAKEN_AT_ONCE: Final = 250
@@ -83,9 +84,7 @@ class Cluster:
     async def close(self) -> None:
         if self._tasks and not self._battles.stopping:
             await self.hand_over()
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await cancel_and_wait(*self._tasks)
         await self._stop_all()
         if self._listener is not None:
             await self._listener.close()

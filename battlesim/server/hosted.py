@@ -16,6 +16,7 @@ from battlesim.server.messages import Command, SpeedCommand
 from battlesim.server.operations import OperationQueue
 from battlesim.server.storage.queries import Storage
 from battlesim.server.storage.records import Archive, BattleSetup, Progress
+from battlesim.server.tasks import cancel_and_wait
 
 
 class HostedBattle:
@@ -53,9 +54,7 @@ class HostedBattle:
                 task.result()
         finally:
             self._queue.close()
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await cancel_and_wait(*tasks)
 
     async def join(self, client: Client, from_ms: int) -> bool:
         """False if the battle stopped first."""

@@ -6,6 +6,7 @@ They stop at a prompt, unless the battle skips to its end.
 
 import asyncio
 import sys
+from typing import Self
 
 from battlesim.combat.inputs import Input
 from battlesim.live.state import LiveState, Segment
@@ -34,7 +35,7 @@ class Lookahead:
     @classmethod
     async def start(
         cls, workers: BattleWorkers, pickled: PickledContent, setup: BattleSetup, progress: Progress, log: list[Input]
-    ) -> "Lookahead":
+    ) -> Self:
         """Load a new battle, or one that a restart interrupted.
 
         One that began under earlier rules goes on under today's, and its `request` is then no longer the setup's.

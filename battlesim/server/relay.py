@@ -15,15 +15,15 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketDisconnect
 
 from battlesim.server import settings
+from battlesim.server.client import DISCONNECTED
 from battlesim.server.failures import CLOSE_CODES, Failure
+from battlesim.server.tasks import cancel_and_wait
 
 RELAYED: Final = "battlesim.relayed"  # in the scope of a call that another server has already permitted
 
 _SCOPE_FIELDS: Final = ("type", "scheme", "method", "path", "root_path", "query_string", "client", "subprotocols")
 _GREETING_BYTES: Final = 1_024
-_NOT_READING: Final = 4408
 _LOST: Final = OSError, asyncio.IncompleteReadError
-_GONE: Final = WebSocketDisconnect, OSError, RuntimeError  # for a send after the client has closed
 
 
 class Link:
@@ -77,8 +77,7 @@ class Link:
             await self._forward_output(send)
         finally:
             self.abort()
-            upward.cancel()
-            await asyncio.gather(upward, return_exceptions=True)
+            await cancel_and_wait(upward)
 
     async def _forward_input(self, head: Scope, receive: Receive) -> None:
         try:
@@ -105,14 +104,14 @@ class Link:
                 if kind in ("websocket.close", "http.response.body") and not event.get("more_body"):
                     return
         except TimeoutError:
-            close_code = _NOT_READING
-        except (*_LOST, *_GONE):
+            close_code = CLOSE_CODES["not_reading"]
+        except (*_LOST, *DISCONNECTED):
             pass
         self.abort()
         if not kind and not self._client_has_gone:
             raise Failure("interrupted", "the server that runs this battle was lost. Try again.")
         if kind in ("websocket.accept", "websocket.send"):
-            with contextlib.suppress(*_GONE):
+            with contextlib.suppress(*DISCONNECTED):
                 async with asyncio.timeout(settings.SEND_S):
                     await send({"type": "websocket.close", "code": close_code})
 

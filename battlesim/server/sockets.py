@@ -13,13 +13,11 @@ from battlesim.inputs.problems import printable, shown, unknown
 from battlesim.inputs.structure import structure
 from battlesim.server import settings, wire
 from battlesim.server.battles import Battles
-from battlesim.server.client import Client, Outgoing, error_message
+from battlesim.server.client import DISCONNECTED, Client, Outgoing, error_message
 from battlesim.server.failures import CLOSE_CODES, Failure
 from battlesim.server.hosted import HostedBattle
 from battlesim.server.messages import COMMANDS, Command, Hello
-
-_NOT_READING = 4408
-_GONE = WebSocketDisconnect, OSError, RuntimeError  # the last is Starlette's for a send after the other end closed
+from battlesim.server.tasks import cancel_and_wait
 
 
 class Connection:
@@ -38,17 +36,15 @@ class Connection:
         try:
             for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                 # Raising it only to catch it would make a cycle, which holds the battle until a full collection.
-                if not isinstance(task.exception(), _GONE):
+                if not isinstance(task.exception(), DISCONNECTED):
                     task.result()
         finally:
             self.client.close()
             if self._hosted is not None:
                 self._hosted.leave(self.client)
                 self._hosted = None
-            for task in tasks:
-                task.cancel()
             try:
-                await asyncio.gather(*tasks, return_exceptions=True)
+                await cancel_and_wait(*tasks)
             finally:
                 self.client.gone()
 
@@ -111,7 +107,7 @@ class Connection:
                     client.changed.clear()
                     await client.changed.wait()
         except TimeoutError:
-            client.close_code = _NOT_READING
+            client.close_code = CLOSE_CODES["not_reading"]
         except Failure:
             client.close_code = CLOSE_CODES["interrupted"]
         client.outbox.clear()

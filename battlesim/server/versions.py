@@ -21,6 +21,7 @@ from battlesim.server import metrics
 from battlesim.server.failures import Failure
 from battlesim.server.storage.contents import ContentStorage, ListedVersion
 from battlesim.server.storage.records import StoredContent
+from battlesim.server.tasks import cancel_and_wait
 from battlesim.server.workers import jobs
 from battlesim.server.workers.pool import PickledContent, WorkerPool
 
@@ -72,9 +73,7 @@ class Versions:
         self._tidier = asyncio.create_task(self._tidy_for_ever())
 
     async def close(self) -> None:
-        if self._tidier is not None:
-            self._tidier.cancel()
-            await asyncio.wait([self._tidier])
+        await cancel_and_wait(self._tidier)
 
     async def current_loads(self) -> bool:
         try:

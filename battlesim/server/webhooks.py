@@ -20,6 +20,7 @@ from battlesim.server import metrics, wire
 from battlesim.server.failures import Failure
 from battlesim.server.results import entry_of
 from battlesim.server.storage.ends import EndStorage
+from battlesim.server.tasks import cancel_and_wait
 
 _RETRIES_S: Final = (1, 5, 30, 120, 600, 1_800, *(hours * 3_600 for hours in (2, 5, 10, 14, 20, 24)))
 _ANSWER_S: Final = 15.0
@@ -44,10 +45,7 @@ class Webhook:
         self._poller = asyncio.create_task(self._poll_for_ever())
 
     async def close(self) -> None:
-        tasks = [*filter(None, [self._poller]), *self._attempts.values()]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_and_wait(self._poller, *self._attempts.values())
         await self._http.aclose()
 
     async def _poll_for_ever(self) -> None:

@@ -15,14 +15,12 @@ from typing import Any
 
 import msgpack
 import psutil
-from live import JOINS_A_SECOND, keep_alive, running_server
+from live import CONTENT, JOINS_A_SECOND, SKIRMISH, keep_alive, running_server
 from websockets.asyncio.client import connect
 
 import battlesim as bs
 
-CONTENT = bs.load_content()
 MANUAL = bs.load_request(bs.STARTER / "battles" / "manual.yaml").to_dict()
-SKIRMISH = bs.load_request(bs.STARTER / "battles" / "skirmish.yaml").to_dict()
 CHOICES = 200
 THINK_S = 0.5, 2.5
 

@@ -5,23 +5,16 @@ and verifies a record of the version before. Memory is the resident size of the 
 """
 
 import argparse
-import json
-import os
-import secrets
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 
 import httpx
 import psutil
+from live import BOSS, CONTENT, KEY, running_server
 
 import battlesim as bs
 
-GAME = bs.load_content().to_data()
-BOSS = bs.load_request(bs.STARTER / "battles" / "boss.yaml").to_dict()
-KEY = secrets.token_hex(16)
+GAME = CONTENT.to_data()
 
 
 def patch(http: httpx.Client, server: psutil.Process, rounds: int) -> None:
@@ -49,18 +42,10 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="a smoke run")
     rounds = 8 if parser.parse_args().quick else 200
     print(f"battlesim is {'compiled' if bs.COMPILED else 'interpreted'}")
-    command = [sys.executable, "-P", "-m", "battlesim", "serve", "--port", "0", "--json", "--log-level", "warning"]
-    environment = os.environ | {"BATTLESIM_API_KEY": KEY}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen(command, stdout=subprocess.PIPE, cwd=folder, env=environment) as run,
-    ):
-        try:
-            url, headers = json.loads(run.stdout.readline())["url"], {"authorization": f"Bearer {KEY}"}
-            with httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as http:
-                patch(http, psutil.Process(run.pid), rounds)
-        finally:
-            run.terminate()
+    with running_server() as (port, server):
+        url, headers = f"http://127.0.0.1:{port}", {"authorization": f"Bearer {KEY}"}
+        with httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as http:
+            patch(http, server, rounds)
 
 
 if __name__ == "__main__":

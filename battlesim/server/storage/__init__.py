@@ -8,7 +8,6 @@ from importlib.util import find_spec
 
 from battlesim.errors import RequestError, missing_extra
 from battlesim.inputs.files import FilePath
-from battlesim.server.storage.database import Database
 from battlesim.server.storage.queries import Storage
 from battlesim.server.storage.sqlite import SqliteDatabase
 
@@ -22,16 +21,12 @@ def require_postgres() -> None:
         raise missing_extra("PostgreSQL", "postgres")
 
 
-def open_database(db: FilePath) -> Database:
+def open_storage(db: FilePath) -> Storage:
     if not is_postgres_url(db):
         if isinstance(db, str) and re.match(r"[\w+]{2,}://", db):  # not quoted: it may hold a password
             raise RequestError("db: expected the path of a SQLite file, or a URL that starts with postgresql://")
-        return SqliteDatabase(db)
+        return Storage(SqliteDatabase(db))
     require_postgres()
     from battlesim.server.storage.postgres import PostgresDatabase
 
-    return PostgresDatabase(str(db))
-
-
-def open_storage(db: FilePath) -> Storage:
-    return Storage(open_database(db))
+    return Storage(PostgresDatabase(str(db)))
