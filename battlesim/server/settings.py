@@ -1,6 +1,7 @@
 """What an operator chooses, and the limits that are fixed. docs/server.md lists both."""
 
 import base64
+import contextlib
 import re
 import urllib.parse
 from typing import Annotated, Any, Final
@@ -72,12 +73,13 @@ def _read_address(value: Any) -> str:
 
 
 def _read_webhook(value: Any) -> str:
-    try:
+    import httpx  # only here, since workers import this module too
+
+    with contextlib.suppress(ValueError, AttributeError, TypeError, httpx.InvalidURL):
         parts = urllib.parse.urlsplit(value)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and re.fullmatch("[!-~]+", value):
+        host = httpx.URL(value).host.encode("idna")  # what a delivery does with it
+        if parts.scheme in ("http", "https") and host and parts.port != 0 and re.fullmatch("[!-~]+", value):
             return str(value)
-    except (ValueError, AttributeError, TypeError):
-        pass
     raise Invalid("expected a URL such as https://game.example.com/battles")  # not quoted: it may hold a password
 
 

@@ -141,6 +141,8 @@ def test_bad_options_are_refused_without_quoting_a_secret():
         ({"webhook": url}, "BATTLESIM_WEBHOOK_SECRET"),
         ({"webhook": url, "webhook_secret": "whsec_hunter22"}, "24 to 64"),
         ({"webhook": "ftp://me:hunter22@host/", "webhook_secret": SECRETS[0]}, "expected a URL"),
+        ({"webhook": "http://me:hunter22@127.0.0.999/", "webhook_secret": SECRETS[0]}, "expected a URL"),
+        ({"webhook": "https://game..example.com/", "webhook_secret": SECRETS[0]}, "expected a URL"),
         ({"relay_address": "8751"}, "HOST:PORT"),
         ({"relay_address": "http://host:8751"}, "HOST:PORT"),
     ):
