@@ -39,7 +39,9 @@ class _Server(uvicorn.Server):
             access_log=False,
             proxy_headers=False,
             server_header=False,
-            http="h11",  # httptools drops the body of a call that offers an upgrade to h2c, as Java's client does
+            # httptools is faster, but drops the body of a call that offers an upgrade to h2c, as Java's client does.
+            # With it, uvicorn also sets no limit on the size of a call's headers.
+            http="h11",
             ws="websockets-sansio",
             ws_max_size=settings.MESSAGE_BYTES,
             ws_per_message_deflate=False,  # it would cost each socket more memory than its battle

@@ -15,7 +15,7 @@ from typing import Any
 
 import msgpack
 import psutil
-from live import CONTENT, JOINS_A_SECOND, SKIRMISH, keep_alive, running_server
+from live import CONTENT, JOINS_A_SECOND, SKIRMISH, cpu_s, keep_alive, running_server
 from websockets.asyncio.client import connect
 
 import battlesim as bs
@@ -118,17 +118,17 @@ async def choosing(port: int, server: psutil.Process, battles: int, seconds: flo
         await asyncio.sleep(0.1)
     players.frames_ms.clear()
     players.receipts_ms.clear()
-    processes = [server, *server.children(recursive=True)]
-    cpu_s = [sum(each.cpu_times()[:2]) for each in processes]
+    parts = [server], server.children(recursive=True)
+    before_s = [cpu_s(each) for each in parts]
     await asyncio.sleep(seconds)
-    own_s, *workers_s = (sum(each.cpu_times()[:2]) - before for each, before in zip(processes, cpu_s, strict=True))
+    own_s, workers_s = (cpu_s(each) - before for each, before in zip(parts, before_s, strict=True))
     for task in tasks:
         task.cancel()
     for outcome in await asyncio.gather(*tasks, return_exceptions=True):
         if isinstance(outcome, Exception):
             raise outcome
     print(f"{battles} manual battles for {seconds:.0f} s, {len(players.frames_ms):,} choices")
-    print(f"  the server used {own_s / seconds:.2f} cores and its workers {sum(workers_s) / seconds:.2f}")
+    print(f"  the server used {own_s / seconds:.2f} cores and its workers {workers_s / seconds:.2f}")
     for name, times in ("receipt", players.receipts_ms), ("first frame (target: 99% in 50 ms)", players.frames_ms):
         median, slow = (sorted(times)[len(times) * percent // 100] for percent in (50, 99))
         print(f"  50% within {median:.1f} ms and 99% within {slow:.1f} ms to the {name}")

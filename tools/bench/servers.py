@@ -23,7 +23,7 @@ from typing import Any, NamedTuple
 
 import msgpack
 import psutil
-from live import BOSS, JOINS_A_SECOND, SPELLS, keep_alive, running_server
+from live import BOSS, JOINS_A_SECOND, SPELLS, cpu_s, keep_alive, running_server
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
@@ -120,15 +120,15 @@ async def holding(servers: Servers, battles: int, seconds: int, *, relayed: bool
 
 async def measure(crowd: Crowd, servers: Servers, seconds: int) -> Usage:
     processes = [each for _, server in servers for each in (server, *server.children(recursive=True))]
-    fewest, most_bytes, cpu_s = crowd.playing, 0, -sum(sum(each.cpu_times()[:2]) for each in processes)
+    fewest, most_bytes, before_s = crowd.playing, 0, cpu_s(processes)
     started_s = time.monotonic()
     for _ in range(seconds):
         await asyncio.sleep(1)
         fewest = min(fewest, crowd.playing)
         most_bytes = max(most_bytes, sum(each.memory_info().rss for each in processes))
-    cpu_s += sum(sum(each.cpu_times()[:2]) for each in processes)
+    cores = (cpu_s(processes) - before_s) / (time.monotonic() - started_s)
     margins, answers = crowd.margins_ms, sorted(crowd.answers_ms) or [0.0]
-    usage = Usage(most_bytes / 1e6, cpu_s / (time.monotonic() - started_s), statistics.median(answers))
+    usage = Usage(most_bytes / 1e6, cores, statistics.median(answers))
     print(f"  at least {fewest:,} battles at once for {seconds} s")
     print(f"  {sum(margin < 0 for margin in margins)} of {len(margins):,} segments late (target: 0)", end="")
     print(f"; the closest came {min(margins):.0f} ms before its time")
