@@ -7,7 +7,7 @@ import typer
 
 import battlesim as bs
 from battlesim import limits
-from battlesim.cli.games import game_path
+from battlesim.cli.games import game_path, named_game
 from battlesim.cli.output import GAME_HELP, AsJson, ContentPath, ExtensionPaths, print_json
 from battlesim.cli.progress import progress_display
 from battlesim.combat.runner import Runner
@@ -36,7 +36,7 @@ def run(
         raise bs.RequestError("--units, --runs and --seed go with --stress")
     try:
         loaded = bs.load_content(
-            game_path(game or content, request[0] if request else None), extensions=extension or ()
+            game_path(named_game(game, content), request[0] if request else None), extensions=extension or ()
         )
         requests = [bs.load_request(path) for path in request or ()]
         for each in requests:

@@ -13,7 +13,7 @@ from battlesim.content.request import Request, load_request
 from battlesim.content.scaffold import enclosing_game
 from battlesim.content.version_files import VersionFiles
 from battlesim.content.versions import find_version, version_for
-from battlesim.errors import ContentError
+from battlesim.errors import ContentError, RequestError
 
 
 def game_path(given: Path | None, file: Path | None = None, say: Callable[[str], object] = note) -> Path | None:
@@ -28,6 +28,13 @@ def game_path(given: Path | None, file: Path | None = None, say: Callable[[str],
         found = Path(os.path.relpath(found))
     say(f"Using the game in {'this folder' if found == Path() else found}.")
     return found
+
+
+def named_game(argument: Path | None, option: Path | None) -> Path | None:
+    """For a command that takes the game either as its argument or as --content."""
+    if argument is not None and option is not None and argument.resolve() != option.resolve():
+        raise RequestError("the argument and --content name different games. Give only one of them.")
+    return argument or option
 
 
 def varied_battle(

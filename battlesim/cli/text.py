@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from battlesim.cli.games import game_path
+from battlesim.cli.games import game_path, named_game
 from battlesim.cli.output import GAME_HELP, ContentPath, ExtensionPaths, note, print_file
 from battlesim.content.load import Content, load_content
 from battlesim.content.spreadsheets.translations import SOURCE_COLUMN
@@ -38,7 +38,7 @@ def run(
     if suffix != ".csv" and (for_translators or suffix != ".json"):
         raise RequestError(f"--output must end in .csv{'' if for_translators else ' or .json'}")
     declare_outputs([("--output", output)])
-    loaded = load_content(game_path(game or content), extensions=extension or ())
+    loaded = load_content(game_path(named_game(game, content)), extensions=extension or ())
     if suffix == ".json":
         text = json.dumps(export_text(loaded, language), indent=1, ensure_ascii=False) + "\n"
         write_atomically(output, text.encode()) if output else print_file(text)

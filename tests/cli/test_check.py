@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 GAME = """\
 statuses:
   fury: {max_stacks: 5}
@@ -21,3 +23,12 @@ def test_a_likely_mistake_exits_1_until_the_printed_lines_are_added(command):
     Path("game/intended.yaml").write_text(report[report.index("intended:") :].partition("\n\n")[0])
     code, after, _ = command("check game --json")
     assert (code, json.loads(after)) == (0, before | {"ok": True, "mistakes": []})
+
+
+@pytest.mark.parametrize("name", ["check", "text"])
+def test_two_different_games_are_refused_and_neither_is_ignored(command, name):
+    for folder in ("one", "other"):
+        Path(folder).mkdir()
+        Path(folder, "game.yaml").write_text(GAME)
+    code, _, error = command(f"{name} one --content other")
+    assert code == 2 and "name different games" in error
