@@ -65,11 +65,13 @@ class Simulation:
     """Fires events in order of time, then priority (lowest first), then the order in which they were scheduled."""
 
     # The slots, the type checks and the refusals below make the interpreted class as strict as the compiled one.
-    __slots__ = ("_describers", "_heap", "_observers", "_running", "_sequence", "_stopped", "now")
+    __slots__ = ("_describers", "_heap", "_observers", "_running", "_sequence", "_stopped", "_vacant", "now")
 
     def __init__(self) -> None:
         self.now: i64 = 0
         self._heap = vec[Event]()  # unlike a list, it is read without checking each item's type
+        # An event that fires leaves the top of the heap to the next one scheduled, which saves one pass through it.
+        self._vacant = False
         self._sequence: i64 = 0
         self._stopped = False
         self._running = False
@@ -83,7 +85,7 @@ class Simulation:
         raise TypeError("a Simulation cannot be copied or pickled: build it again from its seed")
 
     def __len__(self) -> int:
-        return len(self._heap)
+        return len(self._heap) - (1 if self._vacant else 0)
 
     @property
     def last_id(self) -> int:
@@ -109,21 +111,28 @@ class Simulation:
             _check_as_compiled(time, priority)
         if time < self.now:
             raise ValueError(f"cannot schedule at {time}: the clock is at {self.now}")
+        pending = event.position >= 0
+        if pending and self._vacant:
+            self._fill_top()
         event.time = time
         event.priority = priority
-        self._sequence += 1
-        event.sequence = self._sequence
-        if event.position < 0:
+        event.sequence = self._sequence = self._sequence + 1
+        if pending:
+            self._settle(event, event.position)
+        elif self._vacant:
+            self._vacant = False
+            self._sift_down(event, 0)
+        else:
             self._heap = append(self._heap, event)
             self._sift_up(event, len(self._heap) - 1)
-        else:
-            self._settle(event, event.position)
 
     def cancel(self, event: Event) -> None:
         """Take an event out of the queue. One that has fired or was cancelled is left alone."""
-        position = event.position
-        if position < 0:
+        if event.position < 0:
             return
+        if self._vacant:
+            self._fill_top()
+        position = event.position
         if position >= len(self._heap) or self._heap[position] is not event:
             raise ValueError("the event is in another simulation's queue")
         event.position = -1
@@ -133,18 +142,20 @@ class Simulation:
 
     def peek(self) -> Event | None:
         """The event that fires next."""
+        if self._vacant:
+            self._fill_top()
         return self._heap[0] if len(self._heap) else None
 
     def step(self) -> None:
         """Fire the next event."""
+        if self._vacant:
+            self._fill_top()
         event = self._heap[0]
         observers = self._observers
         if observers is not None:
             self._pass(event.time)
         event.position = -1
-        self._heap, last = pop(self._heap)
-        if last is not event:
-            self._sift_down(last, 0)
+        self._vacant = True
         self.now = event.time
         if observers is None:
             event.fire()
@@ -177,6 +188,8 @@ class Simulation:
 
     def clear(self) -> None:
         """Cancel every event."""
+        if self._vacant:
+            self._fill_top()
         for event in self._heap:
             event.position = -1
         self._heap = vec[Event]()
@@ -211,10 +224,8 @@ class Simulation:
         made = 0
         labels: list[tuple[str, str]] = []
         while not self._stopped and (done is None or not done()):
-            if len(self._heap) == 0:
-                return True
-            event = self._heap[0]
-            if until is not None and event.time >= until:
+            event = self.peek()
+            if event is None or (until is not None and event.time >= until):
                 return True
             if event.time != self.now:
                 known = self._sequence
@@ -230,7 +241,7 @@ class Simulation:
         return False
 
     def _finish_run(self, until: int | None, awaited: bool) -> None:
-        if awaited and len(self._heap) == 0:
+        if awaited and len(self) == 0:
             self._pass(self.now + 1)
             headline = f"the queue emptied at time {self.now}, before the model's end condition held"
             raise StallError.of(headline, self.now, self._describers)
@@ -243,11 +254,17 @@ class Simulation:
     def _pass(self, time: int) -> None:
         if self._observers is None or time <= self.now:
             return
-        before = (self._sequence, len(self._heap), self._stopped)
+        before = (self._sequence, len(self), self._stopped)
         for observer in self._observers:
             observer.passed(time)
-        if before != (self._sequence, len(self._heap), self._stopped):
+        if before != (self._sequence, len(self), self._stopped):
             raise RuntimeError("a probe may only read: it scheduled or cancelled an event, or stopped the run")
+
+    def _fill_top(self) -> None:
+        self._vacant = False
+        self._heap, last = pop(self._heap)
+        if len(self._heap):
+            self._sift_down(last, 0)
 
     def _settle(self, event: Event, position: i64) -> None:
         if position > 0:

@@ -4,6 +4,7 @@ from hashlib import blake2s, shake_128
 from struct import pack
 from typing import Final, TypeVar
 
+from librt.strings import read_u32_le
 from mypy_extensions import i64, mypyc_attr
 
 T = TypeVar("T")
@@ -18,11 +19,11 @@ class Stream:
     # The slots and the type checks make the interpreted classes as strict as the compiled ones.
     __slots__ = ("_s0", "_s1", "_s2", "_s3")
 
-    def __init__(self, state: bytes) -> None:
-        self._s0: i64 = _word_at(state, 0)
-        self._s1: i64 = _word_at(state, 4)
-        self._s2: i64 = _word_at(state, 8)
-        self._s3: i64 = _word_at(state, 12)
+    def __init__(self, state: bytes, start: i64 = 0) -> None:
+        self._s0 = i64(read_u32_le(state, start))
+        self._s1 = i64(read_u32_le(state, start + 4))
+        self._s2 = i64(read_u32_le(state, start + 8))
+        self._s3 = i64(read_u32_le(state, start + 12))
 
     def __init_subclass__(cls) -> None:
         raise TypeError("Stream cannot be subclassed")
@@ -118,8 +119,4 @@ class Seed:
     def streams(self, name: str, count: int) -> list[Stream]:
         """A family of unrelated streams, for the cost of one hash. The nth is the same whatever the count."""
         states: bytes = shake_128((self._prefix + name).encode()).digest(16 * count)
-        return [Stream(states[start : start + 16]) for start in range(0, 16 * count, 16)]
-
-
-def _word_at(state: bytes, start: i64) -> i64:
-    return state[start] | state[start + 1] << 8 | state[start + 2] << 16 | state[start + 3] << 24
+        return [Stream(states, 16 * index) for index in range(count)]

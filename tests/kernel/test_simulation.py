@@ -105,6 +105,18 @@ def test_clear_cancels_everything():
     assert (len(sim), sim.peek(), event.pending) == (0, None, False)
 
 
+def test_an_event_that_has_fired_can_move_to_another_simulation():
+    one, other, log = Simulation(), Simulation(), []
+    moved = one.at(1, log.append, "moved")
+    one.at(2, log.append, "dropped")
+    one.step()
+    other.schedule(moved, 5)
+    one.clear()
+    assert (moved.pending, len(one), len(other)) == (True, 0, 1)
+    other.run()
+    assert log == ["moved", "moved"]
+
+
 def test_run_until_leaves_that_instant_for_the_next_run():
     sim, log = Simulation(), []
     sim.at(4, log.append, 4)
