@@ -16,14 +16,17 @@ from battlesim.content.request import Request
 from battlesim.errors import RequestError
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class SkillMeter:
     uses: int
     damage: int
     healing: int
 
 
-@attrs.frozen
+_UNUSED = SkillMeter(0, 0, 0)
+
+
+@attrs.frozen(slots=False)
 class UnitResult:
     """A unit's end state and meters. Damage and healing are the hp that really moved."""
 
@@ -50,7 +53,7 @@ class UnitResult:
         return self.hp > 0
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class SideResult:
     wave: int
     damage_dealt: int  # by its units, summons and spells
@@ -134,7 +137,7 @@ class BattleResult:
             name: getattr(self, name) for name in ("winner", "reason", "cause", "message", "duration_ms", "seed")
         }
         return summary | {
-            name: [attrs.asdict(part) for part in getattr(self, name)] for name in ("units", "summons", "sides")
+            name: [_as_data(part) for part in getattr(self, name)] for name in ("units", "summons", "sides")
         }
 
     @functools.cached_property
@@ -195,11 +198,18 @@ def record_so_far(request: Request, fingerprint: str, seed: int | str, casts: li
     return attrs.evolve(pinned(request, fingerprint, seed), casts=timed)
 
 
+def _as_data(part: UnitResult | SideResult) -> dict[str, Any]:
+    """What `attrs.asdict` gives, in a fifth of its time. `vars` needs classes without slots."""
+    data = {name: value.copy() if type(value) is dict else value for name, value in vars(part).items()}
+    meters = "skills" if isinstance(part, UnitResult) else "spells"
+    data[meters] = {id: vars(meter).copy() for id, meter in data[meters].items()}
+    return data
+
+
 def _meters(other_meters: Iterable[UsageMeter]) -> dict[str, SkillMeter]:
     meters: dict[str, SkillMeter] = {}
     for meter in other_meters:
-        # A skill and a status may share an id.
-        other = meters.get(meter.id, SkillMeter(0, 0, 0))
+        other = meters.get(meter.id, _UNUSED)  # a skill and a status may share an id
         meters[meter.id] = SkillMeter(
             other.uses + meter.uses, other.damage + meter.damage, other.healing + meter.healing
         )
