@@ -63,8 +63,10 @@ class Decoder:
                     self.learn_units(values[:1])
                 if tag in (tags.TURN, tags.CAST):
                     cause = hit = 0
-                self._names.credit = self._credits.get(cause) if record.has_credit else None
-                event = record.complete([record.kind, t, cause, hit, self._actors.get(cause)], values, self._names)
+                if record.has_credit:
+                    self._names.credit = self._credits.get(cause)
+                by = self._actors.get(cause) if cause else None
+                event = record.complete([record.kind, t, cause, hit, by], values, self._names)
                 if record.is_cause:
                     cause, hit = event.id, 0
                     actor = self._actors[cause] = None if tag == tags.SPELL else event.actor

@@ -1,6 +1,6 @@
 """The events of a replay, decoded. After the fields of `Event`, fields stand in wire order.
 
-The classes have no slots, because a frozen class with slots takes twice as long to build.
+Nothing changes an event. The classes are not frozen only because that makes them several times slower to build.
 """
 
 from typing import Annotated
@@ -20,7 +20,7 @@ from battlesim.replay.records import (
 )
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Event:
     kind: str
     t: int  # playback time
@@ -29,21 +29,21 @@ class Event:
     by: str | None  # the unit acting in that cause
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Turn(Event):
     unit: UnitId
     gauge: int
     extra: bool
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Cause(Event):
     """An event that the following ones belong to."""
 
     id: int
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Action(Cause):
     actor: UnitId
     skill: DefinitionId
@@ -52,7 +52,7 @@ class Action(Cause):
     tags: tuple[str, ...]
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Spell(Cause):
     side: int
     spell: DefinitionId
@@ -61,7 +61,7 @@ class Spell(Cause):
     cast: int
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class StatusCause(Cause):
     """A status on `unit` ticks or reacts. A hidden status is None."""
 
@@ -70,7 +70,7 @@ class StatusCause(Cause):
     unit: UnitId
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Damage(Event):
     target: UnitId
     amount: int
@@ -84,7 +84,7 @@ class Damage(Event):
         return bool(self.flags & tags.CRIT)
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Heal(Event):
     target: UnitId
     amount: int
@@ -97,7 +97,7 @@ class Heal(Event):
         return bool(self.flags & tags.CRIT)
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class HpChange(Event):
     target: UnitId
     amount: int
@@ -105,20 +105,20 @@ class HpChange(Event):
     max_hp: int
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class UnitEvent(Event):
     """A unit dies, or leaves the field."""
 
     unit: UnitId
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Revive(Event):
     unit: UnitId
     hp: int
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Gauge(Event):
     unit: UnitId
     gauge: int
@@ -126,7 +126,7 @@ class Gauge(Event):
     amount: int
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Pool(Event):
     unit: MaybeUnitId
     side: int
@@ -135,7 +135,7 @@ class Pool(Event):
     value: int
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Status(Event):
     """A status is applied, or one already there changes."""
 
@@ -150,7 +150,7 @@ class Status(Event):
     shield: int
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class StatusEnd(Event):
     unit: UnitId
     serial: int
@@ -158,7 +158,7 @@ class StatusEnd(Event):
     reason: Annotated[str, tags.ENDINGS]
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Avoid(Event):
     """Something did not land: a miss, a resisted status, an immunity, or an event that a trigger cancelled."""
 
@@ -166,19 +166,19 @@ class Avoid(Event):
     status: MaybeDefinitionId
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Redirect(Event):
     unit: UnitId
     target: UnitId
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Skip(Event):
     unit: UnitId
     status: MaybeDefinitionId
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Windup(Event):
     unit: UnitId
     skill: DefinitionId
@@ -186,13 +186,13 @@ class Windup(Event):
     targets: tuple[UnitId, ...]
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Interrupt(Event):
     unit: UnitId
     skill: DefinitionId
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Fizzle(Event):
     unit: MaybeUnitId
     what: DefinitionId
@@ -200,7 +200,7 @@ class Fizzle(Event):
     order: int  # for a player's order, 1 more than its side; otherwise 0
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Enter(Event):
     state: UnitState
     summoned: bool
@@ -210,20 +210,20 @@ class Enter(Event):
         return self.state.id
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Row(Event):
     unit: UnitId
     row: int
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Wave(Event):
     side: int
     wave: int
     pause_ms: int
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Cast(Event):
     number: int
     side: int
@@ -236,13 +236,13 @@ class Cast(Event):
     battle_clock: bool
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Cue(Event):
     unit: MaybeUnitId
     cue: str
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class End(Event):
     winner: Winner
     reason: str
@@ -250,7 +250,7 @@ class End(Event):
     objective: str  # the `cause` of the effect that ended the fight
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Prompted(Event):
     """A turn waits for its player."""
 
@@ -259,7 +259,7 @@ class Prompted(Event):
     pause_ms: int
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Bench(Event):
     state: UnitState
 
@@ -268,13 +268,13 @@ class Bench(Event):
         return self.state.id
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Ultimates(Event):
     unit: UnitId
     ultimates: tuple[UltimateButton, ...]
 
 
-@attrs.frozen(slots=False)
+@attrs.define(unsafe_hash=True)
 class Control(Event):
     side: int
     auto: bool
