@@ -21,6 +21,8 @@ from battlesim.content.request import Request, TeamRequest, UnitRequest
 from battlesim.inputs.problems import Invalid, Path, Problem, shown, unknown
 
 _MANUAL: Final[dict[object, int]] = {False: 0, "ultimates": MANUAL_ULTIMATES, True: MANUAL_TURNS}
+# A unit that gives no other field, as most do, needs no `_customise`.
+_USUAL_FIELDS: Final = frozenset(("id", "template", "name", "level_", "stats", "ranks", "gear"))
 
 
 class FightBuilder:
@@ -134,7 +136,7 @@ class FightBuilder:
             progression = self._progression or Progression(self.fight, side, team, self._overrides, self._fault)
             self._progression = progression
             progression.grow(unit, entry, (*where, slot))
-        unit.manual = self.fight.sides[side].manual if entry.manual is None else _MANUAL[entry.manual]
+        unit.manual = self.fight.sides[side].manual
         stats = entry.stats
         if stats:
             unit.base = unit.stats = unit.base.copy()
@@ -148,11 +150,15 @@ class FightBuilder:
                     unit.base[stat] = value
         if progression is not None:
             progression.equip(unit, entry, (*where, slot))
-        self._customise(unit, entry, where)
+        if _USUAL_FIELDS.issuperset(entry.__dict__):
+            give_skills(unit, template.skills, book.has_ultimates)
+        else:
+            self._customise(unit, entry, (*where, slot))
         return unit
 
-    def _customise(self, unit: Unit, entry: UnitRequest, where: Path) -> None:
-        path = where + (unit.slot,)  # noqa: RUF005 (faster compiled)
+    def _customise(self, unit: Unit, entry: UnitRequest, path: Path) -> None:
+        if entry.manual is not None:
+            unit.manual = _MANUAL[entry.manual]
         if entry.row is not None:
             unit.row = entry.row
         if entry.hp is not None:

@@ -59,9 +59,10 @@ class Progression:
             wear(unit, bonuses)
         elif not unit.template.growth:
             return
-        for name, stat in self._fight.book.stats.items():
+        for stat in range(len(self._fight.book.stats)):
             value = unit.base[stat]
             if not abs(value) <= _LARGEST or (stat == MAX_HP and value <= 0.0):
+                name = list(self._fight.book.stats)[stat]
                 self._fault(path, f"its growth and gear make its {name} {value:g}, which is out of range")
 
     def _set_ranks(self, unit: Unit, ranks: dict[str, int]) -> None:

@@ -251,7 +251,7 @@ class Request:
 
     @staticmethod
     def expand(value: Any) -> Any:
-        if not isinstance(value, dict | Mapping):
+        if not isinstance(value, (dict, Mapping)):
             return value
         if "$schema" in value:
             value = {key: item for key, item in value.items() if key != "$schema"}

@@ -239,16 +239,17 @@ class Field:
 class Fields(Check):
     """A mapping, read into an attrs class. It visits only the keys that are there, which a request has few of.
 
-    With `blank`, the defaults, an instance is filled in directly, which is much faster than its `__init__`.
+    With `direct`, an instance's dictionary is set to just those keys, which is much faster than its `__init__`.
+    The class then holds the defaults.
     """
 
-    def __init__(self, cls: Any, fields: dict[str, Field], required: list[str], blank: dict[str, Any] | None) -> None:
+    def __init__(self, cls: Any, fields: dict[str, Field], required: list[str], direct: bool) -> None:
         self.cls = cls
         self.expand: Any = getattr(cls, "expand", None)
         self.null_is_absent: bool = getattr(cls, "null_is_absent", False)
         self.fields = fields
         self.required = required
-        self.blank = blank
+        self.direct = direct
 
     def read(self, value: object) -> Any:
         expand = self.expand
@@ -258,7 +259,7 @@ class Fields(Check):
         if not isinstance(given, dict) and self.required and not isinstance(given, Mapping):
             raise Invalid(f'expected a mapping, not {shown(given)}. It needs the field "{self.required[0]}".')
         mapping = as_dict(given)
-        values: dict[str, Any] = {} if self.blank is None else self.blank.copy()
+        values: dict[str, Any] = {}
         problems: list[Problem] = []
         for key, item in mapping.items():
             field = self.fields.get(key)
@@ -281,7 +282,7 @@ class Fields(Check):
         if problems:
             raise Invalid(problems)
         cls = self.cls
-        if self.blank is None:
+        if not self.direct:
             return cls(**values)
         made = _NEW(cls)
         _SET(made, "__dict__", values)

@@ -135,17 +135,20 @@ def _class_check(cls: Any) -> Check:
         cls,
         {key: checks.Field(field.name, check_for(field.type)) for key, field, _ in fields},
         [key for key, _, default in fields if default is attrs.NOTHING],
-        _blank(cls),
+        _prepare_direct(cls),
     )
 
 
-def _blank(cls: Any) -> dict[str, Any] | None:
-    """The defaults of a class whose `__init__` would do nothing but put its fields in the instance's dictionary."""
+def _prepare_direct(cls: Any) -> bool:
+    """If `__init__` does nothing but put the fields in the instance's dictionary, give the class their defaults."""
     fields = attrs.fields(cls)
     does_more = any(field.converter or field.validator or _made(field.default) for field in fields)
     if does_more or hasattr(cls, "__slots__") or hasattr(cls, "__attrs_post_init__"):
-        return None
-    return {field.name: field.default for field in fields}
+        return False
+    for field in fields:
+        if field.default is not attrs.NOTHING:
+            setattr(cls, field.name, field.default)
+    return True
 
 
 def _made(default: object) -> bool:

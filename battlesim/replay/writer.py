@@ -1,11 +1,11 @@
 """Writes frames. Hot events go straight into a byte buffer; the bytes equal what the msgpack library writes."""
 
 import zlib
-from typing import Final
+from typing import Any, Final
 
 import msgpack
 from librt.strings import BytesWriter, write_u16_be, write_u32_be
-from mypy_extensions import i64
+from mypy_extensions import i64, u8, u16, u32
 
 from battlesim import limits
 from battlesim.replay import tags
@@ -19,15 +19,43 @@ def pack(value: object) -> bytes:
     return packed
 
 
+_INTERPRETED: Final[bool] = hasattr(pack, "__code__")
+
+
 class Writer:
     """A run of msgpack values. `count` is the number of events begun.
 
-    A value goes to the buffer as an `int`. That is free when compiled, whereas `u8(value)` is slow when interpreted.
+    When interpreted, it hands numbers to the library, since one call to that is faster than building the bytes.
     """
 
     def __init__(self) -> None:
         self.buffer: Final = BytesWriter()
         self.count: i64 = 0
+        self._packer: Final[Any] = msgpack.Packer() if _INTERPRETED else None
+
+    def event(self, tag: i64, fields: i64, a: i64, b: i64 = 0, c: i64 = 0, d: i64 = 0, e: i64 = 0, f: i64 = 0) -> None:
+        """A whole event whose fields are the first `fields` of these numbers."""
+        if _INTERPRETED:
+            self.buffer.write(self._packer.pack((tag, (a, b, c, d, e, f)[:fields])))
+            self.count += 1
+            return
+        if fields > 0 and 0 <= a < 0x80:  # as it mostly is, being a unit's number
+            write_u32_be(self.buffer, u32(0x92009000 | (tag & 0xFF) << 16 | (fields & 0xF) << 8 | a))
+            self.count += 1
+        else:
+            self.begin(tag, fields)
+            if fields > 0:
+                self.number(a)
+        if fields > 1:
+            self.number(b)
+        if fields > 2:
+            self.number(c)
+        if fields > 3:
+            self.number(d)
+        if fields > 4:
+            self.number(e)
+        if fields > 5:
+            self.number(f)
 
     def begin(self, tag: i64, fields: i64) -> None:
         """Open `[tag, [fields...]]`. The caller writes that many fields, at most 15."""
@@ -39,7 +67,8 @@ class Writer:
 
     def array(self, length: i64) -> None:
         if length < 16:
-            self._byte(0x90 | length)
+            byte: int = 0x90 | length & 0xF
+            self.buffer.append(byte)
         elif length < 0x10000:
             self._wide(0xDC, length, 2)
         else:
@@ -47,9 +76,10 @@ class Writer:
 
     def number(self, value: i64) -> None:
         """A whole number within ±(2^53 - 1)."""
-        if 0 <= value < 0x80:
-            byte: int = value
-            self.buffer.append(byte)
+        if _INTERPRETED:
+            self.buffer.write(self._packer.pack(value))
+        elif 0 <= value < 0x80:
+            self.buffer.append(u8(value))
         else:
             self._long(value)  # kept apart, so that the rest is small enough to inline
 
@@ -57,25 +87,18 @@ class Writer:
         if value < 0:
             self._negative(value)
         elif value < 0x100:
-            marked: int = 0xCC00 | value & 0xFF
-            write_u16_be(self.buffer, marked)
+            write_u16_be(self.buffer, u16(0xCC00 | value & 0xFF))
         elif value < 0x10000:
-            short: int = value
             self.buffer.append(0xCD)
-            write_u16_be(self.buffer, short)
+            write_u16_be(self.buffer, u16(value))
         elif value < 0x100000000:
-            word: int = value
             self.buffer.append(0xCE)
-            write_u32_be(self.buffer, word)
+            write_u32_be(self.buffer, u32(value))
         else:
             self._wide(0xCF, value, 8)
 
-    def large(self, value: i64) -> None:
-        """A whole number that may need to be cut down to what JavaScript holds."""
-        self.number(_LARGEST if value > _LARGEST else -_LARGEST if value < -_LARGEST else value)
-
     def text(self, value: str) -> None:
-        data = value.encode()
+        data = value.encode() if value else b""
         if len(data) < 32:
             self._byte(0xA0 | len(data))
             self.buffer.write(data)
@@ -123,12 +146,17 @@ class Writer:
         self.buffer.append(byte)
 
 
+def clamped(value: i64) -> i64:
+    """Cut down to the whole numbers that JavaScript holds."""
+    return _LARGEST if value > _LARGEST else -_LARGEST if value < -_LARGEST else value
+
+
 def segment_frame(start_ms: int, end_ms: int, keyframe: bytes, events: Writer, definitions: list[bytes]) -> bytes:
     """Empties `events` into a frame."""
     frame = Writer()
     frame.begin(tags.SEGMENT_FRAME, 5 if definitions else 4)
-    frame.large(start_ms)
-    frame.large(end_ms)
+    frame.number(clamped(start_ms))
+    frame.number(clamped(end_ms))
     frame.raw(keyframe)
     frame.array(events.count)
     segment = frame.take() + events.take()
@@ -143,7 +171,7 @@ def end_frame(winner: int, reason: str, duration_ms: int, checksum: str = "") ->
     frame.begin(tags.END_FRAME, 4)
     frame.number(winner)
     frame.text(reason)
-    frame.large(duration_ms)
+    frame.number(clamped(duration_ms))
     frame.text(checksum)
     return frame.take()
 
@@ -153,7 +181,7 @@ def stored_replay(frames: list[bytes], winner: int, reason: str, duration_ms: in
     opening = Writer()
     opening.array(len(frames) + 1)
     ending = end_frame(winner, reason, duration_ms, "0" * _CHECKSUM_CHARS)[:-_CHECKSUM_CHARS]
-    body = opening.take() + b"".join(frames) + ending
+    body = b"".join([opening.take(), *frames, ending])
     return body + checksum_of(body)
 
 

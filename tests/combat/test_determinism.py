@@ -87,6 +87,24 @@ def test_a_finished_fight_leaves_nothing_for_the_collector():
         gc.enable()
 
 
+def test_a_fight_with_a_commander_is_freed_without_the_collector():
+    content, request = bs.load_content(), bs.load_request(bs.STARTER / "battles" / "autoplay.yaml")
+
+    def fights():
+        return sum(type(each).__name__ == "Fight" for each in gc.get_objects())
+
+    gc.collect()
+    gc.disable()
+    try:
+        before = fights()
+        result = bs.resolve_battle(content, request, seed=1)
+        assert fights() == before + 1
+        del result
+        assert fights() == before
+    finally:
+        gc.enable()
+
+
 def test_importing_battlesim_and_fighting_loads_no_heavy_library():
     request = "bs.load_request(bs.STARTER / 'battles/duel.yaml')"
     code = f"import sys, battlesim as bs; bs.resolve_battle(bs.load_content(), {request})"

@@ -208,6 +208,32 @@ def test_a_result_that_sums_opposite_infinities_reads_as_0():
     assert fight.damage_to("x") == [3]
 
 
+@pytest.mark.parametrize(
+    ("last_effect", "passives"),
+    [
+        ({"apply": "tally", "to": "self"}, []),
+        ({"apply": "herald", "to": "self"}, []),
+        ({"summon": "scribe"}, []),
+        ({"cue": "done"}, ["on_being_hit"]),
+    ],
+)
+def test_a_trigger_that_comes_during_an_action_reads_the_totals_of_all_of_it(last_effect, passives):
+    tally = {"on": "after_action", "source": "anyone", "effects": [{"damage": "event.dealt", "to": "self"}]}
+    statuses = {
+        "tally": {"triggers": [tally]},
+        "herald": {"on_apply": [{"apply": "tally"}]},
+        "on_being_hit": {
+            "triggers": [
+                {"on": "after_damage", "if": "event.dealt == 4", "effects": [{"apply": "tally", "to": "self"}]}
+            ]
+        },
+    }
+    units = {"scribe": {"stats": {"max_hp": 100, "speed": 0}, "passives": ["tally"]}}
+    monk = unit("monk", opens_with=[{"damage": 30}, {"damage": 4}, last_effect])
+    fight = duel(monk, dummy(passives=passives), statuses=statuses, units=units)
+    assert [amount for _, amount in hits(fight)] == [30, 4, 34]
+
+
 @pytest.mark.parametrize("hook", ["after_status", "after_targeted", "after_action"])
 @pytest.mark.parametrize("passives", [[], ["idle"]])
 def test_a_new_status_sees_the_rest_of_its_action_whatever_other_triggers_there_are(hook, passives):

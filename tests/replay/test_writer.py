@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import battlesim as bs
-from battlesim.replay.writer import Writer
+from battlesim.replay.writer import Writer, clamped
 
 LARGEST = 2**53 - 1
 edges = st.sampled_from(
@@ -23,6 +23,13 @@ def test_an_event(tag, fields):
     assert writer.take() == msgpack.packb([tag, fields])
 
 
+@given(st.integers(0, 127), st.lists(edges | st.integers(-LARGEST, LARGEST), min_size=6, max_size=6), st.integers(0, 6))
+def test_an_event_of_numbers(tag, numbers, fields):
+    writer = Writer()
+    writer.event(tag, fields, *numbers)
+    assert (writer.count, writer.take()) == (1, msgpack.packb([tag, numbers[:fields]]))
+
+
 @given(st.sampled_from([0, 15, 16, 65_535, 65_536]))
 def test_an_array(length):
     writer = Writer()
@@ -32,7 +39,7 @@ def test_an_array(length):
 
 def test_a_number_too_large_for_javascript_is_cut_down():
     writer = Writer()
-    writer.large(2**60)
+    writer.number(clamped(2**60))
     assert msgpack.unpackb(writer.take()) == LARGEST
 
 

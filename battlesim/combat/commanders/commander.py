@@ -75,6 +75,7 @@ class Commander(Environment):
 
     def stop(self) -> None:
         self._agent.stop()
+        del self._fight, self.look, self._agent  # the agent is a cycle, and must not keep the fight from being freed
 
     def act(self, action: Action) -> None:
         fight, beliefs = self._fight, self._agent.beliefs

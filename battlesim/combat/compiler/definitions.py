@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -77,7 +78,9 @@ class Compiler(EffectCompiler):
         for id, unit in game.units.items():
             self._template(book.templates[id], unit)
             growth.fill(book.templates[id], unit)
-        _spread_revives([*book.statuses.values(), *book.skills.values(), *book.templates.values()])
+        entries = [*book.statuses.values(), *book.skills.values(), *book.spells.values(), *book.templates.values()]
+        _spread(entries, "revives")
+        _spread(entries, "watches_actions")
 
     def passives(self, written: Iterable[spec.Passive]) -> list[rulebook.PassiveRule]:
         return [rulebook.PassiveRule(self.book.statuses[passive.status], passive.with_) for passive in written]
@@ -118,9 +121,9 @@ class Compiler(EffectCompiler):
             ]
             entry = cls(id, code, pack(record))
             entry.hidden = hidden
-            entry.labels = frozenset([id, *shown_tags])
+            entry.labels = frozenset(map(sys.intern, [id, *shown_tags]))  # so that a lookup compares no text
             entry.rank = book.ranks.get(getattr(written, "rank", ""))
-            entry.written_params = getattr(written, "params", {})
+            entry.written_params = {sys.intern(name): at for name, at in getattr(written, "params", {}).items()}
             entry.levels *= max(map(len, entry.written_params.values()), default=1)
             return entry
 
@@ -132,7 +135,8 @@ class Compiler(EffectCompiler):
         }
         statuses = [*sorted(own.statuses), *(id for id in game.statuses if id not in own.statuses)]
         book.statuses = {id: declare(rulebook.StatusRule, "status", id, game.statuses[id]) for id in statuses}
-        for index, pool in enumerate(book.pools.values()):
+        book.pool_list = list(book.pools.values())
+        for index, pool in enumerate(book.pool_list):
             pool.index = index
             pool.per_team = game.pools[pool.id].per == "team"
 
@@ -210,6 +214,8 @@ class Compiler(EffectCompiler):
         self.book.given_skills.update(written.skills or (), written.swap.values())
         rule.mentions += [*(rule.skills or ()), *rule.swaps.values()]
         rule.triggers = [self._trigger(trigger, rule) for trigger in written.triggers]
+        rule.watches_actions = any(each.hook in (hooks.AFTER_TARGETED, hooks.AFTER_ACTION) for each in rule.triggers)
+        rule.may_bring_trigger = bool(rule.triggers or rule.on_apply or rule.on_end or rule.group)
 
     def _modifiers(self, written: spec.Modifier) -> Iterator[rulebook.ModifierRule]:
         for scales, formulas in ((False, written.add), (True, written.scale)):
@@ -263,16 +269,16 @@ def _has_effect(written: Iterable[Any], kind: type[effects.Effect]) -> bool:
     )
 
 
-def _spread_revives(entries: list[Entry]) -> None:
-    """Whatever mentions an entry that revives can revive too."""
+def _spread(entries: list[Entry], flag: str) -> None:
+    """Whatever mentions an entry that has this flag gets it too."""
     mentioned_by: dict[Entry, list[Entry]] = {}
     for entry in entries:
         for other in entry.mentions:
             mentioned_by.setdefault(other, []).append(entry)
-    pending = [entry for entry in entries if entry.revives]
+    pending = [entry for entry in entries if getattr(entry, flag)]
     while pending:
         for entry in mentioned_by.pop(pending.pop(), []):
-            entry.revives = True
+            setattr(entry, flag, True)
             pending.append(entry)
 
 

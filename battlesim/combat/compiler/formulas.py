@@ -1,5 +1,6 @@
 """Compiles formulas and selectors."""
 
+import sys
 from collections.abc import Callable
 from types import ModuleType
 
@@ -161,7 +162,7 @@ class FormulaCompiler:
         return state.UnitField(unit, constant_for(state, f"unit_{name}")) if name else state.OfUnit(unit)
 
     def _question(self, term: Term) -> Node:
-        label = term.arguments[0].name
+        label = sys.intern(term.arguments[0].name)
         if term.who == "event":
             return state.InExtraTurn() if label == "extra_turn" else state.EventHas(label)
         unit = who(term.who)
@@ -202,7 +203,7 @@ def _product(left: Node, right: Node) -> Node:
 def _variable(name: str) -> Node:
     head, _, tail = name.partition(".")
     if head == "p":
-        return state.Param(tail)
+        return state.Param(sys.intern(tail))
     if head == "event":
         return state.EventField(constant_for(state, name))
     if name in keywords.VARIABLES:

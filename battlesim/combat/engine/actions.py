@@ -146,7 +146,10 @@ def _run_with_triggers(scope: Scope, ability: Ability) -> None:
             return
         if event.labels:
             scope.labels |= event.labels
-    # Counted even if no trigger watches yet, since the effects may bring one.
+    # The totals are counted even if no trigger watches yet, as long as the effects could bring one.
+    if not (fight.may_watch_actions or ability.watches_actions):
+        run_scope(ability.effects, scope)
+        return
     totals = scope.result = _event_for(scope, scope.aimed[0])
     run_scope(ability.effects, scope)
     scope.result = None

@@ -6,6 +6,7 @@ them out later from a copy of everything visible, without the copy.
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING, Final, Protocol
 
 from mypy_extensions import i64, mypyc_attr
@@ -53,7 +54,8 @@ class SpellQuestion:
     def __init__(self, what: str, spell: str) -> None:
         self.what: Final = what
         self.spell: Final = spell
-        self.name: Final = f"{what} {spell}"
+        self.name: Final = sys.intern(f"{what} {spell}")
+        self.reads_clock: Final = what == "cooldown_ms"
 
     def answer(self, history: CastHistory, now: int) -> int:
         spell = history.spells.get(self.spell)
@@ -62,7 +64,7 @@ class SpellQuestion:
         if self.what == "ready":
             return 0 if history.refusal(self.spell, now, "") else 1
         latest = history.latest.get(self.spell)
-        if self.what == "cooldown_ms":
+        if self.reads_clock:
             return 0 if latest is None else max(latest.ready_at_ms - now, 0)
         return limits.NUMBER if spell.charges < 0 else spell.charges if latest is None else latest.charges
 
@@ -113,6 +115,7 @@ class CommanderLook(Event):
         self._costs = [0] * len(rule.desires)  # the work of each score
         self._told_ms: i64 = -1
         self._same_until_ms: i64 = 0  # unless something happens, only the clock changes before then
+        self._ready_ms: i64 = NEVER  # when the next cooldown ends
         self._answers: Final[dict[str, float]] = {}
 
     def notice(self) -> None:
@@ -151,7 +154,8 @@ class CommanderLook(Event):
         if rule.asked:
             fight.spend(work.COMMANDER_QUESTION * len(rule.asked), rule.entry)
             for question in rule.asked:
-                self._answers[question.name] = float(question.answer(self.history, fight.sim.now))
+                if question.reads_clock or fight.sim.now >= self._same_until_ms:
+                    self._answers[question.name] = float(question.answer(self.history, fight.sim.now))
             scope.bound = self._answers
         return scope
 
@@ -175,10 +179,12 @@ class CommanderLook(Event):
         return DesireScore(utility, ready, targets)
 
     def _plan(self, now: i64) -> None:
-        next_ms: i64 = self.settled_ms if now < self.settled_ms else NEVER
-        for cast in self.history.latest.values():
-            if now < cast.ready_at_ms < next_ms:
-                next_ms = cast.ready_at_ms
+        if now >= self._same_until_ms:
+            self._ready_ms = NEVER
+            for cast in self.history.latest.values():
+                if now < cast.ready_at_ms < self._ready_ms:
+                    self._ready_ms = cast.ready_at_ms
+        next_ms = self.settled_ms if now < self.settled_ms < self._ready_ms else self._ready_ms
         self._same_until_ms = next_ms
         if self.rule.polls:
             next_ms = min(next_ms, now - now % POLL_MS + POLL_MS)

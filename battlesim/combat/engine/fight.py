@@ -65,7 +65,7 @@ class Fight:
         self.extension_state: dict[str, Any] | None = None
 
         self.paused_ms: i64 = 0
-        self.pause_end_ms = 0
+        self.pause_end_ms: i64 = 0
         self.turns: i64 = 0
         self.decided_turns: i64 = 0  # turns that have reached the point at which the unit's action is decided
         self.actions: i64 = 0
@@ -76,6 +76,7 @@ class Fight:
         self.both_sides_alive = False  # whether both sides have someone alive on the field
         self.unfinished = False  # whether ticks or expiries of this instant still wait for `finish_event`
         self.has_reserves = False
+        self.has_ultimates = False  # whether any unit has had one
         self.control: ManualControl | None = None
         self.prompts: i64 = 0
         self.turn_unit: Unit | None = None  # whose turn is under way
@@ -87,13 +88,14 @@ class Fight:
 
         self.listeners = [_NO_LISTENERS] * hooks.COUNT
         self.watching: i64 = 0  # a bit for each hook that has a listener
+        self.may_watch_actions = False  # whether any status so far has had `watches_actions`
         self.auras: list[Modifier] = []
         self.varying_speed_or_hp: list[Modifier] = []
         self.replacing: i64 = 0  # how many statuses that modify max_hp are in the middle of replacing others
         self.replacement_has_reactions = False  # they may heal, so even a fall that clamps nothing must wait
         self.max_hp_held = False  # whether a fall in someone's max_hp waits for that to finish
         self.varying: i64 = 0
-        self.varying_auras = 0
+        self.varying_auras: i64 = 0
         self.untargetable_count: i64 = 0  # statuses that block targeting
 
         self.work: i64 = 0
@@ -174,7 +176,7 @@ class Fight:
             check_end(self)
             if self.over:
                 return
-        if self.book.has_ultimates:
+        if self.has_ultimates:
             record_buttons(self)
         if self.gauges_changed:
             self.gauges_changed = False
@@ -371,8 +373,9 @@ class Fight:
         for unit in self.units:
             unit.as_list = NOBODY
             unit.windup = None
-            unit.statuses.clear()
-            unit.modifiers.clear()
+            if unit.statuses or unit.modifiers:
+                unit.statuses.clear()
+                unit.modifiers.clear()
             if unit.given_passives:
                 for status in unit.given_passives:
                     status.listeners = None

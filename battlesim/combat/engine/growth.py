@@ -29,28 +29,32 @@ class RankLookup(Node):
 
     def value(self, scope: Scope) -> float:
         at = scope.actor.base[self.rank.index]
-        places = self._places(at)
-        low = self.values[places[0]].value(scope)
-        if len(places) == 1:
+        below, above = self._places(at)
+        low = self.values[below].value(scope)
+        if above == below:
             return low
-        first = self.ranks[places[0]]
-        return low + (self.values[places[1]].value(scope) - low) * (at - first) / (self.ranks[places[1]] - first)
+        first = self.ranks[below]
+        return low + (self.values[above].value(scope) - low) * (at - first) / (self.ranks[above] - first)
 
     def missing(self, unit: Unit) -> str:
         """The unit's ranks, as in "stars 2 and level 70", if the table does not reach them."""
         at = unit.base[self.rank.index]
         if at < self.ranks[0] or (at > self.ranks[-1] and not self.steps):
             return f"{self.rank.id} {int(at)}. It goes from {int(self.ranks[0])} to {int(self.ranks[-1])}"
-        for place in self._places(at):
+        below, above = self._places(at)
+        for place in range(below, above + 1):
             inner = self.values[place]
             if isinstance(inner, RankLookup) and (missing := inner.missing(unit)):
                 return f"{self.rank.id} {int(at)} and {missing}"
         return ""
 
-    def _places(self, at: float) -> list[int]:
-        """The one value that applies, or the two that it lies between."""
-        place = max(bisect_right(self.ranks, at) - 1, 0)
-        return [place] if self.steps or at <= self.ranks[place] or place + 1 == len(self.ranks) else [place, place + 1]
+    def _places(self, at: float) -> tuple[int, int]:
+        """The two values that it lies between, or twice the one that applies."""
+        if at <= self.ranks[0]:
+            return 0, 0
+        place = bisect_right(self.ranks, at) - 1
+        exact = self.steps or at == self.ranks[place] or place + 1 == len(self.ranks)
+        return place, place if exact else place + 1
 
 
 def grow(fight: Fight, unit: Unit) -> None:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64
 
-from battlesim.combat.engine.rulebook import Entry, Rulebook
+from battlesim.combat.engine.rulebook import Entry, Rulebook, TemplateRule
 from battlesim.combat.engine.unit import BENCH, GONE, Unit
 from battlesim.replay import tags
-from battlesim.replay.writer import Writer, pack
+from battlesim.replay.writer import Writer, clamped, pack
 
 if TYPE_CHECKING:
     from battlesim.combat.engine.casts import Cast
@@ -72,9 +72,11 @@ def write_keyframe(out: Writer, fight: Fight, departed: list[Unit], casts: list[
         write_cast(out, cast)
 
 
-def write_unit(out: Writer, book: Rulebook, unit: Unit, battle_ms: int) -> None:
+def write_unit(out: Writer, book: Rulebook, unit: Unit, battle_ms: i64) -> None:
     windup = unit.windup
-    fields = 15 if windup is not None else 14 if unit.pools else 13 if _bears_any(unit) else 11 if unit.alive else 12
+    fields: i64 = (
+        15 if windup is not None else 14 if unit.pools else 13 if _bears_any(unit) else 11 if unit.alive else 12
+    )
     if unit.buttons:
         fields = 16
     out.array(fields)
@@ -87,17 +89,17 @@ def write_unit(out: Writer, book: Rulebook, unit: Unit, battle_ms: int) -> None:
     out.number(unit.row)
     out.number(unit.hp)
     out.number(unit.max_hp)
-    out.large(unit.gauge_at(battle_ms))
+    out.number(clamped(unit.gauge_at(battle_ms)))
     out.number(unit.rate)
     if fields > 11:
         out.number(3 if unit.location == BENCH else 2 if unit.location == GONE else 0 if unit.alive else 1)
     if fields > 12:
-        visible = [status for status in unit.statuses if status.visible]
-        out.array(len(visible))
-        for status in visible:
-            length = status_fields(status)
-            out.array(length)
-            write_status(out, status, length)
+        out.array(sum(status.visible for status in unit.statuses))
+        for status in unit.statuses:
+            if status.visible:
+                length = status_fields(status)
+                out.array(length)
+                write_status(out, status, length)
     if fields > 13:
         _write_pools(out, book, unit)
     if windup is not None:
@@ -162,36 +164,52 @@ def _bears_any(unit: Unit) -> bool:
 
 
 def _write_pools(out: Writer, book: Rulebook, holder: Unit) -> None:
-    if not holder.pools:
-        out.array(0)
-        return
-    held = [pool for pool in book.pools.values() if pool.index < len(holder.pools) and holder.pool_maxes[pool.index]]
-    out.array(len(held))
-    for pool in held:
-        out.array(3)
-        out.number(pool.code)
-        out.number(holder.pools[pool.index])
-        out.number(holder.pool_maxes[pool.index])
+    count = len(holder.pools)  # short, if a limit stopped the fight as they were filled
+    held: i64 = 0
+    for index in range(count):
+        if holder.pool_maxes[index]:
+            held += 1
+    out.array(held)
+    for index in range(count):
+        if most := holder.pool_maxes[index]:
+            out.array(3)
+            out.number(book.pool_list[index].code)
+            out.number(holder.pools[index])
+            out.number(most)
 
 
 def definitions_of(fight: Fight) -> dict[int, bytes]:
     """Everything that the line-ups and spells can bring into the fight, except by way of a hidden status."""
     found: dict[int, bytes] = {}
     for unit in fight.units:
-        _include(found, unit.template)
-        for slot in unit.own_skills:
-            _include(found, slot.rule)
-        for rule in unit.ai:
-            _include(found, rule.skill)
-        for passive in unit.passives:
-            _include(found, passive.status)
+        template = unit.template
+        if template.code not in found:
+            found.update(_definitions_for(template))
+        for index, slot in enumerate(unit.own_skills):
+            if index >= len(template.skills) or slot.rule is not template.skills[index]:
+                _include(found, slot.rule)
+        if unit.ai is not template.ai:
+            for rule in unit.ai:
+                _include(found, rule.skill)
+        if unit.passives is not template.passives:
+            for passive in unit.passives:
+                _include(found, passive.status)
     for side in fight.sides:
         for spell in side.spells:
             _include(found, spell)
         for passive in side.passives:
             _include(found, passive.status)
-    for pool in fight.book.pools.values():
+    for pool in fight.book.pool_list:
         _include(found, pool)
+    return found
+
+
+def _definitions_for(template: TemplateRule) -> dict[int, bytes]:
+    found = template.definitions
+    if found is None:
+        found = {}
+        _include(found, template)
+        template.definitions = found  # only once it is whole, since another thread may be looking
     return found
 
 

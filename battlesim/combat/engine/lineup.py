@@ -43,6 +43,8 @@ def place(fight: Fight, units: list[Unit]) -> None:
             for stat in fight.book.stat_limits:
                 stats.update_stat(fight, unit, stat)
         _fill_hp(unit, unit.hp, max(amount(unit.stats[MAX_HP]), 1))
+        if unit.ultimates:
+            fight.has_ultimates = True
         if unit.passives or side.passives:
             bear_passives = True
         if unit.location == BENCH:
@@ -169,8 +171,8 @@ def fill_pools(fight: Fight, holder: Unit) -> None:
     scope = Scope(fight, QUIET, holder.template, holder, None)
     holder.pools = []
     holder.pool_maxes = []
-    for pool in fight.book.pools.values():
-        most = amount_of(pool.most, scope) if pool.per_team == (holder.number <= 0) else 0
+    for pool in fight.book.pool_list:
+        most: i64 = amount_of(pool.most, scope) if pool.per_team == (holder.number <= 0) else 0
         start = None if holder.start_pools is None else holder.start_pools.get(pool.id)
         holder.pool_maxes.append(most)
         holder.pools.append(min(amount_of(pool.start, scope) if start is None else start, most))

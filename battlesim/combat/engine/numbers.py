@@ -5,15 +5,16 @@ from typing import Final
 
 from mypy_extensions import i64
 
-NEVER: Final = 1 << 60  # later than any time
+NEVER: Final[i64] = 1 << 60  # later than any time
 _LARGEST_WHOLE: Final[i64] = 2**53 - 1
 _LARGEST: Final = 9007199254740991.0
+_MOST_NOISE: Final = 0.001
 
 
 def noise(value: float) -> float:
     """How far binary arithmetic may have strayed from the decimal result."""
     allowed = abs(value) * 1e-13
-    return 1e-9 if allowed < 1e-9 else 0.001 if allowed > 0.001 else allowed
+    return 1e-9 if allowed < 1e-9 else _MOST_NOISE if allowed > _MOST_NOISE else allowed
 
 
 def whole(value: float) -> i64:
@@ -29,10 +30,15 @@ def whole(value: float) -> i64:
 def amount(value: float) -> i64:
     """As `whole`, but 0 for anything below."""
     if not 0.0 < value < _LARGEST:
-        return _LARGEST_WHOLE if value > 0.0 else 0
+        if value > 0.0:
+            return _LARGEST_WHOLE
+        return 0
     below = int(value)
+    fraction = value - below
+    if abs(fraction - 0.5) < 2.0 * _MOST_NOISE:
+        fraction += noise(value)
     whole_part: i64 = below
-    up: i64 = value - below + noise(value) >= 0.5  # a sum and not a branch, which would be mispredicted half the time
+    up: i64 = fraction >= 0.5  # a sum and not a branch, which would be mispredicted half the time
     return whole_part + up
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from battlesim.combat.engine import hooks
 from battlesim.combat.engine.hp import HP_LABELS, change_hp
 from battlesim.combat.engine.numbers import at_cap, whole
@@ -15,9 +17,11 @@ from battlesim.combat.engine.unit import Unit
 _GAUGE_LABELS: Final[frozenset[str]] = frozenset(["gauge"])
 
 
-def level_of(scope: Scope, unit: Unit, pool: PoolRule | None) -> int:
+def level_of(scope: Scope, unit: Unit, pool: PoolRule | None) -> i64:
     """A pool of None is hp."""
-    return unit.hp if pool is None else scope.fight.holder_of(pool, unit).pools[pool.index]
+    if pool is None:
+        return unit.hp
+    return scope.fight.holder_of(pool, unit).pools[pool.index]
 
 
 def change_pool(scope: Scope, unit: Unit, pool: PoolRule | None, change: float, alterable: bool) -> None:

@@ -11,7 +11,7 @@ from battlesim.combat.engine.rulebook import Entry, PoolRule
 from battlesim.combat.engine.scope import ACTION, REACTION, SPELL, TICK, Scope
 from battlesim.combat.engine.unit import Side, Unit
 from battlesim.replay import tags
-from battlesim.replay.writer import Writer, pack, segment_frame
+from battlesim.replay.writer import Writer, clamped, pack, segment_frame
 
 if TYPE_CHECKING:
     from battlesim.combat.engine.casts import Cast
@@ -98,11 +98,7 @@ class Recorder:
     def turn(self, unit: Unit, extra: bool) -> None:
         fight = self.fight
         assert fight is not None
-        out = self._open_uncaused(tags.TURN, 3 if extra else 2)
-        out.number(unit.number)
-        out.large(unit.gauge_at(fight.sim.now))
-        if extra:
-            out.number(1)
+        self._uncaused().event(tags.TURN, 3 if extra else 2, unit.number, clamped(unit.gauge_at(fight.sim.now)), 1)
 
     def action(self, scope: Scope, pause_ms: i64, shown_tags: list[str], cast: i64) -> None:
         by_unit = scope.kind == ACTION
@@ -125,31 +121,21 @@ class Recorder:
         actor = scope.actor
         implied = credit is actor and (actor.number > 0 or scope.kind == SPELL or actor.side != target.side)
         fields: i64 = 6 if not implied else 5 if absorbed else 4 if flags else 3
-        out = self._open(scope, tags.DAMAGE, fields)
-        out.number(target.number)
-        out.number(amount)
-        out.number(target.hp)
-        if fields > 3:
-            out.number(flags)
-        if fields > 4:
-            out.number(absorbed)
-        if fields > 5:
-            out.number(_credit_number(credit))
+        credited: i64 = 0 if implied else _credit_number(credit)
+        self._under(scope).event(tags.DAMAGE, fields, target.number, amount, target.hp, flags, absorbed, credited)
 
-    def heal(self, scope: Scope, target: Unit, amount: int, crit: bool) -> None:
+    def heal(self, scope: Scope, target: Unit, amount: i64, crit: bool) -> None:
         actor = scope.actor
-        values: list[int] = [target.number, amount, target.hp]
-        if actor.number <= 0 and scope.kind != SPELL and actor.side != target.side:
-            values.append(_credit_number(actor))
-        if crit:
-            values = [*values, tags.CRIT] if len(values) > 3 else [*values, 0, tags.CRIT]
-        self._numbers(scope, tags.HEAL, values)
+        implied = actor.number > 0 or scope.kind == SPELL or actor.side == target.side
+        fields: i64 = 5 if crit else 3 if implied else 4
+        credited: i64 = 0 if implied else _credit_number(actor)
+        self._under(scope).event(tags.HEAL, fields, target.number, amount, target.hp, credited, tags.CRIT)
 
     def hp(self, scope: Scope | None, unit: Unit, change: int) -> None:
-        self._numbers(scope, tags.HP, [unit.number, change, unit.hp, unit.max_hp])
+        self._under(scope).event(tags.HP, 4, unit.number, change, unit.hp, unit.max_hp)
 
     def mark(self, scope: Scope | None, tag: int, unit: Unit) -> None:
-        self._open(scope, tag, 1).number(unit.number)
+        self._under(scope).event(tag, 1, unit.number)
 
     def leave(self, unit: Unit) -> None:
         self.mark(None, tags.LEAVE, unit)
@@ -157,20 +143,15 @@ class Recorder:
             self.departed.append(unit)
 
     def revive(self, scope: Scope, unit: Unit) -> None:
-        self._numbers(scope, tags.REVIVE, [unit.number, unit.hp])
+        self._under(scope).event(tags.REVIVE, 2, unit.number, unit.hp)
 
     def gauge(self, scope: Scope | None, unit: Unit, change: i64) -> None:
-        out = self._open(scope, tags.GAUGE, 4 if change else 3)
-        out.number(unit.number)
-        out.large(unit.gauge)
-        out.number(unit.rate)
-        if change:
-            out.large(change)
+        fields: i64 = 4 if change else 3
+        self._under(scope).event(tags.GAUGE, fields, unit.number, clamped(unit.gauge), unit.rate, clamped(change))
 
-    def pool(self, scope: Scope, holder: Unit, pool: PoolRule, change: int) -> None:
-        self._numbers(
-            scope, tags.POOL, [max(holder.number, 0), holder.side, pool.code, change, holder.pools[pool.index]]
-        )
+    def pool(self, scope: Scope, holder: Unit, pool: PoolRule, change: i64) -> None:
+        level = holder.pools[pool.index]
+        self._under(scope).event(tags.POOL, 5, max(holder.number, 0), holder.side, pool.code, change, level)
 
     def status(self, scope: Scope | None, status: Status, tag: i64) -> None:
         fields = keyframes.status_fields(status)
@@ -180,21 +161,20 @@ class Recorder:
         self._code(status.rule)
 
     def status_end(self, scope: Scope | None, status: Status, reason: i64) -> None:
-        out = self._open(scope, tags.STATUS_END, 4 if reason else 3)
-        out.number(status.bearer.number)
-        out.number(status.shown_serial)
-        out.number(status.rule.code)
-        if reason:
-            out.number(reason)
+        out = self._under(scope)
+        out.event(
+            tags.STATUS_END, 4 if reason else 3, status.bearer.number, status.shown_serial, status.rule.code, reason
+        )
 
     def avoid(self, scope: Scope | None, tag: int, target: Unit, status: Entry | None) -> None:
-        self._numbers(scope, tag, [target.number] if status is None else [target.number, self._code(status)])
+        code: i64 = 0 if status is None else self._code(status)
+        self._under(scope).event(tag, 1 if status is None else 2, target.number, code)
 
     def redirect(self, scope: Scope, unit: Unit, target: Unit) -> None:
-        self._numbers(scope, tags.REDIRECT, [unit.number, target.number])
+        self._under(scope).event(tags.REDIRECT, 2, unit.number, target.number)
 
     def skip(self, unit: Unit, blocker: Status | None) -> None:
-        self._numbers(None, tags.SKIP, [unit.number, 0 if blocker is None else self._code(blocker.rule)])
+        self._under(None).event(tags.SKIP, 2, unit.number, 0 if blocker is None else self._code(blocker.rule))
 
     def windup(self, windup: Windup) -> None:
         out = self._open(None, tags.WINDUP, 4)
@@ -204,18 +184,19 @@ class Recorder:
         keyframes.write_numbers(out, windup.targets)
 
     def interrupt(self, scope: Scope | None, windup: Windup) -> None:
-        self._numbers(scope, tags.INTERRUPT, [windup.unit.number, windup.slot.rule.code])
+        self._under(scope).event(tags.INTERRUPT, 2, windup.unit.number, windup.slot.rule.code)
 
     def fizzle(self, scope: Scope, what: Entry, reason: int) -> None:
-        self._numbers(scope, tags.FIZZLE, [max(scope.actor.number, 0), self._code(what), reason])
+        code = self._code(what)
+        self._under(scope).event(tags.FIZZLE, 3, max(scope.actor.number, 0), code, reason)
 
     def fizzle_order(self, side: int, unit: Unit | None, what: Entry, reason: int) -> None:
         self._define(what)
-        self._numbers(None, tags.FIZZLE, [0 if unit is None else unit.number, what.code, reason, side + 1])
+        self._under(None).event(tags.FIZZLE, 4, 0 if unit is None else unit.number, what.code, reason, side + 1)
 
     def prompt(self, unit: Unit) -> None:
         self.prompts += 1
-        self._numbers(None, tags.PROMPT, [unit.number, self.prompts, tags.PROMPT_PAUSE_MS])
+        self._under(None).event(tags.PROMPT, 3, unit.number, self.prompts, tags.PROMPT_PAUSE_MS)
 
     def cut_at_prompt(self, t: i64) -> None:
         """End a live segment where a prompt's pause ends, so that all before the choice can be sent."""
@@ -231,7 +212,7 @@ class Recorder:
         out.raw(pack(unit.buttons))
 
     def control(self, side: Side) -> None:
-        self._numbers(None, tags.CONTROL, [side.index, 1 if side.auto else 0, side.swap_ready_ms])
+        self._under(None).event(tags.CONTROL, 3, side.index, 1 if side.auto else 0, side.swap_ready_ms)
 
     def bench(self, scope: Scope | None, unit: Unit) -> None:
         fight = self.fight
@@ -250,10 +231,10 @@ class Recorder:
                 self._code(status.rule)
 
     def row(self, scope: Scope, unit: Unit) -> None:
-        self._numbers(scope, tags.ROW, [unit.number, unit.row])
+        self._under(scope).event(tags.ROW, 2, unit.number, unit.row)
 
     def wave(self, side: Side, pause_ms: int) -> None:
-        self._numbers(None, tags.WAVE, [side.index, side.wave, pause_ms])
+        self._under(None).event(tags.WAVE, 3, side.index, side.wave, pause_ms)
 
     def cue(self, scope: Scope, cue: str) -> None:
         out = self._open(scope, tags.CUE, 2)
@@ -265,7 +246,8 @@ class Recorder:
         self._focus(scope)
 
     def cast(self, cast: Cast) -> None:
-        keyframes.write_cast(self._open_uncaused(tags.CAST, keyframes.CAST_FIELDS), cast)
+        self._uncaused().begin(tags.CAST, keyframes.CAST_FIELDS)
+        keyframes.write_cast(self.out, cast)
         self.announced.append(cast)
 
     def _code(self, entry: Entry) -> i64:
@@ -281,51 +263,53 @@ class Recorder:
             if self.segment_ms:
                 self.late_definitions.append(entry.packed)
 
-    def _numbers(self, scope: Scope | None, tag: i64, values: list[int]) -> None:
-        out = self._open(scope, tag, len(values))
-        for value in values:
-            out.number(value)
-
     def _open(self, scope: Scope | None, tag: i64, fields: i64) -> Writer:
+        self._under(scope).begin(tag, fields)
+        return self.out
+
+    def _under(self, scope: Scope | None) -> Writer:
+        """The writer, ready for an event that this scope causes."""
         same_cause = self.cause == 0 if scope is None else scope.id == self.cause != 0 and scope.hit <= 0
         if not same_cause or self.hit or self.t != self.written_ms:
             self._focus(scope)
-        self.out.begin(tag, fields)
         return self.out
 
-    def _open_uncaused(self, tag: i64, fields: i64) -> Writer:
+    def _uncaused(self) -> Writer:
+        """The same for a kind of event that never has a cause."""
         self.cause = 0
         self.hit = 0
-        return self._open(None, tag, fields)
+        if self.t != self.written_ms:
+            self._wait()
+        return self.out
+
+    def _wait(self) -> None:
+        self.out.event(tags.WAIT, 1, self.t - self.written_ms)
+        self.written_ms = self.t
+        self.cause = 0
+        self.hit = 0
 
     def _focus(self, scope: Scope | None) -> None:
         """Bring a reader to the present time and to the scope's cause and hit."""
-        out = self.out
         if self.t != self.written_ms:
-            out.begin(tags.WAIT, 1)
-            out.number(self.t - self.written_ms)
-            self.written_ms = self.t
-            self.cause = 0
-            self.hit = 0
+            self._wait()
         cause: i64 = 0
         hit: i64 = 0
         if scope is not None:
             # A tick or a reaction enters the replay with the first thing that it does.
             if scope.id == 0 and scope.kind in (TICK, REACTION) and scope.status is not None:
-                self._open(scope.parent, tags.TICK if scope.kind == TICK else tags.REACTION, 4)
-                out.number(self._become_cause(scope))
-                out.number(max(scope.actor.number, 0))
-                out.number(self._code(scope.entry))
-                out.number(scope.status.bearer.number)
+                self._under(scope.parent).event(
+                    tags.TICK if scope.kind == TICK else tags.REACTION,
+                    4,
+                    self._become_cause(scope),
+                    max(scope.actor.number, 0),
+                    self._code(scope.entry),
+                    scope.status.bearer.number,
+                )
             cause = scope.id
             if scope.hit > 0:
                 hit = scope.hit
         if cause != self.cause or hit != self.hit:
-            out.begin(tags.FOCUS, 2 if hit else 1 if cause else 0)
-            if cause or hit:
-                out.number(cause)
-            if hit:
-                out.number(hit)
+            self.out.event(tags.FOCUS, 2 if hit else 1 if cause else 0, cause, hit)
             self.cause = cause
             self.hit = hit
 

@@ -75,12 +75,14 @@ class Entry:
         self.mentions: list[Entry] = []
         self.hidden = False  # only a status can be. It has no code, and no frame names it
         self.revives = False  # whether it, or anything that it mentions, has a `revive` effect
+        self.watches_actions = False  # the same for a trigger that reads an action's totals
         self.rank: RankRule | None = None  # what sets its level, in place of the unit's level
         self.written_params: dict[str, tuple[float, ...]] = {}
         self.levels: list[dict[str, float] | None] = [None]  # the parameters at each, once a fight has asked for them
 
     def params_at(self, level: i64) -> dict[str, float]:
-        place = min(level, len(self.levels)) - 1
+        count: i64 = len(self.levels)
+        place = min(level, count) - 1
         params = self.levels[place]
         if params is None:
             # A shorter list stays at its last value.
@@ -161,11 +163,11 @@ class ModifierRule:
     """One `add` or `scale` of one stat."""
 
     def __init__(self, stat: int, scales: bool, value: Node, condition: Node | None, whom: int) -> None:
-        self.stat = stat
+        self.stat: i64 = stat
         self.scales = scales
         self.value = value
         self.condition = condition
-        self.whom = whom
+        self.whom: i64 = whom
         self.varies = False  # whether it reads the fight, and so is worked out at each reading
         self.constant = True  # whether it reads no unit at all, and so is the same for every unit that it reaches
         self.reads_reached = False  # whether it may depend on the unit that it reaches
@@ -174,21 +176,21 @@ class ModifierRule:
 
 class TriggerRule:
     def __init__(self, hook: int, effects: list[Effect]) -> None:
-        self.hook = hook
+        self.hook: i64 = hook
         self.effects = effects
         self.source: i64 = ANYONE
         self.target: i64 = ANYONE
-        self.other = THE_BEARER
+        self.other: i64 = THE_BEARER
         self.condition: Node | None = None
         self.chance: Node | None = None
         self.priority = 0
         self.spends = True
         self.revives = False
         self.edits_statuses = False
-        self.per_action = 0  # these three are 0 for no limit
-        self.per_turn = 0
-        self.per_battle = 0
-        self.cooldown_ms = 0
+        self.per_action: i64 = 0  # these three are 0 for no limit
+        self.per_turn: i64 = 0
+        self.per_battle: i64 = 0
+        self.cooldown_ms: i64 = 0
 
 
 class Durations:
@@ -229,6 +231,7 @@ class StatusRule(Entry):
         self.on_apply: list[Effect] = []
         self.on_expire: list[Effect] = []
         self.on_end: list[Effect] = []
+        self.may_bring_trigger = False  # as it is placed: its own, or one from its effects or what it replaces
 
 
 class PassiveRule:
@@ -275,6 +278,7 @@ class TemplateRule(Entry):
         self.growth: list[list[GrowthRule]] = []  # the rules of one list all read the stats as they were before it
         self.gear: list[GearBonus] = []
         self.growth_work = 0  # of its growth and its gear
+        self.definitions: dict[int, bytes] | None = None  # all that it brings into a header, once a fight has asked
 
 
 class Rulebook:
@@ -306,6 +310,7 @@ class Rulebook:
         self.gear: dict[tuple[str, int], GearBonus] = {}  # by item and level, once a fight has asked for it
         self.has_progression = False  # ranks, growth or gear
         self.pools: dict[str, PoolRule] = {}
+        self.pool_list: list[PoolRule] = []  # by index
         self.statuses: dict[str, StatusRule] = {}
         self.skills: dict[str, SkillRule] = {}
         self.spells: dict[str, SpellRule] = {}

@@ -120,7 +120,7 @@ class Selector(Group):
     def __init__(self, groups: list[Group]) -> None:
         self.first: Final = groups[0]
         self.others: Final = groups[1:]
-        self.of = -1
+        self.of: i64 = -1
         self.where: Node | None = None
         self.order: Node | None = None
         self.weight: Node | None = None
@@ -142,7 +142,8 @@ class Selector(Group):
 
     def choose(self, scope: Scope, of: Unit | None, take: i64) -> list[Unit]:
         """`take` is the value of `take_formula`, or -1 if that has not been read yet."""
-        units = self.candidates(scope, of, take if self.take is None else -1)
+        inner_take: i64 = take if self.take is None else -1
+        units = self.candidates(scope, of, inner_take)
         if self.take is not None and units:
             units = self._take(scope, units, take if take >= 0 else amount_of(self.take, scope))
         return in_reach_order(scope.fight, units) if self.both_sides and len(units) > 1 else units
@@ -236,7 +237,7 @@ class Selector(Group):
         return values
 
 
-def _at_random(units: list[Unit], take: int, scope: Scope) -> list[Unit]:
+def _at_random(units: list[Unit], take: i64, scope: Scope) -> list[Unit]:
     stream = scope.fight.stream(scope.actor)
     if take == 1:
         return units[stream.below(len(units))].as_list
@@ -276,7 +277,9 @@ def _rising(keys: list[float], take: int) -> list[int]:
 
 
 def _outer_row(units: list[Unit], front: bool) -> list[Unit]:
-    row = units[0].row if units else 0
+    if len(units) < 2:
+        return units
+    row = units[0].row
     for unit in units:
         if unit.row < row if front else unit.row > row:
             row = unit.row

@@ -81,7 +81,7 @@ class Modifier:
 
 def stat_of(scope: Scope, unit: Unit, stat: i64) -> float:
     fight = scope.fight
-    if fight.varying and scope.modifying < 0:
+    if (unit.varying or fight.varying_auras) and scope.modifying < 0:
         return _current(fight, unit, stat)
     value = unit.stats[stat]
     return value if value == value else steady_stat(fight, unit, stat)
@@ -172,7 +172,7 @@ def freeze_stats(fight: Fight, unit: Unit) -> None:
             steady_stat(fight, unit, stat)
 
 
-def update_stat(fight: Fight, unit: Unit, stat: int) -> None:
+def update_stat(fight: Fight, unit: Unit, stat: i64) -> None:
     if unit.stats is unit.base:
         unit.stats = unit.base.copy()
     unit.stats[stat] = _compute(fight, unit, stat, False)
@@ -210,7 +210,7 @@ def sync_held_max_hp(fight: Fight) -> None:
             sync_stat(fight, unit, rulebook.MAX_HP)
 
 
-def sync_stat(fight: Fight, unit: Unit, stat: int) -> None:
+def sync_stat(fight: Fight, unit: Unit, stat: i64) -> None:
     """Make a unit's maximum hp, or the rate of its gauge, follow the stat."""
     if stat == rulebook.MAX_HP:
         max_hp = max_hp_for(fight, unit)
@@ -249,7 +249,7 @@ def max_hp_for(fight: Fight, unit: Unit) -> int:
     return max(amount(max_hp), 1)
 
 
-def rate_for(fight: Fight, unit: Unit) -> int:
+def rate_for(fight: Fight, unit: Unit) -> i64:
     if not unit.alive or unit.windup is not None:
         return 0
     rate = _current(fight, unit, rulebook.SPEED) * 1000.0
@@ -258,7 +258,7 @@ def rate_for(fight: Fight, unit: Unit) -> int:
     return amount(rate)
 
 
-def _update_stat_lazily(fight: Fight, unit: Unit, stat: int) -> None:
+def _update_stat_lazily(fight: Fight, unit: Unit, stat: i64) -> None:
     if stat <= rulebook.SPEED:
         update_stat(fight, unit, stat)
     else:
@@ -267,7 +267,7 @@ def _update_stat_lazily(fight: Fight, unit: Unit, stat: int) -> None:
         unit.stats[stat] = _STALE
 
 
-def _current(fight: Fight, unit: Unit, stat: int) -> float:
+def _current(fight: Fight, unit: Unit, stat: i64) -> float:
     if unit.varying:
         for modifier in unit.modifiers:
             if modifier.rule.stat == stat and modifier.rule.varies:
@@ -279,7 +279,7 @@ def _current(fight: Fight, unit: Unit, stat: int) -> float:
     return steady_stat(fight, unit, stat)
 
 
-def _compute(fight: Fight, unit: Unit, stat: int, varying: bool) -> float:
+def _compute(fight: Fight, unit: Unit, stat: i64, varying: bool) -> float:
     modifiers = unit.modifiers + fight.auras if fight.auras else unit.modifiers
     # Checked by a later `spend`, so that a stat is never left half done.
     fight.work += len(modifiers) // work.SEARCHED_A_STEP

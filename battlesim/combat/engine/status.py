@@ -54,10 +54,12 @@ class Status(Event):
         self.listeners: list[Listener] | None = None  # a passive's, so that their limits last when it is restored
         self.turns_to_tick: i64 = rule.every_turns
         self.tick_ms: i64 = NEVER
+        if rule.watches_actions:
+            fight.may_watch_actions = True
 
     def fire(self) -> None:
         fight = self.fight
-        band = order.TICKS if self.priority < order.EXPIRIES else order.EXPIRIES
+        band: i64 = order.TICKS if self.priority < order.EXPIRIES else order.EXPIRIES
         if band == order.TICKS:
             self.tick_ms += self.rule.every_ms
             self.plan()
@@ -108,7 +110,7 @@ class Status(Event):
             listen(fight, self)
         self._count(1)
 
-    def end(self, reason: int, cause: Scope | None) -> None:
+    def end(self, reason: i64, cause: Scope | None) -> None:
         if not self.active:
             return
         fight = self.fight
@@ -138,7 +140,7 @@ class Status(Event):
             event.amount = float(self.stacks)
             fire(fight, hooks.STATUS_END, event, cause)
 
-    def run_out(self, reason: int, cause: Scope | None) -> None:
+    def run_out(self, reason: i64, cause: Scope | None) -> None:
         """One of its durations is over. It ends, unless it has a spare that lasts longer."""
         if self.spares is not None:
             now = self.fight.sim.now
@@ -208,7 +210,7 @@ class Status(Event):
             running.labels = self.rule.reaction_labels
             run_scope(effects, running)
 
-    def scope_as_source(self, kind: int, parent: Scope | None) -> Scope:
+    def scope_as_source(self, kind: i64, parent: Scope | None) -> Scope:
         made = Scope(self.fight, kind, self.rule, self.source, parent)
         made.status = self
         made.params = self.params
@@ -244,7 +246,7 @@ class Status(Event):
         self.turns -= 1
         return True
 
-    def _count(self, change: int) -> None:
+    def _count(self, change: i64) -> None:
         rule = self.rule
         bearer = self.bearer
         if rule.absorb is not None:
@@ -259,13 +261,15 @@ class Status(Event):
             if windup is not None and not windup.possible():
                 windup.interrupt(self.fight.scope)
         if rule.changes_skills:
-            _swap_skills(bearer)
+            _swap_skills(self.fight, bearer)
         if rule.element:
             _swap_element(bearer)
 
 
 def _without(statuses: list[Status], ended: Status) -> list[Status]:
     """A new list, since the old one may be being read."""
+    if len(statuses) == 1:
+        return []
     place = 0
     while statuses[place] is not ended:
         place += 1
@@ -291,12 +295,14 @@ def skill_set(unit: Unit) -> list[rulebook.SkillRule] | None:
     return found
 
 
-def _swap_skills(unit: Unit) -> None:
+def _swap_skills(fight: Fight, unit: Unit) -> None:
     skills = skill_set(unit)
     if skills is None:
         skills = [slot.rule for slot in unit.own_skills]
     unit.count_scans(len(skills))
     unit.set_skills([unit.slot_for(swapped(unit, skill)) for skill in skills])
+    if unit.ultimates:
+        fight.has_ultimates = True
 
 
 def _swap_element(unit: Unit) -> None:
@@ -325,6 +331,6 @@ def _mute_passives(fight: Fight, unit: Unit) -> None:
             status.muted = not status.muted
             stats.update_stats_of(fight, status)
             if status.rule.changes_skills:
-                _swap_skills(unit)
+                _swap_skills(fight, unit)
             if status.rule.element:
                 _swap_element(unit)

@@ -62,7 +62,7 @@ def try_apply(scope: Scope, status: Status, resist: Node | None) -> bool:
     if _immune(scope, status) or _resisted(scope, status, resist):
         return False
     event = None
-    if fight.watches(hooks.BEFORE_STATUS) or fight.watches(hooks.AFTER_STATUS) or _may_bring_trigger(rule):
+    if fight.watches(hooks.BEFORE_STATUS) or fight.watches(hooks.AFTER_STATUS) or rule.may_bring_trigger:
         event = _event_for(scope, status)
         event.status = status
         fire(fight, hooks.BEFORE_STATUS, event, scope)
@@ -101,11 +101,6 @@ def copy_of(status: Status, bearer: Unit) -> Status:
 def check_stacks(status: Status) -> None:
     if at_cap(status.stacks) and not status.rule.max_stacks:
         status.fight.stop_at_cap(f"The stacks of a status on {status.bearer.id}", float(status.stacks))
-
-
-def _may_bring_trigger(rule: StatusRule) -> bool:
-    """Whether placing it can add a trigger that sees it: its own, or one from its effects or what it replaces."""
-    return bool(rule.triggers) or bool(rule.on_apply) or bool(rule.on_end) or bool(rule.group)
 
 
 def _place_at_once(scope: Scope, new: Status) -> Status | None:

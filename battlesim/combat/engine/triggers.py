@@ -26,12 +26,12 @@ class Listener:
         self.bearer: Final = status.bearer
         self.rule: Final = rule
         self.meter: UsageMeter | None = None
-        self.fired = 0
-        self.action = -1
-        self.in_action = 0
-        self.turn = -1
-        self.in_turn = 0
-        self.ready_ms = 0
+        self.fired: i64 = 0
+        self.action: i64 = -1
+        self.in_action: i64 = 0
+        self.turn: i64 = -1
+        self.in_turn: i64 = 0
+        self.ready_ms: i64 = 0
 
     def used_up(self, fight: Fight) -> bool:
         rule = self.rule
@@ -101,12 +101,19 @@ def resume_listeners(fight: Fight, unit: Unit) -> None:
 
 
 def fire(fight: Fight, hook: i64, event: TriggerEvent, cause: Scope | None) -> None:
+    if fight.watches(hook):
+        _fire_listeners(fight, hook, event, cause)
+
+
+def _fire_listeners(fight: Fight, hook: i64, event: TriggerEvent, cause: Scope | None) -> None:
     listeners = fight.listeners[hook]
     fight.work += len(listeners) // work.LISTENERS_A_STEP
     for listener in listeners:
-        bearer = listener.bearer
-        rule = listener.rule
-        if bearer.relates(rule.target, event.target) and bearer.relates(rule.source, event.source):
+        if listener.bearer.relates(listener.rule.target, event.target) and listener.bearer.relates(
+            listener.rule.source, event.source
+        ):
+            bearer = listener.bearer
+            rule = listener.rule
             can_react = bearer.alive or (hook == hooks.AFTER_DEATH and bearer is event.target)
             if can_react and not _cause_gone(hook, rule, event, cause):
                 react(fight, listener, event, cause)

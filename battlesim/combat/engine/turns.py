@@ -50,14 +50,15 @@ class NextTurn(Event):
         if self.extra:
             fight.sim.schedule(self, now, order.TURNS)
             return
-        best: Unit | None = None
+        # Two passes are faster than one, whose branches would often be mispredicted.
         soonest: i64 = NEVER - 1
         for unit in fight.field:
-            if unit.ready_ms <= soonest:
-                ready_ms = unit.ready_ms if unit.ready_ms > now else now
-                if best is None or ready_ms < soonest or _goes_before(unit, best, soonest):
-                    best = unit
-                    soonest = ready_ms
+            soonest = unit.ready_ms if unit.ready_ms < soonest else soonest
+        soonest = max(soonest, now)
+        best: Unit | None = None
+        for unit in fight.field:
+            if unit.ready_ms <= soonest and (best is None or _goes_before(unit, best, soonest)):
+                best = unit
         self.unit = best
         if best is None:
             fight.sim.cancel(self)

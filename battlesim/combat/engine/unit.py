@@ -57,13 +57,13 @@ class SkillSlot(UsageMeter):
 
 class Unit:
     def __init__(self, number: i64, id: str, template: TemplateRule, side: i64, slot: i64) -> None:
-        self.number = number
+        self.number: Final = number
         self.id = id
         self.name = ""
         self.template: Final = template
-        self.side = side
+        self.side: Final = side
         self.slot = slot
-        self.row = template.row
+        self.row: i64 = template.row
         self.element = template.element
         self.tie: i64 = 0
         self.summoner: Unit | None = None
@@ -164,7 +164,9 @@ class Unit:
         if self.levels is not None and rule.id in self.levels:
             return self.levels[rule.id]
         rank = rule.rank
-        return default if rank is None else int(self.base[rank.index]) - rank.lowest + 1
+        if rank is None:
+            return default
+        return int(self.base[rank.index]) - rank.lowest + 1
 
     def slot_for(self, rule: SkillRule) -> SkillSlot:
         for slot in self.own_skills:
