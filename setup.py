@@ -20,6 +20,7 @@ HOT_MODULES = [
     "battlesim/replay/fields.py",
     "battlesim/replay/writer.py",
     "battlesim/combat/builder.py",
+    "battlesim/combat/digest.py",
     "battlesim/combat/progression.py",
     "battlesim/combat/compiler/gear.py",
     "battlesim/combat/engine/**/*.py",
