@@ -26,6 +26,14 @@ def holds_outcome(request: Request) -> bool:
     return request.digest is not None and check_form(request.digest)[0] == _inputs_hash(request.to_dict())
 
 
+def has_outcome(digest: str, fight: Fight) -> bool:
+    """False also for a damaged digest."""
+    try:
+        return check_form(digest)[1] == _outcome_hash(fight)
+    except Invalid:
+        return False
+
+
 def outcome_fault(request: Request, fight: Fight) -> str:
     """Why a fight that has ended is not the one that its record stands for, or "" if it is.
 
@@ -33,7 +41,7 @@ def outcome_fault(request: Request, fight: Fight) -> str:
     """
     if request.digest is None or str(request.seed) != str(fight.seed):
         return ""
-    if check_form(request.digest)[1] == _outcome_hash(fight) or not holds_outcome(request):
+    if has_outcome(request.digest, fight) or not holds_outcome(request):
         return ""
     if has_earlier_rules(request):
         return f"the fight comes out differently, since {rules_change(request)}"

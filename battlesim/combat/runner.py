@@ -154,6 +154,11 @@ class Runner:
         """Why a fight that has ended is not the one that its record stands for, or "" if it is."""
         return digest.outcome_fault(self._request, self.fight)
 
+    def ended_as(self, record_digest: str) -> bool:
+        """Whether the fight has ended, with every input used, and with the outcome in this digest."""
+        fight = self.fight
+        return fight.over and fight.unused_input is None and digest.has_outcome(record_digest, fight)
+
     def add_to(self, sums: Sums, index: int) -> Ending:
         """Fight to the end for a study, which needs no result."""
         fight = self.fight

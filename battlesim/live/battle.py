@@ -58,12 +58,13 @@ class LiveBattle(LiveState):
         """
         stored = read_saved(saved)
         content = version_for(content, stored.record)
-        if stored.digest is not None:
-            checked_runner(content, attrs.evolve(with_inputs(stored.record, stored.inputs), digest=stored.digest), None)
         battle = cls.__new__(cls)
         battle._open(content, stored.record, stored.inputs, Schedule(stored.segment_ms, stored.push_at))
         battle.rules_changed = has_earlier_rules(stored.record)
         sent = battle._runner.segments(stored.segments)
+        if stored.digest is not None and not battle._runner.ended_as(stored.digest):
+            # This says what differs, unless the save was edited and so stands for no outcome.
+            checked_runner(content, attrs.evolve(with_inputs(stored.record, stored.inputs), digest=stored.digest), None)
         if len(sent) < stored.segments and not battle.rules_changed:
             raise RequestError(f"segments: the fight has {len(sent):,}, so {stored.segments:,} cannot have been sent")
         battle.resume(sent, stored.inputs)
