@@ -31,7 +31,7 @@ class SheetRow(NamedTuple):
 
 
 class Uncomputed(str):
-    """A formula that was saved without its value, or with a 0 in its place."""
+    """A formula that was saved without its value, with a 0 in its place, or with a value that may be out of date."""
 
 
 def text_rows(text: str, separator: str) -> Iterator[SheetRow]:

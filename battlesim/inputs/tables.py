@@ -33,8 +33,8 @@ _TOP_ROWS = 60  # the header is among these
 _COMMENT_COLUMNS = {"", "comment", "comments", "note", "notes", "remark", "remarks", "备注", "注释"}
 _SUMMARIES = {"total", "totals", "grand_total", "subtotal", "sum", "average", "mean", "合计", "总计", "平均"}
 _UNCOMPUTED = (
-    "a formula with no saved value, as scripts write them. Open the workbook in Excel and save it. In LibreOffice, "
-    "press Ctrl+Shift+F9 before you save."
+    "a formula that was not calculated before it was saved. Open the workbook in Excel, press F9 and save it. In "
+    "LibreOffice, press Ctrl+Shift+F9 before you save."
 )
 _ENCODING_ADVICE = (
     'Save it as "CSV UTF-8", or name its encoding beside the file\'s name: `encoding: gbk` (Chinese), '

@@ -19,9 +19,11 @@ WORKBOOK_BYTES = 32 * 1024 * 1024  # unpacked
 _LAST_ROW = 2**20
 
 # openpyxl reports neither of these: it takes an absent flag for a set one, and its streaming reader skips merges.
-_RECALCULATE = re.compile(rb"""<(?:\w+:)?calcPr\s[^<>]*\bfullCalcOnLoad\s*=\s*["'](?:1|true)["']""")
+_CALCULATION = re.compile(rb"<(?:\w+:)?calcPr\s[^<>]*")
 _MERGE = re.compile(rb"""<(?:\w+:)?mergeCell\s[^<>]*\bref\s*=\s*["']([$A-Z]+[0-9]+:[$A-Z]+[0-9]+)["']""")
 _PLACE = re.compile(rb"""<(?:\w+:)?(?:row|c)\s(?:[^<>]*\s)?r\s*=\s*["']([A-Z]*)(-?[0-9]+)["']""")
+_ATTRIBUTE = re.compile(rb"""(\w+)\s*=\s*["'](\w*)["']""")
+_SCRIPT_CALC_ID = b"124519"  # of XlsxWriter and openpyxl, which never keep a value from an earlier calculation
 _PLACEHOLDERS = (None, "", 0, datetime.time(), datetime.timedelta())  # a cell's format can make 0 a time
 
 
@@ -75,9 +77,15 @@ class _SheetReader:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._room = WORKBOOK_CELLS
-        # A script cannot compute a formula. It stores 0, unless it is given the value, and asks Excel to recalculate.
         books = (name for name in archive.namelist() if re.search(r"workbook\d*\.xml$", name))
-        self._has_placeholders = any(_RECALCULATE.search(archive.read(name)) for name in books)
+        found = (element for name in books for element in _CALCULATION.findall(archive.read(name)))
+        calculation = dict(_ATTRIBUTE.findall(next(found, b"")))
+        # A script cannot compute a formula. It stores 0, unless it is given the value, and asks Excel to recalculate.
+        self._has_placeholders = calculation.get(b"fullCalcOnLoad") in (b"1", b"true")
+        # Formulas keep their old values when a script edits a workbook, or when Excel saves it without calculating.
+        self._is_stale = calculation.get(b"calcCompleted") in (b"0", b"false") or (
+            self._has_placeholders and calculation.get(b"calcId") != _SCRIPT_CALC_ID
+        )
 
     def rows(self, values: Any, formulas: Any) -> list[SheetRow]:
         """`values` and `formulas` are one sheet, opened with and without the results of its formulas."""
@@ -94,7 +102,7 @@ class _SheetReader:
                 rows.append(SheetRow(line, read, {}))
         width = max((len(row.cells) for row in rows), default=0)
         # Only the first cell of an array formula holds the formula.
-        for area in arrays if self._has_placeholders else ():
+        for area in arrays if self._has_placeholders or self._is_stale else ():
             first, places = self._area(area, rows, width)
             for row, column in places if isinstance(first.value, Uncomputed) else ():
                 row.cells.extend([""] * (column + 1 - len(row.cells)))
@@ -129,7 +137,7 @@ class _SheetReader:
     def _cell(self, cell: Any, source: object) -> Cell:
         value = cell.value
         is_formula = hasattr(source, "ref") or (isinstance(source, str) and source.startswith("="))
-        if is_formula and value in _PLACEHOLDERS and self._has_placeholders:
+        if is_formula and (self._is_stale or (self._has_placeholders and value in _PLACEHOLDERS)):
             return Uncomputed(source)
         if value is None:
             return Uncomputed(source) if source is not None and cell.data_type != "str" else ""

@@ -119,7 +119,7 @@ def test_workbook_faults_name_the_sheet_and_cell(table):
     data = workbook(Heroes=[["id", "hp"], ["a", "=1+1"]], Bosses=[["id", "hp"], ["b", 9]])
     with pytest.raises(ContentError, match=r'which sheet.*"Heroes", "Bosses"'):
         table(data, "game.xlsx", header=["id"])
-    with pytest.raises(ContentError, match='sheet "Heroes", cell B2: a formula with no saved value'):
+    with pytest.raises(ContentError, match='sheet "Heroes", cell B2: a formula that was not calculated'):
         numbers(table(data, "game.xlsx", sheet="heroes"), "hp")
     with pytest.raises(ContentError, match='Did you mean "Bosses"'):
         table(data, "game.xlsx", sheet="Boses")

@@ -45,12 +45,12 @@ def merging(*areas):
 
 @pytest.mark.parametrize("formula", ["=B2*2", "{=SUM(B2:B2*2)}"])
 def test_a_formula_that_a_script_could_not_compute_is_refused(book, formula):
-    with pytest.raises(ContentError, match=r'sheet "Units", cell C2: .*Open the workbook in Excel and save it'):
+    with pytest.raises(ContentError, match=r'sheet "Units", cell C2: .*Open the workbook in Excel, press F9'):
         book([["id", "atk", "def"], ["a", 5, formula]])
 
 
 def test_so_is_every_cell_of_an_array_formula(book):
-    with pytest.raises(ContentError, match="cell B3: a formula with no saved value"):
+    with pytest.raises(ContentError, match="cell B3: a formula that was not calculated"):
         book([["id", "atk"], ["# a"], ["b"]], lambda sheet: sheet.write_array_formula("B2:B3", "{=ROW(A1:A2)}"))
 
 
@@ -58,6 +58,28 @@ def test_a_computed_formula_and_a_plain_zero_are_read(book):
     rows = [["id", "atk", "def", "notes"], ["a", 0, None, "=1+1"]]
     assert book(rows, lambda sheet: sheet.write_formula("C2", "=B2+10", None, 10)) == [["a", 0, 10]]
     assert book([["id", "atk"], ["a", "=1-1"]], recalculates=False) == [["a", 0]]
+
+
+@pytest.mark.parametrize(
+    ("calculation", "is_stale"),
+    [
+        ('calcId="191029" calcMode="manual" calcCompleted="0" calcOnSave="0"', True),  # Excel, with a change pending
+        ('calcId="191029" fullCalcOnLoad="true"', True),  # saved by Excel, and then edited by a library
+        ('calcId="191029" calcMode="manual"', False),  # calculated as it was saved
+    ],
+)
+def test_a_value_that_may_be_out_of_date_is_refused(book, tmp_path, calculation, is_stale):
+    book([["id", "atk", "def"], ["a", 5]], lambda sheet: sheet.write_formula("C2", "=B2*2", None, 10))
+    with zipfile.ZipFile(tmp_path / "book.xlsx") as old, zipfile.ZipFile(tmp_path / "new.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'calcId="124519" fullCalcOnLoad="1"', calculation.encode()))
+    table = read_table(tmp_path / "new.xlsx", ContentError, header=["id"])
+    assert table.number(table.rows[0], 1) == 5
+    if is_stale:
+        with pytest.raises(ContentError, match="cell C2: a formula that was not calculated"):
+            value_of(table, table.rows[0], 2)
+    else:
+        assert value_of(table, table.rows[0], 2) == 10
 
 
 def test_a_merged_cell_reaches_every_row_and_column_that_it_covers(book):
