@@ -1,8 +1,10 @@
 """Compiles the hot modules with mypyc. Everything else about the package is in pyproject.toml."""
 
 import os
+import re
 import sys
 from glob import glob
+from pathlib import Path
 
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
@@ -47,10 +49,26 @@ def extensions() -> list[Extension]:
     flags = ["--follow-imports=silent", "--ignore-missing-imports", "--no-warn-unused-configs"]
     compiled = mypycify([*flags, *paths], opt_level="3", debug_level="0", group_name="battlesim._core")
     for extension in compiled:
+        for source in extension.sources:
+            remove_trashcan_from_acyclic_classes(Path(source))
         extension.optional = True  # without a C compiler the same files run interpreted
         if sys.platform != "win32":
             extension.extra_compile_args = [*extension.extra_compile_args, *C_FLAGS]
     return compiled
+
+
+def remove_trashcan_from_acyclic_classes(source: Path) -> None:
+    """mypyc frees every class through Python's trashcan, which postpones an object that lies 50 deep in others.
+
+    The trashcan writes to the object's header for the garbage collector. An `acyclic` class has none, so that would
+    corrupt memory.
+    """
+
+    def repaired(function: re.Match[bytes]) -> bytes:
+        has_header = b"PyObject_GC_UnTrack" in function[0]
+        return function[0] if has_header else re.sub(rb"CPy_TRASHCAN_\w+\(.*\)", b"", function[0])
+
+    source.write_bytes(re.sub(rb"(?ms)^\w+_dealloc\(.*?^}", repaired, source.read_bytes()))
 
 
 class AllOrNothing(build_ext):

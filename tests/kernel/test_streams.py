@@ -1,5 +1,8 @@
+import os
 import pickle
 import struct
+import subprocess
+import sys
 from collections import Counter
 
 import numpy as np
@@ -89,3 +92,16 @@ def test_seeds_and_streams_can_be_sent_to_a_worker():
     stream = pickle.loads(pickle.dumps(seed)).stream("x")
     assert stream.word() == seed.stream("x").word()
     assert words(pickle.loads(pickle.dumps(stream)), 5) == words(stream, 5)
+
+
+def test_a_stream_that_lies_deep_in_other_objects_is_freed_without_corrupting_memory():
+    # The same goes for every class that is compiled as `acyclic`: see setup.py.
+    code = """
+from battlesim.kernel import Seed
+
+for depth in range(120):
+    held = Seed(1).stream("a")
+    for _ in range(depth):
+        held = [held]
+"""
+    subprocess.run([sys.executable, "-P", "-c", code], env=os.environ | {"PYTHONMALLOC": "debug"}, check=True)
