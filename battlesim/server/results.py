@@ -21,8 +21,8 @@ async def results_page(storage: EndStorage, query: Mapping[str, str]) -> dict[st
     cursor, limit = query.get("cursor") or "0", query.get("limit", str(_DEFAULT_LIMIT))
     if not re.fullmatch("[0-9]{1,4}", limit) or not 1 <= int(limit) <= _MOST:
         raise Failure("bad_request", printable(f"limit: expected a number from 1 to {_MOST}, not {shown(limit)}"))
-    # One that is past the end would hide results, as after a backup has been restored.
-    if not re.fullmatch("[0-9]{1,18}", cursor) or int(cursor) > await storage.last_number():
+    # One that is past the end would hide results.
+    if not re.fullmatch("[0-9]{1,18}", cursor) or int(cursor) > await storage.highest_cursor():
         advice = "Leave it out to start from the oldest result."
         raise Failure("bad_request", printable(f"cursor: this database never gave {shown(cursor)}. {advice}"))
     ended = await storage.after(int(cursor), int(limit))

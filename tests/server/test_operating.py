@@ -83,7 +83,7 @@ def test_the_feed_gives_each_result_once_in_the_order_of_their_ends(server):
         pages.append(page["results"])
     assert [[entry["metadata"]["n"] for entry in page] for page in pages] == [[3, 0], [4, 1], [2], []]
     assert pages[0][0]["result"] | {"replay": ended[0]["result"]["replay"]} == ended[0]["result"]
-    for query in ("cursor=x", "cursor=-1", f"cursor={int(cursor) + 1}", "limit=0", "limit=1001", "after=1"):
+    for query in ("cursor=x", "cursor=-1", f"cursor={2 * int(cursor)}", "limit=0", "limit=1001", "after=1"):
         assert server.http.get(f"/v1/results?{query}").status_code == 422
     assert server.http.get("/v1/results", headers={"authorization": ""}).status_code == 401
 

@@ -67,7 +67,7 @@ def test_after_a_takeover_every_write_of_the_old_owner_fails_and_harms_no_other(
             assert all(isinstance(outcome, Failure) for outcome in lost) and kept is None
             battle = await new.storage.battle("lost")
             assert (battle.state, battle.progress, await new.storage.log("lost")) == (OPEN, START, [])
-            assert (await new.storage.battle("kept")).progress == LATER and await new.storage.ends.last_number() == 0
+            assert (await new.storage.battle("kept")).progress == LATER and await new.storage.ends.after(0, 9) == []
 
     asyncio.run(take_over())
 

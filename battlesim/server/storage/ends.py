@@ -22,17 +22,20 @@ class EndStorage:
         """The last statements of a write that may end a battle.
 
         The row of `last_end` stays locked until the commit, so no number becomes visible before a smaller one.
+        A number is at least the time, so that a database that is restored from a backup gives none a second time.
         """
+        now_us = _now_us()
         ended = "FROM battles WHERE id = ? AND state != ? ON CONFLICT DO NOTHING"
         webhook = f"INSERT INTO webhooks SELECT id, 0, ended_at {ended}", (id, OPEN)
         return [
-            ("UPDATE last_end SET number = number + 1", ()),
+            ("UPDATE last_end SET number = CASE WHEN number < ? THEN ? ELSE number + 1 END", (now_us, now_us)),
             (f"INSERT INTO ends SELECT id, (SELECT number FROM last_end) {ended}", (id, OPEN)),
             *([webhook] if self.queues_webhooks else []),
         ]
 
-    async def last_number(self) -> int:
-        return int((await self._database.read("SELECT number FROM last_end"))[0][0])
+    async def highest_cursor(self) -> int:
+        """Every later battle gets a higher number."""
+        return max(int((await self._database.read("SELECT number FROM last_end"))[0][0]), _now_us() - 1)
 
     async def after(self, number: int, most: int) -> list[EndedBattle]:
         """In the order of their commits. Fewer than `most` if their results are large."""
@@ -71,3 +74,7 @@ class EndStorage:
             EndedBattle._make([*fields, json.loads(metadata), result and msgpack.unpackb(result)])
             for *fields, metadata, result in rows
         ]
+
+
+def _now_us() -> int:
+    return time.time_ns() // 1000
