@@ -32,7 +32,7 @@ def run(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Fight a battle from the starter pack, print a summary, and save its replay and a page that explains it."""
+    """Fight a battle from the starter game, print a summary, and save its replay and a page that explains it."""
     declare_outputs([("--output", output)])
     chosen = bs.load_request(bs.STARTER / "battles" / f"{battle or ('manual' if live else 'skirmish')}.yaml")
     if live:

@@ -17,12 +17,12 @@ from battlesim.errors import ContentError, RequestError
 
 
 def game_path(given: Path | None, file: Path | None = None, say: Callable[[str], object] = note) -> Path | None:
-    """The given game, or else the one that `file` or the current folder lies in. None is the starter pack."""
+    """The given game, or else the one that `file` or the current folder lies in. None is the starter game."""
     if given is not None:
         return given
     found = (file and enclosing_game(file)) or enclosing_game(Path())
     if found is None:
-        say("Using the starter pack. For your own game, add --content FOLDER.")
+        say("Using the starter game. For your own game, add --content FOLDER.")
         return None
     with contextlib.suppress(ValueError):  # on Windows, no relative path leads to another drive
         found = Path(os.path.relpath(found))

@@ -12,7 +12,7 @@ import typer
 from battlesim.inputs.problems import printable
 
 GAME_HELP = (
-    "The game's folder or file. Default: the game from `init` that you are working in, or else the starter pack."
+    "The game's folder or file. Default: the game from `init` that you are working in, or else the starter game."
 )
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -48,7 +48,7 @@ def run(
 
 
 def _checked(path: Path | None, extensions: list[str]) -> bs.Content:
-    if path is None and enclosing_game(Path()) is None:  # other commands take the starter pack here
+    if path is None and enclosing_game(Path()) is None:  # other commands take the starter game here
         raise bs.RequestError("name the game to publish, as in: battlesim publish game")
     content = bs.load_content(game_path(path), extensions=extensions)
     if mistakes := likely_mistakes(content, []):

@@ -52,7 +52,7 @@ def run(
 
     declare_outputs([("--junit", junit)])
     if not paths and not (content.is_dir() if content else enclosing_game(Path())):
-        # The starter pack's scenarios would pass, and say nothing about the user's game.
+        # The starter game's scenarios would pass, and say nothing about the user's game.
         raise bs.RequestError("give a game's folder, or the files of scenarios to run, as in: battlesim test mygame")
     folder = game_path(content or _game_among(paths), paths[0] if paths else None)
     game = bs.load_content(folder, extensions=extension or ())

@@ -75,7 +75,7 @@ class Content:
 def load_content(
     source: Source | None = None, *, extensions: Iterable[Extension | str] = (), versions: FilePath | None = None
 ) -> Content:
-    """Load a game from a folder, a file or a mapping; with no argument, the starter pack.
+    """Load a game from a folder, a file or a mapping; with no argument, the starter game.
 
     `extensions` are the game's own Python effects and functions, as objects or as "module:name" import paths.
     `versions` is the folder in which each version that fights is kept. By default it is beside the game's files.

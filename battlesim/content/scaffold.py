@@ -1,4 +1,4 @@
-"""Copies the starter pack out as the beginning of a game."""
+"""Copies the starter game out as the beginning of a game."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from battlesim.inputs.schema import Schema
 
 
 def copy_starter(folder: FilePath, schemas: Mapping[str, Schema], *, only_schemas: bool = False) -> list[Path]:
-    """Create the starter pack's files and their schemas in a folder: all of them, or none. Returns their paths."""
+    """Create the starter game's files and their schemas in a folder: all of them, or none. Returns their paths."""
     files = {} if only_schemas else {path.relative_to(STARTER): _copy_of(path) for path in _starter_files()}
     for kind, schema in schemas.items():
         files[_schema_path(kind)] = (json.dumps(schema, indent=1) + "\n").encode()

@@ -32,7 +32,7 @@ def replay_page(
 ) -> str:
     """One HTML page that plays a stored replay, offline.
 
-    With the fight's `record` and `content` (left out, the starter pack) it also explains each number, and so shows
+    With the fight's `record` and `content` (left out, the starter game) it also explains each number, and so shows
     formulas and stats. It never holds the seed. With `content` it has tooltips, and names in `language`.
     """
     if not isinstance(replay, bytes | bytearray | memoryview):

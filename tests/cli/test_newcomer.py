@@ -52,7 +52,7 @@ def test_a_game_that_was_found_is_never_overwritten(run):
 def test_outside_a_game_the_starter_pack_is_named(run):
     Path("battle.yaml").write_text(BATTLE)
     code, _, error = run("fight battle.yaml")
-    assert code == 2 and "starter pack" in error and "--content" in error
+    assert code == 2 and "starter game" in error and "--content" in error
 
 
 def test_check_reports_a_stat_that_looks_misspelt(run):
