@@ -34,6 +34,8 @@ C_FLAGS = [
     "-ffp-contract=off",  # a fused multiply-add rounds once where Python rounds twice
     "-fno-plt",  # calls into Python without a detour
     "-fvisibility=hidden",  # lets the compiler inline one module's functions into another's
+    "--param=max-inline-insns-auto=150",  # mypyc's error paths make a short function look too long to inline
+    "--param=inline-unit-growth=100",  # clang ignores these two
 ]
 
 

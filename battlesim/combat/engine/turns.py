@@ -50,15 +50,14 @@ class NextTurn(Event):
         if self.extra:
             fight.sim.schedule(self, now, order.TURNS)
             return
-        # Two passes are faster than one, whose branches would often be mispredicted.
+        best: Unit | None = None
         soonest: i64 = NEVER - 1
         for unit in fight.field:
-            soonest = unit.ready_ms if unit.ready_ms < soonest else soonest
-        soonest = max(soonest, now)
-        best: Unit | None = None
-        for unit in fight.field:
-            if unit.ready_ms <= soonest and (best is None or _goes_before(unit, best, soonest)):
-                best = unit
+            if unit.ready_ms <= soonest:
+                ready_ms = unit.ready_ms if unit.ready_ms > now else now
+                if best is None or ready_ms < soonest or _goes_before(unit, best, soonest):
+                    best = unit
+                    soonest = ready_ms
         self.unit = best
         if best is None:
             fight.sim.cancel(self)
