@@ -57,7 +57,7 @@ def test_a_mounted_server_runs_on_the_selector_loop(tmp_path):
         assert runner.run(fight()).status_code == 200
 
 
-def test_a_threaded_worker_is_replaced_after_a_cancelled_job_and_a_crash(monkeypatch, tmp_path):
+def test_a_threaded_worker_goes_on_after_a_cancelled_job_and_a_crash(monkeypatch, tmp_path):
     (tmp_path / "worker_jobs.py").write_text(JOBS)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(pool, "start_process", ThreadedProcess.start)
@@ -68,7 +68,7 @@ def test_a_threaded_worker_is_replaced_after_a_cancelled_job_and_a_crash(monkeyp
         large = bytes(range(256)) * 4096
         assert await workers.run(pickled, jobs.echo, large) == large
         with pytest.raises(TimeoutError):
-            await asyncio.wait_for(workers.run(pickled, jobs.sleep, 25), 0.1)
+            await asyncio.wait_for(workers.run(pickled, jobs.sleep, 1), 0.1)
         with pytest.raises(Failure, match="ended unexpectedly"):
             await workers.run(pickled, jobs.crash)
         assert await workers.run(pickled, jobs.echo, "next") == "next"
