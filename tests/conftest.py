@@ -11,6 +11,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture
+def tmp_path(tmp_path):
+    """The modules that a test imports from its folder are forgotten, since another test may use the same names."""
+    before = set(sys.modules)
+    yield tmp_path
+    for name in set(sys.modules) - before:
+        if (getattr(sys.modules[name], "__dict__", {}).get("__file__") or "").startswith(str(tmp_path)):
+            del sys.modules[name]
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A test that drives a browser or PostgreSQL is slow without saying so."""
