@@ -67,10 +67,9 @@ class Perception:
 
 def _copied(facts: Beliefs) -> dict[str, Any]:
     """A percept shows the world as it was when sent, even if the world goes on changing the same list."""
-    copy = dict(facts) if isinstance(facts, (dict, Mapping)) else None
-    if copy is None or not all(isinstance(name, str) for name in copy):
+    if not isinstance(facts, (dict, Mapping)) or not all(isinstance(name, str) for name in facts):
         raise TypeError(f"facts are a mapping from names to values, not {facts!r}")
-    for name, value in copy.items():
-        if isinstance(value, (list, dict, set)) or hasattr(value, "tolist"):
-            copy[name] = deepcopy(value)
-    return copy
+    return {
+        name: deepcopy(value) if isinstance(value, (list, dict, set)) or hasattr(value, "tolist") else value
+        for name, value in facts.items()
+    }

@@ -67,8 +67,7 @@ class Writer:
 
     def array(self, length: i64) -> None:
         if length < 16:
-            byte: int = 0x90 | length & 0xF
-            self.buffer.append(byte)
+            self._byte(0x90 | length)
         elif length < 0x10000:
             self._wide(0xDC, length, 2)
         else:
@@ -98,7 +97,7 @@ class Writer:
             self._wide(0xCF, value, 8)
 
     def text(self, value: str) -> None:
-        data = value.encode() if value else b""
+        data = value.encode()
         if len(data) < 32:
             self._byte(0xA0 | len(data))
             self.buffer.write(data)

@@ -102,8 +102,7 @@ class FormulaCompiler:
         elif spec.take.constant is None and not made.single:
             made.take_formula = made.take
         made.limited = spec.take is not None or any(isinstance(g, selectors.Selector) and g.limited for g in groups)
-        named = self.content.game.targets
-        roots = {root for name in spec.from_ for root in (named[name].from_ if name in named else (name,))}
+        roots = self.content.game.groups_of(spec)
         made.reaches_dead = any(root.startswith("dead_") for root in roots)
         made.both_sides = len(groups) > 1 or "everyone" in roots or bool(inner and inner.both_sides)
         made.takes_enemies = bool(takes_one or made.take_formula) and spec.of is None and roots <= keywords.ENEMY_GROUPS

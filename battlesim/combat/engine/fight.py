@@ -373,9 +373,8 @@ class Fight:
         for unit in self.units:
             unit.as_list = NOBODY
             unit.windup = None
-            if unit.statuses or unit.modifiers:
-                unit.statuses.clear()
-                unit.modifiers.clear()
+            unit.statuses.clear()
+            unit.modifiers.clear()
             if unit.given_passives:
                 for status in unit.given_passives:
                     status.listeners = None

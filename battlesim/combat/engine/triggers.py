@@ -109,11 +109,9 @@ def _fire_listeners(fight: Fight, hook: i64, event: TriggerEvent, cause: Scope |
     listeners = fight.listeners[hook]
     fight.work += len(listeners) // work.LISTENERS_A_STEP
     for listener in listeners:
-        if listener.bearer.relates(listener.rule.target, event.target) and listener.bearer.relates(
-            listener.rule.source, event.source
-        ):
-            bearer = listener.bearer
-            rule = listener.rule
+        bearer = listener.bearer
+        rule = listener.rule
+        if bearer.relates(rule.target, event.target) and bearer.relates(rule.source, event.source):
             can_react = bearer.alive or (hook == hooks.AFTER_DEATH and bearer is event.target)
             if can_react and not _cause_gone(hook, rule, event, cause):
                 react(fight, listener, event, cause)
